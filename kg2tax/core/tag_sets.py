@@ -1,0 +1,72 @@
+"""Brings what any source has read into one form, whatever order it came in."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.model import Counts, Ints, Tag, TagSets
+from kg2tax.vocabulary import THING, is_reserved
+
+# Marks a row that describes no subject of the data, such as a class declaration.
+DROPPED = -1
+
+
+def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
+    """A matrix with a one at each given place, however often it is given."""
+    marks = csr_array((np.ones(len(rows), dtype=np.bool_), (rows, columns)), shape=shape)
+    return marks.astype(np.int64)
+
+
+def collect_tag_sets(
+    tags: Sequence[Tag], rows: Counts, weights: Ints, min_support: int = 1
+) -> tuple[TagSets, Ints]:
+    """Drop reserved and rare tags, sort the rest and merge equal rows.
+
+    `rows` has ones only, and a column for each of the distinct `tags`. Also returns the set that
+    each row became, or `DROPPED`. A subject that has only rare tags, or only owl:Thing, stays,
+    with the empty set.
+    """
+    usable = np.fromiter(map(_is_usable, tags), dtype=np.bool_, count=len(tags))
+    is_thing = np.fromiter((tag.value == THING for tag in tags), dtype=np.bool_, count=len(tags))
+    described = rows @ (usable | is_thing).astype(np.int64) > 0
+    frequent = np.flatnonzero(usable & (rows.T @ weights >= max(min_support, 1)))
+    order = sorted(frequent.tolist(), key=tags.__getitem__)
+
+    kept = (rows if described.all() else rows[described])[:, np.array(order, dtype=np.int64)]
+    sets, set_of_kept = distinct_rows(kept)
+    set_weights = np.zeros(sets.shape[0], dtype=np.int64)
+    np.add.at(set_weights, set_of_kept, weights[described])
+    set_of_row = np.full(rows.shape[0], DROPPED, dtype=np.int64)
+    set_of_row[described] = set_of_kept
+    return TagSets(tuple(tags[column] for column in order), sets, set_weights), set_of_row
+
+
+def distinct_rows(matrix: Counts) -> tuple[Counts, Ints]:
+    """The distinct rows of a matrix of ones, and which of them each row is.
+
+    Their order depends on their content alone.
+    """
+    matrix.sort_indices()
+    for seed in itertools.count():
+        # Sums of random keys propose the groups; the comparison below proves them.
+        keys = np.random.default_rng(seed).integers(-(2**63), 2**63, size=matrix.shape[1])
+        _, first, group = np.unique(matrix @ keys, return_index=True, return_inverse=True)
+        distinct = matrix[first]
+        if len(first) == matrix.shape[0] or _same_pattern(distinct, group, matrix):
+            break
+    return distinct, group
+
+
+def _same_pattern(distinct: Counts, group: Ints, matrix: Counts) -> bool:
+    rebuilt = distinct.astype(np.bool_)[group]
+    return np.array_equal(rebuilt.indptr, matrix.indptr) and np.array_equal(
+        rebuilt.indices, matrix.indices
+    )
+
+
+def _is_usable(tag: Tag) -> bool:
+    if not tag.value:
+        return not is_reserved(tag.predicate)
+    return not tag.value.startswith(("_:", "<<")) and not is_reserved(tag.value)

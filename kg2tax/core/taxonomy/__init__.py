@@ -1,0 +1,1 @@
+"""Inducing, clustering, scoring and auditing a taxonomy."""

@@ -1,0 +1,116 @@
+"""The data types that flow from sources, through the core, to results.
+
+A *term* is a string in canonical N-Triples form, such as `<http://example.org/a>` or `"chat"@fr`.
+Equal terms are equal strings, so they sort, hash and join at the speed of text.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Term: TypeAlias = str
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+Counts: TypeAlias = "csr_array[np.int64]"
+
+# Called with the step's name, the work done and the total, if that is known.
+Progress: TypeAlias = Callable[[str, int, int | None], None]
+
+# Stands for owl:Thing wherever an array holds the index of a tag.
+TOP = -1
+
+
+def no_progress(step: str, done: int, total: int | None) -> None:
+    """The progress callback of a caller who wants none."""
+
+
+class Tag(NamedTuple):
+    """A relation and an object. The object is empty when the tag is a bare property."""
+
+    predicate: Term
+    value: Term = ""
+
+
+@dataclass(frozen=True)
+class TagSets:
+    """The distinct tag sets of a graph: far fewer than its subjects, and all the core needs."""
+
+    tags: tuple[Tag, ...]
+    sets: Counts  # one row per set, one column per tag, all ones, indices sorted; may be empty
+    weights: Ints  # how many subjects have each set
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many subjects carry each tag."""
+        return np.asarray(self.sets.T @ self.weights, dtype=np.int64)
+
+    @property
+    def subject_count(self) -> int:
+        return int(self.weights.sum())
+
+
+class Basis(IntEnum):
+    """What decided an edge."""
+
+    COUNTS = 0
+    NAMES = 1
+    PROPERTIES = 2
+    ONTOLOGY = 3
+    DECISION = 4
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    """Child-parent edges between the columns of a `TagSets`, without cycles.
+
+    Edges are sorted by child, and a child's strongest parent comes first. A tag that is
+    nobody's child stands under owl:Thing.
+    """
+
+    size: int
+    child: Ints
+    parent: Ints
+    support: Ints  # subjects that carry both tags
+    basis: Ints  # values of `Basis`
+    unordered: tuple[tuple[int, ...], ...] = ()  # tags that neither counts nor names can order
+
+    @cached_property
+    def strongest_parent(self) -> Ints:
+        """Each tag's first parent, or `TOP`: the tree that clusters follow."""
+        parents = np.full(self.size, TOP, dtype=np.int64)
+        children, first_edge = np.unique(self.child, return_index=True)
+        parents[children] = self.parent[first_edge]
+        return parents
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """The pruned cluster tree. A cluster goes by the index of its tag; `TOP` is the root."""
+
+    of_set: Ints  # per tag set: its cluster, which is `TOP` only for the empty set
+    kept: Mask  # per tag: whether its cluster survived pruning
+    parent: Ints  # per tag: the nearest surviving cluster above it
+    own_size: Ints  # per tag: subjects in its cluster
+    total_size: Ints  # per tag: subjects in its cluster or below
+
+
+class Link(NamedTuple):
+    """A property, seen from one of its ends."""
+
+    predicate: Term
+    incoming: bool
+
+
+@dataclass(frozen=True)
+class PropertyUse:
+    """How the subjects of each tag use properties."""
+
+    links: tuple[Link, ...]  # sorted
+    subjects: Counts  # one row per tag, one column per link: the distinct subjects with both
