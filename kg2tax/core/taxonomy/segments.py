@@ -1,0 +1,84 @@
+"""Array operations on runs: the rows of a sparse matrix, laid end to end."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from kg2tax.model import Counts, Floats, Ints, Mask
+
+# Entries handled at once where a step needs several temporary arrays per entry.
+BLOCK = 1 << 20
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """Consecutive numbers from each start, one run after another.
+
+    >>> spans(np.array([7, 2]), np.array([2, 3])).tolist()
+    [7, 8, 2, 3, 4]
+    """
+    offsets = np.cumsum(lengths) - lengths
+    numbers = np.repeat(starts - offsets, lengths)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
+def entries_of(matrix: Counts, rows: Ints) -> tuple[Ints, Ints]:
+    """For every entry of these rows: its row's place in `rows`, and its place in the matrix."""
+    starts = matrix.indptr[rows].astype(np.int64)
+    lengths = matrix.indptr[rows + 1] - starts
+    return np.repeat(np.arange(len(rows)), lengths), spans(starts, lengths)
+
+
+def row_of_entries(matrix: Counts) -> Ints:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def row_blocks(matrix: Counts) -> Iterator[tuple[int, int]]:
+    """Ranges of rows that hold about `BLOCK` entries each."""
+    cuts = np.searchsorted(matrix.indptr, np.arange(BLOCK, matrix.nnz, BLOCK))
+    return pairwise(sorted({0, *cuts.tolist(), matrix.shape[0]}))
+
+
+def run_starts(keys: Ints) -> Mask:
+    """Where each run of equal keys begins."""
+    starts = np.ones(len(keys), dtype=np.bool_)
+    starts[1:] = keys[1:] != keys[:-1]
+    return starts
+
+
+def distinct(keys: Ints) -> Ints:
+    """The sorted distinct keys. Sorting is several times faster here than `np.unique`."""
+    keys = np.sort(keys)
+    return keys[run_starts(keys)]
+
+
+def find(sorted_keys: Ints, keys: Ints) -> tuple[Ints, Mask]:
+    """Where each key stands among the sorted ones, and whether it is there at all."""
+    if not len(sorted_keys):
+        return np.zeros(len(keys), dtype=np.int64), np.zeros(len(keys), dtype=np.bool_)
+    places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return places, sorted_keys[places] == keys
+
+
+def best_of_runs(keys: Ints, *scores: Floats | Ints) -> Ints:
+    """The place of the highest score in each run of equal keys.
+
+    Later scores break the ties of earlier ones, and the first place breaks what is left.
+
+    >>> best_of_runs(np.array([4, 4, 4, 9]), np.array([1, 5, 5, 0])).tolist()
+    [1, 3]
+    """
+    places = np.arange(len(keys))
+    for score in scores:
+        starts = np.flatnonzero(run_starts(keys))
+        values = score[places] if len(places) < len(score) else score
+        highest = np.maximum.reduceat(values, starts)
+        tied = values == np.repeat(highest, np.diff(starts, append=len(keys)))
+        places, keys = places[tied], keys[tied]
+    return places[run_starts(keys)]
+
+
+def scrambled(size: int) -> Ints:
+    """A fixed permutation. Only numpy's older generator promises never to change its stream."""
+    return np.random.RandomState(0).permutation(size)
