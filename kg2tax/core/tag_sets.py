@@ -31,7 +31,7 @@ def collect_tag_sets(
     usable = np.fromiter(map(_is_usable, tags), dtype=np.bool_, count=len(tags))
     is_thing = np.fromiter((tag.value == THING for tag in tags), dtype=np.bool_, count=len(tags))
     described = rows @ (usable | is_thing).astype(np.int64) > 0
-    frequent = np.flatnonzero(usable & (rows.T @ weights >= max(min_support, 1)))
+    frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
     order = sorted(frequent.tolist(), key=tags.__getitem__)
 
     kept = (rows if described.all() else rows[described])[:, np.array(order, dtype=np.int64)]
@@ -52,7 +52,8 @@ def distinct_rows(matrix: Counts) -> tuple[Counts, Ints]:
     for seed in itertools.count():
         # Sums of random keys propose the groups; the comparison below proves them.
         keys = np.random.default_rng(seed).integers(-(2**63), 2**63, size=matrix.shape[1])
-        _, first, group = np.unique(matrix @ keys, return_index=True, return_inverse=True)
+        sums = np.asarray(matrix @ keys)
+        _, first, group = np.unique(sums, return_index=True, return_inverse=True)
         distinct = matrix[first]
         if len(first) == matrix.shape[0] or _same_pattern(distinct, group, matrix):
             break

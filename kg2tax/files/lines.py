@@ -1,0 +1,111 @@
+"""Turns N-Quads lines into columns of terms. Every syntax passes through here.
+
+Most lines of a dump are already valid and in canonical form, and one regular expression can prove
+that far faster than a parser. Every other line goes to pyoxigraph, which alone decides what is
+valid and how it is spelt.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import polars as pl
+import pyoxigraph
+
+from kg2tax.vocabulary import XSD
+
+BLOCK_BYTES = 8 << 20
+
+_IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"
+_IRI = (
+    rf"<(?:[a-z]+://[A-Za-z0-9.\-]+(?::[0-9]+)?(?:/{_IRI_PART})?|urn:[a-z]{_IRI_PART})"
+    rf"(?:#{_IRI_PART})?>"
+)
+_NODE = rf"(?:{_IRI}|_:[A-Za-z0-9]+)"
+_LITERAL = (
+    r'"(?:[^"\\\x00-\x1F\x7F\uFFFE\uFFFF]|\\["\\nrtbf])*"'
+    rf"(?:@[a-z]{{2,3}}(?:-[a-z]{{2}})?|\^\^{_IRI})?"
+)
+_CANONICAL_TRIPLE = rf"^{_NODE} {_IRI} (?:{_NODE}|{_LITERAL}) \.$"
+_CANONICAL_QUAD = rf"^{_NODE} {_IRI} (?:{_NODE}|{_LITERAL}) {_NODE} \.$"
+# Valid, but not canonical: a plain string needs no datatype, and RDF's own need a language.
+_NEEDLESS_DATATYPES = [f'"^^{XSD["string"]}', '"^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#']
+
+
+@dataclass(frozen=True)
+class BadLine:
+    number: int  # from 1, within its block
+    text: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Block:
+    quads: pl.DataFrame  # columns s, p, o and g, which is empty for the default graph
+    line_count: int = 0
+    bad_lines: tuple[BadLine, ...] = ()
+
+
+def line_chunks(stream: BinaryIO, limit: int | None = None) -> Iterator[bytes]:
+    """Runs of whole lines, through the one that holds byte number `limit` if that is given."""
+    while limit is None or limit >= 0:
+        size = BLOCK_BYTES if limit is None else min(BLOCK_BYTES, limit)
+        chunk = stream.read(size) + stream.readline()
+        if not chunk:
+            return
+        yield chunk
+        limit = None if limit is None else limit - len(chunk)
+
+
+def check_lines(chunk: bytes) -> Block:
+    """The quads of lines that nobody has validated yet."""
+    try:
+        lines = pl.read_lines(chunk).to_series()
+    except pl.exceptions.ComputeError:
+        # Not UTF-8: the parser finds the lines at fault.
+        return _parse_lines(chunk.split(b"\n"), None, chunk.count(b"\n"))
+    plain = ~lines.str.contains_any(_NEEDLESS_DATATYPES)
+    is_triple = lines.str.contains(_CANONICAL_TRIPLE) & plain
+    if is_triple.all():
+        return Block(split_lines(lines.str.strip_suffix(" ."), graphs=False), len(lines))
+    canonical = is_triple | (lines.str.contains(_CANONICAL_QUAD) & plain)
+    quads = split_lines(lines.filter(canonical).str.strip_suffix(" ."), graphs=True)
+    others = lines.filter(~canonical).cast(pl.Binary).to_list()
+    parsed = _parse_lines(others, (~canonical).arg_true(), len(lines))
+    return Block(pl.concat([quads, parsed.quads]), len(lines), parsed.bad_lines)
+
+
+def split_lines(lines: pl.Series, *, graphs: bool) -> pl.DataFrame:
+    """The columns of canonical lines that lack their final dot."""
+    parts = lines.str.splitn(" ", 3).struct.rename_fields(["s", "p", "o"]).struct.unnest()
+    if not graphs:
+        return parts.with_columns(g=pl.lit(""))
+    # A literal or a triple term ends in a quote, a suffix or brackets; only a graph ends like this.
+    last = pl.col("o").str.split(" ").list.last()
+    has_graph = pl.col("o").str.contains(r' [<_][^ "]*$')
+    return parts.with_columns(g=pl.when(has_graph).then(last).otherwise(pl.lit(""))).with_columns(
+        pl.col("o").str.strip_suffix(pl.col("g")).str.strip_suffix(" ")
+    )
+
+
+def _parse_lines(lines: list[bytes], places: pl.Series | None, line_count: int) -> Block:
+    try:
+        return Block(_canonical(b"\n".join(lines)), line_count)
+    except SyntaxError:
+        pass
+    good, bad = [], []
+    # One by one, since a fault can make the parser swallow the next line too.
+    for index, line in enumerate(lines):
+        try:
+            list(pyoxigraph.parse(line, pyoxigraph.RdfFormat.N_QUADS))
+            good.append(line)
+        except SyntaxError as error:
+            number = 1 + (index if places is None else places[index])
+            cause = error.msg.partition(": ")[2] or error.msg
+            bad.append(BadLine(number, line.decode(errors="replace"), cause))
+    return Block(_canonical(b"\n".join(good)), line_count, tuple(bad))
+
+
+def _canonical(text: bytes) -> pl.DataFrame:
+    quads = map(str, pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_QUADS))
+    return split_lines(pl.Series(list(quads), dtype=pl.String), graphs=True)
