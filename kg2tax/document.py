@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg2tax.model import Term
+from kg2tax.terms import text_of
+from kg2tax.vocabulary import KG2TAX
 
 
 @dataclass(frozen=True)
@@ -19,3 +21,8 @@ class Document:
 
     header: Term
     blocks: Callable[[], Iterator[pl.DataFrame]]
+
+    @property
+    def size(self) -> int:
+        """The number of triples, as the header states it."""
+        return int(text_of(next(self.blocks()).filter(p=KG2TAX["tripleCount"])["o"].item()))

@@ -1,0 +1,21 @@
+"""A finished taxonomy as tables, which the writers and the report read."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    """Classes go by their row in `classes`, and `TOP` stands for owl:Thing."""
+
+    # term, name, subjects, and the tag it stands for: predicate, value.
+    classes: pl.DataFrame
+    # term, label: at least one literal for each class.
+    labels: pl.DataFrame
+    # child, parent, support, confidence, basis, status, accepted. Strongest parent first.
+    edges: pl.DataFrame
+    # tag, term, parent (the tag of the cluster above, or null), members, subjects.
+    clusters: pl.DataFrame
+    # Classes that neither counts nor names can order.
+    unordered: tuple[tuple[int, ...], ...]

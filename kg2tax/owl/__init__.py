@@ -1,0 +1,1 @@
+"""Ontologies in; results out, as triples and as files."""
