@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from kg2tax.model import Counts, Ints, Tag, TagSets
-from kg2tax.vocabulary import THING, is_reserved
+from kg2tax.vocabulary import THING, TYPE, is_reserved
 
 # Marks a row that describes no subject of the data, such as a class declaration.
 DROPPED = -1
@@ -41,6 +41,25 @@ def collect_tag_sets(
     set_of_row = np.full(rows.shape[0], DROPPED, dtype=np.int64)
     set_of_row[described] = set_of_kept
     return TagSets(tuple(tags[column] for column in order), sets, set_weights), set_of_row
+
+
+def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets, list[Ints]]:
+    """Join the tag sets of different subjects. Equal tags become one, also within a part.
+
+    Also returns, for each part, the set that each of its sets became.
+    """
+    # owl:Thing on every row keeps the empty sets.
+    column = {Tag(TYPE, THING): 0}
+    columns = [[column.setdefault(tag, len(column)) for tag in part.tags] for part in parts]
+    blocks = []
+    for part, renumbered in zip(parts, columns, strict=True):
+        entries, rows = part.sets.tocoo(), np.arange(len(part.weights))
+        found = np.array(renumbered, dtype=np.int64)[entries.col]
+        places = np.append(entries.row, rows).astype(np.int64), np.append(found, np.zeros_like(rows))
+        blocks.append(incidence(*places, (len(rows), len(column))))
+    weights = np.concatenate([part.weights for part in parts])
+    merged, set_of = collect_tag_sets(list(column), vstack(blocks, "csr"), weights, min_support)
+    return merged, np.split(set_of, np.cumsum([len(part.weights) for part in parts])[:-1])
 
 
 def distinct_rows(matrix: Counts) -> tuple[Counts, Ints]:

@@ -34,7 +34,8 @@ class Census:
     declared: dict[str, str] = field(default_factory=dict)
     skipped: int = 0
 
-    def add(self, quads: pl.DataFrame) -> None:
+    def add(self, quads: pl.DataFrame, *, skipped: int) -> None:
+        self.skipped += skipped
         self.triples.update(dict(quads["g"].value_counts().iter_rows()))
         for part, size in quads.filter(p=_TRIPLE_COUNT).select("g", "o").iter_rows():
             self.declared[part] = text_of(size)

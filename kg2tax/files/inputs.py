@@ -4,6 +4,7 @@ import codecs
 import glob
 import io
 import lzma
+import re
 import shutil
 import sys
 import tempfile
@@ -20,6 +21,7 @@ from xopen import xopen
 from kg2tax.errors import InputError
 
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
+_URL_SECRETS = re.compile(r"(?:(?<=/)|^)[^/]*@|\?.*")
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,14 @@ class Input:
     syntax_hint: str = ""  # an extension, for an input whose name has none
 
     @property
-    def compressed(self) -> bool:
-        return Path(self.name).suffix.lower() in _COMPRESSED
-
-    @property
     def extension(self) -> str:
         """The lower-case extension that names the syntax, under any that names a compression."""
         name = Path(self.name.lower())
-        return self.syntax_hint or (Path(name.stem).suffix if self.compressed else name.suffix)
+        return self.syntax_hint or (Path(name.stem) if name.suffix in _COMPRESSED else name).suffix
+
+    def is_packed(self) -> bool:
+        with self.open_raw() as raw, self.open() as (stream, _):
+            return stream.read(16) not in raw.read(32)
 
     @contextmanager
     def open(self) -> Iterator[tuple[BinaryIO, Callable[[], int]]]:
@@ -76,6 +78,14 @@ def file_inputs(names: Iterable[str | Path]) -> list[Input]:
     return list(found.values())
 
 
+def without_secrets(name: str) -> str:
+    """
+    >>> without_secrets("s3://key:secret@bucket/dump.nt?signature=x")
+    's3://bucket/dump.nt'
+    """
+    return _URL_SECRETS.sub("", name) if ":" in name else name
+
+
 def _paths(name: str) -> list[Path]:
     path = Path(name).expanduser()
     matches = [] if path.exists() else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
@@ -84,8 +94,12 @@ def _paths(name: str) -> list[Path]:
     if path.is_dir():
         raise InputError(f"{name} is a folder. Name its files, for example {path / '*.ttl'}.")
     if not path.exists():
-        hint = " An endpoint URL starts with http:// or https://." if ":" in name else ""
-        raise InputError(f"There is no file {name}.{hint}")
+        hint = (
+            " An endpoint's URL starts with http:// or https://, and other URLs need --scheduler."
+        )
+        # A URL with a mistyped scheme may still hold a password.
+        shown = without_secrets(name)
+        raise InputError(f"There is no file {shown}.{hint if ':' in name else ''}")
     return [path]
 
 

@@ -9,7 +9,7 @@ import pyoxigraph
 
 from kg2tax.errors import InputError
 from kg2tax.files.inputs import Input
-from kg2tax.files.lines import BadLine, Block, check_lines, line_chunks, split_lines
+from kg2tax.files.lines import Block, check_lines, line_chunks, split_lines
 from kg2tax.files.syntax import Syntax, detect_syntax
 
 _BLOCK_QUADS = 20_000
@@ -22,20 +22,39 @@ _FORMATS = {
 
 
 def read_blocks(
-    source: Input, *, skip_invalid: bool, on_position: Callable[[int], None]
+    source: Input,
+    *,
+    skip_invalid: bool = False,
+    span: tuple[int, int] | None = None,
+    on_position: Callable[[int], None] | None = None,
 ) -> Iterator[Block]:
-    """Raises `InputError`, naming the place and the cause, unless all of the input is valid."""
+    """Raises `InputError`, naming the place and the cause, unless all that it reads is valid.
+
+    A `span` picks the lines that start after its first byte, up to and including its last.
+    """
     syntax = detect_syntax(source)
     lines_before = 0
     with source.open() as (stream, position):
+        start = _enter(stream, span[0]) if span else 0
+        limit = span[1] - stream.tell() if span else None
+        blocks = (
+            map(check_lines, line_chunks(stream, limit))
+            if syntax is Syntax.LINES
+            else _parsed_blocks(stream, syntax, source.base, skip_invalid)
+        )
         try:
-            for block in _blocks(stream, syntax, source.base, skip_invalid):
+            for block in blocks:
                 if block.bad_lines and not skip_invalid:
-                    first = block.bad_lines[0]
-                    line = f", line {lines_before + first.number}" if syntax is Syntax.LINES else ""
-                    raise invalid_statement(source.name + line, first)
+                    bad = block.bad_lines[0]
+                    number = _lines_up_to(source, start) + lines_before + bad.number
+                    place = f", line {number}" if syntax is Syntax.LINES else ""
+                    raise InputError(
+                        f"{source.name}{place}: {bad.cause}, in: {bad.text[:300].strip()}\n"
+                        f"{_SKIP_HINT}"
+                    )
                 lines_before += block.line_count
-                on_position(position())
+                if on_position:
+                    on_position(position())
                 yield block
         except SyntaxError as error:
             raise InputError(
@@ -43,8 +62,16 @@ def read_blocks(
             ) from error
 
 
-def invalid_statement(place: str, line: BadLine) -> InputError:
-    return InputError(f"{place}: {line.cause}, in: {line.text[:300].strip()}\n{_SKIP_HINT}")
+def _enter(stream: BinaryIO, start: int) -> int:
+    if not start:
+        return 0
+    stream.seek(start)
+    return start + len(stream.readline())
+
+
+def _lines_up_to(source: Input, end: int) -> int:
+    with source.open_raw() as raw:
+        return sum(chunk.count(b"\n") for chunk in line_chunks(raw, end - 1))
 
 
 def _cause(error: SyntaxError) -> str:
@@ -56,9 +83,9 @@ def _cause(error: SyntaxError) -> str:
     return f"{error.msg.removeprefix('Parser error at ')}.{hint}"
 
 
-def _blocks(stream: BinaryIO, syntax: Syntax, base: str, skip_invalid: bool) -> Iterator[Block]:
-    if syntax is Syntax.LINES:
-        return map(check_lines, line_chunks(stream))
+def _parsed_blocks(
+    stream: BinaryIO, syntax: Syntax, base: str, skip_invalid: bool
+) -> Iterator[Block]:
     if syntax is Syntax.XML:
         from kg2tax.files.xml import xml_statements
 

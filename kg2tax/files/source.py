@@ -50,9 +50,7 @@ class FileSource:
     @property
     def paths_read(self) -> list[Path]:
         """The files that have given data, and so must not be written over."""
-        parts = self._census.chosen_parts((), results=self._results)
-        paths = (self._inputs[input_number(part)].path for part in parts)
-        return [path for path in paths if path]
+        return paths_with_data(self._inputs, self._census, self._results)
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
         refuse_subject_query(selection)
@@ -98,13 +96,17 @@ class FileSource:
 
             for block in read_blocks(source, skip_invalid=self._skip_invalid, on_position=report):
                 quads = scoped(block.quads, number)
-                self._census.add(quads)
-                self._census.skipped += len(block.bad_lines)
+                self._census.add(quads, skipped=len(block.bad_lines))
                 builder.add(quads)
             done += source.size or 0
         parts, self.warnings = data_parts(self._census, self.names, self._graphs, self._results)
         self._triples = only_parts(builder.table(), parts, self._census)
         self._held = None if builder.complete else wanted
+
+
+def paths_with_data(inputs: Sequence[Input], census: Census, results: bool) -> list[Path]:
+    paths = (inputs[input_number(part)].path for part in census.chosen_parts((), results=results))
+    return [path for path in paths if path]
 
 
 def refuse_subject_query(selection: Selection) -> None:
