@@ -1,3 +1,75 @@
-"""Induce class taxonomies, clusters and sub-properties from knowledge graphs."""
+"""Induce class taxonomies, clusters and sub-properties from knowledge graphs.
+
+The names below load on first use, so that `kg2tax --help` imports no numerical or RDF library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from kg2tax.errors import (
+    EndpointError,
+    IncompleteResultError,
+    InconsistentError,
+    InputError,
+    Kg2taxError,
+    LimitError,
+    OutputError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from kg2tax.api.auditing import Audit, audit
+    from kg2tax.api.evaluation import Evaluation, evaluate
+    from kg2tax.api.explanation import Explanation, explain
+    from kg2tax.api.induce import induce
+    from kg2tax.api.induction import Induction
+    from kg2tax.api.inspection import Inspection, inspect
+    from kg2tax.api.removal import remove
 
 __version__ = "0.1.0"
+
+_MODULES = {
+    "Audit": "auditing",
+    "audit": "auditing",
+    "Evaluation": "evaluation",
+    "evaluate": "evaluation",
+    "Explanation": "explanation",
+    "explain": "explanation",
+    "induce": "induce",
+    "Induction": "induction",
+    "Inspection": "inspection",
+    "inspect": "inspection",
+    "remove": "removal",
+}
+
+__all__ = [
+    "Audit",
+    "EndpointError",
+    "Evaluation",
+    "Explanation",
+    "IncompleteResultError",
+    "InconsistentError",
+    "Induction",
+    "InputError",
+    "Inspection",
+    "Kg2taxError",
+    "LimitError",
+    "OutputError",
+    "UsageError",
+    "audit",
+    "evaluate",
+    "explain",
+    "induce",
+    "inspect",
+    "remove",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'kg2tax' has no attribute {name!r}")
+    return getattr(import_module(f"kg2tax.api.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,4 @@
+from kg2tax.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""One function for each job: read from a source, compute, and return a result."""

@@ -1,0 +1,111 @@
+"""Runs an induction method on a study."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from kg2tax.api.naming import names_of, read_labels
+from kg2tax.api.options import check_choice
+from kg2tax.api.study import Study
+from kg2tax.core.tag_sets import incidence
+from kg2tax.core.taxonomy.auto import holds_little_hierarchy, induce_auto
+from kg2tax.core.taxonomy.grouping import group_classes, needs_grouping, with_groups
+from kg2tax.core.taxonomy.smict import induce_smict
+from kg2tax.errors import UsageError
+from kg2tax.model import Mask, PropertyUse, Tag, Taxonomy
+from kg2tax.owl.minting import class_for
+from kg2tax.terms import literal
+
+MethodName: TypeAlias = Literal["auto", "smict"]
+
+PUBLISHED_ALPHA = 0.7
+
+
+@dataclass(frozen=True)
+class Method:
+    name: MethodName
+    alpha: float | None
+    strict_tree: bool
+
+
+def choose_method(name: MethodName | None, alpha: float | None, strict_tree: bool) -> Method:
+    """An α alone asks for the one method that has it."""
+    name = name or ("auto" if alpha is None else "smict")
+    check_choice("method", name, ("auto", "smict"))
+    if name == "auto":
+        if alpha is not None:
+            raise UsageError("--alpha belongs to --method smict. The auto method has no setting.")
+        return Method(name, None, strict_tree)
+    if alpha is not None and not 0 <= alpha <= 1:
+        raise UsageError(f"--alpha must be between 0 and 1, not {alpha}.")
+    return Method(name, PUBLISHED_ALPHA if alpha is None else alpha, strict_tree=True)
+
+
+def from_tags(study: Study, method: Method) -> Taxonomy:
+    """What the tags alone show."""
+    if method.alpha is not None:
+        return induce_smict(study.tag_sets, study.together, method.alpha)
+    names = study.naming.names
+    return induce_auto(study.tag_sets, study.together, names, strict_tree=method.strict_tree)
+
+
+def learn(study: Study, method: Method, placed: Mask | None = None) -> tuple[Study, Taxonomy]:
+    """The taxonomy, and the study with any new parent classes as further tags.
+
+    `placed` marks the tags that an ontology has already given a parent.
+    """
+    study.progress("Inducing", 0, None)
+    taxonomy = from_tags(study, method)
+    if method.name != "auto":
+        return study, taxonomy
+    loose = needs_grouping(study.tag_sets, taxonomy)
+    if not loose.any():
+        if holds_little_hierarchy(study.tag_sets, study.together, taxonomy):
+            study.notes.append(
+                "The data holds little hierarchy: its frequent tags are rarely contained in "
+                "another. Most stay under owl:Thing; review the axioms that were found."
+            )
+        return study, taxonomy
+    loose = loose if placed is None else loose & ~placed
+    grouped = _grouped(study, taxonomy, loose) if loose.any() else None
+    study.notes.append(
+        "The tags hardly ever share a subject, so "
+        + (
+            "classes are grouped under new parents by the properties that their subjects use."
+            if grouped
+            else "they show little hierarchy. `kg2tax inspect` lists other predicates to try."
+        )
+    )
+    return grouped or (study, taxonomy)
+
+
+def _grouped(study: Study, taxonomy: Taxonomy, loose: Mask) -> tuple[Study, Taxonomy] | None:
+    use = _property_use(study)
+    if not use.links:
+        return None
+    predicates = [link.predicate for link in use.links]
+    link_names = names_of(predicates, read_labels([study.source], sorted(set(predicates))))
+    groups = group_classes(study.tag_sets.counts, use, study.naming.names, link_names, loose)
+    if not groups.labels:
+        return None
+    new_tags = [Tag("", literal(label)) for label in groups.labels]
+    tag_sets, taxonomy = with_groups(study.tag_sets, taxonomy, groups, new_tags)
+    naming = study.naming.plus([class_for(tag) for tag in new_tags], groups.labels)
+    return replace(study, tag_sets=tag_sets, naming=naming), taxonomy
+
+
+def _property_use(study: Study) -> PropertyUse:
+    tags = study.tag_sets.tags
+    use = study.source.property_use(study.selection, study.read_tags)
+    if study.read_tags == tags:
+        return use
+    # Several predicates gave each tag; a subject that has it through two must not count twice.
+    row_of = {tag.value: row for row, tag in enumerate(tags)}
+    pairs = [
+        (row_of[tag.value], at) for at, tag in enumerate(study.read_tags) if tag.value in row_of
+    ]
+    rows, columns = np.array(pairs).T
+    summed = incidence(rows, columns, (len(tags), len(study.read_tags))) @ use.subjects
+    summed.data = np.minimum(summed.data, np.repeat(study.tag_sets.counts, np.diff(summed.indptr)))
+    return PropertyUse(use.links, summed)

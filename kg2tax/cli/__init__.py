@@ -1,0 +1,51 @@
+"""The command line. Each command parses options, calls one function of the API and prints."""
+
+from typing import Any
+
+import click
+
+from kg2tax import __version__
+from kg2tax.cli.audit import audit
+from kg2tax.cli.evaluate import evaluate
+from kg2tax.cli.explain import explain
+from kg2tax.cli.induce import induce
+from kg2tax.cli.inspect import inspect
+from kg2tax.cli.remove import remove
+from kg2tax.cli.terminal import printable
+from kg2tax.errors import Kg2taxError, UsageError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order in which a new user needs them."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(printable(str(error))) from error
+        except Kg2taxError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "Out of memory. --min-support, --subject-class and --scheduler shrink the job."
+            ) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[inspect, induce, explain, audit, evaluate, remove],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="kg2tax")
+def main() -> None:
+    """Induce a class taxonomy, clusters and sub-properties from a knowledge graph.
+
+    A SOURCE is a SPARQL endpoint's URL, or RDF files, or - for standard input.
+
+    \b
+    Examples:
+      kg2tax inspect http://localhost:3030/films/sparql
+      kg2tax induce films.ttl -o taxonomy.owl --report taxonomy.html
+    """

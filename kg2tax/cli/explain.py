@@ -1,0 +1,55 @@
+"""`kg2tax explain`"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import kg2tax
+from kg2tax.cli import options as shared
+from kg2tax.cli.terminal import counted, say, say_json, session, warn
+
+
+@click.command(short_help="Say why a tag stands where it does.")
+@shared.sources
+@click.option("--tag", metavar="IRI", required=True, help="The tag: its IRI, or else its name.")
+@click.option("--parent", metavar="IRI", help="Also say why it is, or is not, under this one.")
+@shared.tagging
+@shared.method
+@shared.fitting
+@shared.reading
+@shared.as_json
+def explain(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Say why induce, given the same options, puts a tag where it does.
+
+    \b
+    Examples:
+      kg2tax explain films.ttl --tag http://example.org/Western
+      kg2tax explain films.ttl --tag Western --parent Drama
+    """
+    with session(options) as options:
+        result = kg2tax.explain(sources, **options)
+    warn(result.warnings)
+    say_json(result.to_dict()) if as_json else say(*_lines(result))
+
+
+def _lines(result: "kg2tax.Explanation") -> Iterator[str]:
+    yield f"{result.label} <{result.tag}> has {counted(result.subjects, 'subject')}."
+    yield " > ".join(("Thing", *result.path))
+    if not result.parents:
+        yield "It stays under owl:Thing: the evidence for every other parent is too weak."
+    sections = {
+        "Asked about": (result.asked,) if result.asked else (),
+        "Parents": result.parents,
+        "Runners-up": result.runners_up,
+    }
+    for title, candidates in sections.items():
+        if candidates:
+            yield from ("", f"{title}:")
+        for other in candidates:
+            yield (
+                f"  {other.label} ({counted(other.subjects, 'subject')}) has {other.support:,} of "
+                f"the {result.subjects:,}, or {other.confidence:.0%}. {other.reason}"
+            )
+            if other.counter_examples:
+                yield f"    Counter-examples: {', '.join(other.counter_examples)}"

@@ -1,0 +1,131 @@
+"""Everything that reaches the terminal: text, JSON, progress and the password prompt."""
+
+import json
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kg2tax.errors import EndpointError
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# Control characters would act on the terminal, and direction overrides would reorder the line.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A step that ends sooner is not worth a display, or the time that rich takes to load.
+_PROGRESS_DELAY = 0.7
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(*lines: str) -> None:
+    """Each line stays one line, whatever a label in it holds."""
+    text = "\n".join(printable(line).replace("\n", "\\n") for line in lines)
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "replace").decode(encoding))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {printable(warning)}", err=True)
+
+
+def say_json(content: Mapping[str, Any]) -> None:
+    click.echo(json.dumps(content))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """
+    >>> counted(1, "axiom"), counted(1200, "class", "classes")
+    ('1 axiom', '1,200 classes')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Aligned columns: the first to the left, the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
+        for first, *rest in rows
+    ]
+
+
+def shortened(lines: Sequence[str], most: int, rest: str = "--json lists all") -> list[str]:
+    extra = len(lines) - most
+    return [*lines[:most], f"  … and {extra:,} more; {rest}"] if extra > 1 else list(lines)
+
+
+@contextmanager
+def session(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """A command's options, plus a progress display and a password prompt for the API to call."""
+    display = _Display()
+
+    @cache
+    def ask_password() -> str:
+        if not sys.stdin.isatty():
+            raise EndpointError("The server asks for a password. Set KG2TAX_PASSWORD.")
+        display.stop()
+        return str(click.prompt(f"Password for {options['user']}", hide_input=True, err=True))
+
+    prompting = options.get("user") and not os.environ.get("KG2TAX_PASSWORD")
+    try:
+        yield {**options, "progress": display.show, "password": ask_password if prompting else None}
+    finally:
+        display.stop()
+
+
+class _Display:
+    """One line on standard error, drawn on terminals only."""
+
+    def __init__(self) -> None:
+        self._step: tuple[str, int, int | None] = ("Working", 0, None)
+        self._timer: threading.Timer | None = None
+        self._bar: Progress | None = None
+
+    def show(self, step: str, done: int, total: int | None) -> None:
+        previous, self._step = self._step, (step, done, total)
+        if self._bar:
+            task = self._bar.task_ids[0]
+            if (previous[0], previous[2]) == (step, total):
+                self._bar.update(task, completed=done)
+            else:
+                self._bar.add_task(printable(step), completed=done, total=total)
+                self._bar.remove_task(task)
+        elif not self._timer and sys.stderr.isatty():
+            self._timer = threading.Timer(_PROGRESS_DELAY, self._start)
+            self._timer.start()
+
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer.join()
+        if self._bar:
+            self._bar.stop()
+        self._timer = self._bar = None
+
+    def _start(self) -> None:
+        from rich import console, progress
+
+        bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeElapsedColumn(),
+            console=console.Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+        )
+        step, done, total = self._step
+        bar.add_task(printable(step), completed=done, total=total)
+        bar.start()
+        self._bar = bar

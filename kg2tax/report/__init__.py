@@ -1,0 +1,1 @@
+"""Results for people to read: a text tree, and self-contained HTML pages."""
