@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.stores.fixtures", "tests.support.browser"]
+
 ROOT = Path(__file__).parent.parent
 
 

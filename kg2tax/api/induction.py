@@ -198,7 +198,8 @@ class Induction(RdfResult):
         return members.select("subject", cluster=self._cluster_of_set[members["set"].to_numpy()])
 
     def _document(self, *, for_store: bool) -> Document:
-        members = None if self._study.members is None else self._members()
+        nobody = pl.DataFrame(schema={"subject": pl.String, "cluster": pl.Int64})
+        members = nobody if self._study.members is None else self._members()
         return taxonomy_document(
             self._hierarchy, members, self._style, self._provenance, for_store=for_store
         )

@@ -36,7 +36,7 @@ def _is_web_url(name: str) -> bool:
 def is_endpoint(source: SourceLike) -> bool:
     if isinstance(source, str):
         return _is_web_url(source) and not _RDF_FILE_URL.search(source)
-    return hasattr(source, "queryAndConvert")
+    return hasattr(type(source), "queryAndConvert")
 
 
 def open_source(source: SourceLike, options: SourceOptions, scheduler: str | None = None) -> Source:

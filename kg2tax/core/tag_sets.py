@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from kg2tax.model import Counts, Ints, Tag, TagSets
-from kg2tax.vocabulary import THING, TYPE, is_reserved
+from kg2tax.vocabulary import RECORD, THING, TYPE, is_reserved
 
 # Marks a row that describes no subject of the data, such as a class declaration.
 DROPPED = -1
@@ -30,7 +30,11 @@ def collect_tag_sets(
     """
     usable = np.fromiter(map(_is_usable, tags), dtype=np.bool_, count=len(tags))
     is_thing = np.fromiter((tag.value == THING for tag in tags), dtype=np.bool_, count=len(tags))
-    described = rows @ (usable | is_thing).astype(np.int64) > 0
+    is_record = np.fromiter((tag.value == RECORD for tag in tags), dtype=np.bool_, count=len(tags))
+    described = np.asarray(rows @ (usable | is_thing)) > 0
+    if is_record.any():
+        described &= np.asarray(rows @ is_record) == 0
+        weights = weights * described
     frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
     order = sorted(frequent.tolist(), key=tags.__getitem__)
 
@@ -55,7 +59,10 @@ def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets,
     for part, renumbered in zip(parts, columns, strict=True):
         entries, rows = part.sets.tocoo(), np.arange(len(part.weights))
         found = np.array(renumbered, dtype=np.int64)[entries.col]
-        places = np.append(entries.row, rows).astype(np.int64), np.append(found, np.zeros_like(rows))
+        places = (
+            np.append(entries.row, rows).astype(np.int64),
+            np.append(found, np.zeros_like(rows)),
+        )
         blocks.append(incidence(*places, (len(rows), len(column))))
     weights = np.concatenate([part.weights for part in parts])
     merged, set_of = collect_tag_sets(list(column), vstack(blocks, "csr"), weights, min_support)

@@ -36,7 +36,7 @@ def read_blocks(
     lines_before = 0
     with source.open() as (stream, position):
         start = _enter(stream, span[0]) if span else 0
-        limit = span[1] - stream.tell() if span else None
+        limit = span[1] - (start or min(stream.tell(), span[1])) if span else None
         blocks = (
             map(check_lines, line_chunks(stream, limit))
             if syntax is Syntax.LINES
@@ -92,7 +92,12 @@ def _parsed_blocks(
         return _batched(xml_statements(stream, base), validated=False)
     # A strict JSON-LD parser drops statements with a bad IRI in silence, so those are checked here.
     lenient = skip_invalid or syntax is Syntax.JSON_LD
-    quads = pyoxigraph.parse(stream, _FORMATS[syntax], base_iri=base, lenient=lenient)
+    quads: Iterable[pyoxigraph.Quad] = pyoxigraph.parse(
+        stream, _FORMATS[syntax], base_iri=base, lenient=lenient
+    )
+    if syntax is Syntax.JSON_LD:
+        # A key that the context does not define is a comment, not a bad IRI.
+        quads = (quad for quad in quads if ":" in quad.predicate.value)
     blocks = _batched(quads, validated=not lenient)
     return map(_asserted, blocks) if syntax is Syntax.N3 else blocks
 

@@ -15,7 +15,7 @@ from kg2tax.model import Term
 from kg2tax.owl.sections import Section, stated
 from kg2tax.resources import ONTOLOGIES
 from kg2tax.terms import integer, literal
-from kg2tax.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, TYPE, XSD
+from kg2tax.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, RECORD, TYPE, XSD
 
 FORMAT = 1
 INDIVIDUAL = OWL["NamedIndividual"]
@@ -92,6 +92,7 @@ def _front_matter(provenance: Provenance, content: str, *, timed: bool) -> list[
         (header, KG2TAX["generatedBy"], run),
         (run, TYPE, INDIVIDUAL),
         (run, TYPE, PROV["Activity"]),
+        (run, TYPE, RECORD),
         (run, PROV["wasAssociatedWith"], agent),
         *((run, PROV["used"], source) for source in sources),
         *((run, KG2TAX["setting"], literal(line)) for line in provenance.setting_lines),
@@ -99,7 +100,8 @@ def _front_matter(provenance: Provenance, content: str, *, timed: bool) -> list[
     ]
     for term, name in {agent: f"kg2tax {__version__}", **sources}.items():
         kind = PROV["SoftwareAgent" if term == agent else "Entity"]
-        triples += [(term, TYPE, INDIVIDUAL), (term, TYPE, kind), (term, LABEL, literal(name))]
+        triples += [(term, TYPE, each) for each in (INDIVIDUAL, kind, RECORD)]
+        triples.append((term, LABEL, literal(name)))
     return triples
 
 
@@ -108,7 +110,7 @@ def _terms_used(part: Section | pl.DataFrame) -> set[Term]:
     if isinstance(part, Section):
         first = Section(part.table.head(1), part.subject, part.properties)
         types = {term for block in first.blocks() for term in block.filter(p=TYPE)["o"]}
-        return types | {predicate for predicate, _ in part.properties if len(part.table)}
+        return types | {predicate for predicate, _ in part.properties}
     return {*part["p"].unique(), *part.filter(p=TYPE)["o"].unique()}
 
 

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import polars as pl
 import pyoxigraph
@@ -50,7 +50,21 @@ def write_triples(blocks: Iterable[pl.DataFrame], output: IO[bytes], syntax: Rdf
         for block in blocks
     )
     prefixes = None if syntax == RdfFormat.JSON_LD else _PREFIXES
+    if syntax == RdfFormat.RDF_XML:
+        output = cast(IO[bytes], _KeepingReturns(output))
     pyoxigraph.serialize(triples, output, syntax, prefixes=prefixes)
+
+
+class _KeepingReturns:
+    """pyoxigraph leaves a carriage return bare, and XML parsers read that as a line feed."""
+
+    def __init__(self, output: IO[bytes]) -> None:
+        self._output = output
+        self.flush = output.flush
+
+    def write(self, text: bytes) -> int:
+        self._output.write(text.replace(b"\r", b"&#13;"))
+        return len(text)
 
 
 def as_ntriples(blocks: Iterable[pl.DataFrame]) -> bytes:

@@ -29,7 +29,7 @@ class Style:
 
 def taxonomy_document(
     hierarchy: Hierarchy,
-    members: pl.DataFrame | None,
+    members: pl.DataFrame,
     style: Style,
     provenance: Provenance,
     *,
@@ -43,10 +43,7 @@ def taxonomy_document(
     body = [*_classes(hierarchy, edges, style, provenance.header), *_axioms(edges, style)]
     if not style.axioms_only:
         body += _clusters(hierarchy)
-        if members is not None:
-            body.append(
-                _memberships(cluster_terms(hierarchy), members, style, declare=not for_store)
-            )
+        body.append(_memberships(cluster_terms(hierarchy), members, style, declare=not for_store))
     content = digest(edges.write_csv(), hierarchy.clusters.write_csv())
     return assemble(provenance, content, body, for_store=for_store)
 

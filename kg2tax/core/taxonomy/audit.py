@@ -104,7 +104,7 @@ def _in_disjoint_classes(instances: Counts, weights: Ints, asserted: Asserted) -
     weighted = held.copy()
     weighted.data *= weights[row_of_entries(held)]
     both = (held.T.tocsr() @ weighted).tocoo()
-    shared_axioms = np.asarray(axioms[both.row].multiply(axioms[both.col]).sum(axis=1))
+    shared_axioms: Ints = np.asarray(axioms[both.row].multiply(axioms[both.col]).sum(axis=1))
     exclusive = (both.row < both.col) & (shared_axioms > 0)
     first, second = involved[both.row], involved[both.col]
     return _flags("disjoint", exclusive, exclusive, "error", first, second, both.data)

@@ -55,7 +55,8 @@ function showDetail(id) {
   const cluster =
     row === undefined
       ? "No subject is closest to it, so it has no cluster."
-      : `Its cluster holds ${number(clusters.members[row])}, and ${number(clusters.subjects[row])} with those below.`;
+      : `In its cluster: ${number(clusters.members[row])}.` +
+        (clustersBelow.has(id) ? ` With the clusters below: ${number(clusters.subjects[row])}.` : "");
   const parts = [
     element("p", { class: "quiet" }, above.length > MOST_LINKS ? "…" : "Thing", above.length ? " › " : "",
       joined(above.slice(-MOST_LINKS), " › ")),

@@ -1,6 +1,5 @@
 // The findings of an audit, a page at a time.
 const PAGE = 100;
-const ABOUT_AN_AXIOM = ["unsupported", "inverted", "missing"];
 let matches = [];
 
 function findingRow(finding) {
@@ -17,7 +16,7 @@ function findingRow(finding) {
     badge(finding.severity),
     finding.kind.replace("_", "\u00a0"),
     [finding.message, evidence],
-    ABOUT_AN_AXIOM.includes(finding.kind) && verdictButtons(child, parent, `${child} under ${parent}`),
+    finding.kind === "missing" && verdictButtons(child, parent, `${child} under ${parent}`),
   ];
   return element("tr", {}, cells.map((cell) => element("td", {}, cell)));
 }

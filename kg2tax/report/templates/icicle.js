@@ -1,4 +1,4 @@
-// The cluster sizes as an icicle. Only clusters wide enough to see are drawn.
+// The cluster sizes as an icicle. Clusters too narrow to see share one box.
 const ICICLE_LEVELS = 5;
 const LEVEL_HEIGHT = 26;
 const NARROWEST = 0.002;
@@ -14,13 +14,21 @@ function drawIcicle(chosen) {
   const boxes = [];
   let levels = 1;
   const whole = clusters.subjects[zoomed];
+  const placed = (left, size, level) =>
+    `left: ${100 * left}%; width: ${(100 * size) / whole}%; top: ${level * LEVEL_HEIGHT}px`;
+  function drawRest(rest, left, level) {
+    const size = rest.reduce((sum, row) => sum + clusters.subjects[row], 0);
+    const title = `${number(rest.length)} smaller`;
+    const attributes = { class: "rest", style: placed(left, size, level), title };
+    boxes.push(element("div", attributes, size / whole > 0.06 ? title : ""));
+    levels = Math.max(levels, level + 1);
+  }
   function draw(row, left, level, hue) {
     const [tag, size] = [clusters.tag[row], clusters.subjects[row]];
     const name = tag === TOP ? "All subjects" : classes.name[tag];
     const colour = hue === null ? "hsl(215 18% 84%)" : `hsl(${hue} 62% ${72 + 4 * level}%)`;
-    const place = `left: ${100 * left}%; width: ${(100 * size) / whole}%; top: ${level * LEVEL_HEIGHT}px`;
     const attributes = {
-      style: `${place}; background: ${colour}`,
+      style: `${placed(left, size, level)}; background: ${colour}`,
       class: tag === chosen ? "chosen" : null,
       title: `${name}: ${number(size)} subjects`,
       onclick: () => zoomTo(row),
@@ -30,7 +38,11 @@ function drawIcicle(chosen) {
     const below = clustersBelow.get(tag) ?? [];
     for (const [place, child] of below.entries()) {
       const width = clusters.subjects[child] / whole;
-      if (width < NARROWEST || level + 1 === ICICLE_LEVELS) break;
+      if (level + 1 === ICICLE_LEVELS) break;
+      if (width < NARROWEST) {
+        drawRest(below.slice(place), left, level + 1);
+        break;
+      }
       // Colours part where the tree does, and a cluster that fills most of the width parts again.
       const parts = hue === null || size / whole > 0.6;
       draw(child, left, level + 1, parts && width < 0.95 ? HUES[(place + 3 * level) % HUES.length] : hue);

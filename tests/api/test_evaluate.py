@@ -1,0 +1,33 @@
+import pytest
+
+import kg2tax
+from tests.support.graphs import EXAMPLE, EXAMPLE_GOLD, KITCHEN, run_json, typed, written
+
+
+def test_scores_against_a_gold_that_differs(tmp_path):
+    gold = ":Apple rdfs:subClassOf :Fruit . :Fork rdfs:subClassOf :Fruit ."
+    gold += ":Tool rdfs:subClassOf owl:Thing ."
+    data = written(tmp_path / "a.nt", typed(KITCHEN))
+    scores = run_json("evaluate", data, "--gold", written(tmp_path / "gold.ttl", gold))
+    assert scores["hie_f1"] == pytest.approx(2 * 1 / (5 + 2))
+    assert (scores["sub_f1"], scores["tag_f1"], scores["wrong_axioms"]) == (1, 1, 4)
+
+
+def test_a_gold_inside_the_source_does_not_reach_the_method(tmp_path):
+    axioms = ":Apple rdfs:subClassOf :Tool . :Fruit rdfs:subClassOf :Plum ."
+    gold = written(tmp_path / "gold.ttl", axioms)
+    assert kg2tax.evaluate([written(tmp_path / "a.nt", typed(KITCHEN)), gold], gold).hie_f1 == 0
+
+
+def test_sweep():
+    sweep = kg2tax.evaluate(EXAMPLE, EXAMPLE_GOLD, sweep=True).sweep
+    assert [scores.alpha for scores in sweep] == pytest.approx([n * 0.05 for n in range(1, 20)])
+    assert sweep[17].hie_f1 == kg2tax.evaluate(EXAMPLE, EXAMPLE_GOLD, alpha=0.9).hie_f1
+    assert len({scores.hie_f1 for scores in sweep}) > 1
+
+
+def test_a_gold_that_cannot_be_the_right_one(tmp_path):
+    with pytest.raises(kg2tax.InputError, match="has no rdfs:subClassOf"):
+        kg2tax.evaluate(EXAMPLE, EXAMPLE)
+    with pytest.raises(kg2tax.InputError, match="names none of the tags"):
+        kg2tax.evaluate(EXAMPLE, written(tmp_path / "gold.ttl", ":A rdfs:subClassOf :B ."))

@@ -1,0 +1,141 @@
+import os
+import random
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import kg2tax
+from kg2tax.api import results
+from kg2tax.cli import main
+from tests.support.graphs import EXAMPLE, KITCHEN, random_sizes, run, run_json, typed, written
+
+
+@pytest.mark.parametrize("command", [[], *([name] for name in main.commands)], ids=str)
+def test_help_has_examples_and_loads_no_heavy_library(command):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "kg2tax", *command, "--help"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded = {
+        line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()
+    }
+    assert "click" in loaded
+    assert loaded.isdisjoint(
+        {"numpy", "scipy", "polars", "rdflib", "pyoxigraph", "owlready2", "rich"}
+    )
+    assert "Example" in done.stdout
+
+
+@pytest.mark.parametrize("method", ["auto", "smict"])
+def test_order_and_hash_seed_change_no_byte(tmp_path, method):
+    lines = typed(random_sizes(5, classes=40)).splitlines(keepends=True)
+    outputs = set()
+    for seed in range(2):
+        random.Random(seed).shuffle(lines)
+        data, output = written(tmp_path / "data.nt", "".join(lines)), tmp_path / f"{seed}.owl"
+        command = [sys.executable, "-m", "kg2tax", "induce", data, "-o", output, "--method", method]
+        subprocess.run(command, env={**os.environ, "PYTHONHASHSEED": str(seed)}, check=True)
+        outputs.add(output.read_bytes())
+    assert len(outputs) == 1
+
+
+def test_a_large_tree_is_shortened_unless_asked(tmp_path):
+    data = written(tmp_path / "a.nt", typed({f"Leaf{n} Mid{n % 9} Top": 4 for n in range(200)}))
+    printed = run("induce", data).stdout
+    assert len(printed.splitlines()) < 65
+    assert "Top (800)" in printed
+    assert "Nothing was written" in printed
+    assert run("induce", data, "--full-tree").stdout.count("Leaf") == 200
+
+
+def test_labels_cannot_act_on_the_terminal(tmp_path):
+    data = written(
+        tmp_path / "a.ttl", typed(KITCHEN) + r':Fruit rdfs:label "a\u001B[2J\nb[/red]" .'
+    )
+    for command in (["induce"], ["explain", "--tag", "Apple"], ["audit"]):
+        printed = run(*command, data, color=True).stdout
+        assert "\x1b" not in printed
+        assert "\nb[/red]" not in printed
+        assert "b[/red]" in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["-o", "out.txt"], 2, "should end in"),
+        (["-o", "nowhere/out.owl"], 1, "no folder nowhere"),
+        (["-o", "out.owl", "--report", "nowhere/out.html"], 1, "no folder nowhere"),
+        (["-o", "out.owl", "--report", "out.owl"], 2, "same file"),
+        (["-o", "data.nt"], 1, "is an input"),
+        (["-o", "out.owl", "--report", "data.nt"], 1, "is an input"),
+        (["--to-graph", "http://example.org/g"], 2, "--update-endpoint"),
+        (["--predicate", "dct:subjects"], 1, "rdf:type (35 subjects)"),
+        (["--decisions", "none.txt"], 1, "none.txt"),
+        (["--parts", "parts"], 2, "--scheduler"),
+    ],
+    ids=str,
+)
+def test_usual_mistakes_lose_and_write_nothing(tmp_path, monkeypatch, arguments, status, message):
+    monkeypatch.chdir(tmp_path)
+    data = written(tmp_path / "data.nt", typed(KITCHEN))
+    assert message in run("induce", "data.nt", *arguments, status=status).stderr
+    assert list(tmp_path.iterdir()) == [data]
+    assert data.read_text() == typed(KITCHEN)
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch, fault):
+    def fail(blocks, output, syntax):
+        output.write(b"half")
+        raise fault
+
+    monkeypatch.setattr(results, "write_triples", fail)
+    output = written(tmp_path / "out.owl", "old")
+    run("induce", EXAMPLE, "-o", output, status=1)
+    assert list(tmp_path.iterdir()) == [output]
+    assert output.read_text() == "old"
+
+
+def test_a_replaced_file_keeps_its_link_and_permissions(tmp_path):
+    real, link = written(tmp_path / "real.owl", "old"), tmp_path / "link.owl"
+    real.chmod(0o600)
+    link.symlink_to(real)
+    run("induce", EXAMPLE, "-o", link)
+    assert link.is_symlink()
+    assert (real.stat().st_mode & 0o777, real.read_text()[:5]) == (0o600, "<?xml")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (typed(KITCHEN), []),
+        (typed(KITCHEN, "dct:subject"), ["--predicate", "dct:subject"]),
+        (
+            "".join(f":s{n} :name {n} ; :p{n % 2} {n} .\n" for n in range(20)),
+            ["--tags", "predicates"],
+        ),
+    ],
+    ids=["types", "topics", "untyped"],
+)
+def test_inspect_suggests_a_command_that_works(tmp_path, text, options):
+    data = written(tmp_path / "my data.ttl", text)
+    command = shlex.split(run_json("inspect", data)["next_command"])
+    assert command == ["kg2tax", "induce", str(data), *options]
+    assert run_json(*command[1:])["axioms"]
+
+
+def test_inspect_measures_coverage_and_cooccurrence(tmp_path):
+    text = typed({"Apple Fruit": 3, "Fork": 1}) + "".join(f":x{n} :p {n} .\n" for n in range(4))
+    (types,) = kg2tax.inspect(written(tmp_path / "a.ttl", text)).candidates
+    assert (types.values, types.coverage, types.cooccurrence) == (3, 0.5, 0.75)
+
+
+def test_the_library_prints_nothing_and_reports_progress(tmp_path, capfd):
+    steps = []
+    kg2tax.induce(EXAMPLE, progress=lambda step, *_: steps.append(step)).save(tmp_path / "a.owl")
+    assert capfd.readouterr() == ("", "")
+    assert (steps[0], steps[-1]) == ("Reading", "Writing")
