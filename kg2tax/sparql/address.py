@@ -1,0 +1,77 @@
+"""Takes a URL apart, so that what may be secret in it goes to its own server and nowhere else."""
+
+import re
+from dataclasses import dataclass, field, replace
+from string import punctuation
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
+
+from kg2tax.errors import UsageError
+
+GRAPH_PARAMETER = "default-graph-uri"
+# A URL copied from a web form has these. They would change the query, its format or its graphs,
+# and `timeout` makes Virtuoso return wrong counts.
+FORM_PARAMETERS = frozenset(
+    {GRAPH_PARAMETER, "query", "qtxt", "update", "format", "output", "results", "timeout"}
+)
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+@dataclass(frozen=True)
+class Address:
+    """Prints as its origin and path alone."""
+
+    origin: str
+    path: str
+    parameters: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    graphs: tuple[str, ...] = ()
+    user: str | None = field(default=None, repr=False)
+    password: str | None = field(default=None, repr=False)
+    web_form_dataset: str | None = None  # from a URL that ends like /#/dataset/films/query
+
+    def __str__(self) -> str:
+        return self.origin + self.path
+
+    @property
+    def url(self) -> str:
+        return f"{self}?{urlencode(self.parameters)}" if self.parameters else str(self)
+
+    def beside(self, last_segment: str) -> "Address":
+        return replace(self, path=f"{self.path.rstrip('/').rpartition('/')[0]}/{last_segment}")
+
+    def below(self, segment: str) -> "Address":
+        return replace(self, path=f"{self.path.rstrip('/')}/{segment}")
+
+
+def parse_address(url: str) -> Address:
+    """Raises `UsageError`, without repeating the URL, unless it is a valid HTTP or HTTPS URL.
+
+    >>> print(parse_address("https://ann:secret@Example.org:443/sparql?key=secret"))
+    https://example.org/sparql
+    """
+    try:
+        parts = urlsplit(url.strip())
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+        # A password with a bare / or # ends the host early, and its rest would be printed.
+        cut_password = "@" in parts.path + parts.fragment and parts.username is None
+        is_valid = parts.scheme in _DEFAULT_PORTS and host and not cut_password
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise UsageError(
+            "The endpoint is not a valid http:// or https:// URL. If it holds a password, "
+            "percent-encode that, or give --user and set KG2TAX_PASSWORD."
+        )
+    authority = f"[{host}]" if ":" in host else host
+    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
+        authority += f":{port}"
+    parameters = parse_qsl(parts.query, keep_blank_values=True)
+    web_form = re.match(r"/dataset/([\w.-]+)", parts.fragment)
+    return Address(
+        origin=f"{parts.scheme}://{authority}",
+        path=quote(parts.path, safe=punctuation) or "/",
+        parameters=tuple(pair for pair in parameters if pair[0] not in FORM_PARAMETERS),
+        graphs=tuple(value for name, value in parameters if name == GRAPH_PARAMETER and value),
+        user=unquote(parts.username) if parts.username else None,
+        password=None if parts.password is None else unquote(parts.password),
+        web_form_dataset=web_form[1] if web_form else None,
+    )

@@ -1,0 +1,112 @@
+"""Fills in the parameters of the `.rq` files, each of which also runs as it stands.
+
+| A line that ends in | Takes | And then |
+|---|---|---|
+| `# param` and starts with `VALUES ?name` | a sequence of IRIs | lists those |
+| `# param name` | an IRI or a number | has that in place of its first |
+| `# param name` | a `Query` | is that query, subquery or pattern |
+| `# data` | | is matched in the graphs that are being read |
+"""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeAlias
+
+from kg2tax.model import Term
+from kg2tax.resources import QUERIES
+from kg2tax.terms import iri, is_iri
+from kg2tax.vocabulary import RESERVED_STARTS
+
+_MARKED_LINE = re.compile(r"^ *(.*?) *# (param|data)(?: (\w+))?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Query:
+    """SPARQL that kg2tax wrote or has checked: a query, or a piece of one."""
+
+    text: str
+    prologue: str = ""  # declarations, which must stand before the outermost query
+    graphs: tuple[str, ...] = ()  # the dataset to run it in, if not the store's own
+
+    @property
+    def nested(self) -> "Query":
+        return replace(self, text=f"{{ {self.text} }}")
+
+    @property
+    def pattern(self) -> "Query":
+        """The WHERE clause alone, which stores join better than a subquery."""
+        return replace(self, text=self.text[self.text.index("{") : self.text.rindex("}") + 1])
+
+
+NOTHING = Query("")
+
+Value: TypeAlias = Query | int | Term | Sequence[Term]
+# Takes a triple pattern, and a number that no other pattern of the query has.
+Placement: TypeAlias = Callable[[str, int], str]
+
+_pattern_numbers = itertools.count()
+
+
+def bind(name: str, place: Placement | None = None, /, **values: Value) -> Query:
+    """The query in `queries/NAME.rq`. Parameters that are not given keep their defaults."""
+    unused = set(values)
+
+    def filled(marked: re.Match[str]) -> str:
+        line, marker, parameter = marked.groups()
+        if marker == "data":
+            return place(line, next(_pattern_numbers)) if place else line
+        parameter = parameter or line.split()[1].lstrip("?")
+        unused.discard(parameter)
+        return _filled(line, values[parameter]) if parameter in values else line
+
+    text = _MARKED_LINE.sub(filled, _template(name))
+    if unused:
+        raise ValueError(f"{name}.rq has no parameter {', '.join(sorted(unused))}")
+    return joined(text, *(value for value in values.values() if isinstance(value, Query)))
+
+
+def joined(text: str, *parts: Query) -> Query:
+    """A query with this text, which holds these parts and so needs what they need."""
+    prologue = max((part.prologue for part in parts), default="")
+    return Query(text, prologue, max((part.graphs for part in parts), default=()))
+
+
+def checked(term: Term) -> Term:
+    """The IRI itself. Raises `ValueError` for anything that a query would read otherwise."""
+    if not is_iri(term) or iri(term[1:-1]) != term:
+        raise ValueError(f"{term!r} is not an IRI")
+    return term
+
+
+def not_reserved(variable: str) -> str:
+    """The SPARQL form of `not is_reserved(...)`."""
+    tests = (f'!STRSTARTS(STR(?{variable}), "{start[1:]}")' for start in RESERVED_STARTS)
+    return f"({' && '.join(tests)})"
+
+
+def _filled(line: str, value: Value) -> str:
+    if isinstance(value, Query):
+        return value.text
+    if isinstance(value, int):
+        if value < 0:
+            raise ValueError("A number in a query cannot be negative")
+        return re.sub(r"\d+", str(value), line, count=1)
+    if isinstance(value, str):
+        return re.sub(r"<[^<> ]*>", lambda _: checked(value), line, count=1)
+    if not value:
+        raise ValueError("A list in a query cannot be empty")
+    return f"{line[: line.index('{')]}{{ {' '.join(map(checked, value))} }}"
+
+
+@cache
+def _template(name: str) -> str:
+    """A file without its comments and prefixes, so that it can stand inside another."""
+    text = (QUERIES / f"{name}.rq").read_text(encoding="utf-8")
+    prefixes = dict(re.findall(r"^PREFIX (\w+): <(.*)>$", text, re.MULTILINE))
+    text = re.sub(r"^(PREFIX .*| *#(?! param).*|)\n", "", text, flags=re.MULTILINE)
+    for prefix, namespace in prefixes.items():
+        text = re.sub(rf"(?<![\w:<]){prefix}:(\w+)", rf"<{namespace}\1>", text)
+    return text

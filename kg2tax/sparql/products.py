@@ -1,0 +1,60 @@
+"""Tells the stores apart, and knows where each takes updates and uploads."""
+
+from dataclasses import replace
+from enum import Enum
+
+from kg2tax.sparql.address import Address
+from kg2tax.sparql.binding import bind
+from kg2tax.sparql.client import Client
+
+VIRTUOSO_ROW_CAP = 10_000  # as it is shipped
+
+
+class Product(Enum):
+    VIRTUOSO = "Virtuoso"
+    FUSEKI = "Fuseki"
+    OXIGRAPH = "Oxigraph"
+    OTHER = "other"
+
+
+def identify(client: Client) -> Product:
+    """The first request to a server, and so the one that meets a wrong URL or password."""
+    # A reverse proxy hides the Server header, so the store is also asked to evaluate something.
+    rows = client.select(bind("greeting"))
+    labels = [row["blank"]["value"] for row in rows if "blank" in row]
+    server = client.last_headers.get("Server", "")
+    if "Virtuoso" in server or any(label.startswith("nodeID://") for label in labels):
+        return Product.VIRTUOSO
+    if "Fuseki-Request-Id" in client.last_headers:
+        return Product.FUSEKI
+    return Product.OXIGRAPH if "Oxigraph" in server else Product.OTHER
+
+
+def update_addresses(query: Address, product: Product, *, has_user: bool) -> list[Address]:
+    """Where updates may go, the likeliest first."""
+    *parents, last = query.path.rstrip("/").split("/")
+    if product is Product.VIRTUOSO:
+        return [query.beside("sparql-auth"), query] if has_user and last == "sparql" else [query]
+    if last in ("query", "sparql"):
+        return [query.beside("update"), query]
+    if parents[-1:] == ["repositories"]:  # RDF4J and GraphDB
+        return [query.below("statements")]
+    return [query, query.below("update")]
+
+
+def upload_address(update: Address, product: Product, graph: str) -> Address | None:
+    """The Graph Store Protocol URL of a graph, if a convention gives one."""
+    match product, update.path.rstrip("/").rpartition("/")[2]:
+        case Product.VIRTUOSO, "sparql-auth":
+            service = update.beside("sparql-graph-crud-auth")
+        case Product.VIRTUOSO, "sparql":
+            service = update.beside("sparql-graph-crud")
+        case Product.OXIGRAPH, "update":
+            service = update.beside("store")
+        case Product.FUSEKI, "update":
+            service = update.beside("data")
+        case Product.FUSEKI, _:  # the dataset's own URL takes everything
+            service = update
+        case _:
+            return None
+    return replace(service, parameters=(*service.parameters, ("graph", graph)))

@@ -1,0 +1,97 @@
+"""Answers the questions of a `Source` other than those about tags."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from kg2tax.model import Term
+from kg2tax.source import TRIPLE_COLUMNS, PairFacts, PredicateSummary
+from kg2tax.sparql.binding import Query, bind, not_reserved
+from kg2tax.sparql.scope import Scope
+from kg2tax.sparql.tables import BATCH, ChangedError, Reader, Table, numbers
+from kg2tax.terms import is_iri
+from kg2tax.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES
+
+_TRIPLE = list(TRIPLE_COLUMNS)
+# Reading this many unwanted statements costs about as much as asking about one subject.
+_WASTE_ALLOWED = 3
+
+
+def statements(
+    reader: Reader, scope: Scope, predicates: Sequence[Term], about: Sequence[Term] | None
+) -> pl.DataFrame:
+    subjects = None if about is None else sorted(set(filter(is_iri, about)))
+    if not predicates or subjects == []:
+        return pl.DataFrame(schema=TRIPLE_COLUMNS)
+    every = scope.bind("statements", p=predicates)
+    if subjects is None:
+        found = reader.read(Table(every, _TRIPLE))
+    elif len(subjects) > BATCH and _has_at_most(reader, every, _WASTE_ALLOWED * len(subjects)):
+        found = reader.read(Table(every, _TRIPLE)).filter(pl.col("s").is_in(subjects))
+    else:
+        found = reader.read_about(
+            lambda batch: Table(scope.bind("statements_about", s=batch, p=predicates), _TRIPLE),
+            subjects,
+        )
+    return found.filter(~pl.col("o").str.starts_with("_:")).unique().sort(_TRIPLE)
+
+
+def _has_at_most(reader: Reader, query: Query, rows: int) -> bool:
+    return reader.count(bind("page", rows=query.nested, limit=rows + 1)) <= rows
+
+
+def schema(reader: Reader, scope: Scope) -> pl.DataFrame:
+    """In one query, since a blank node's label may hold for one answer only."""
+    query = scope.bind("schema", p=SCHEMA_PREDICATES, o=SCHEMA_TYPES)
+    return reader.read(Table(query, _TRIPLE, blank_labels=True)).unique().sort(_TRIPLE)
+
+
+def pair_facts(reader: Reader, scope: Scope, predicate: Term) -> PairFacts:
+    every_pair = scope.bind("pairs", p=[predicate], ends=Query(""))
+    is_open = Query(f"FILTER({not_reserved('term')})")
+
+    def facts_about(ends: Sequence[Term], role: str) -> pl.DataFrame:
+        def table(batch: Sequence[Term]) -> Table:
+            if role == "type":
+                return Table(scope.bind("node_types", node=batch), ["node", "term"])
+            return Table(
+                scope.bind(f"node_links_{role}", node=batch, is_open=is_open), ["node", "term"]
+            )
+
+        return reader.read_about(table, ends).select("node", role=pl.lit(role), term="term")
+
+    def read() -> PairFacts:
+        stated = reader.count(every_pair)
+        pairs = reader.read(Table(scope.bind("pairs", p=[predicate]), ["s", "o"])).sort("s", "o")
+        ends = pl.concat([pairs["s"], pairs["o"]]).unique().sort().to_list()
+        facts = pl.DataFrame(schema=dict.fromkeys(["node", "role", "term"], pl.String))
+        if ends:
+            facts = pl.concat(facts_about(ends, role) for role in ("type", "out", "in"))
+        if reader.count(every_pair) != stated:
+            raise ChangedError
+        return PairFacts(pairs, facts.sort("node", "role", "term"), stated - len(pairs))
+
+    return reader.steadily(read)
+
+
+def predicate_summaries(reader: Reader, scope: Scope) -> tuple[PredicateSummary, ...]:
+    def counted(name: str, columns: Sequence[str], predicates: Sequence[Term]) -> pl.DataFrame:
+        rows = reader.read_about(
+            lambda batch: Table(scope.bind(name, p=batch), ["p", *columns]), predicates
+        )
+        counts = (pl.Series(column, numbers(rows[column]), pl.Int64) for column in columns)
+        return rows.with_columns(counts).sort("p")
+
+    def read() -> tuple[PredicateSummary, ...]:
+        predicates = reader.read(Table(scope.bind("predicates"), ["p"]))["p"].sort().to_list()
+        if not predicates:
+            return ()
+        subjects = counted("predicate_subjects", ["triples", "subjects", "several"], predicates)
+        values = counted("predicate_values", ["triples", "objects"], predicates)
+        # Both queries count each predicate's triples, by different roads.
+        if not subjects.select("p", "triples").equals(values.select("p", "triples")):
+            raise ChangedError
+        rows = subjects.select("p", "triples", "subjects", values["objects"], "several")
+        return tuple(PredicateSummary(*row) for row in rows.iter_rows())
+
+    return reader.steadily(read)

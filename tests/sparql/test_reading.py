@@ -1,0 +1,167 @@
+"""Every store gives the answers that a file gives."""
+
+import pytest
+
+from kg2tax.errors import InputError, UsageError
+from kg2tax.source import Selection
+from kg2tax.vocabulary import LABEL, LABEL_PREDICATES, SUBCLASS_OF, TYPE
+from tests.sparql.samples import (
+    AWKWARD,
+    ZOO,
+    assert_same_pairs,
+    assert_same_tags,
+    assert_same_use,
+    canonical,
+    comparable,
+    endpoint,
+    from_file,
+    herd,
+)
+
+SELECTIONS = {
+    "types": Selection(),
+    "literals": Selection((ZOO["note"],)),
+    "several predicates": Selection((TYPE, ZOO["chases"], ZOO["evergreen"])),
+    "pairs": Selection((), min_support=2),
+    "bare": Selection((), bare=True),
+    "some bare": Selection((ZOO["note"], ZOO["livesIn"]), bare=True),
+    "one class": Selection(subject_class=ZOO["Animal"]),
+    "bare of one class": Selection((), bare=True, subject_class=ZOO["Écureuil"]),
+}
+
+
+def assert_same_answers(source, oracle):
+    for selection in SELECTIONS.values():
+        assert_same_tags(source, oracle, selection)
+        assert_same_use(source, oracle, selection)
+    some = [ZOO["Dog"], ZOO["Écureuil"], ZOO["日本"], ZOO["absent"], '"text"']
+    for predicates, about in [
+        (LABEL_PREDICATES, some),
+        ([SUBCLASS_OF, ZOO["note"], ZOO["chases"]], None),
+        ([LABEL], []),
+    ]:
+        assert source.statements(predicates, about).equals(oracle.statements(predicates, about))
+    assert canonical(source.schema()) == canonical(oracle.schema())
+    for predicate in ZOO.all("chases livesIn note absent"):
+        assert_same_pairs(source, oracle, predicate)
+    survey, expected = source.survey(), oracle.survey()
+    assert survey.predicates == expected.predicates
+    assert survey.subjects == expected.subjects
+    assert source.warnings == []
+
+
+def test_every_answer_is_the_files(store):
+    store.load(AWKWARD)
+    assert_same_answers(endpoint(store), from_file(AWKWARD))
+
+
+def test_every_answer_is_the_files_when_graphs_repeat_triples(store):
+    store.load(AWKWARD, None if store.has_default_graph else "http://example.org/graphs/all")
+    repeated = f"{ZOO['rex']} a {ZOO['Dog']}; {ZOO['chases']} {ZOO['tom']}; {ZOO['note']} 'x' ."
+    store.load(repeated, "http://example.org/graphs/one")
+    store.load(repeated + f"{ZOO['Dog']} {LABEL} 'dog'@en .", "http://example.org/graphs/two")
+    assert_same_answers(endpoint(store), from_file(AWKWARD))
+
+
+@pytest.mark.parametrize("graphs", [1, 12, 2100])
+def test_a_subjects_tags_are_gathered_from_all_graphs(store, tmp_path, graphs):
+    triples = [f"{ZOO[f's{n % 5}']} a {ZOO[f'T{n % 11}']} ." for n in range(graphs)]
+    for start in range(0, graphs, 500):
+        quads = [f"GRAPH <urn:g:{n}> {{ {triples[n]} }}" for n in range(graphs)[start:][:500]]
+        store.update(f"INSERT DATA {{ {' '.join(quads)} }}")
+    store.load(f"{ZOO['s0']} a {ZOO['Staged']} .", "urn:kg2tax:staging:left:over")
+    if store.has_default_graph:
+        triples.append(f"{ZOO['s0']} a {ZOO['InDefault']} .")
+        store.load(triples[-1], None)
+    (tmp_path / "all.ttl").write_text("\n".join(triples))
+    assert_same_tags(endpoint(store), from_file(tmp_path / "all.ttl"), Selection())
+
+
+def test_only_the_named_graphs_are_read(store):
+    store.load(AWKWARD, "http://example.org/graphs/zoo")
+    store.load(f"{ZOO['rex']} a {ZOO['Robot']} .", "http://example.org/graphs/other")
+    source = endpoint(store, graphs=["<http://example.org/graphs/zoo>"])
+    assert_same_tags(source, from_file(AWKWARD), Selection())
+
+
+def test_a_misspelt_graph_is_an_error_that_lists_the_real_ones(store):
+    store.load(AWKWARD, "http://example.org/graphs/zoo")
+    with pytest.raises(InputError, match=r"graphs/zo holds no data.*in: http://\S+/graphs/zoo\.$"):
+        endpoint(store, graphs=["<http://example.org/graphs/zo>"]).schema()
+
+
+def test_an_empty_store_is_an_error(store):
+    with pytest.raises(InputError, match="holds no data"):
+        endpoint(store).read_tags(Selection(), subjects=True)
+
+
+def test_a_predicate_that_matches_nothing_gives_no_tags(store):
+    store.load(AWKWARD)
+    selection = Selection((ZOO["absent"],))
+    found = endpoint(store).read_tags(selection, subjects=True)
+    assert comparable(found) == comparable(from_file(AWKWARD).read_tags(selection, subjects=True))
+
+
+def test_the_survey_tells_data_from_system_graphs(store):
+    store.load(f"{ZOO['rex']} a {ZOO['Dog']} .", "urn:g:dogs")
+    store.load(f"{ZOO['rex']} a {ZOO['Cat']} .", "urn:kg2tax:staging:left:over")
+    graphs = endpoint(store).survey().graphs
+    own = [(graph.name, graph.triples, graph.kind) for graph in graphs if graph.kind != "system"]
+    assert own == [("<urn:g:dogs>", 1, "data"), ("<urn:kg2tax:staging:left:over>", 1, "result")]
+    assert (len(graphs) > len(own)) == (not store.has_default_graph)
+
+
+def test_more_rows_than_virtuoso_sends(store, tmp_path):
+    path = herd(tmp_path, 12_000, kinds=10_500)
+    store.load(path)
+    source, oracle = endpoint(store), from_file(path)
+    assert_same_tags(source, oracle, Selection())
+    assert_same_pairs(source, oracle, ZOO["follows"])
+    subjects = oracle.statements([LABEL], None)["s"].to_list()
+    for about in (None, subjects, subjects[:2500]):
+        assert source.statements([LABEL], about).equals(oracle.statements([LABEL], about))
+
+
+@pytest.mark.parametrize("variable", ["s", "animal"])
+def test_a_subject_query_restricts_the_subjects(store, variable):
+    store.load(AWKWARD)
+    query = f"""# Animals, each more than once. }}
+        PREFIX zoo: <{ZOO.iri}>  PREFIX rdf: <http://example.org/not-rdf#>
+        SELECT ?{variable} WHERE {{ ?{variable} a zoo:Animal, ?o }} # the end"""
+    source, oracle = endpoint(store), from_file(AWKWARD)
+    expected = oracle.read_tags(Selection(subject_class=ZOO["Animal"]), subjects=True)
+    found = source.read_tags(Selection(subject_query=query), subjects=True)
+    assert comparable(found) == comparable(expected)
+
+
+@pytest.mark.parametrize(
+    ("query", "complaint"),
+    [
+        ("SELECT ?s { ?s a ?o } } } DROP ALL", "not a valid SPARQL query"),
+        ("DELETE WHERE { ?s ?p ?o }", "not a valid SPARQL query"),
+        ("ASK { ?s a ?o }", "one variable"),
+        ("SELECT * { ?s a ?o }", "one variable"),
+        ("SELECT ?s ?o { ?s a ?o }", "one variable"),
+        ("SELECT ?s FROM <urn:g> { ?s a ?o }", "--graph"),
+    ],
+)
+def test_an_unfit_subject_query_is_refused(oxigraph, query, complaint):
+    oxigraph.load(AWKWARD)
+    with pytest.raises(UsageError, match=complaint):
+        endpoint(oxigraph).read_tags(Selection(subject_query=query), subjects=False)
+
+
+@pytest.mark.parametrize("name", ["virtuoso-debian", "virtuoso-7.2.16"])
+def test_invalid_iris_count_and_are_never_passed_on(empty_store, name):
+    store = empty_store(name)
+    store.load(f"{ZOO['rex']} a {ZOO['Dog']} .")
+    store.update(
+        f"""INSERT {{ GRAPH <urn:g:bad> {{ ?bad a {ZOO["Dog"]} . {ZOO["rex"]} a ?bad }} }}
+        WHERE {{ BIND(IRI("http://example.org/a b|c> }}") AS ?bad) }}"""
+    )
+    source = endpoint(store)
+    reading = source.read_tags(Selection(), subjects=True)
+    assert [tag.value for tag in reading.tag_sets.tags] == [ZOO["Dog"]]
+    assert reading.tag_sets.subject_count == 2
+    assert reading.members["subject"].to_list() == [ZOO["rex"]]
+    assert "not valid RDF" in source.warnings[0]

@@ -1,0 +1,52 @@
+"""A pytest plugin: servers that start once, and are empty at the start of each test."""
+
+import contextlib
+
+import pytest
+
+from tests.stores import STORES, NotInstalledError
+
+
+@pytest.fixture(scope="session")
+def start_store(tmp_path_factory):
+    """Takes a store's class and options. Gives a context in which that server runs."""
+
+    @contextlib.contextmanager
+    def start(kind, **options):
+        server = kind(tmp_path_factory.mktemp("store"), **options)
+        try:
+            server.start()
+        except NotInstalledError as error:
+            pytest.skip(str(error))
+        try:
+            yield server
+        finally:
+            server.kill()
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def empty_store(start_store):
+    """Takes a key of `STORES`. Gives that server, running and without data."""
+    running = {}
+    with contextlib.ExitStack() as servers:
+
+        def empty(name):
+            if name not in running:
+                running[name] = servers.enter_context(start_store(STORES[name]))
+            running[name].clear()
+            return running[name]
+
+        yield empty
+
+
+@pytest.fixture(params=STORES)
+def store(request, empty_store):
+    """Each store in turn."""
+    return empty_store(request.param)
+
+
+@pytest.fixture
+def oxigraph(empty_store):
+    return empty_store("oxigraph")
