@@ -1,11 +1,13 @@
 """Turns N-Quads lines into columns of terms. Every syntax passes through here.
 
-Most lines of a dump are already valid and in canonical form, and one regular expression can prove
+Most lines of a dump are already valid and in canonical form, and regular expressions can prove
 that far faster than a parser. Every other line goes to pyoxigraph, which alone decides what is
 valid and how it is spelt.
 """
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -14,7 +16,8 @@ import pyoxigraph
 
 from kg2tax.vocabulary import XSD
 
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 4 << 20
+_MOST_THREADS = 4
 
 _IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"
 _IRI = (
@@ -26,8 +29,7 @@ _LITERAL = (
     r'"(?:[^"\\\x00-\x1F\x7F\uFFFE\uFFFF]|\\["\\nrtbf])*"'
     rf"(?:@[a-z]{{2,3}}(?:-[a-z]{{2}})?|\^\^{_IRI})?"
 )
-_CANONICAL_TRIPLE = rf"^{_NODE} {_IRI} (?:{_NODE}|{_LITERAL}) \.$"
-_CANONICAL_QUAD = rf"^{_NODE} {_IRI} (?:{_NODE}|{_LITERAL}) {_NODE} \.$"
+_CANONICAL = {"s": _NODE, "p": _IRI, "rest": rf"(?:{_NODE}|{_LITERAL})(?: {_NODE})? \."}
 # Valid, but not canonical: a plain string needs no datatype, and RDF's own need a language.
 _NEEDLESS_DATATYPES = [f'"^^{XSD["string"]}', '"^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#']
 
@@ -57,6 +59,19 @@ def line_chunks(stream: BinaryIO, limit: int | None = None) -> Iterator[bytes]:
         limit = None if limit is None else limit - len(chunk)
 
 
+def check_chunks(chunks: Iterable[bytes]) -> Iterator[Block]:
+    """`check_lines` on each, a few at once: polars does its work outside the interpreter's lock."""
+    threads = min(pl.thread_pool_size(), _MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Block]] = deque()
+        for chunk in chunks:
+            running.append(pool.submit(check_lines, chunk))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
 def check_lines(chunk: bytes) -> Block:
     """The quads of lines that nobody has validated yet."""
     try:
@@ -64,28 +79,41 @@ def check_lines(chunk: bytes) -> Block:
     except pl.exceptions.ComputeError:
         # Not UTF-8: the parser finds the lines at fault.
         return _parse_lines(chunk.split(b"\n"), None, chunk.count(b"\n"))
-    plain = ~lines.str.contains_any(_NEEDLESS_DATATYPES)
-    is_triple = lines.str.contains(_CANONICAL_TRIPLE) & plain
-    if is_triple.all():
-        return Block(split_lines(lines.str.strip_suffix(" ."), graphs=False), len(lines))
-    canonical = is_triple | (lines.str.contains(_CANONICAL_QUAD) & plain)
-    quads = split_lines(lines.filter(canonical).str.strip_suffix(" ."), graphs=True)
-    others = lines.filter(~canonical).cast(pl.Binary).to_list()
-    parsed = _parse_lines(others, (~canonical).arg_true(), len(lines))
-    return Block(pl.concat([quads, parsed.quads]), len(lines), parsed.bad_lines)
+    parts = _thirds(lines)
+    doubtful = pl.repeat(False, len(lines), eager=True)
+    for column, pattern in _CANONICAL.items():
+        # Terms repeat so much that each is worth matching only once.
+        terms = parts[column].unique()
+        plain = terms.str.contains(f"^{pattern}$") & ~terms.str.contains_any(_NEEDLESS_DATATYPES)
+        others = terms.filter(~plain.fill_null(False))
+        if len(others):
+            doubtful |= parts[column].is_in(others.implode(), nulls_equal=True)
+    parts = parts.with_columns(pl.col("rest").str.strip_suffix(" ."))
+    if not doubtful.any():
+        return Block(_quads(parts), len(lines))
+    texts = lines.filter(doubtful).cast(pl.Binary).to_list()
+    parsed = _parse_lines(texts, doubtful.arg_true(), len(lines))
+    quads = pl.concat([_quads(parts.filter(~doubtful)), parsed.quads])
+    return Block(quads, len(lines), parsed.bad_lines)
 
 
-def split_lines(lines: pl.Series, *, graphs: bool) -> pl.DataFrame:
+def split_lines(lines: list[str]) -> pl.DataFrame:
     """The columns of canonical lines that lack their final dot."""
-    parts = lines.str.splitn(" ", 3).struct.rename_fields(["s", "p", "o"]).struct.unnest()
-    if not graphs:
-        return parts.with_columns(g=pl.lit(""))
+    return _quads(_thirds(pl.Series(lines, dtype=pl.String)))
+
+
+def _thirds(lines: pl.Series) -> pl.DataFrame:
+    return lines.str.splitn(" ", 3).struct.rename_fields(list(_CANONICAL)).struct.unnest()
+
+
+def _quads(parts: pl.DataFrame) -> pl.DataFrame:
     # A literal or a triple term ends in a quote, a suffix or brackets; only a graph ends like this.
-    last = pl.col("o").str.split(" ").list.last()
-    has_graph = pl.col("o").str.contains(r' [<_][^ "]*$')
-    return parts.with_columns(g=pl.when(has_graph).then(last).otherwise(pl.lit(""))).with_columns(
-        pl.col("o").str.strip_suffix(pl.col("g")).str.strip_suffix(" ")
-    )
+    has_graph = parts["rest"].str.contains(r' [<_][^ "]*$')
+    if not has_graph.any():
+        return parts.select("s", "p", o="rest", g=pl.lit(""))
+    graph = pl.when(has_graph).then(pl.col("rest").str.split(" ").list.last()).otherwise(pl.lit(""))
+    value = pl.col("rest").str.strip_suffix(pl.col("g")).str.strip_suffix(" ")
+    return parts.with_columns(g=graph).select("s", "p", o=value, g="g")
 
 
 def _parse_lines(lines: list[bytes], places: pl.Series | None, line_count: int) -> Block:
@@ -108,4 +136,4 @@ def _parse_lines(lines: list[bytes], places: pl.Series | None, line_count: int) 
 
 def _canonical(text: bytes) -> pl.DataFrame:
     quads = map(str, pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_QUADS))
-    return split_lines(pl.Series(list(quads), dtype=pl.String), graphs=True)
+    return split_lines(list(quads))

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import BinaryIO
 
-import polars as pl
 import pyoxigraph
 
 from kg2tax.errors import InputError
 from kg2tax.files.inputs import Input
-from kg2tax.files.lines import Block, check_lines, line_chunks, split_lines
+from kg2tax.files.lines import Block, check_chunks, check_lines, line_chunks, split_lines
 from kg2tax.files.syntax import Syntax, detect_syntax
 
 _BLOCK_QUADS = 20_000
@@ -38,7 +37,7 @@ def read_blocks(
         start = _enter(stream, span[0]) if span else 0
         limit = span[1] - (start or min(stream.tell(), span[1])) if span else None
         blocks = (
-            map(check_lines, line_chunks(stream, limit))
+            check_chunks(line_chunks(stream, limit))
             if syntax is Syntax.LINES
             else _parsed_blocks(stream, syntax, source.base, skip_invalid)
         )
@@ -106,7 +105,7 @@ def _batched(statements: Iterable[object], *, validated: bool) -> Iterator[Block
     lines = map(str, statements)
     while batch := list(islice(lines, _BLOCK_QUADS)):
         if validated:
-            yield Block(split_lines(pl.Series(batch), graphs=True))
+            yield Block(split_lines(batch))
         else:
             yield check_lines((" .\n".join(batch) + " .").encode())
 

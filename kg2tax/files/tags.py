@@ -25,7 +25,8 @@ class Tagged:
 
 def tagged_subjects(table: pl.DataFrame, selection: Selection) -> Tagged:
     gives_tag = pl.col("p").is_in(tag_predicates(table, selection.predicates))
-    triples = table.filter(gives_tag, pl.col("s").is_not_null())
+    wanted = table.select(gives_tag & pl.col("s").is_not_null()).to_series()
+    triples = table if wanted.all() else table.filter(wanted)
     if selection.subject_class:
         chosen = table.filter(p=TYPE, o=selection.subject_class).select("s")
         triples = triples.join(chosen, on="s", how="semi")

@@ -32,7 +32,9 @@ class Section:
     def blocks(self) -> Iterator[pl.DataFrame]:
         for rows in self.table.iter_slices(_BLOCK_SUBJECTS):
             by_subject = np.arange(len(rows) * len(self.properties)).reshape(-1, len(rows)).T
-            yield pl.concat(self._by_property(rows))[by_subject.ravel()].drop_nulls("o")
+            yield pl.concat(self._by_property(rows), rechunk=True)[by_subject.ravel()].drop_nulls(
+                "o"
+            )
 
     def _by_property(self, rows: pl.DataFrame) -> list[pl.DataFrame]:
         return [
