@@ -50,6 +50,7 @@ def mostly_irrelevant(source: Path, count: int) -> Iterator[bytes]:
     ]
     for text in copies(source, count):
         for number, line in enumerate(text.splitlines(keepends=True)):
-            start = line.partition(b" ")[0] + b" <http://example.org/p%d> "
+            subject = line.partition(b" ")[0]
             yield line
-            yield b"".join(start % p + objects[p % 3] % number + b" .\n" for p in range(19))
+            for p in range(19):
+                yield b"%s <http://example.org/p%d> %s .\n" % (subject, p, objects[p % 3] % number)

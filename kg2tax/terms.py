@@ -85,12 +85,13 @@ def local_name(term: Term) -> str:
     >>> local_name("<http://example.org/zoo#%C3%89cureuil>")
     'Écureuil'
     """
-    text = text_of(term)
-    if is_literal(term):
-        return text
-    text = text.rstrip("/#")
-    cut = max(text.rfind("/"), text.rfind("#"))
-    return unquote(text[(cut if cut >= 0 else text.rfind(":")) + 1 :]) or text
+    if not term.startswith("<"):
+        return text_of(term)
+    text = term[1:-1].rstrip("/#")
+    name = text.rpartition("/")[2].rpartition("#")[2]
+    if name == text:
+        name = text.rpartition(":")[2] or text
+    return unquote(name) if "%" in name else name
 
 
 def abbreviated(term: Term) -> str:

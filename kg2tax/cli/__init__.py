@@ -1,5 +1,6 @@
 """The command line. Each command parses options, calls one function of the API and prints."""
 
+import gc
 from typing import Any
 
 import click
@@ -21,6 +22,8 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A run makes millions of small objects and hardly a cycle, so collect far less often.
+        gc.set_threshold(200_000)
         try:
             return super().invoke(ctx)
         except UsageError as error:

@@ -7,10 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from kg2tax.model import Counts, Ints, Tag, TagSets
-from kg2tax.vocabulary import RECORD, THING, TYPE, is_reserved
+from kg2tax.vocabulary import RECORD, RESERVED_STARTS, THING, TYPE
 
 # Marks a row that describes no subject of the data, such as a class declaration.
 DROPPED = -1
+# Blank nodes, triple terms and reserved IRIs.
+_NEVER_TAGS = ("_:", "<<", *RESERVED_STARTS)
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
@@ -28,9 +30,9 @@ def collect_tag_sets(
     each row became, or `DROPPED`. A subject that has only rare tags, or only owl:Thing, stays,
     with the empty set.
     """
-    usable = np.fromiter(map(_is_usable, tags), dtype=np.bool_, count=len(tags))
-    is_thing = np.fromiter((tag.value == THING for tag in tags), dtype=np.bool_, count=len(tags))
-    is_record = np.fromiter((tag.value == RECORD for tag in tags), dtype=np.bool_, count=len(tags))
+    terms = [tag.value or tag.predicate for tag in tags]
+    usable = np.array([not term.startswith(_NEVER_TAGS) for term in terms], dtype=np.bool_)
+    is_thing, is_record = (np.array(terms, dtype=object) == mark for mark in (THING, RECORD))
     described = np.asarray(rows @ (usable | is_thing)) > 0
     if is_record.any():
         described &= np.asarray(rows @ is_record) == 0
@@ -91,9 +93,3 @@ def _same_pattern(distinct: Counts, group: Ints, matrix: Counts) -> bool:
     return np.array_equal(rebuilt.indptr, matrix.indptr) and np.array_equal(
         rebuilt.indices, matrix.indices
     )
-
-
-def _is_usable(tag: Tag) -> bool:
-    if not tag.value:
-        return not is_reserved(tag.predicate)
-    return not tag.value.startswith(("_:", "<<")) and not is_reserved(tag.value)

@@ -44,7 +44,10 @@ def taxonomy_document(
     if not style.axioms_only:
         body += _clusters(hierarchy)
         body.append(_memberships(cluster_terms(hierarchy), members, style, declare=not for_store))
-    content = digest(edges.write_csv(), hierarchy.clusters.write_csv())
+    numbers = edges.drop("s", "o"), hierarchy.clusters.drop("term")
+    content = digest(
+        *hierarchy.classes["term"].to_list(), *(table.write_csv() for table in numbers)
+    )
     return assemble(provenance, content, body, for_store=for_store)
 
 
