@@ -45,15 +45,26 @@ class Census:
         self.declared.update(other.declared)
         self.skipped += other.skipped
 
-    def is_result(self, part: str) -> bool:
+    def result_parts(self) -> set[str]:
         """A result that someone has added triples to is data, or those would be lost."""
-        untouched = self.declared.get(part) == str(self.triples[part])
-        return untouched or _graph(part).startswith("<urn:kg2tax:")
+        totals: Counter[str] = Counter()
+        for part, triples in self.triples.items():
+            totals[_graph(part)] += triples
+        whole = {part for part, size in self.declared.items() if size == str(self.triples[part])}
+        # A dump may spread a named graph over several files.
+        spread = {
+            _graph(part)
+            for part, size in self.declared.items()
+            if size == str(totals[_graph(part)])
+        }
+        ours = spread - {""} | {graph for graph in totals if graph.startswith("<urn:kg2tax:")}
+        return whole | {part for part in self.triples if _graph(part) in ours}
 
     def summaries(self) -> tuple[GraphSummary, ...]:
         sizes: Counter[tuple[str, bool]] = Counter()
+        results = self.result_parts()
         for part, triples in self.triples.items():
-            sizes[_graph(part), self.is_result(part)] += triples
+            sizes[_graph(part), part in results] += triples
         return tuple(
             GraphSummary(graph or None, triples, "result" if is_result else "data")
             for (graph, is_result), triples in sorted(sizes.items())
@@ -61,7 +72,8 @@ class Census:
 
     def chosen_parts(self, graphs: Sequence[Term], *, results: bool) -> list[str]:
         """The parts to read. Raises `InputError` if one of `graphs` has no data."""
-        parts = [part for part in self.triples if results or not self.is_result(part)]
+        passed_over = set() if results else self.result_parts()
+        parts = [part for part in self.triples if part not in passed_over]
         present = sorted({_graph(part) for part in parts})
         for graph in graphs:
             if graph not in present:

@@ -56,6 +56,15 @@ def test_an_earlier_result_is_not_input_unless_data_was_added_to_it(tmp_path):
     assert kg2tax.induce(mixed).memberships() == first.memberships()
 
 
+def test_a_result_graph_that_a_dump_spreads_over_files_is_not_input(tmp_path):
+    first = kg2tax.induce(written(tmp_path / "data.nq", typed(KITCHEN)), skos=True)
+    first.save(tmp_path / "result.nt")
+    lines = in_graph((tmp_path / "result.nt").read_text(), "result").splitlines(keepends=True)
+    for half in range(2):
+        written(tmp_path / f"{half}.nq", "".join(lines[half::2]))
+    assert outcome(kg2tax.induce(tmp_path / "*.nq")) == outcome(first)
+
+
 def test_rdflib_and_owlready2_objects(tmp_path):
     expected = outcome(kg2tax.induce(written(tmp_path / "data.nt", typed(KITCHEN))))
     graph = rdflib.Graph().parse(data=typed(KITCHEN), format="nt")
