@@ -6,16 +6,23 @@ from kg2tax.core.taxonomy.hierarchy import subtree_ranges, subtree_sums, tree_le
 from kg2tax.core.taxonomy.segments import best_of_runs, row_blocks, row_of_entries, scrambled
 from kg2tax.model import TOP, Clusters, Counts, Ints, TagSets, Taxonomy
 
+# Weights are whole numbers, so that sums are exact and equal paths tie.
+_UNIT = 1 << 40
 
-def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy) -> Clusters:
+
+def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = False) -> Clusters:
     """Cluster by the Jaccard overlap of a set with a path along strongest parents.
+
+    The published method counts every tag as 1. With `by_rarity` a tag counts as one over its
+    subjects, so a subject with several topics joins the most distinctive, not the deepest.
 
     Equal paths are tried in a fixed scrambled order, which favours neither large nor small tags.
     An empty cluster is pruned, unless it is at the top and has subjects below it.
     """
     parents = taxonomy.strongest_parent
     top_down = tree_levels(parents)
-    of_set = _best_paths(tag_sets.sets, parents, top_down)
+    weights = _UNIT // tag_sets.counts if by_rarity else np.ones(taxonomy.size, dtype=np.int64)
+    of_set = _best_paths(tag_sets.sets, weights, parents, top_down)
 
     own_size = np.zeros(taxonomy.size, dtype=np.int64)
     np.add.at(own_size, of_set[of_set != TOP], tag_sets.weights[of_set != TOP])
@@ -28,27 +35,35 @@ def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy) -> Clusters:
     return Clusters(of_set, kept, surviving_parent, own_size, total_size)
 
 
-def _best_paths(sets: Counts, parents: Ints, top_down: list[Ints]) -> Ints:
+def _best_paths(sets: Counts, weights: Ints, parents: Ints, top_down: list[Ints]) -> Ints:
     size = len(parents)
-    path_length = np.zeros(size, dtype=np.int64)
-    for length, level in enumerate(top_down, start=1):
-        path_length[level] = length
+    path_weight = weights.copy()
+    for level in top_down[1:]:
+        path_weight[level] += path_weight[parents[level]]
     first, past = subtree_ranges(parents, top_down)
-    numbered = np.argsort(first)
+    # A walk through the tree enters and leaves each tag once. Number those steps.
+    steps = np.argsort(np.concatenate([past * 2, first * 2 + 1]))
+    leaving, entering = np.split(np.argsort(steps), 2)
+    tag_of_step = steps % size
+    change = np.where(steps < size, -1, 1) * weights[tag_of_step]
     preference = scrambled(size)
+    set_weight = np.asarray(sets @ weights)
 
     of_set = np.full(sets.shape[0], TOP, dtype=np.int64)
+    shift = (2 * size).bit_length()
     for start, stop in row_blocks(sets):
         block = sets[start:stop]
         row = row_of_entries(block)
-        offset = row * (size + 1)
-        opened = np.sort(offset + first[block.indices])
-        closed = np.sort(offset + past[block.indices])
-        # A path that ends outside the set never beats its part up to the last tag inside. The
-        # tags of a set on a tag's path are those whose subtrees are open at its number.
-        tag = numbered[opened - offset]
-        overlap = np.arange(1, len(tag) + 1) - np.searchsorted(closed, opened, side="right")
-        jaccard = overlap / (np.diff(block.indptr)[row] + path_length[tag] - overlap)
+        offset = row << shift
+        walk = np.concatenate([offset + entering[block.indices], offset + leaving[block.indices]])
+        walk.sort()
+        step = walk & ((1 << shift) - 1)
+        # The tags of a set on a tag's path are those entered and not yet left. Only the set's own
+        # tags need scoring: a path that ends outside it never beats its part up to the last inside.
+        changes = change[step]
+        entered = np.flatnonzero(changes > 0)
+        tag, overlap = tag_of_step[step[entered]], np.cumsum(changes)[entered]
+        jaccard = overlap / (set_weight[start + row] + path_weight[tag] - overlap)
         best = best_of_runs(row, jaccard, preference[tag])
         of_set[start + row[best]] = tag[best]
     return of_set

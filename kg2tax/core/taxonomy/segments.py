@@ -47,6 +47,12 @@ def run_starts(keys: Ints) -> Mask:
     return starts
 
 
+def place_in_run(keys: Ints) -> Ints:
+    """How many equal keys come directly before each."""
+    places = np.arange(len(keys))
+    return places - np.maximum.accumulate(np.where(run_starts(keys), places, 0))
+
+
 def distinct(keys: Ints) -> Ints:
     """The sorted distinct keys. Sorting is several times faster here than `np.unique`."""
     keys = np.sort(keys)

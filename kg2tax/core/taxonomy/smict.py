@@ -63,7 +63,7 @@ def generality(counts: Ints, together: Counts) -> Floats:
     """For each tag, the shares of all other tags' subjects that it covers, summed."""
     sums = np.zeros(len(counts))
     for start, stop in row_blocks(together):
-        sums[start:stop] = together[start:stop].astype(np.float64) @ (1 / counts)
+        sums[start:stop] = np.asarray(together[start:stop] @ (1 / counts))
     return (sums - 1).round(_DECIMALS)
 
 

@@ -1,32 +1,75 @@
-"""The default method, which has nothing to tune."""
+"""The default method. It has nothing to tune: what it adapts, it learns from the graph.
+
+1. `ordering` ranks the tags from general to specific and lists each one's possible parents.
+2. `beliefs` gives each of those a probability.
+3. `choice` takes the likeliest, unless the evidence is weak.
+4. `further_parents` adds parents that the first does not imply.
+5. `twins` takes back any order between tags on the same subjects that names do not support.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from kg2tax.core.taxonomy.hierarchy import taxonomy_of
-from kg2tax.core.taxonomy.segments import best_of_runs, row_of_entries
+from kg2tax.core.taxonomy.auto.beliefs import weigh_parents
+from kg2tax.core.taxonomy.auto.candidates import joined
+from kg2tax.core.taxonomy.auto.choice import choose_parents
+from kg2tax.core.taxonomy.auto.further_parents import further_parents
+from kg2tax.core.taxonomy.auto.naming import Names
+from kg2tax.core.taxonomy.auto.ordering import order_tags
+from kg2tax.core.taxonomy.auto.twins import sibling_twins, unchained
+from kg2tax.core.taxonomy.hierarchy import taxonomy_of, transitive_reduction
 from kg2tax.model import Basis, Counts, TagSets, Taxonomy
 
 __all__ = ["holds_little_hierarchy", "induce_auto"]
+
+# A graph holds little hierarchy if, of its tags with `_FREQUENT` subjects or more, under the
+# `_FEW_NESTED` share have a parent that carries `_NESTED` of their subjects.
+_FREQUENT = 10
+_FEW_NESTED = 0.1
+_NESTED = 0.6
 
 
 def induce_auto(
     tag_sets: TagSets, together: Counts, names: Sequence[str], *, strict_tree: bool = False
 ) -> Taxonomy:
-    """Put each tag under the smallest larger tag that covers nearly all of its subjects."""
-    counts = tag_sets.counts
-    child, parent = row_of_entries(together), together.indices.astype(np.int64)
-    covered = (together.data >= 0.9 * counts[child]) & (counts[parent] > counts[child])
-    child, parent, support = child[covered], parent[covered], together.data[covered]
-    best = best_of_runs(child, -counts[parent], -parent)
-    basis = np.full(len(best), Basis.COUNTS)
-    return taxonomy_of(len(counts), child[best], parent[best], support[best], basis)
+    """A taxonomy without cycles or redundant edges.
+
+    `together` is the co-occurrence matrix, and `names` has each tag's label or else its local name.
+    With `strict_tree`, no tag gets more than one parent.
+    """
+    size, counts = len(tag_sets.tags), tag_sets.counts
+    if not size:
+        none = np.empty(0, dtype=np.int64)
+        return Taxonomy(0, none, none, none, none)
+    wording = Names(names)
+    ordering = order_tags(tag_sets, together, wording)
+    edges, swayed_by_name = choose_parents(weigh_parents(tag_sets, ordering, wording), size)
+    named_parent = swayed_by_name.parent_of(size)
+    if not strict_tree:
+        edges = joined(edges, further_parents(tag_sets, together, ordering, edges))
+        edges = edges[transitive_reduction(size, edges.child, edges.parent)]
+    edges = unchained(edges, ordering)
+
+    child, parent = edges.child, edges.parent
+    by_name = (
+        (ordering.twin_group[child] == ordering.twin_group[parent])
+        | (ordering.turned_by_name[child] & (counts[parent] <= counts[child]))
+        | (named_parent[child] == parent)
+    )
+    basis = np.where(by_name, Basis.NAMES, Basis.COUNTS)
+    unordered = sibling_twins(edges, ordering)
+    return taxonomy_of(size, child, parent, edges.shared, basis, unordered=unordered)
 
 
 def holds_little_hierarchy(tag_sets: TagSets, together: Counts, taxonomy: Taxonomy) -> bool:
-    """Whether tags do share subjects, yet the frequent ones seldom lie inside another."""
-    frequent = tag_sets.counts >= 10
-    if not frequent.any() or together.nnz == taxonomy.size:
-        return False
-    return bool(frequent[np.unique(taxonomy.child)].sum() < 0.1 * frequent.sum())
+    """Whether frequent tags share subjects with others, yet seldom lie inside one.
+
+    Rare tags are left out, as they lie inside others by chance. Any method's taxonomy will do.
+    """
+    counts = tag_sets.counts
+    judged = (counts >= _FREQUENT) & (np.diff(together.indptr) > 1)
+    nested = np.zeros(len(counts), dtype=np.bool_)
+    inside = taxonomy.support >= _NESTED * counts[taxonomy.child]
+    nested[taxonomy.child[inside]] = True
+    return bool((nested & judged).sum() < _FEW_NESTED * judged.sum())
