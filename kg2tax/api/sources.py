@@ -132,7 +132,8 @@ def target_endpoint(source: SourceLike, options: SourceOptions) -> "Endpoint":
 
 def public_names(source: Source) -> tuple[str, ...]:
     """Names for provenance, which is passed on and so should not show the user's folders."""
-    return tuple(sorted({name if is_endpoint(name) else Path(name).name for name in source.names}))
+    names = {name if is_endpoint(name) else Path(name).name for name in source.names}
+    return tuple(sorted(os.fsencode(name).decode(errors="replace") for name in names))
 
 
 def paths_read(*sources: Source | None) -> frozenset[Path]:

@@ -1,6 +1,8 @@
 """The command line. Each command parses options, calls one function of the API and prints."""
 
 import gc
+import signal
+import threading
 from typing import Any
 
 import click
@@ -24,6 +26,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # A run makes millions of small objects and hardly a cycle, so collect far less often.
         gc.set_threshold(200_000)
+        if threading.current_thread() is threading.main_thread():
+            # Like Ctrl-C, so that drafts and staging graphs are cleared away.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(ctx)
         except UsageError as error:

@@ -30,8 +30,8 @@ def printable(text: str) -> str:
 def say(*lines: str) -> None:
     """Each line stays one line, whatever a label in it holds."""
     text = "\n".join(printable(line).replace("\n", "\\n") for line in lines)
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "replace").decode(encoding))
+    # As UTF-8 whatever the locale, since few others can spell a graph's labels.
+    click.echo(text.encode(errors="surrogateescape"))
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -6,18 +6,14 @@ from typing import BinaryIO
 
 import pyoxigraph
 
-from kg2tax.errors import InputError
+from kg2tax.errors import InputError, LimitError
 from kg2tax.files.inputs import Input
+from kg2tax.files.json_ld import json_ld_statements
 from kg2tax.files.lines import Block, check_chunks, check_lines, line_chunks, split_lines
 from kg2tax.files.syntax import Syntax, detect_syntax
 
 _BLOCK_QUADS = 20_000
 _SKIP_HINT = "--skip-invalid passes over such statements and counts them."
-_FORMATS = {
-    Syntax.TURTLE: pyoxigraph.RdfFormat.TRIG,
-    Syntax.N3: pyoxigraph.RdfFormat.N3,
-    Syntax.JSON_LD: pyoxigraph.RdfFormat.JSON_LD,
-}
 
 
 def read_blocks(
@@ -36,12 +32,12 @@ def read_blocks(
     with source.open() as (stream, position):
         start = _enter(stream, span[0]) if span else 0
         limit = span[1] - (start or min(stream.tell(), span[1])) if span else None
-        blocks = (
-            check_chunks(line_chunks(stream, limit))
-            if syntax is Syntax.LINES
-            else _parsed_blocks(stream, syntax, source.base, skip_invalid)
-        )
         try:
+            blocks = (
+                check_chunks(line_chunks(stream, limit))
+                if syntax is Syntax.LINES
+                else _parsed_blocks(stream, syntax, source.base, skip_invalid)
+            )
             for block in blocks:
                 if block.bad_lines and not skip_invalid:
                     bad = block.bad_lines[0]
@@ -59,6 +55,10 @@ def read_blocks(
             raise InputError(
                 f"{source.name} is not valid {syntax.value}: {_cause(error)}"
             ) from error
+        except MemoryError as error:
+            if "buffer" not in str(error):
+                raise
+            raise LimitError(f"{source.name} has a term of over 16 MB, the limit.") from error
 
 
 def _enter(stream: BinaryIO, start: int) -> int:
@@ -78,6 +78,8 @@ def _cause(error: SyntaxError) -> str:
         return (
             "it names a remote @context, which kg2tax never fetches. Put the context in the file."
         )
+    if "Excessive depth" in error.msg:
+        return "it nests over 2,048 elements deep, which is the limit."
     hint = f"\n{_SKIP_HINT}" if "IRI code point" in error.msg else ""
     return f"{error.msg.removeprefix('Parser error at ')}.{hint}"
 
@@ -89,15 +91,12 @@ def _parsed_blocks(
         from kg2tax.files.xml import xml_statements
 
         return _batched(xml_statements(stream, base), validated=False)
-    # A strict JSON-LD parser drops statements with a bad IRI in silence, so those are checked here.
-    lenient = skip_invalid or syntax is Syntax.JSON_LD
-    quads: Iterable[pyoxigraph.Quad] = pyoxigraph.parse(
-        stream, _FORMATS[syntax], base_iri=base, lenient=lenient
-    )
     if syntax is Syntax.JSON_LD:
-        # A key that the context does not define is a comment, not a bad IRI.
-        quads = (quad for quad in quads if ":" in quad.predicate.value)
-    blocks = _batched(quads, validated=not lenient)
+        return _batched(json_ld_statements(stream, base), validated=False)
+    # TriG includes Turtle.
+    grammar = pyoxigraph.RdfFormat.N3 if syntax is Syntax.N3 else pyoxigraph.RdfFormat.TRIG
+    quads = pyoxigraph.parse(stream, grammar, base_iri=base, lenient=skip_invalid)
+    blocks = _batched(quads, validated=not skip_invalid)
     return map(_asserted, blocks) if syntax is Syntax.N3 else blocks
 
 

@@ -6,6 +6,7 @@ behind it get wrong.
 """
 
 import io
+import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 from urllib.parse import urljoin
@@ -25,6 +26,9 @@ _SAFE: dict[str, Any] = {
 }
 _CHUNK_BYTES = 1 << 18
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+# Early RDF/XML wrote these without a namespace. The standard still allows it; pyoxigraph does not.
+_BARE_NAMES = ("ID", "about", "resource", "parseType", "type")
+_BARE_ATTRIBUTE = re.compile(f' (?:{"|".join(_BARE_NAMES)})="'.encode())
 # The prefix under which whole IRIs reach owlready2, which would otherwise trim their slashes.
 _WHOLE = "kg2tax-whole"
 
@@ -57,7 +61,15 @@ def _moved_children(root: etree._Element, count: int) -> etree._Element:
 
 def _rdf_xml(root: etree._Element, base: str) -> Iterator[object]:
     text = etree.tostring(root, encoding="utf-8", with_tail=False)
-    return pyoxigraph.parse(text, pyoxigraph.RdfFormat.RDF_XML, base_iri=base, lenient=True)
+    if _BARE_ATTRIBUTE.search(text):
+        for element in root.iter():
+            for name in _BARE_NAMES:
+                if name in element.attrib:
+                    element.set(f"{{{RDF.iri}}}{name}", element.attrib.pop(name))
+        text = etree.tostring(root, encoding="utf-8", with_tail=False)
+    quads = pyoxigraph.parse(text, pyoxigraph.RdfFormat.RDF_XML, base_iri=base, lenient=True)
+    # An empty xml:lang means no language, but pyoxigraph takes it for one.
+    return (str(quad).removesuffix("@") for quad in quads) if b'xml:lang=""' in text else quads
 
 
 def _owl_xml(root: etree._Element, base: str) -> list[str]:

@@ -5,8 +5,11 @@ import random
 
 import pytest
 import rdflib
+from rdflib.compare import isomorphic
 
 import kg2tax
+from kg2tax.files import FileSource, file_inputs
+from kg2tax.owl.serialising import as_ntriples
 from tests.support.graphs import (
     EX,
     KITCHEN,
@@ -113,6 +116,29 @@ def test_large_xml_is_read_across_chunks(tmp_path):
     assert outcome(kg2tax.induce(path)) == outcome(kg2tax.induce(lines))
 
 
+def test_rdf_xml_is_read_as_rdflib_reads_it(tmp_path):
+    path = written(
+        tmp_path / "a.rdf",
+        f"""<!DOCTYPE r [<!ENTITY a 'http://example.org/'> <!ENTITY b "&a;b#">]>
+        <rdf:RDF xmlns:rdf="{RDF}" xmlns="&b;" xml:base="&a;doc" xml:lang="de">
+          <Fruit about="#old" rdf:value="rot"><near resource="other"/></Fruit>
+          <Fruit rdf:ID="new"><!-- c --><name xml:lang=""> a &amp; <![CDATA[<b>]]>&#10;</name>
+            <parts rdf:parseType="Collection"><Seed rdf:nodeID="s"/><Seed/></parts>
+            <stem rdf:parseType="Resource"><size rdf:datatype="&b;cm">2</size><e/></stem>
+          </Fruit>
+          <rdf:Bag rdf:about=""><rdf:li rdf:nodeID="s"/><rdf:li xml:base="&a;x/" rdf:resource="y"/>
+          </rdf:Bag>
+        </rdf:RDF>""",
+    )
+    lines = as_ntriples([FileSource(file_inputs([path])).triples()])
+    assert isomorphic(rdflib.Graph().parse(data=lines, format="nt"), rdflib.Graph().parse(path))
+
+
+def test_a_term_past_the_limit(tmp_path):
+    with pytest.raises(kg2tax.LimitError, match="16 MB"):
+        kg2tax.induce(written(tmp_path / "a.ttl", f":a :b '{'x' * (17 << 20)}' ."))
+
+
 def test_owl_xml_keeps_iris_whole(tmp_path):
     assertions = "".join(
         f'<ClassAssertion><Class {name}/><NamedIndividual IRI="urn:item:{item}"/></ClassAssertion>'
@@ -174,6 +200,8 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         ),
         ("a.jsonld", '{"@context": "http://127.0.0.1:9/context", "@id": "a"}', "never fetches"),
         ("a.jsonld", f'{{"@id": "{EX}a b", "@type": "{EX}Fruit"}}', "Invalid IRI"),
+        ("a.jsonld", "[{" + '"@graph":[{' * 300 + "}]" * 301, "500 levels"),
+        ("a.rdf", XML.format("<Fruit><part>" * 1100 + "</part></Fruit>" * 1100), "2,048"),
         ("a.jsonld", spelt("json-ld")[:-30], "JSON-LD"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
