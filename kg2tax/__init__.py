@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from kg2tax.api.induce import induce
     from kg2tax.api.induction import Induction
     from kg2tax.api.inspection import Inspection, inspect
+    from kg2tax.api.relations import relations
+    from kg2tax.api.relations_result import Relations
     from kg2tax.api.removal import remove
 
 __version__ = "0.1.0"
@@ -39,6 +41,8 @@ _MODULES = {
     "Induction": "induction",
     "Inspection": "inspection",
     "inspect": "inspection",
+    "Relations": "relations_result",
+    "relations": "relations",
     "remove": "removal",
 }
 
@@ -55,12 +59,14 @@ __all__ = [
     "Kg2taxError",
     "LimitError",
     "OutputError",
+    "Relations",
     "UsageError",
     "audit",
     "evaluate",
     "explain",
     "induce",
     "inspect",
+    "relations",
     "remove",
 ]
 

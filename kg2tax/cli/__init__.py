@@ -13,6 +13,7 @@ from kg2tax.cli.evaluate import evaluate
 from kg2tax.cli.explain import explain
 from kg2tax.cli.induce import induce
 from kg2tax.cli.inspect import inspect
+from kg2tax.cli.relations import relations
 from kg2tax.cli.remove import remove
 from kg2tax.cli.terminal import printable
 from kg2tax.errors import Kg2taxError, UsageError
@@ -43,7 +44,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[inspect, induce, explain, audit, evaluate, remove],
+    commands=[inspect, induce, explain, audit, evaluate, relations, remove],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="kg2tax")

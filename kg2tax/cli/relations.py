@@ -1,0 +1,90 @@
+"""`kg2tax relations`"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+import kg2tax
+from kg2tax.cli import options as shared
+from kg2tax.cli.terminal import counted, say, say_json, session, warn
+from kg2tax.cli.writing import Destinations
+
+_EXAMPLE_WIDTH = 80
+
+
+@click.command(short_help="Split a vague predicate, or mention pairs in text, into relations.")
+@shared.sources
+@click.option("--predicate", metavar="IRI", help="The predicate to split. Not needed for text.")
+@shared.writing
+@click.option("--pairs", type=shared.FILE, metavar="FILE.tsv", help="Write each pair's cluster.")
+@click.option(
+    "--method",
+    type=click.Choice(["auto", "elongated"]),
+    default="auto",
+    help="auto (the default) has nothing to tune; elongated is the published method.",
+)
+@click.option(
+    "--spacy", metavar="PIPELINE", help="For text, add syntax from one, such as en_core_web_sm."
+)
+@click.option("--gold", type=shared.FILE, help="Score the result against these known relations.")
+@shared.reading
+@shared.as_json
+def relations(sources: tuple[str, ...], pairs: Path | None, as_json: bool, **options: Any) -> None:
+    """Find the relations that a vague predicate hides, and make each a sub-property.
+
+    Without --predicate, SOURCE holds mention pairs in text: a JSON Lines file (.jsonl, or - for
+    standard input) with the fields text, e1 and e2, or a graph of NIF annotations.
+
+    \b
+    Examples:
+      kg2tax relations films.ttl --predicate dct:relation -o relations.owl
+      kg2tax relations sentences.jsonl --pairs pairs.tsv --report relations.html
+    """
+    destinations = Destinations.taken_from(options)
+    with session(options) as options:
+        destinations.check(sources, options, pairs)
+        result = kg2tax.relations(sources, **options)
+        if pairs:
+            result.check_destination(pairs)
+        changes = destinations.write(result)
+        if pairs and not destinations.dry_run:
+            result.save_pairs(pairs)
+    warn(result.warnings)
+    if as_json:
+        say_json({**result.to_dict(), "written": list(map(vars, changes))})
+        return
+    say(*_listing(result), "", *_summary(result))
+    if pairs:
+        say(f"{'Would write' if destinations.dry_run else 'Wrote'} the pairs to {pairs}.")
+    if changes or destinations.report or not pairs:
+        say(*destinations.describe(changes))
+
+
+def _listing(result: "kg2tax.Relations") -> Iterator[str]:
+    width = len(f"{result.properties[0].support:,}")
+    for each in result.properties:
+        example = min(each.examples, key=len)
+        cut = "…" if len(example) > _EXAMPLE_WIDTH else ""
+        yield f"{each.support:{width},}  {each.label}"
+        yield f"{'':{width}}    e.g. {example[:_EXAMPLE_WIDTH]}{cut}"
+
+
+def _summary(result: "kg2tax.Relations") -> Iterator[str]:
+    counts, scores = result.summary(), result.scores
+    sigma = f", σ² {counts['sigma_squared']:.3g}" if counts["sigma_squared"] else ""
+    yield (
+        f"{counted(counts['pairs'], 'pair')}, {counted(counts['relations'], 'relation')} "
+        f"(method {counts['method']}{sigma})."
+    )
+    if counts["relations"] == 1:
+        yield "Nothing in their contexts splits them."
+    if counts["unassigned"]:
+        yield f"{counted(counts['unassigned'], 'pair')} unassigned, for want of a shared context."
+    if scores:
+        yield (
+            f"Against {counted(scores.relations, 'known relation')}: mapped precision "
+            f"{scores.precision:.3f}, recall {scores.recall:.3f}, F {scores.f1:.3f}; "
+            f"B³ F {scores.b_cubed_f1:.3f}; ARI {scores.ari:.3f}."
+        )

@@ -1,0 +1,1 @@
+"""Pairs of mentions in text: reading them, and describing their contexts."""
