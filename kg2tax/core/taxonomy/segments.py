@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kg2tax.model import Counts, Floats, Ints, Mask
 
@@ -30,7 +32,7 @@ def entries_of(matrix: Counts, rows: Ints) -> tuple[Ints, Ints]:
     return np.repeat(np.arange(len(rows)), lengths), spans(starts, lengths)
 
 
-def row_of_entries(matrix: Counts) -> Ints:
+def row_of_entries(matrix: "csr_array[Any]") -> Ints:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 

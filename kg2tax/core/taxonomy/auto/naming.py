@@ -62,7 +62,7 @@ class Names:
         held = scrambled(len(needed))[of_parent] % 3 == 0
         margins = contrasts[held] @ _fit(contrasts[~held])
         trust = _fit(csr_array(margins[:, np.newaxis]))[0]
-        return np.asarray(features[of_tags] @ _fit(contrasts)) * float(np.clip(trust, 0, 1))
+        return np.asarray(features[of_tags] @ (_fit(contrasts) * np.clip(trust, 0, 1)))
 
     @cached_property
     def _spelling(self) -> Ints:
@@ -110,7 +110,7 @@ def _fit(contrasts: "csr_array[np.float64]") -> Floats:
     curvature = np.asarray(abs(transposed) @ abs(contrasts).sum(axis=1)) / 4 + _RIDGE
     weights = ahead = np.zeros(contrasts.shape[1])
     for step in range(_STEPS):
-        doubt = (1 - np.tanh(contrasts @ ahead / 2)) / 2
+        doubt = (1 - np.tanh(np.asarray(contrasts @ ahead) / 2)) / 2
         previous, weights = weights, ahead + (transposed @ doubt - _RIDGE * ahead) / curvature
         ahead = weights + step / (step + 3) * (weights - previous)
     return weights
