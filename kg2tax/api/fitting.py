@@ -10,16 +10,17 @@ from scipy.sparse import csr_array, hstack
 
 from kg2tax.api.background import Background, background_of
 from kg2tax.api.methods import Method, learn
+from kg2tax.api.naming import names_of, read_labels
 from kg2tax.api.options import PathName
 from kg2tax.api.study import Study
+from kg2tax.core.tag_sets import incidence
 from kg2tax.core.taxonomy.asserted import nothing_asserted, spread
 from kg2tax.core.taxonomy.conflicts import Conflict, find_conflicts
-from kg2tax.core.taxonomy.reconcile import Constraints, Edge, ends, reconcile
+from kg2tax.core.taxonomy.reconcile import Constraints, Edge, ends, reconcile, supports
 from kg2tax.errors import InputError, UsageError
 from kg2tax.files.decisions import Decision, read_decisions
-from kg2tax.model import Basis, Mask, Tag, Taxonomy
-from kg2tax.terms import local_name
-from kg2tax.vocabulary import TYPE, is_reserved
+from kg2tax.model import TOP, Basis, Mask, Tag, TagSets, Taxonomy, Term
+from kg2tax.vocabulary import is_reserved
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,16 @@ class Fit:
     conflicts: list[Conflict]
     decisions: list[Decision]
     rules: Constraints
+
+    @property
+    def entailed_sets(self) -> TagSets:
+        """With the types that the ontology gives, so that a store need not state them."""
+        taxonomy, tag_sets = self.taxonomy, self.study.tag_sets
+        given = np.isin(taxonomy.basis, (Basis.ONTOLOGY, Basis.DECISION))
+        upwards = incidence(taxonomy.child[given], taxonomy.parent[given], (taxonomy.size,) * 2)
+        if not upwards.nnz:
+            return tag_sets
+        return replace(tag_sets, sets=spread(tag_sets.sets, upwards).sorted_indices())
 
     @cached_property
     def edges(self) -> pl.DataFrame:
@@ -62,8 +73,14 @@ def fit(study: Study, method: Method, decisions: list[Decision], min_confidence:
     background = background_of(study.ontology, study.naming.terms)
     tag_count = len(study.naming.terms)
     study, induced = learn(study, method, _has_parent(background)[:tag_count])
-    groups = range(tag_count, induced.size)
-    study, induced = _with_accepted_classes(study, induced, decisions)
+    tops = np.flatnonzero(induced.strongest_parent[:tag_count] == TOP)
+    broader = background.asserted.classes_above(tops, tag_count)
+    inherited = {background.terms[index] for index in broader[background.named[broader]]}
+    added = (inherited | _accepted_classes(study, decisions)).difference(
+        study.naming.terms[tag_count:]
+    )
+    study = _with_classes(study, sorted(added))
+    induced = replace(induced, size=len(study.naming.terms))
     if induced.size > tag_count:
         background = background_of(study.ontology, study.naming.terms)
 
@@ -88,8 +105,8 @@ def fit(study: Study, method: Method, decisions: list[Decision], min_confidence:
     )
     _check_accepted(rules, verdicts, background)
     taxonomy, conflicts = reconcile(induced, study.together, rules)
-    if groups and taxonomy is not induced:
-        study, taxonomy = _regrouped(study, taxonomy, groups)
+    if taxonomy.size > tag_count:
+        study, taxonomy = _with_inherited_subjects(study, taxonomy, tag_count)
     return Fit(study, taxonomy, background, conflicts, decisions, rules)
 
 
@@ -97,16 +114,12 @@ def _has_parent(background: Background) -> Mask:
     return np.asarray(background.asserted.above @ background.named.astype(np.int64)) > 0
 
 
-def _with_accepted_classes(
-    study: Study, taxonomy: Taxonomy, decisions: list[Decision]
-) -> tuple[Study, Taxonomy]:
+def _accepted_classes(study: Study, decisions: list[Decision]) -> set[Term]:
     """An accepted axiom is written even if the data has no subject for one of its classes."""
     accepted = [decision for decision in decisions if decision.accept]
     named = {term: decision for decision in accepted for term in (decision.child, decision.parent)}
-    absent = sorted(set(named).difference(study.naming.terms)) if named else []
-    if not absent:
-        return study, taxonomy
-    for term in absent:
+    absent = set(named).difference(study.naming.terms) if named else set()
+    for term in sorted(absent):
         if is_reserved(term):
             raise InputError(
                 f"{named[term].place}: {term} cannot be part of an accepted axiom. "
@@ -114,16 +127,20 @@ def _with_accepted_classes(
             )
         if term not in study.ontology.classes:
             study.notes.append(f"{named[term].place}: {term} is in neither data nor ontology.")
+    return absent
+
+
+def _with_classes(study: Study, terms: list[Term]) -> Study:
+    """Adds classes that are no subject's tag."""
+    if not terms:
+        return study
+    labels = read_labels(study.describers, terms)
     old = study.tag_sets
-    empty = csr_array((len(old.weights), len(absent)), dtype=np.int64)
-    tag_sets = replace(
-        old,
-        tags=(*old.tags, *(Tag(TYPE, term) for term in absent)),
-        sets=hstack([old.sets, empty], format="csr"),
-    )
-    naming = study.naming.plus(absent, list(map(local_name, absent)))
-    return replace(study, tag_sets=tag_sets, naming=naming), replace(
-        taxonomy, size=len(tag_sets.tags)
+    empty = csr_array((len(old.weights), len(terms)), dtype=np.int64)
+    tags = (*old.tags, *(Tag("", term) for term in terms))
+    tag_sets = replace(old, tags=tags, sets=hstack([old.sets, empty], format="csr"))
+    return replace(
+        study, tag_sets=tag_sets, naming=study.naming.plus(terms, names_of(terms, labels), labels)
     )
 
 
@@ -141,16 +158,12 @@ def _check_accepted(
             raise InputError(f"{place}: this accepted axiom would {problem}.")
 
 
-def _regrouped(study: Study, taxonomy: Taxonomy, groups: range) -> tuple[Study, Taxonomy]:
-    """A new parent class has no subjects but those below it, and decisions may have moved those."""
+def _with_inherited_subjects(study: Study, taxonomy: Taxonomy, tags: int) -> tuple[Study, Taxonomy]:
+    """A class that is no tag has the subjects of the tags below it."""
     old = study.tag_sets
-    sets = old.sets.copy()
-    sets.data[np.isin(sets.indices, groups)] = 0
-    sets.eliminate_zeros()
-    upwards = np.isin(taxonomy.parent, groups)
-    lifts = nothing_asserted(taxonomy.size).plus(taxonomy.child[upwards], taxonomy.parent[upwards])
-    sets = spread(sets, lifts.parents)
-    sets.sort_indices()
-    tag_sets = replace(old, sets=sets)
-    support = np.where(upwards, tag_sets.counts[taxonomy.child], taxonomy.support)
-    return replace(study, tag_sets=tag_sets), replace(taxonomy, support=support)
+    stated = old.sets[:, :tags]
+    upwards = nothing_asserted(taxonomy.size).plus(taxonomy.child, taxonomy.parent)
+    sets = hstack([stated, spread(upwards.widened(stated), upwards.parents)[:, tags:]], "csr")
+    study = replace(study, tag_sets=replace(old, sets=sets.sorted_indices()))
+    support = supports(study.together, taxonomy.child, taxonomy.parent)
+    return study, replace(taxonomy, support=support)

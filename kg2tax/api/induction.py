@@ -38,7 +38,7 @@ class Induction(RdfResult):
         self._fit, self._style, self._provenance, self._origin = fit, style, provenance, origin
         self._study = fit.study
         self._study.progress("Clustering", 0, None)
-        clusters = assign_clusters(self._study.tag_sets, fit.taxonomy)
+        clusters = assign_clusters(fit.entailed_sets, fit.taxonomy)
         self._hierarchy = hierarchy_of(fit, clusters)
         self._cluster_of_set = cluster_rows(clusters)
         self._checked = False

@@ -67,8 +67,11 @@ def learn(study: Study, method: Method, placed: Mask | None = None) -> tuple[Stu
                 "another. Most stay under owl:Thing; review the axioms that were found."
             )
         return study, taxonomy
-    loose = loose if placed is None else loose & ~placed
-    grouped = _grouped(study, taxonomy, loose) if loose.any() else None
+    unplaced = loose if placed is None else loose & ~placed
+    if 2 * unplaced.sum() < loose.sum():
+        study.notes.append("The tags hardly ever share a subject, so the ontology shapes the tree.")
+        return study, taxonomy
+    grouped = _grouped(study, taxonomy, unplaced)
     study.notes.append(
         "The tags hardly ever share a subject, so "
         + (

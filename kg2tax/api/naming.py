@@ -20,8 +20,10 @@ class Naming:
     names: list[str]
     labels: pl.DataFrame  # term, label: those from the source, each term's best first
 
-    def plus(self, terms: Sequence[Term], names: Sequence[str]) -> "Naming":
-        return Naming([*self.terms, *terms], [*self.names, *names], self.labels)
+    def plus(self, terms: Sequence[Term], names: Sequence[str], *labels: pl.DataFrame) -> "Naming":
+        return Naming(
+            [*self.terms, *terms], [*self.names, *names], pl.concat([self.labels, *labels])
+        )
 
     def all_labels(self) -> pl.DataFrame:
         """With its name as the label of each class that the source has no label for."""

@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pytest
 from rdflib import RDFS
@@ -97,6 +98,20 @@ def test_the_ontology_orders_twins_and_equivalence_makes_no_cycle(enrich):
     assert not both <= edges(enrich(":Xa owl:equivalentClass :Xb .", sizes=sizes))
 
 
+def test_a_store_of_most_specific_types_gets_the_ontologys_tree(enrich):
+    ontology = """
+        :Gala rdfs:subClassOf :Apple . :Apple rdfs:subClassOf :Pome . :Pome rdfs:subClassOf :Fruit .
+        :Fruit rdfs:subClassOf :Food . :Food owl:equivalentClass :Nourishment ; rdfs:label "food" .
+        :Nourishment rdfs:subClassOf :Good . :Unused rdfs:subClassOf :Good .
+    """
+    result = enrich(ontology, sizes=dict.fromkeys(["Gala", "Apple", "Pome", "Fruit"], 5))
+    chain = ["Gala", "Apple", "Pome", "Fruit", "Food", "Good"]
+    assert edges(result) == set(pairwise(chain))
+    assert (result.classes[f"{EX}Food"].label, result.classes[f"{EX}Good"].subjects) == ("food", 20)
+    assert result.memberships()[f"{EX}Gala-0"].endswith("#Gala")
+    assert result.new_type_facts == result.summary()["new"] == 0
+
+
 def closure(pairs, start):
     found = set(start)
     while more := {high for low, high in pairs if low in found} - found:
@@ -170,7 +185,7 @@ def test_check_lets_nothing_inconsistent_be_written(tmp_path):
     restrictions = """
         :part a owl:ObjectProperty . :o owl:imports <http://127.0.0.1:9/never> .
         :Apple rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :part ; owl:minCardinality 2 ] .
-        :Fruit rdfs:subClassOf 
+        :Fruit rdfs:subClassOf
             [ a owl:Restriction ; owl:onProperty :part ; owl:maxCardinality {} ] .
     """
 

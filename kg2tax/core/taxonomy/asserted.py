@@ -51,6 +51,14 @@ class Asserted:
         """Tag sets with a column for every class."""
         return csr_array((sets.data, sets.indices, sets.indptr), shape=(sets.shape[0], self.size))
 
+    def classes_above(self, start: Ints, tags: int) -> Ints:
+        """The ancestors of `start` that are not tags, with one for each set of equivalents."""
+        found = np.unique(self.above[start].indices).astype(np.int64)
+        found = found[found >= tags]
+        higher = self.above[found].tocoo()
+        low, high = found[higher.row], higher.col.astype(np.int64)
+        return np.setdiff1d(found, low[(high < low) & self.entails(high, low)])
+
     def edges_between(self, tags: int) -> tuple[Ints, Ints]:
         """Each tag with the nearest tags above it, passing through classes that are not tags.
 
