@@ -1,5 +1,6 @@
 """Everything that reaches the terminal: text, JSON, progress and the password prompt."""
 
+import io
 import json
 import os
 import re
@@ -29,9 +30,10 @@ def printable(text: str) -> str:
 
 def say(*lines: str) -> None:
     """Each line stays one line, whatever a label in it holds."""
-    text = "\n".join(printable(line).replace("\n", "\\n") for line in lines)
-    # As UTF-8 whatever the locale, since few others can spell a graph's labels.
-    click.echo(text.encode(errors="surrogateescape"))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Whatever the locale, since few other encodings can spell a graph's labels.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    click.echo("\n".join(printable(line).replace("\n", "\\n") for line in lines))
 
 
 def warn(warnings: Iterable[str]) -> None:
