@@ -4,29 +4,37 @@ import numpy as np
 
 from kg2tax.core.taxonomy.hierarchy import subtree_ranges, subtree_sums, tree_levels
 from kg2tax.core.taxonomy.segments import best_of_runs, row_blocks, row_of_entries, scrambled
-from kg2tax.model import TOP, Clusters, Counts, Ints, TagSets, Taxonomy
+from kg2tax.model import TOP, Clusters, Counts, Ints, Mask, TagSets, Taxonomy
 
 # Weights are whole numbers, so that sums are exact and equal paths tie.
 _UNIT = 1 << 40
+# A cluster with less than this share of its tag's subjects does not stand for the tag.
+_LEAST_SHARE = 0.3
 
 
 def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = False) -> Clusters:
     """Cluster by the Jaccard overlap of a set with a path along strongest parents.
 
     The published method counts every tag as 1. With `by_rarity` a tag counts as one over its
-    subjects, so a subject with several topics joins the most distinctive, not the deepest.
+    subjects, so a subject with several topics joins the most distinctive, not the deepest. Subjects
+    then leave any cluster that drew only a small part of its tag's, if they have another tag.
 
     Equal paths are tried in a fixed scrambled order, which favours neither large nor small tags.
     An empty cluster is pruned, unless it is at the top and has subjects below it.
     """
-    parents = taxonomy.strongest_parent
+    parents, counts = taxonomy.strongest_parent, tag_sets.counts
     top_down = tree_levels(parents)
-    weights = _UNIT // tag_sets.counts if by_rarity else np.ones(taxonomy.size, dtype=np.int64)
+    weights = _UNIT // counts if by_rarity else np.ones(taxonomy.size, dtype=np.int64)
     of_set = _best_paths(tag_sets.sets, weights, parents, top_down)
-
-    own_size = np.zeros(taxonomy.size, dtype=np.int64)
-    np.add.at(own_size, of_set[of_set != TOP], tag_sets.weights[of_set != TOP])
+    own_size = _own_sizes(tag_sets, of_set)
     total_size = subtree_sums(parents, top_down, own_size)
+    if by_rarity:
+        typical = total_size >= _LEAST_SHARE * counts
+        stranded = np.flatnonzero(np.append(~typical, False)[of_set])
+        of_set[stranded] = _best_paths(tag_sets.sets[stranded], weights, parents, top_down, typical)
+        own_size = _own_sizes(tag_sets, of_set)
+        total_size = subtree_sums(parents, top_down, own_size)
+
     kept = (own_size > 0) | ((parents == TOP) & (total_size > 0))
     surviving_parent = parents.copy()
     for level in top_down[1:]:
@@ -35,7 +43,15 @@ def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = 
     return Clusters(of_set, kept, surviving_parent, own_size, total_size)
 
 
-def _best_paths(sets: Counts, weights: Ints, parents: Ints, top_down: list[Ints]) -> Ints:
+def _own_sizes(tag_sets: TagSets, of_set: Ints) -> Ints:
+    sizes = np.zeros(len(tag_sets.tags), dtype=np.int64)
+    np.add.at(sizes, of_set[of_set != TOP], tag_sets.weights[of_set != TOP])
+    return sizes
+
+
+def _best_paths(
+    sets: Counts, weights: Ints, parents: Ints, top_down: list[Ints], preferred: Mask | None = None
+) -> Ints:
     size = len(parents)
     path_weight = weights.copy()
     for level in top_down[1:]:
@@ -46,7 +62,7 @@ def _best_paths(sets: Counts, weights: Ints, parents: Ints, top_down: list[Ints]
     leaving, entering = np.split(np.argsort(steps), 2)
     tag_of_step = steps % size
     change = np.where(steps < size, -1, 1) * weights[tag_of_step]
-    preference = scrambled(size)
+    tie_order = scrambled(size)
     set_weight = np.asarray(sets @ weights)
 
     of_set = np.full(sets.shape[0], TOP, dtype=np.int64)
@@ -64,6 +80,8 @@ def _best_paths(sets: Counts, weights: Ints, parents: Ints, top_down: list[Ints]
         entered = np.flatnonzero(changes > 0)
         tag, overlap = tag_of_step[step[entered]], np.cumsum(changes)[entered]
         jaccard = overlap / (set_weight[start + row] + path_weight[tag] - overlap)
-        best = best_of_runs(row, jaccard, preference[tag])
+        if preferred is not None:
+            jaccard += preferred[tag]
+        best = best_of_runs(row, jaccard, tie_order[tag])
         of_set[start + row[best]] = tag[best]
     return of_set

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from kg2tax.model import Counts, Floats, Ints, Mask
 
-# Entries handled at once where a step needs several temporary arrays per entry.
-BLOCK = 1 << 20
+# Entries handled at once where a step needs several arrays per entry, so that those stay in cache.
+BLOCK = 1 << 15
 
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
@@ -67,6 +67,27 @@ def find(sorted_keys: Ints, keys: Ints) -> tuple[Ints, Mask]:
         return np.zeros(len(keys), dtype=np.int64), np.zeros(len(keys), dtype=np.bool_)
     places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
     return places, sorted_keys[places] == keys
+
+
+def find_many(sorted_keys: Ints, keys: Ints) -> tuple[Ints, Mask]:
+    """`find` for distinct keys that are each sought about once or more.
+
+    A hash table answers most of them, several times faster than bisection.
+    """
+    bits = len(sorted_keys).bit_length() + 2
+    table = np.full(1 << bits, -1, dtype=np.int32)
+    table[_hashed(sorted_keys, bits)] = np.arange(len(sorted_keys))
+    places = table[_hashed(keys, bits)].astype(np.int64)
+    found = sorted_keys[places] == keys
+    collided = np.flatnonzero(~found & (places >= 0))
+    places[collided], found[collided] = find(sorted_keys, keys[collided])
+    return places, found
+
+
+def _hashed(keys: Ints, bits: int) -> Ints:
+    mixed = keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed >>= np.uint64(64 - bits)
+    return mixed.view(np.int64)
 
 
 def best_of_runs(keys: Ints, *scores: Floats | Ints) -> Ints:

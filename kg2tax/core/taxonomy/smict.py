@@ -61,9 +61,9 @@ def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = DEFAULT_ALP
 
 def generality(counts: Ints, together: Counts) -> Floats:
     """For each tag, the shares of all other tags' subjects that it covers, summed."""
-    sums = np.zeros(len(counts))
+    sums, share_of_one = np.zeros(len(counts)), 1 / counts
     for start, stop in row_blocks(together):
-        sums[start:stop] = np.asarray(together[start:stop] @ (1 / counts))
+        sums[start:stop] = np.asarray(together[start:stop] @ share_of_one)
     return (sums - 1).round(_DECIMALS)
 
 

@@ -2,16 +2,14 @@
 
 import re
 
-_NOT_LETTERS = re.compile(r"[\W\d_]+")
-_CAMEL_HUMPS = re.compile(r"(?<=[a-zß-öø-ÿ])(?=[A-ZÀ-ÖØ-Þ])|(?<=[A-Z])(?=[A-Z][a-z])")
+# An acronym, or a letter and those after it that are not Latin capitals.
+_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-ZÀ-Þ]*")
 
 
-def words_of(name: str) -> list[str]:
+def words_of(name: str) -> tuple[str, ...]:
     """The runs of letters in a name, in lower case. Digits are dropped: they are identifiers.
 
     >>> words_of("HVACZone_sensor0042")
-    ['hvac', 'zone', 'sensor']
+    ('hvac', 'zone', 'sensor')
     """
-    if name.isalpha() and name[1:].islower():
-        return [name.lower()]
-    return _CAMEL_HUMPS.sub(" ", _NOT_LETTERS.sub(" ", name)).lower().split()
+    return tuple(map(str.lower, _WORD.findall(name)))

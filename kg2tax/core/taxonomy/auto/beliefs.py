@@ -43,10 +43,10 @@ _SOME_OVERLAP = 0.1
 # The log odds in favour of a parent whose name the child's extends.
 _NAME_ODDS = 1.0
 # Candidates are dropped once they are this far behind in log odds, at first and in later rounds.
-_HOPELESS_AT_FIRST = 20
+_HOPELESS_AT_FIRST = 15
 _HOPELESS = 7
 # Checking a candidate takes a step per tag set. A tag gets this many steps, or three candidates.
-_STEPS_PER_TAG = 2048
+_STEPS_PER_TAG = 512
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def weigh_parents(tag_sets: TagSets, ordering: Ordering, names: Names) -> Belief
     contested = np.flatnonzero((np.bincount(pairs.child)[pairs.child] > 1) & (pairs.parent < size))
     named[contested] = names.extends(pairs.child[contested], pairs.parent[contested])
     meetings, shares = meetings_of(tag_sets, pairs), misses.UNINFORMED
-    for _ in range(_ROUNDS):
+    for rounds_left in reversed(range(_ROUNDS)):
         outcome = misses.outcomes(counts[pairs.child], pairs.shared)
         shares = misses.learn_shares(outcome, belief * (pairs.parent < size), shares)
         coverage = coverage_of(meetings, pairs, counts, belief)
@@ -77,15 +77,22 @@ def weigh_parents(tag_sets: TagSets, ordering: Ordering, names: Names) -> Belief
         score += min(usual_overlap / _FREE_OVERLAP, 1) * _log_fertility(pairs, counts, belief)
 
         kept = (_behind(pairs, score) < _HOPELESS) | _tightest_whole(pairs, counts)
-        pairs, score, named = pairs[kept], score[kept], named[kept]
-        belief, meetings = _normalised(pairs, score), restricted(meetings, kept)
+        # Dropping candidates saves time in the rounds to come, if there are enough of both.
+        if rounds_left > 1 and kept.mean() < 0.9:
+            pairs, score, named = pairs[kept], score[kept], named[kept]
+            meetings = restricted(meetings, kept)
+        belief = _normalised(pairs, score)
     return Beliefs(pairs, belief, named & (_behind(pairs, score - _NAME_ODDS * named) > 0))
 
 
 def _first_guess(tag_sets: TagSets, ordering: Ordering, counts: Ints) -> tuple[Pairs, Floats]:
     """The candidates worth weighing, with a strong lean to the tightest."""
     size = len(tag_sets.tags)
-    pairs = joined(ordering.pairs, Pairs(np.arange(size), np.full(size, size), tag_sets.counts))
+    # A tag on every subject stands in for owl:Thing.
+    rootless = np.ones(size, dtype=np.bool_)
+    rootless[ordering.pairs.child[counts[ordering.pairs.parent] == counts[-1]]] = False
+    to_thing = Pairs(np.arange(size), np.full(size, size), tag_sets.counts)[rootless]
+    pairs = joined(ordering.pairs, to_thing)
 
     # Chance puts a tag inside another only if it also puts some halfway inside.
     apart = ordering.twin_group[ordering.pairs.child] != ordering.twin_group[ordering.pairs.parent]

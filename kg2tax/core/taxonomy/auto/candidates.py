@@ -54,7 +54,7 @@ def shortlist(counts: Ints, together: Counts, rank: Ints, eligible: Mask) -> tup
     least = np.ceil(_LEAST_CONFIDENCE * counts).astype(np.int64)
     offered_from = np.where(eligible, rank, len(rank))
     crossed = np.zeros(len(counts), dtype=np.bool_)
-    parts = []
+    lift, parts = lift_of(counts), []
     for start, stop in row_blocks(together):
         indptr = together.indptr[start : stop + 1]
         child = np.repeat(np.arange(start, stop), np.diff(indptr))
@@ -65,16 +65,20 @@ def shortlist(counts: Ints, together: Counts, rank: Ints, eligible: Mask) -> tup
 
         pairs = Pairs(child, partner, shared)[np.flatnonzero(shared >= least[child])]
         pairs = pairs[np.flatnonzero(offered_from[pairs.parent] < rank[pairs.child])]
-        pairs = tightest_first(pairs, counts, rank)
+        pairs = tightest_first(pairs, counts, lift, rank)
         parts.append(pairs[place_in_run(pairs.child) < MOST_CANDIDATES])
     return joined(*parts), crossed
 
 
-def tightest_first(pairs: Pairs, counts: Ints, rank: Ints) -> Pairs:
+def lift_of(counts: Ints) -> Floats:
+    """How much smaller each tag is than the largest, as a logarithm."""
+    return np.asarray(np.log(counts.max() / counts))
+
+
+def tightest_first(pairs: Pairs, counts: Ints, lift: Floats, rank: Ints) -> Pairs:
     """Sort each child's pairs by how small the parent is and how little it misses."""
     confidence: Floats = pairs.shared / counts[pairs.child]
-    lift = np.log(counts.max() / counts)[pairs.parent]
-    tightness = confidence * (lift + _MISS_COST)
+    tightness = confidence * (lift[pairs.parent] + _MISS_COST)
     # One integer key sorts several times faster than three separate ones.
     key = (pairs.child - pairs.child[:1]) * 4096 - (tightness * 64).astype(np.int64)
     return pairs[np.argsort(key * len(rank) - rank[pairs.parent])]

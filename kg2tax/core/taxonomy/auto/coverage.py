@@ -1,11 +1,11 @@
 """Which of a parent's subjects its other children already account for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kg2tax.core.taxonomy.auto.candidates import Pairs
-from kg2tax.core.taxonomy.segments import find, row_of_entries, spans
+from kg2tax.core.taxonomy.segments import find_many, row_blocks, spans
 from kg2tax.model import Floats, Ints, Mask, TagSets
 
 # No edge is quite certain, so that its own part in covering a subject can be divided out again.
@@ -21,6 +21,7 @@ class Meetings:
 
     pair: Ints
     slot: Ints
+    subjects: Floats
     slot_parent: Ints
     slot_subjects: Floats
 
@@ -36,27 +37,37 @@ class Coverage:
 
 def meetings_of(tag_sets: TagSets, pairs: Pairs) -> Meetings:
     sets, width = tag_sets.sets, len(tag_sets.tags) + 1
-    row = row_of_entries(sets)
-    # Each set's slots are those of its tags, then that of owl:Thing.
-    slot_keys = np.empty(sets.nnz + sets.shape[0], dtype=np.int64)
-    slot_keys[np.arange(sets.nnz) + row] = row * width + sets.indices
-    rows = np.arange(sets.shape[0])
-    slot_keys[sets.indptr[1:] + rows] = rows * width + width - 1
-
     listed = np.bincount(pairs.child, minlength=width)
-    lengths = listed[sets.indices]
-    pair = spans((np.cumsum(listed) - listed)[sets.indices], lengths)
-    slot, met = find(slot_keys, np.repeat(row * width, lengths) + pairs.parent[pair])
-    slot_row, slot_parent = np.divmod(slot_keys, width)
-    subjects = tag_sets.weights[slot_row].astype(np.float64)
-    return _without_idle_slots(Meetings(pair[met], slot[met], slot_parent, subjects))
+    first_pair = np.cumsum(listed) - listed
+    parts, slots_before = [], 0
+    for start, stop in row_blocks(sets):
+        indptr = sets.indptr[start : stop + 1]
+        rows = np.arange(start, stop)
+        row, tag = np.repeat(rows, np.diff(indptr)), sets.indices[indptr[0] : indptr[-1]]
+        # Each set's places are those of its tags, then that of owl:Thing.
+        keys = np.empty(len(tag) + len(rows), dtype=np.int64)
+        keys[np.arange(len(tag)) + row - start] = row * width + tag
+        keys[indptr[1:] - indptr[0] + rows - start] = rows * width + width - 1
+
+        pair = spans(first_pair[tag], listed[tag])
+        place, met = find_many(keys, np.repeat(row * width, listed[tag]) + pairs.parent[pair])
+        pair, place = pair[met], place[met]
+        used = np.zeros(len(keys), dtype=np.bool_)
+        used[place] = True
+        slot_row, slot_parent = np.divmod(keys[used], width)
+        slot = np.cumsum(used)[place] - 1
+        subjects = tag_sets.weights[slot_row].astype(np.float64)
+        parts.append((pair, slot + slots_before, subjects[slot], slot_parent, subjects))
+        slots_before += len(slot_row)
+    return Meetings(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def restricted(meetings: Meetings, kept: Mask) -> Meetings:
     """The meetings of the kept pairs, renumbered."""
     places = np.flatnonzero(kept[meetings.pair])
     pair = (np.cumsum(kept) - 1)[meetings.pair[places]]
-    return Meetings(pair, meetings.slot[places], meetings.slot_parent, meetings.slot_subjects)
+    slot, subjects = meetings.slot[places], meetings.subjects[places]
+    return replace(meetings, pair=pair, slot=slot, subjects=subjects)
 
 
 def coverage_of(meetings: Meetings, pairs: Pairs, counts: Ints, belief: Floats) -> Coverage:
@@ -73,12 +84,5 @@ def coverage_of(meetings: Meetings, pairs: Pairs, counts: Ints, belief: Floats) 
 
 def summed(meetings: Meetings, values: Floats, pair_count: int) -> Floats:
     """A value per meeting, summed over the subjects that each pair shares."""
-    weighted = values * meetings.slot_subjects[meetings.slot]
+    weighted = values * meetings.subjects
     return np.bincount(meetings.pair, weighted, pair_count).astype(np.float64, copy=False)
-
-
-def _without_idle_slots(meetings: Meetings) -> Meetings:
-    used = np.zeros(len(meetings.slot_parent), dtype=np.bool_)
-    used[meetings.slot] = True
-    slot = (np.cumsum(used) - 1)[meetings.slot]
-    return Meetings(meetings.pair, slot, meetings.slot_parent[used], meetings.slot_subjects[used])

@@ -9,7 +9,7 @@ from kg2tax.core.taxonomy.hierarchy import subtree_ranges, tree_levels
 from kg2tax.model import TOP, Counts, TagSets
 
 # A tag that is exactly where its two parents meet needs this much of the usual evidence.
-_INTERSECTION_BAR = 0.2
+_INTERSECTION_BAR = 0.25
 
 
 def further_parents(tag_sets: TagSets, together: Counts, ordering: Ordering, tree: Pairs) -> Pairs:

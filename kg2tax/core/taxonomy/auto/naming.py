@@ -1,12 +1,13 @@
 """What names say about which of two tags is the more general."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
+from itertools import chain, count
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.taxonomy.segments import place_in_run, scrambled
+from kg2tax.core.taxonomy.segments import place_in_run, scrambled, spans
 from kg2tax.core.taxonomy.words import words_of
 from kg2tax.model import Floats, Ints, Mask
 
@@ -14,9 +15,10 @@ from kg2tax.model import Floats, Ints, Mask
 EXTENSION_ODDS = 3.0
 # A shorter ending is too often an accident, as "ant" is in "plant".
 _SHORTEST_HEAD = 4
-_MOST_EXAMPLES = 6000
+_MOST_EXAMPLES = 4000
 _FEWEST_EXAMPLES = 20
-_LONGEST_ENDING = 6
+_ENDINGS = range(1, 7)
+_LENGTH_STEPS = 7
 _RIDGE = 0.3
 _STEPS = 60
 
@@ -60,8 +62,11 @@ class Names:
         contrasts = features[of_parent] - features[of_child]
         # Split by parent, or the model would pass the test by remembering the parents' names.
         held = scrambled(len(needed))[of_parent] % 3 == 0
-        margins = contrasts[held] @ _fit(contrasts[~held])
+        margins = np.asarray(contrasts[held] @ _fit(contrasts[~held]))
         trust = _fit(csr_array(margins[:, np.newaxis]))[0]
+        # Less its standard error, for which each parent counts as one example.
+        information = np.square(margins).sum() / 4 * len(set(of_parent[held])) / max(held.sum(), 1)
+        trust -= 1 / np.sqrt(information + _RIDGE)
         return np.asarray(features[of_tags] @ (_fit(contrasts) * np.clip(trust, 0, 1)))
 
     @cached_property
@@ -77,30 +82,35 @@ class Names:
         return np.bitwise_or.reduceat(bits[letters], np.cumsum(lengths) - lengths)
 
     def _features(self, tags: Ints) -> "csr_array[np.float64]":
-        traits = [_traits(self._names[tag], self._words(tag)) for tag in tags.tolist()]
-        column: dict[str | int, int] = {}
-        indices = [column.setdefault(trait, len(column)) for row in traits for trait in row]
-        indptr = np.cumsum([0, *map(len, traits)])
-        entries = (np.ones(len(indices)), np.array(indices, dtype=np.int64), indptr)
-        return csr_array(entries, shape=(len(tags), len(column)))
+        """The words, the last word's endings, steps up to its length, and the initial's case."""
+        words = list(map(self._words, tags.tolist()))
+        heads = [name[-1] if name else "" for name in words]
+        rows = np.arange(len(tags))
+        steps = np.minimum((np.array(list(map(len, heads))) + 1) // 2, _LENGTH_STEPS)
+        blocks = [
+            _one_hot(np.repeat(rows, list(map(len, words))), list(chain.from_iterable(words))),
+            _one_hot(np.repeat(rows, steps), spans(steps * 0, steps).tolist()),
+            _one_hot(rows, [self._names[tag][:1].islower() for tag in tags.tolist()]),
+            *(_one_hot(rows, [head[-length:] for head in heads]) for length in _ENDINGS),
+        ]
+        offsets = np.cumsum([0, *(columns.max(initial=0) + 1 for _, columns in blocks)])
+        row = np.concatenate([row for row, _ in blocks])
+        column = np.concatenate([block[1] + at for block, at in zip(blocks, offsets, strict=False)])
+        return csr_array((np.ones(len(row)), (row, column)), shape=(len(tags), offsets[-1]))
 
 
-def _extends(narrow: list[str], broad: list[str]) -> bool:
+def _one_hot(rows: Ints, values: Sequence[Hashable]) -> tuple[Ints, Ints]:
+    """The rows, and a column for each distinct value."""
+    column = dict(zip(dict.fromkeys(values), count()))
+    return rows, np.fromiter(map(column.__getitem__, values), dtype=np.int64, count=len(values))
+
+
+def _extends(narrow: tuple[str, ...], broad: tuple[str, ...]) -> bool:
     if not narrow or not broad or narrow == broad:
         return False
     if len(broad) == 1 and len(broad[0]) >= _SHORTEST_HEAD and narrow[-1].endswith(broad[0]):
         return True
-    return len(narrow) > len(broad) and all(word in narrow for word in broad)
-
-
-def _traits(name: str, words: list[str]) -> list[str | int]:
-    """The initial's case, the words, the last word's endings, and steps up to its length."""
-    if not words:
-        return []
-    head = words[-1] + "$"
-    endings = [head[-length - 1 :] for length in range(1, min(len(head), _LONGEST_ENDING + 1))]
-    case = "^a" if name[0].islower() else "^A"
-    return [case, *words, *endings, *range(min(len(head) // 2, 7))]
+    return len(narrow) > len(broad) and set(broad).issubset(narrow)
 
 
 def _fit(contrasts: "csr_array[np.float64]") -> Floats:

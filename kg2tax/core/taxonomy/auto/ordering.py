@@ -14,6 +14,7 @@ from kg2tax.core.taxonomy.auto.candidates import (
     MOST_CANDIDATES,
     Pairs,
     joined,
+    lift_of,
     shortlist,
     tightest_first,
 )
@@ -26,9 +27,11 @@ from kg2tax.model import Counts, Floats, Ints, Mask, TagSets
 _LONGEST_CHAIN = MOST_CANDIDATES // 2
 # Two tags are nearly equal if the larger has at least this share of its subjects in the other.
 _NEARLY_EQUAL = 0.5
+_ALL_BUT_A_FEW = 0.95
 # The log odds that the ranking by counts is right, and those that one sign against it brings.
 _RANKING_ODDS = 2.0
 _SIGN_ODDS = 4.0
+_NAME_AGAINST_A_FEW = 10.0
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ def order_tags(tag_sets: TagSets, together: Counts, names: Names) -> Ordering:
 
     pairs = joined(twin_pairs, _reversed(twin_pairs), _reversed(inverted), pairs)
     pairs = pairs[rank[pairs.parent] < rank[pairs.child]]
-    pairs = tightest_first(pairs, counts, rank)
+    pairs = tightest_first(pairs, counts, lift_of(counts), rank)
     return Ordering(pairs, twin_group, crossed, breadth, turned_by_name)
 
 
@@ -99,10 +102,13 @@ def _inversions(
     odds -= misses.log_likelihoods(misses.outcomes(counts[close.child], close.shared), shares)
     # Miss rates alone may at most just outweigh the ranking.
     odds = np.minimum(odds - _RANKING_ODDS, 1)
-    open_to_doubt = odds > -2 * _SIGN_ODDS
-    close, odds = close[open_to_doubt], odds[open_to_doubt]
+    # A name says more when only a few subjects speak against it.
+    few_strays = close.shared >= _ALL_BUT_A_FEW * counts[close.parent]
+    name_odds = np.where(few_strays, _NAME_AGAINST_A_FEW, _SIGN_ODDS)
+    open_to_doubt = odds + _SIGN_ODDS + name_odds > 0
+    close, odds, name_odds = close[open_to_doubt], odds[open_to_doubt], name_odds[open_to_doubt]
     odds += _SIGN_ODDS * _strays_lack_ancestors(close, pairs, counts)
-    named = odds - _SIGN_ODDS * names.extension(close.child, close.parent)
+    named = odds - name_odds * names.extension(close.child, close.parent)
     return close[named > 0], close.parent[(named > 0) & (odds <= 0)]
 
 
@@ -119,4 +125,5 @@ def _strays_lack_ancestors(close: Pairs, pairs: Pairs, counts: Ints) -> Mask:
     place, known = find(keys[by_key], close.child * size + above.parent)
     usual = pairs.shared[by_key[place]] / counts[close.child]
     strays = counts[close.parent] - close.shared
+    has_above &= 3 * above.shared > 2 * counts[close.parent]
     return has_above & known & (above.shared - usual * close.shared < usual * strays / 2)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from kg2tax.core.tag_sets import incidence
-from kg2tax.core.taxonomy.segments import BLOCK, row_of_entries
+from kg2tax.core.taxonomy.segments import row_of_entries
 from kg2tax.core.taxonomy.words import words_of
 from kg2tax.model import Counts, Floats, Ints, Mask, PropertyUse
 
@@ -16,6 +16,7 @@ Weights: TypeAlias = "csr_array[np.float64]"
 # That a class uses a property at all says more than how often it does.
 _FLATTENING = 0.2
 _LEAST_COSINE = 0.25
+_CLASSES_AT_ONCE = 1024
 # Equal likenesses must tie, whatever order the linear algebra library added their terms in.
 _DECIMALS = 9
 
@@ -66,7 +67,7 @@ def nearest(profile: Weights, anchors: Weights) -> tuple[Ints, Mask]:
     """Each class's most similar anchor, and whether the two are alike at all."""
     closest = np.zeros(profile.shape[0], dtype=np.int64)
     alike = np.zeros(profile.shape[0], dtype=np.bool_)
-    columns, step = anchors.T.tocsr(), BLOCK // anchors.shape[0]
+    columns, step = anchors.T.tocsr(), _CLASSES_AT_ONCE
     for start in range(0, len(closest), step):
         rows = slice(start, start + step)
         cosines = (profile[rows] @ columns).toarray().round(_DECIMALS)
