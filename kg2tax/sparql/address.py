@@ -51,8 +51,9 @@ def parse_address(url: str) -> Address:
     try:
         parts = urlsplit(url.strip())
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
-        # A password with a bare / or # ends the host early, and its rest would be printed.
-        cut_password = "@" in parts.path + parts.fragment and parts.username is None
+        # A password with a bare /, ? or # ends the host early, and parts of it would be printed.
+        after_host = parts.path + parts.query.partition("=")[0] + parts.fragment
+        cut_password = ":" in parts.netloc and "@" in after_host
         is_valid = parts.scheme in _DEFAULT_PORTS and host and not cut_password
     except ValueError:
         is_valid = False

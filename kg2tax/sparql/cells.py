@@ -34,7 +34,9 @@ def packing(variable: str, *, blank_labels: bool = False) -> str:
         f"""COALESCE(STR(DATATYPE({v})), ""))"""
     )
     as_blank = f'CONCAT("_:", COALESCE(STR({v}), ""))' if blank_labels else '"_:"'
-    return f"IF(isIRI({v}), STR({v}), IF(isLiteral({v}), {as_literal}, {as_blank}))"
+    # Virtuoso holds every grouped subject to be an IRI, so blank nodes must be asked for first.
+    named = f'IF(isLiteral({v}), {as_literal}, IF(isIRI({v}), STR({v}), "_:"))'
+    return f"IF(isBlank({v}), {as_blank}, {named})"
 
 
 def unpacked(text: str) -> Term:

@@ -41,11 +41,9 @@ class Client:
                 return rows
         raise IncompleteResultError(f"{self} answered a query without rows.")
 
-    def ask(self, query: Query) -> bool:
-        match self._answer(query):
-            case {"boolean": bool(answer)}:
-                return answer
-        raise IncompleteResultError(f"{self} answered a question with neither yes nor no.")
+    def finds(self, query: Query) -> bool:
+        """Whether a query has any row. Virtuoso answers ASK in more than one format."""
+        return bool(self.select(query))
 
     def numbers(self, query: Query, *variables: str) -> list[int]:
         """The values of a query that gives one row of integers."""

@@ -11,6 +11,8 @@ from kg2tax.sparql.address import Address
 from kg2tax.sparql.transport import Door, Reply
 
 _TIME_LIMIT = re.compile(rb"timed out|S1TAT|SR171|cancelled|execution time", re.IGNORECASE)
+# Virtuoso says this with status 500.
+_NO_RIGHTS = re.compile(rb"Virtuoso \w+ Error (SR186|SR619)")
 _SHORTEST_SECRET = 3  # masking every "1" or "on" would leave no message
 
 
@@ -43,8 +45,11 @@ def reply_error(door: Door, reply: Reply, secrets: Sequence[str]) -> EndpointErr
     where, status = door.address, reply.status
     if hit_time_limit(reply):
         return TimeLimitError(f"{where} stopped at its time limit (HTTP {status}).")
+    if status >= 400 and _NO_RIGHTS.search(reply.body[:200]):
+        status = 403
     if status in (401, 403, 407):
-        return RefusedError(f"{where} denied access (HTTP {status}). {_login(door, reply)}", status)
+        advice = _login_advice(door, reply, status)
+        return RefusedError(f"{where} denied access (HTTP {reply.status}). {advice}", status)
     if status < 300:
         what = "a web page" if is_web_page(reply) else "something other than SPARQL JSON results"
         return RefusedError(f"{where} answered with {what}. {_likely_endpoints(where)}", status)
@@ -85,7 +90,10 @@ def masked(text: str, secrets: Sequence[str], is_html: bool = False) -> str:
         spelling
         for secret in secrets
         if len(secret) >= _SHORTEST_SECRET
-        for form in (secret, quote(secret), quote(secret, safe=""), quote_plus(secret))
+        for form in (
+            secret,
+            *(url(secret, safe) for url in (quote, quote_plus) for safe in ("", "/")),
+        )
         for spelling in (form, html.escape(form), form.replace("/", r"\/"))
     }
     for spelling in sorted(spellings, key=len, reverse=True):
@@ -97,8 +105,8 @@ def masked(text: str, secrets: Sequence[str], is_html: bool = False) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:300]
 
 
-def _login(door: Door, reply: Reply) -> str:
-    if reply.status == 407:
+def _login_advice(door: Door, reply: Reply, status: int) -> str:
+    if status == 407:
         return "The proxy wants a login: put it in the http_proxy or https_proxy variable."
     if reply.address.origin != door.address.origin:
         return (
@@ -107,8 +115,8 @@ def _login(door: Door, reply: Reply) -> str:
         )
     if door.login.is_anonymous:
         return "Log in with --user and KG2TAX_PASSWORD, or with a bearer token in KG2TAX_TOKEN."
-    if reply.status == 403:
-        return "The account lacks the right to do this."
+    if status == 403:
+        return "The account lacks the right to do this, or the endpoint is read-only."
     if door.login.user:
         return "Check --user and the password (KG2TAX_PASSWORD)."
     return "Check the token (KG2TAX_TOKEN)."

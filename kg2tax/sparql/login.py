@@ -44,7 +44,7 @@ class Login:
     @property
     def secrets(self) -> list[str]:
         """What a server that repeats a request could give away."""
-        found = [word for value in self._headers.values() for word in value.split()[-1:]]
+        found = [value.removeprefix("Bearer ") for value in self._headers.values()]
         if self._scheme or isinstance(self._password_source, str):
             found += [self._password, self._basic_token()]
         return found

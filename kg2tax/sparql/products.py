@@ -19,15 +19,14 @@ class Product(Enum):
 
 def identify(client: Client) -> Product:
     """The first request to a server, and so the one that meets a wrong URL or password."""
-    # A reverse proxy hides the Server header, so the store is also asked to evaluate something.
-    rows = client.select(bind("greeting"))
-    labels = [row["blank"]["value"] for row in rows if "blank" in row]
+    has_virtuoso_settings = client.finds(bind("greeting"))
     server = client.last_headers.get("Server", "")
-    if "Virtuoso" in server or any(label.startswith("nodeID://") for label in labels):
-        return Product.VIRTUOSO
     if "Fuseki-Request-Id" in client.last_headers:
         return Product.FUSEKI
-    return Product.OXIGRAPH if "Oxigraph" in server else Product.OTHER
+    if "Oxigraph" in server:
+        return Product.OXIGRAPH
+    # A reverse proxy may hide the header.
+    return Product.VIRTUOSO if "Virtuoso" in server or has_virtuoso_settings else Product.OTHER
 
 
 def update_addresses(query: Address, product: Product, *, has_user: bool) -> list[Address]:

@@ -14,7 +14,7 @@ from kg2tax.sparql import seal
 from kg2tax.sparql.binding import bind
 from kg2tax.sparql.failures import TimeLimitError
 from kg2tax.sparql.products import Product
-from kg2tax.sparql.runs import Run, drop_graph
+from kg2tax.sparql.runs import Run
 from kg2tax.sparql.seal import GraphState, Seal, state_of
 from kg2tax.sparql.writing import UPLOAD_SIZE, Writer, pieces
 from kg2tax.terms import integer, text_of
@@ -75,7 +75,7 @@ class Publisher:
         if not dry_run:
             with self._running():
                 self._run.take_turn(self._before / _SLOWEST_DELETION, self.check)
-                drop_graph(self._writer, self._target)
+                self._writer.drop(self._target)
         if not self._before:
             raise InputError(f"There is no graph {text_of(self._target)} to remove.")
         return GraphChange(self._target, self._before, 0, dry_run)
@@ -134,6 +134,10 @@ class Publisher:
             self._run.replace_target()
         except EndpointError as error:
             failure = error
+        except KeyboardInterrupt:
+            state = state_of(self._writer.reader, self._target)
+            self._staging_is_only_copy = bool(state.triples) and not state.is_complete
+            raise
         was_valid = self._run.is_valid()
         # The update may still be running, or may yet arrive. This settles it one way or the other.
         self._run.revoke()
@@ -159,7 +163,7 @@ class Publisher:
         """Recent Virtuosos keep half of a COPY that meets their time limit."""
         self._staging_is_only_copy = True
         self._run.begin()
-        drop_graph(self._writer, self._target)
+        self._writer.drop(self._target)
         self._write(document, self._target, "Publishing")
         self._staging_is_only_copy = False
         self._writer.reader.warn(
@@ -180,7 +184,7 @@ class Publisher:
         reader = self._writer.reader
         return any(
             state_of(reader, run.staging).is_complete
-            and not reader.client.ask(
+            and not reader.client.finds(
                 bind("has_unstaged_triples", target=self._target, staging=run.staging)
             )
             for run in self._run.others()

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Term
 from kg2tax.source import TRIPLE_COLUMNS, PairFacts, PredicateSummary
-from kg2tax.sparql.binding import Query, bind, not_reserved
+from kg2tax.sparql.binding import NOTHING, Query, bind, checked, not_reserved
 from kg2tax.sparql.scope import Scope
 from kg2tax.sparql.tables import BATCH, ChangedError, Reader, Table, numbers
 from kg2tax.terms import is_iri
@@ -29,10 +30,12 @@ def statements(
     elif len(subjects) > BATCH and _has_at_most(reader, every, _WASTE_ALLOWED * len(subjects)):
         found = reader.read(Table(every, _TRIPLE)).filter(pl.col("s").is_in(subjects))
     else:
-        found = reader.read_about(
-            lambda batch: Table(scope.bind("statements_about", s=batch, p=predicates), _TRIPLE),
-            subjects,
-        )
+        is_wanted = Query(f"FILTER(?p IN ({', '.join(map(checked, predicates))}))")
+
+        def table(batch: Sequence[Term]) -> Table:
+            return Table(scope.bind("statements_about", s=batch, is_wanted=is_wanted), _TRIPLE)
+
+        found = reader.read_about(table, subjects)
     return found.filter(~pl.col("o").str.starts_with("_:")).unique().sort(_TRIPLE)
 
 
@@ -47,22 +50,29 @@ def schema(reader: Reader, scope: Scope) -> pl.DataFrame:
 
 
 def pair_facts(reader: Reader, scope: Scope, predicate: Term) -> PairFacts:
-    every_pair = scope.bind("pairs", p=[predicate], ends=Query(""))
+    every_pair = scope.bind("pairs", p=[predicate], ends=NOTHING)
     is_open = Query(f"FILTER({not_reserved('term')})")
+    pairs_of_iris = scope.bind("pairs", p=[predicate])
+    every_end = scope.bind("pair_ends", p=[predicate]).nested
 
     def facts_about(ends: Sequence[Term], role: str) -> pl.DataFrame:
-        def table(batch: Sequence[Term]) -> Table:
+        def table(nodes: Query | Sequence[Term]) -> Table:
             if role == "type":
-                return Table(scope.bind("node_types", node=batch), ["node", "term"])
-            return Table(
-                scope.bind(f"node_links_{role}", node=batch, is_open=is_open), ["node", "term"]
-            )
+                return Table(scope.bind("node_types", node=nodes), ["node", "term"])
+            query = scope.bind(f"node_links_{role}", node=nodes, is_open=is_open)
+            return Table(query, ["node", "term"])
 
-        return reader.read_about(table, ends).select("node", role=pl.lit(role), term="term")
+        try:
+            facts = reader.read(table(every_end))
+        except IncompleteResultError:
+            facts = reader.read_about(table, ends)
+        return facts.filter(pl.col("node").is_in(ends)).select(
+            "node", role=pl.lit(role), term="term"
+        )
 
     def read() -> PairFacts:
         stated = reader.count(every_pair)
-        pairs = reader.read(Table(scope.bind("pairs", p=[predicate]), ["s", "o"])).sort("s", "o")
+        pairs = reader.read(Table(pairs_of_iris, ["s", "o"])).sort("s", "o")
         ends = pl.concat([pairs["s"], pairs["o"]]).unique().sort().to_list()
         facts = pl.DataFrame(schema=dict.fromkeys(["node", "role", "term"], pl.String))
         if ends:

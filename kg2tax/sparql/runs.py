@@ -29,7 +29,6 @@ WORKING_GRAPHS = ("<urn:kg2tax:staging:", "<urn:kg2tax:lock:")
 _WRITES_TO = KG2TAX["writesTo"]
 _CLAIMS = KG2TAX["claimsSeconds"]
 _SHORTEST_CLAIM = 3
-_MOST_DROPS = 50
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Run:
             )
 
     def is_valid(self) -> bool:
-        return self.writer.reader.client.ask(only(self.ticket).bind("has_triples"))
+        return self.writer.reader.client.finds(only(self.ticket).bind("has_triples"))
 
     def require_valid(self) -> None:
         if not self.is_valid():
@@ -138,7 +137,7 @@ class Run:
 
     def clear_away(self) -> None:
         self.revoke()
-        drop_graph(self.writer, self.staging)
+        self.writer.drop(self.staging)
 
     def _rival_claims(self) -> dict["Run", int]:
         table = Table(bind("claims", target=[self.target]), ["ticket", "seconds"])
@@ -149,12 +148,3 @@ class Run:
             for name, seconds in zip(names, numbers(claims["seconds"]), strict=True)
             if name != self.name
         }
-
-
-def drop_graph(writer: Writer, graph: Term) -> None:
-    """At its time limit, Virtuoso keeps what it has not yet deleted."""
-    for _ in range(_MOST_DROPS):
-        writer.update(f"DROP SILENT GRAPH {checked(graph)}")
-        if not writer.reader.client.ask(only(graph).bind("has_triples")):
-            return
-    raise EndpointError(f"{writer.reader.client} did not drop the graph {text_of(graph)}.")

@@ -156,7 +156,7 @@ class Catalogue:
         return self._product is Product.VIRTUOSO and bool(_VIRTUOSO_GRAPHS.fullmatch(graph))
 
     def _has_triples(self, graph: Term | None) -> bool:
-        return self._client.ask(only(graph).bind("has_triples"))
+        return self._client.finds(only(graph).bind("has_triples"))
 
     def _has_own_default_graph(self, has_named: bool, others: Sequence[Term]) -> bool:
         """Whether the default graph has triples, and is more than a view of the named graphs."""
@@ -164,10 +164,10 @@ class Catalogue:
             return False
         if not has_named:
             return True
-        has_own = self._client.ask(bind("default_graph_has_more"))
+        has_own = self._client.finds(bind("default_graph_has_more"))
         if not others:
             return has_own
-        shows_others = not self._client.ask(bind("default_graph_lacks", graph=others[0]))
+        shows_others = not self._client.finds(bind("default_graph_lacks", graph=others[0]))
         if has_own and shows_others:
             raise InputError(
                 f"The default graph of {self._client} mixes data with {text_of(others[0])}, which "

@@ -16,13 +16,14 @@ import polars as pl
 from kg2tax.core.tag_sets import incidence
 from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Counts, Ints, Progress, Tag
-from kg2tax.sparql.binding import NOTHING, Query, bind, joined
-from kg2tax.sparql.cells import INVALID, UNNAMED, packing, unpacked, validated
-from kg2tax.sparql.tables import BATCH, ChangedError, Reader, Table, numbers
-from kg2tax.terms import is_iri, is_literal
+from kg2tax.sparql.binding import NOTHING, Query, bind
+from kg2tax.sparql.cells import UNNAMED, validated
+from kg2tax.sparql.spellings import Spelling, can_have_keys, keyed, spelled_out
+from kg2tax.sparql.tables import ChangedError, Reader, Table, numbers
+from kg2tax.terms import is_literal
 
 _SLICE_COUNTS = (4, 16, 64, 256)
-_NAMED_SUBJECT = 'IF(isIRI(?s), STR(?s), "_:")'
+_NAMED_SUBJECT = 'IF(isBlank(?s), "_:", STR(?s))'
 
 
 @dataclass(frozen=True)
@@ -36,20 +37,15 @@ class Signatures:
 
 @dataclass(frozen=True)
 class TagTriples:
-    """Builds a pattern that binds `?s`, `?p` and `?o`, given one that narrows them down first."""
+    """Builds the patterns that bind `?s`, `?p` and `?o` to the triples that give tags."""
 
-    narrowed: Callable[[Query], Query]
-    # Whether every tag's triples are found through an index by binding `?p` and `?o`.
-    by_index: bool = False
+    chosen: Query  # binds `?s` to the subjects that are wanted, or is empty
+    of_subjects: Callable[[Query], Query]  # takes a pattern that binds `?s`
+    of_tags: Callable[[Query], Query] | None = None  # takes one that binds `?p` and `?o`
 
-
-@dataclass(frozen=True)
-class _Spelling:
-    """How a tag is written in a signature, and read back."""
-
-    expression: str
-    tags_for: Callable[[pl.Series], list[Tag]]
-    keys: Query = NOTHING
+    @property
+    def whole(self) -> Query:
+        return self.of_subjects(self.chosen)
 
 
 class SignatureReader:
@@ -76,7 +72,7 @@ class SignatureReader:
         self._progress("Counting tags", 0, None)
         counts = self._tag_counts()
         if not counts:
-            return _collected([], _keyed([]), with_subjects=self._with_subjects)[0]
+            return _collected([], keyed([])[0], with_subjects=self._with_subjects)[0]
         failure = self._reader.cut_short()
         for attempt in self._attempts(counts):
             try:
@@ -87,7 +83,7 @@ class SignatureReader:
         raise failure
 
     def _tag_counts(self) -> Counter[Tag]:
-        query = bind("tag_counts", triples=self._triples.narrowed(NOTHING))
+        query = bind("tag_counts", triples=self._triples.whole)
         rows = self._reader.read_raw(Table(query, ["p", "o", "triples"]))
         counts: Counter[Tag] = Counter()
         for predicate, value, size in zip(
@@ -101,17 +97,18 @@ class SignatureReader:
             raise ChangedError
 
     def _attempts(self, counts: Counter[Tag]) -> Iterator[Callable[[], Signatures]]:
-        spelled_out = _spelled_out(list(counts))
+        in_full = spelled_out(list(counts))
         # A blank node is never a tag, so keys can leave those triples out.
         named = Counter({tag: size for tag, size in counts.items() if tag.value != UNNAMED})
-        if self._triples.by_index and 0 < len(named) <= BATCH and all(map(_is_nameable, named)):
-            yield partial(self._at_once, _keyed(list(named)), named)
+        if self._triples.of_tags and can_have_keys(named):
+            spelling, keys = keyed(list(named))
+            yield partial(self._at_once, spelling, self._triples.of_tags(keys), named)
         else:
-            yield partial(self._at_once, spelled_out, counts)
+            yield partial(self._at_once, in_full, self._triples.whole, counts)
         for slices in _SLICE_COUNTS:
-            yield partial(self._in_slices, spelled_out, counts, slices)
+            yield partial(self._in_slices, in_full, counts, slices)
 
-    def _at_once(self, spelling: _Spelling, counts: Counter[Tag]) -> Signatures:
+    def _at_once(self, spelling: Spelling, triples: Query, counts: Counter[Tag]) -> Signatures:
         self._progress("Reading tag sets", 0, None)
         proved: list[Signatures] = []
 
@@ -120,19 +117,23 @@ class SignatureReader:
             proved.append(signatures)
             return _pooled(found) == _pooled(counts)
 
-        self._groups(spelling, spelling.keys, is_whole)
+        self._groups(spelling, triples, is_whole)
         return proved[-1]
 
-    def _in_slices(self, spelling: _Spelling, counts: Counter[Tag], slices: int) -> Signatures:
-        subjects = bind("tagged_subjects", triples=self._triples.narrowed(NOTHING))
-        total = self._reader.count(subjects)
+    def _in_slices(self, spelling: Spelling, counts: Counter[Tag], slices: int) -> Signatures:
+        subjects = partial(bind, "tagged_subjects", triples=self._triples.whole)
+        total = self._reader.count(subjects(slice=NOTHING))
         size = total // slices + 1
         parts = []
         for offset in range(0, total, size):
             self._progress("Reading tag sets", offset, total)
-            page = joined(f"{{ {subjects.text} LIMIT {size} OFFSET {offset} }}", subjects)
+            page = subjects(slice=Query(f"LIMIT {size} OFFSET {offset}")).nested
             expected = min(size, total - offset)
-            parts.append(self._groups(spelling, page, partial(_has_subjects, expected)))
+            parts.append(
+                self._groups(
+                    spelling, self._triples.of_subjects(page), partial(_has_subjects, expected)
+                )
+            )
         signatures, found = _collected(parts, spelling, with_subjects=self._with_subjects)
         # Slices come in no promised order, so they may overlap.
         repeats = (
@@ -144,13 +145,13 @@ class SignatureReader:
         return signatures
 
     def _groups(
-        self, spelling: _Spelling, narrowing: Query, is_whole: Callable[[pl.DataFrame], bool]
+        self, spelling: Spelling, triples: Query, is_whole: Callable[[pl.DataFrame], bool]
     ) -> pl.DataFrame:
         """Columns `tags`, `size` and, if asked for, `subjects`. Raises unless they are whole."""
         tagged = bind(
             "tags_by_subject",
             tags=Query(rf'(GROUP_CONCAT({spelling.expression}; separator="\t") AS ?tags)'),
-            triples=self._triples.narrowed(narrowing),
+            triples=triples,
         ).nested
         if self._reader.row_cap is None:
             groups = self._plain_groups(tagged)
@@ -194,40 +195,6 @@ def _groups_of_lines(lines: pl.Series, *, with_subjects: bool) -> pl.DataFrame:
     return groups.drop_nulls()
 
 
-def _is_nameable(tag: Tag) -> bool:
-    return all(is_iri(term) and term != INVALID for term in tag)
-
-
-def _keyed(tags: Sequence[Tag]) -> _Spelling:
-    """Each tag is a short number, which spares the store from looking up and joining IRIs."""
-    rows = " ".join(f'({tag.predicate} {tag.value} "{key}")' for key, tag in enumerate(tags))
-    by_key = {str(key): tag for key, tag in enumerate(tags)}
-    return _Spelling(
-        "?key",
-        lambda words: [by_key.get(word, Tag(INVALID)) for word in words],
-        Query(f"VALUES (?p ?o ?key) {{ {rows} }}"),
-    )
-
-
-def _spelled_out(tags: Sequence[Tag]) -> _Spelling:
-    """Each tag is its packed text, without the parts that these tags do not need."""
-    value = "STR(?o)" if all(is_iri(tag.value) for tag in tags) else packing("o")
-    predicate, *more = {tag.predicate for tag in tags}
-
-    def values(words: Sequence[str] | pl.Series) -> pl.Series:
-        return validated(pl.Series([unpacked(word) for word in words], dtype=pl.String))
-
-    def tags_for(words: pl.Series) -> list[Tag]:
-        if not more:
-            return [Tag(predicate, value) for value in values(words)]
-        halves = [word.partition("<") for word in words]
-        return list(
-            map(Tag, values([half[0] for half in halves]), values([half[2] for half in halves]))
-        )
-
-    return _Spelling(f'CONCAT(STR(?p), "<", {value})' if more else value, tags_for)
-
-
 def _pooled(counts: Counter[Tag]) -> Counter[Tag]:
     """Literals share a count: Virtuoso groups 1 with 1.0, and rounds numbers in results."""
     pooled: Counter[Tag] = Counter()
@@ -237,14 +204,14 @@ def _pooled(counts: Counter[Tag]) -> Counter[Tag]:
 
 
 def _collected(
-    parts: Sequence[pl.DataFrame], spelling: _Spelling, *, with_subjects: bool
+    parts: Sequence[pl.DataFrame], spelling: Spelling, *, with_subjects: bool
 ) -> tuple[Signatures, Counter[Tag]]:
     """Also returns the number of triples that the signatures give to each tag."""
     empty = _groups_of_lines(pl.Series(dtype=pl.String), with_subjects=with_subjects)
     groups = pl.concat([empty, *parts]).with_row_index("row")
     uses = groups.select("row", "size", word=pl.col("tags").str.split("\t")).explode("word")
     words = uses.group_by("word").agg(pl.col("size").sum())
-    tag_of_word = spelling.tags_for(words["word"])
+    tag_of_word = spelling.tags_for(words["word"].to_list())
     found: Counter[Tag] = Counter()
     for tag, size in zip(tag_of_word, words["size"], strict=True):
         found[tag] += size

@@ -85,11 +85,12 @@ class Reader:
 
     def steadily(self, read: Callable[[], Answer]) -> Answer:
         """Call `read` again for as long as it finds that the data has changed, within reason."""
+        row_cap = self.row_cap
         for _ in range(_REREADS):
             try:
                 return read()
             except ChangedError:
-                continue
+                self.row_cap = row_cap  # deleted rows look like a cap
         raise ChangedError(
             f"The data at {self.client} kept changing while it was read. "
             "Try again when nothing writes to it, or read a graph that is at rest with --graph."
@@ -97,26 +98,26 @@ class Reader:
 
     def packed_lines(self, lines: Query, is_whole: Callable[[pl.Series], bool]) -> pl.Series:
         """The values of `?line`, fetched many to a row. Raises unless they pass `is_whole`."""
-        digits = _digits_within(self.row_cap)
+        row_cap = self.row_cap
         while True:
+            digits = _digits_within(row_cap)
             rows = self.client.select(bind("packed_lines", lines=lines.nested, digits=digits))
-            packs = pl.Series(
-                [row.get("lines", {}).get("value", "") for row in rows], dtype=pl.String
+            packs = [row.get("lines", {}).get("value", "") for row in rows]
+            found = pl.Series(
+                [line for pack in packs if pack for line in pack.split("\n")], dtype=pl.String
             )
-            found = packs.filter(packs != "").str.split("\n").explode()
             if is_whole(found):
+                self.row_cap = row_cap
                 return found
-            if not rows or _digits_within(len(rows)) >= digits:
+            row_cap = len(rows)
+            if not rows or _digits_within(row_cap) >= digits:
                 raise self.cut_short()
-            digits = _digits_within(len(rows))
-            if self.row_cap is None or len(rows) < self.row_cap:
-                self.row_cap = len(rows)
 
     def cut_short(self) -> IncompleteResultError:
         return IncompleteResultError(f"{self.client} sent an answer that its own count belies.")
 
     def without_invalid(self, rows: pl.DataFrame) -> pl.DataFrame:
-        valid = rows.filter(pl.all_horizontal(pl.all() != INVALID))
+        valid = rows.filter(pl.all_horizontal(pl.col(pl.String) != INVALID))
         if len(valid) < len(rows):
             self.warn_of_invalid_terms()
         return valid

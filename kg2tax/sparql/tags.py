@@ -9,13 +9,13 @@ from scipy.sparse import csr_array
 from kg2tax.core.tag_sets import DROPPED, collect_tag_sets
 from kg2tax.model import Link, Progress, PropertyUse, Tag
 from kg2tax.source import Reading, Selection
-from kg2tax.sparql.binding import Query, checked, joined, not_reserved
+from kg2tax.sparql.binding import Query, Value, checked, not_reserved
 from kg2tax.sparql.cells import INVALID
 from kg2tax.sparql.restriction import restriction
 from kg2tax.sparql.scope import Scope
 from kg2tax.sparql.signatures import SignatureReader, Signatures, TagTriples
 from kg2tax.sparql.tables import Reader
-from kg2tax.vocabulary import TYPE, is_reserved
+from kg2tax.vocabulary import TYPE
 
 # The queries put these in place of an object, to pass a property off as a tag.
 _BARE = "<urn:kg2tax:marker:bare>"
@@ -26,7 +26,7 @@ _INCOMING = "<urn:kg2tax:marker:incoming>"
 def read_tags(
     reader: Reader, scope: Scope, selection: Selection, progress: Progress, *, subjects: bool
 ) -> Reading:
-    triples = _tag_triples(scope, selection, restriction(selection, scope))
+    triples = _tag_triples(scope, selection)
     found = SignatureReader(reader, triples, progress, subjects=subjects).read()
     valid = [column for column, tag in enumerate(found.tags) if INVALID not in tag]
     if len(valid) < len(found.tags):
@@ -38,10 +38,7 @@ def read_tags(
         return Reading(tag_sets, None)
     members = found.subjects.select("subject", set=set_of_row[found.subjects["row"].to_numpy()])
     members = members.filter(pl.col("set") != DROPPED)
-    named = reader.without_invalid(members.select("subject"))
-    if len(named) < len(members):
-        members = members.filter(pl.col("subject") != INVALID)
-    return Reading(tag_sets, members.sort("subject"))
+    return Reading(tag_sets, reader.without_invalid(members).sort("subject"))
 
 
 def property_use(
@@ -50,36 +47,35 @@ def property_use(
     """Links join the tags in each signature, so the store never has to pair the two."""
     tests = [not_reserved("p"), *(f"?p != {checked(name)}" for name in selection.predicates)]
     is_link = Query(f"FILTER({' && '.join(tests)})")
-    if not tags or not reader.client.ask(scope.bind("has_links", is_link=is_link)):
+    if not tags or not reader.client.finds(scope.bind("has_links", is_link=is_link)):
         return PropertyUse((), csr_array((len(tags), 0), dtype=np.int64))
-    chosen = restriction(selection, scope)
-    tag_triples = _tag_triples(scope, selection, chosen)
+    tag_triples = _tag_triples(scope, selection)
 
-    def narrowed(narrowing: Query) -> Query:
-        subjects = joined(f"{narrowing.text}\n{chosen.text}", narrowing, chosen)
-        triples = tag_triples.narrowed(narrowing)
+    def of_subjects(subjects: Query) -> Query:
+        triples = tag_triples.of_subjects(subjects)
         return scope.bind(
             "tags_and_links", triples=triples, subjects=subjects, is_link=is_link
         ).pattern
 
-    found = SignatureReader(reader, TagTriples(narrowed), progress, subjects=False).read()
-    return _tags_by_links(found, tags)
+    with_links = TagTriples(tag_triples.chosen, of_subjects)
+    return _tags_by_links(
+        SignatureReader(reader, with_links, progress, subjects=False).read(), tags
+    )
 
 
-def _tag_triples(scope: Scope, selection: Selection, chosen: Query) -> TagTriples:
-    if selection.predicates:
-        predicates = Query(f"VALUES ?p {{ {' '.join(map(checked, selection.predicates))} }}")
-    else:
-        predicates = Query(f"FILTER(?p = {TYPE} || {not_reserved('p')})")
+def _tag_triples(scope: Scope, selection: Selection) -> TagTriples:
+    predicates: Value = selection.predicates or Query(f"FILTER(?p = {TYPE} || {not_reserved('p')})")
+    name = "bare_tag_triples" if selection.bare else "tag_triples"
+    chosen = restriction(selection, scope)
 
-    def narrowed(narrowing: Query) -> Query:
-        subjects = joined(f"{narrowing.text}\n{chosen.text}", narrowing, chosen)
-        name = "bare_tag_triples" if selection.bare else "tag_triples"
-        # Keys name the predicates themselves.
-        keyed = narrowing.text.startswith("VALUES")
-        return scope.bind(name, subjects=subjects, p=Query("") if keyed else predicates).pattern
+    def of_subjects(subjects: Query) -> Query:
+        return scope.bind(name, subjects=subjects, p=predicates).pattern
 
-    return TagTriples(narrowed, by_index=not selection.bare and not chosen.text)
+    def of_tags(tags: Query) -> Query:
+        return scope.bind(name, p=tags).pattern
+
+    # Starting from the tags would read past a restriction, through the whole store.
+    return TagTriples(chosen, of_subjects, None if selection.bare or chosen.text else of_tags)
 
 
 def _unmarked(tag: Tag) -> Tag:
@@ -93,7 +89,7 @@ def _tags_by_links(found: Signatures, tags: Sequence[Tag]) -> PropertyUse:
         for tag, column in column_of.items()
         if tag.value in (_OUTGOING, _INCOMING) and tag.predicate != INVALID
     }
-    links = sorted(link for link in link_columns if not is_reserved(link.predicate))
+    links = sorted(link_columns)
     known = [(row, column_of[tag]) for row, tag in enumerate(tags) if tag in column_of]
     rows, columns = np.array(known, dtype=np.int64).reshape(-1, 2).T
     choice = csr_array((np.ones_like(rows), (rows, columns)), shape=(len(tags), len(found.tags)))

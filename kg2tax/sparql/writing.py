@@ -1,6 +1,9 @@
 """Finds where a store takes updates, and sends it triples."""
 
+import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from functools import cached_property
 
 import polars as pl
@@ -9,7 +12,7 @@ from kg2tax.errors import EndpointError
 from kg2tax.model import Term
 from kg2tax.sparql.binding import checked
 from kg2tax.sparql.client import Client
-from kg2tax.sparql.failures import RefusedError
+from kg2tax.sparql.failures import RefusedError, TimeLimitError
 from kg2tax.sparql.products import Product, update_addresses, upload_address
 from kg2tax.sparql.scope import only
 from kg2tax.sparql.tables import Reader
@@ -20,6 +23,7 @@ UPLOAD_SIZE = 50_000
 # Virtuoso compiles an update to SQL, and runs out of room not far beyond these.
 _INSERT_SIZE = 1000
 _INSERT_SIZE_WITH_BLANKS = 100
+_DELETE_SIZE = 5000
 _HARMLESS_UPDATE = "DROP SILENT GRAPH <urn:kg2tax:lock:probe>"
 _NO_SUCH_SERVICE = frozenset({400, 404, 405, 415})
 
@@ -44,7 +48,21 @@ class Writer:
         _ = self._updater
 
     def update(self, update: str) -> None:
-        self._updater.write(update)
+        _write_to_the_end(self._updater, update)
+
+    def drop(self, graph: Term) -> None:
+        """Virtuoso stops a large DROP at its time limit, and the rest then goes piece by piece."""
+        with suppress(TimeLimitError):
+            self.update(f"DROP SILENT GRAPH {checked(graph)}")
+        triples, pattern = only(graph).bind("triples"), f"GRAPH {graph} {{ ?s ?p ?o }}"
+        left = self.reader.count(triples)
+        while left:
+            self.update(
+                f"DELETE {{ {pattern} }} WHERE {{ {{ {triples.text} LIMIT {_DELETE_SIZE} }} }}"
+            )
+            before, left = left, self.reader.count(triples)
+            if left >= before:
+                raise EndpointError(f"{self._updater} did not drop the graph {text_of(graph)}.")
 
     def add(self, graph: Term, triples: pl.DataFrame) -> None:
         """Adds triples to a graph. The first call tries out the faster way, on an empty graph."""
@@ -52,7 +70,7 @@ class Writer:
             self._can_upload = self._try_upload(graph, triples)
             if self._can_upload:
                 return
-            self.update(f"DROP SILENT GRAPH {checked(graph)}")
+            self.drop(graph)
         if self._can_upload:
             self._upload(graph, triples)
             return
@@ -74,7 +92,8 @@ class Writer:
         address = upload_address(door.address, self.product, text_of(graph))
         if address is None:
             raise EndpointError(f"{self._updater} has no known Graph Store Protocol URL.")
-        Client(self._transport, Door(address, door.login)).write(_n_triples(triples).encode())
+        client = Client(self._transport, Door(address, door.login))
+        _write_to_the_end(client, _n_triples(triples).encode())
 
     @cached_property
     def _updater(self) -> Client:
@@ -95,6 +114,25 @@ class Writer:
             f"The store takes no updates: {', and '.join(refusals)}. It may be read-only. Name its "
             "update URL with --update-endpoint, or write a file with -o."
         )
+
+
+def _write_to_the_end(client: Client, content: str | bytes) -> None:
+    """Holds back one Ctrl-C until the reply, or the store would write on after the clean-up."""
+    outcome: Future[None] = Future()
+
+    def write() -> None:
+        try:
+            client.write(content)
+            outcome.set_result(None)
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    try:
+        threading.Thread(target=write, daemon=True).start()
+        outcome.result()
+    except KeyboardInterrupt:
+        wait([outcome], client.transport.timeout)
+        raise
 
 
 def pieces(triples: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:

@@ -8,10 +8,19 @@ from rdflib.compare import to_canonical_graph
 
 from kg2tax.document import Document
 from kg2tax.files import FileSource, file_inputs
-from kg2tax.source import TRIPLE_COLUMNS
+from kg2tax.source import TRIPLE_COLUMNS, Selection
 from kg2tax.sparql import Endpoint
 from kg2tax.terms import integer, literal
-from kg2tax.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, SUBCLASS_OF, TYPE, Namespace
+from kg2tax.vocabulary import (
+    FORMAT_VERSION,
+    KG2TAX,
+    LABEL,
+    LABEL_PREDICATES,
+    OWL,
+    SUBCLASS_OF,
+    TYPE,
+    Namespace,
+)
 
 AWKWARD = Path(__file__).with_name("awkward.ttl")
 ZOO = Namespace("http://example.org/zoo/")
@@ -121,3 +130,35 @@ def assert_same_pairs(source, oracle, predicate):
 def canonical(triples):
     """The same for triples that differ only in the labels of their blank nodes."""
     return set(to_canonical_graph(rdflib.Graph().parse(data=as_text(triples), format="nt")))
+
+
+SELECTIONS = {
+    "types": Selection(),
+    "literals": Selection((ZOO["note"],)),
+    "several predicates": Selection((TYPE, ZOO["chases"], ZOO["evergreen"])),
+    "pairs": Selection((), min_support=2),
+    "bare": Selection((), bare=True),
+    "some bare": Selection((ZOO["note"], ZOO["livesIn"]), bare=True),
+    "one class": Selection(subject_class=ZOO["Animal"]),
+    "bare of one class": Selection((), bare=True, subject_class=ZOO["Écureuil"]),
+}
+
+
+def assert_same_answers(source, oracle):
+    for selection in SELECTIONS.values():
+        assert_same_tags(source, oracle, selection)
+        assert_same_use(source, oracle, selection)
+    some = [ZOO["Dog"], ZOO["Écureuil"], ZOO["日本"], ZOO["absent"], '"text"']
+    for predicates, about in [
+        (LABEL_PREDICATES, some),
+        ([SUBCLASS_OF, ZOO["note"], ZOO["chases"]], None),
+        ([LABEL], []),
+    ]:
+        assert source.statements(predicates, about).equals(oracle.statements(predicates, about))
+    assert canonical(source.schema()) == canonical(oracle.schema())
+    for predicate in ZOO.all("chases livesIn note absent"):
+        assert_same_pairs(source, oracle, predicate)
+    survey, expected = source.survey(), oracle.survey()
+    assert survey.predicates == expected.predicates
+    assert survey.subjects == expected.subjects
+    assert source.warnings == []

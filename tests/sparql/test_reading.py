@@ -4,50 +4,21 @@ import pytest
 
 from kg2tax.errors import InputError, UsageError
 from kg2tax.source import Selection
-from kg2tax.vocabulary import LABEL, LABEL_PREDICATES, SUBCLASS_OF, TYPE
+from kg2tax.vocabulary import LABEL
 from tests.sparql.samples import (
     AWKWARD,
+    TARGET,
     ZOO,
+    assert_same_answers,
     assert_same_pairs,
     assert_same_tags,
-    assert_same_use,
-    canonical,
     comparable,
+    document,
     endpoint,
     from_file,
     herd,
 )
-
-SELECTIONS = {
-    "types": Selection(),
-    "literals": Selection((ZOO["note"],)),
-    "several predicates": Selection((TYPE, ZOO["chases"], ZOO["evergreen"])),
-    "pairs": Selection((), min_support=2),
-    "bare": Selection((), bare=True),
-    "some bare": Selection((ZOO["note"], ZOO["livesIn"]), bare=True),
-    "one class": Selection(subject_class=ZOO["Animal"]),
-    "bare of one class": Selection((), bare=True, subject_class=ZOO["Écureuil"]),
-}
-
-
-def assert_same_answers(source, oracle):
-    for selection in SELECTIONS.values():
-        assert_same_tags(source, oracle, selection)
-        assert_same_use(source, oracle, selection)
-    some = [ZOO["Dog"], ZOO["Écureuil"], ZOO["日本"], ZOO["absent"], '"text"']
-    for predicates, about in [
-        (LABEL_PREDICATES, some),
-        ([SUBCLASS_OF, ZOO["note"], ZOO["chases"]], None),
-        ([LABEL], []),
-    ]:
-        assert source.statements(predicates, about).equals(oracle.statements(predicates, about))
-    assert canonical(source.schema()) == canonical(oracle.schema())
-    for predicate in ZOO.all("chases livesIn note absent"):
-        assert_same_pairs(source, oracle, predicate)
-    survey, expected = source.survey(), oracle.survey()
-    assert survey.predicates == expected.predicates
-    assert survey.subjects == expected.subjects
-    assert source.warnings == []
+from tests.stores import Oxigraph
 
 
 def test_every_answer_is_the_files(store):
@@ -111,7 +82,7 @@ def test_the_survey_tells_data_from_system_graphs(store):
     assert (len(graphs) > len(own)) == (not store.has_default_graph)
 
 
-def test_more_rows_than_virtuoso_sends(store, tmp_path):
+def test_more_rows_than_a_row_cap_allows(store, tmp_path):
     path = herd(tmp_path, 12_000, kinds=10_500)
     store.load(path)
     source, oracle = endpoint(store), from_file(path)
@@ -132,6 +103,18 @@ def test_a_subject_query_restricts_the_subjects(store, variable):
     expected = oracle.read_tags(Selection(subject_class=ZOO["Animal"]), subjects=True)
     found = source.read_tags(Selection(subject_query=query), subjects=True)
     assert comparable(found) == comparable(expected)
+
+
+def test_a_subject_query_keeps_its_limit_beside_a_subject_class(store):
+    store.load(AWKWARD)
+    query = (
+        f"SELECT DISTINCT ?s {{ ?s {ZOO['chases']} ?o FILTER(!isBlank(?s)) }} ORDER BY ?s LIMIT 3"
+    )
+    for subject_class, expected in [(None, "fido nothing rex"), (ZOO["Dog"], "fido rex")]:
+        for limit, names in [("3", expected), ("1", "fido")]:
+            selection = Selection(subject_class=subject_class, subject_query=query[:-1] + limit)
+            members = endpoint(store).read_tags(selection, subjects=True).members
+            assert tuple(members["subject"]) == ZOO.all(names)
 
 
 @pytest.mark.parametrize(
@@ -165,3 +148,20 @@ def test_invalid_iris_count_and_are_never_passed_on(empty_store, name):
     assert reading.tag_sets.subject_count == 2
     assert reading.members["subject"].to_list() == [ZOO["rex"]]
     assert "not valid RDF" in source.warnings[0]
+
+
+def test_a_default_graph_that_is_the_union_of_all(start_store):
+    with start_store(Oxigraph, options=["--union-default-graph"]) as store:
+        store.load(AWKWARD)
+        endpoint(store).publish(document("first"), TARGET)
+        assert_same_answers(endpoint(store), from_file(AWKWARD))
+        store.load(f"{ZOO['rex']} a {ZOO['Robot']} .", None)
+        with pytest.raises(InputError, match="mixes data with"):
+            endpoint(store).schema()
+
+
+@pytest.mark.parametrize("name", ["dbpedia", "life"])
+def test_public_data_reads_as_from_its_file(store, shared_data, name):
+    path = shared_data / "taxonomy" / f"{name}.nt.gz"
+    store.load(path)
+    assert_same_tags(endpoint(store), from_file(path), Selection())

@@ -111,9 +111,11 @@ class Store(ABC):
         self.update("DROP SILENT ALL")
 
     def select(self, query: str) -> list[dict[str, Any]]:
-        form = urlencode({"query": query}).encode()
-        answer = self._post(self.query_url, form, {"Accept": "application/sparql-results+json"})
+        answer = self._query(query, "application/sparql-results+json")
         return list(json.loads(answer)["results"]["bindings"])
+
+    def construct(self, query: str) -> bytes:
+        return self._query(query, "text/turtle")
 
     def update(self, update: str) -> None:
         self._post(self.update_url, urlencode({"update": update}).encode(), {})
@@ -132,6 +134,9 @@ class Store(ABC):
                 s, p, o = ("_:" if row[v]["type"] == "bnode" else row[v]["value"] for v in "spo")
                 found.add((s, p, o))
         return found
+
+    def _query(self, query: str, accept: str) -> bytes:
+        return self._post(self.query_url, urlencode({"query": query}).encode(), {"Accept": accept})
 
     def _upload(self, url: str, n_triples: bytes, graph: str | None) -> None:
         """Load through the Graph Store Protocol."""

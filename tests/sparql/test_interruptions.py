@@ -1,0 +1,238 @@
+"""Whoever is killed, and whoever else is writing, the target holds one whole result."""
+
+import contextlib
+import itertools
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPException
+from pathlib import Path
+
+import pytest
+
+from kg2tax.errors import EndpointError, IncompleteResultError, OutputError
+from kg2tax.sparql import runs
+from tests.sparql.relay import Response
+from tests.sparql.samples import TARGET, TARGET_IRI, clusters_in, document, endpoint, working_graphs
+from tests.stores import STORES, Virtuoso
+
+OLD = {"old": 3}
+
+
+def publishes(request):
+    return "COPY" in request.update or "DELETE { GRAPH" in request.update
+
+
+def stages_members(request):
+    return b"inCluster" in request.body
+
+
+def start_client(front, name, members):
+    command = [sys.executable, "-m", "tests.sparql.publish_once", front.query_url, name]
+    return subprocess.Popen(
+        [*command, str(members), *front.credentials.values()],
+        cwd=Path(__file__).parents[2],
+        stderr=subprocess.PIPE,
+    )
+
+
+def assert_next_run_recovers(store):
+    endpoint(store).publish(document("next"), TARGET)
+    assert clusters_in(store) == {"next": 3}
+    assert working_graphs(store) == []
+
+
+class Vanished(BaseException):
+    """Ends a run that can send nothing further, as if it had been killed."""
+
+
+@pytest.mark.parametrize("name", ["oxigraph", "fuseki-memory", "virtuoso-7.2.16"])
+def test_a_run_may_stop_before_any_update(empty_store, monkeypatch, name):
+    store = empty_store(name)
+    monkeypatch.setattr(runs, "_SHORTEST_CLAIM", 0)
+    assert_next_run_recovers(store)
+    seen = set()
+    for allowed in itertools.count():
+        source = endpoint(store)
+        transport, updates = source._client.transport, []
+
+        def send(door, operation, send=transport.send, updates=updates, allowed=allowed):
+            updates.extend([] if operation.is_query else [operation])
+            if len(updates) > allowed:
+                raise Vanished
+            return send(door, operation)
+
+        transport.send = send
+        with contextlib.suppress(Vanished):
+            source.publish(document("new", 5), TARGET)
+            break
+        seen.add(tuple(clusters_in(store).items()))
+        endpoint(store).check_target(TARGET)
+        assert_next_run_recovers(store)
+    assert seen == {(("next", 3),), (("new", 5),)}
+
+
+@pytest.mark.parametrize("moment", [stages_members, publishes])
+@pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
+def test_the_client_is_stopped_while_the_store_works(store, relay, moment, sent):
+    endpoint(store).publish(document("old"), TARGET)
+    reached, finished = threading.Event(), threading.Event()
+
+    def behaviour(request, forward):
+        if not moment(request) or reached.is_set():
+            return forward(request)
+        reached.set()
+        client.send_signal(sent)
+        try:
+            return forward(request)
+        finally:
+            finished.set()
+
+    client = start_client(relay(store, behaviour), "new", 3000)
+    _, complaints = client.communicate(timeout=120)
+    assert client.returncode == -sent, complaints
+    assert finished.wait(120)
+    assert clusters_in(store) in (OLD, {"new": 3000})
+    if sent == signal.SIGINT:
+        assert working_graphs(store) == []
+    assert_next_run_recovers(store)
+
+
+@pytest.mark.parametrize("name", [name for name in STORES if name != "fuseki-memory"])
+def test_the_server_is_killed_while_it_works(start_store, relay, pauses, name):
+    with start_store(STORES[name]) as store:
+        for moment in (stages_members, publishes):
+            endpoint(store).publish(document("old"), TARGET)
+
+            killer = threading.Timer(0.05, store.kill)
+
+            def behaviour(request, forward, moment=moment, killer=killer):
+                if moment(request):
+                    killer.start()
+                with contextlib.suppress(OSError, HTTPException):
+                    response = forward(request)
+                    if not moment(request):
+                        return response
+                killer.join()
+                return None
+
+            with pytest.raises(EndpointError):
+                endpoint(relay(store, behaviour)).publish(document("new", 15_000), TARGET)
+            store.start()
+            assert clusters_in(store) in (OLD, {"new": 15_000})
+            assert_next_run_recovers(store)
+
+
+def test_two_runs_at_once_do_not_mix(store):
+    both_staged = threading.Barrier(2, timeout=120)
+
+    def publish(name):
+        def wait(step, done, total):
+            if step == "Publishing":
+                both_staged.wait()
+
+        try:
+            endpoint(store, progress=wait).publish(document(name, 8000), TARGET)
+        except OutputError:
+            return None
+        return name
+
+    for names in ("ab", "cd"):
+        with ThreadPoolExecutor() as pool:
+            winners = set(pool.map(publish, names)) - {None}
+        assert clusters_in(store) in [{name: 8000} for name in winners]
+        assert working_graphs(store) == []
+    assert_next_run_recovers(store)
+
+
+def test_a_run_that_was_taken_for_dead_cannot_publish(store, relay, monkeypatch):
+    monkeypatch.setattr(runs, "_SHORTEST_CLAIM", 0)
+    overtaken = []
+
+    def behaviour(request, forward):
+        if publishes(request) and not overtaken:
+            overtaken.append(endpoint(store).publish(document("other"), TARGET))
+        return forward(request)
+
+    with pytest.raises(OutputError, match="Another run"):
+        endpoint(relay(store, behaviour)).publish(document("slow"), TARGET)
+    assert clusters_in(store) == {"other": 3}
+    assert working_graphs(store) == []
+
+
+@pytest.mark.parametrize(
+    ("dropped", "error", "complaint"),
+    [(stages_members, IncompleteResultError, "holds"), (publishes, EndpointError, "unchanged")],
+)
+def test_an_update_that_is_accepted_and_lost_is_noticed(oxigraph, relay, dropped, error, complaint):
+    endpoint(oxigraph).publish(document("old"), TARGET)
+    front = relay(oxigraph, lambda r, forward: Response(204) if dropped(r) else forward(r))
+    with pytest.raises(error, match=complaint):
+        endpoint(front).publish(document("new"), TARGET)
+    assert clusters_in(oxigraph) == OLD
+    assert working_graphs(oxigraph) == []
+
+
+def test_a_lost_reply_to_the_publishing_update_is_no_failure(store, relay):
+    def behaviour(request, forward):
+        response = forward(request)
+        return None if publishes(request) else response
+
+    endpoint(relay(store, behaviour)).publish(document("new"), TARGET)
+    assert clusters_in(store) == {"new": 3}
+
+
+def tearing(store):
+    """Leaves half a result, as a COPY does that meets the time limit of Virtuoso 7.2.16."""
+
+    def behaviour(request, forward):
+        response = forward(request)
+        if not publishes(request) or response.status != 200:
+            return response
+        store.update(f"DELETE WHERE {{ GRAPH {TARGET} {{ ?s ?p <urn:kg2tax:cluster:new> }} }}")
+        return Response(500, b"Virtuoso S1TAT Error Query did not complete due to ANYTIME timeout.")
+
+    return behaviour
+
+
+def test_a_torn_copy_is_mended_by_this_run_or_the_next(empty_store, relay):
+    store = empty_store("virtuoso-7.2.16")
+    source = endpoint(relay(store, tearing(store)))
+    source.publish(document("new"), TARGET)
+    assert (clusters_in(store), working_graphs(store)) == ({"new": 3}, [])
+    assert "MaxQueryExecutionTime" in source.warnings[0]
+
+    steps = []
+
+    def interrupt(step, done, total):
+        if step == "Publishing" and done:
+            steps.append(step)
+        if len(steps) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        endpoint(relay(store, tearing(store)), progress=interrupt).publish(document("new"), TARGET)
+    assert clusters_in(store) == {}
+    assert TARGET_IRI in store.sizes()
+
+    store.load("<urn:my:s> <urn:my:p> <urn:my:o> .", TARGET_IRI)
+    with pytest.raises(OutputError):
+        endpoint(store).check_target(TARGET)
+    store.update(f"DELETE WHERE {{ GRAPH {TARGET} {{ <urn:my:s> ?p ?o }} }}")
+    assert_next_run_recovers(store)
+
+
+@pytest.mark.parametrize("from_conda", [False, True], ids=["debian", "7.2.16"])
+def test_publishing_under_a_real_time_limit(start_store, from_conda):
+    with start_store(Virtuoso, seconds=1, from_conda=from_conda) as store:
+        endpoint(store).publish(document("old"), TARGET)
+        try:
+            endpoint(store).publish(document("new", 400_000), TARGET)
+        except EndpointError as error:
+            assert "time limit" in str(error)
+            assert clusters_in(store) == OLD
+        else:
+            assert clusters_in(store) == {"new": 400_000}
+            assert working_graphs(store) == []

@@ -1,0 +1,216 @@
+"""Row caps, time limits and changing data give the whole answer or an error, never a part."""
+
+import itertools
+import re
+
+import pytest
+
+from kg2tax.errors import IncompleteResultError
+from kg2tax.source import Selection
+from kg2tax.vocabulary import LABEL
+from tests.sparql.relay import Response
+from tests.sparql.samples import (
+    AWKWARD,
+    ZOO,
+    assert_same_answers,
+    assert_same_pairs,
+    assert_same_tags,
+    assert_same_use,
+    comparable,
+    endpoint,
+    from_file,
+    herd,
+)
+from tests.stores import Fuseki, Virtuoso
+from tests.stores.server import DATA_GRAPH
+
+
+def capped(cap, ignores_offset=False):
+    def behaviour(request, forward):
+        if ignores_offset:
+            request = request.with_query(re.sub(r"OFFSET \d+", "", request.query))
+        response = forward(request)
+        return response.with_rows(response.rows[:cap]) if response.status == 200 else response
+
+    return behaviour
+
+
+def reads_all_tag_sets(request):
+    return "GROUP_CONCAT" in request.query and "OFFSET" not in request.query
+
+
+@pytest.mark.parametrize("name", ["oxigraph", "fuseki-memory"])
+@pytest.mark.parametrize("cap", [1, 5])
+def test_a_silent_row_cap_changes_no_answer(empty_store, relay, name, cap):
+    store = empty_store(name)
+    store.load(AWKWARD)
+    assert_same_answers(endpoint(relay(store, capped(cap))), from_file(AWKWARD))
+
+
+def test_virtuoso_with_a_tiny_row_cap(start_store):
+    with start_store(Virtuoso, row_cap=7) as store:
+        store.load(AWKWARD)
+        assert_same_answers(endpoint(store), from_file(AWKWARD))
+
+
+def test_a_row_cap_costs_no_more_requests_for_more_data(oxigraph, relay, tmp_path):
+    requests = []
+    for size in (500, 5000):
+        path = herd(tmp_path, size, kinds=size // 2)
+        oxigraph.clear()
+        oxigraph.load(path)
+        front = relay(oxigraph, capped(100, ignores_offset=True))
+        source, oracle = endpoint(front), from_file(path)
+        assert_same_tags(source, oracle, Selection())
+        assert_same_pairs(source, oracle, ZOO["follows"])
+        requests.append(len(front.requests))
+    assert requests[0] == requests[1]
+
+
+def test_blank_nodes_that_cannot_be_paged_are_refused_without_a_loop(zoo, relay):
+    front = relay(zoo, capped(5, ignores_offset=True))
+    with pytest.raises(IncompleteResultError):
+        endpoint(front).schema()
+    assert len(front.requests) < 20
+
+
+def test_blank_nodes_numbered_afresh_in_each_page_are_not_merged(empty_store, relay):
+    store = empty_store("fuseki-memory")
+    store.load(AWKWARD)
+
+    def without_packing(request, forward):
+        return Response(500) if "MD5" in request.query else capped(5)(request, forward)
+
+    with pytest.raises(IncompleteResultError):
+        endpoint(relay(store, without_packing)).schema()
+
+
+def without_last_tags(response):
+    """Every subject is still counted, as after one of Virtuoso's timeouts."""
+    rows = response.rows
+    for cell in (row["tags"] for row in rows if "tags" in row):
+        cell["value"] = cell["value"].rsplit("\t", 1)[0]
+    return response.with_rows([row for row in rows if "lines" not in row])
+
+
+FAULTS = {
+    "partial aggregates": without_last_tags,
+    "status 206": lambda response: Response(206, response.body),
+    "Virtuoso's header": lambda response: Response(200, response.body, {"X-SQL-State": "S1TAT"}),
+    "appended error": lambda response: Response(200, response.body + b"\n## Query cancelled"),
+    "error in mid-answer": lambda response: Response(200, response.body[:90] + b" at java.util"),
+    "short body": lambda r: Response(200, r.body[:50], {"Content-Length": len(r.body)}),
+    "no rows": lambda response: response.with_rows([]),
+    "Fuseki's 503": lambda response: Response(503, b"Query timed out"),
+    "gateway timeout": lambda response: Response(504),
+    "out of memory": lambda response: Response(500, b"Java heap space"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_query_that_is_too_much_is_split(zoo, relay, pauses, fault):
+    def behaviour(request, forward):
+        response = forward(request)
+        return FAULTS[fault](response) if reads_all_tag_sets(request) else response
+
+    front = relay(zoo, behaviour)
+    assert_same_tags(endpoint(front), from_file(AWKWARD), Selection())
+    assert any("OFFSET" in request.query for request in front.requests)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_it_is_refused_if_the_parts_fail_too(zoo, relay, pauses, fault):
+    def behaviour(request, forward):
+        response = forward(request)
+        return FAULTS[fault](response) if "GROUP_CONCAT" in request.query else response
+
+    with pytest.raises(IncompleteResultError, match="--subject-class"):
+        endpoint(relay(zoo, behaviour)).read_tags(Selection(), subjects=False)
+
+
+@pytest.mark.parametrize("subjects", [True, False])
+def test_slices_that_overlap_are_refused(oxigraph, relay, tmp_path, subjects):
+    oxigraph.load(herd(tmp_path, 8))
+
+    def behaviour(request, forward):
+        too_much = reads_all_tag_sets(request)
+        return Response(504) if too_much else capped(None, ignores_offset=True)(request, forward)
+
+    with pytest.raises(IncompleteResultError):
+        endpoint(relay(oxigraph, behaviour)).read_tags(Selection(), subjects=subjects)
+
+
+def test_every_store_can_answer_in_parts(store, relay, tmp_path):
+    path = herd(tmp_path, 300)
+    store.load(path)
+
+    def behaviour(request, forward):
+        is_large = "?partner" in request.query or request.query.count(ZOO.iri) > 100
+        is_whole = reads_all_tag_sets(request) and "?tags" in request.query
+        return Response(504) if is_large or is_whole else forward(request)
+
+    source, oracle = endpoint(relay(store, behaviour)), from_file(path)
+    assert_same_tags(source, oracle, Selection())
+    assert_same_tags(source, oracle, Selection((), bare=True, subject_class=ZOO["Family1"]))
+    assert_same_use(source, oracle, Selection())
+    assert_same_pairs(source, oracle, ZOO["follows"])
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        (Fuseki, {"options": ["--timeout=1000"]}),
+        (Virtuoso, {"seconds": 1}),
+        (Virtuoso, {"seconds": 1, "from_conda": True}),
+    ],
+    ids=["fuseki", "virtuoso-debian", "virtuoso-7.2.16"],
+)
+def test_a_real_time_limit_never_gives_wrong_tags(start_store, shared_data, kind, options):
+    path = shared_data / "taxonomy" / "wordnet.nt.gz"
+    with start_store(kind, **options) as store:
+        store.load(path)
+        try:
+            assert_same_tags(endpoint(store), from_file(path), Selection(), subjects=[True])
+        except IncompleteResultError as error:  # on a machine too busy even to count in time
+            assert "time limit" in str(error) or "broke off" in str(error)
+
+
+def adding(store, number):
+    triples = f"{ZOO[f'new{number}']} a {ZOO['Dog']}; {LABEL} 'new' ."
+    store.update(f"INSERT DATA {{ GRAPH <{DATA_GRAPH}> {{ {triples} }} }}")
+    return triples
+
+
+def test_data_that_changes_once_is_read_again(zoo, relay, tmp_path):
+    added = []
+
+    def behaviour(request, forward):
+        # After the first slice, so that the slices alone would show a state that never was.
+        if re.search("OFFSET [1-9]", request.query) and not added:
+            added.append(adding(zoo, 0))
+        return Response(504) if reads_all_tag_sets(request) else forward(request)
+
+    found = endpoint(relay(zoo, behaviour)).read_tags(Selection(), subjects=True)
+    (tmp_path / "added.ttl").write_text(added[0])
+    expected = from_file(AWKWARD, tmp_path / "added.ttl").read_tags(Selection(), subjects=True)
+    assert comparable(found) == comparable(expected)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda source: source.read_tags(Selection(), subjects=True),
+        lambda source: source.statements([LABEL], None),
+        lambda source: source.survey(),
+    ],
+    ids=["tags", "statements", "survey"],
+)
+def test_data_that_keeps_changing_is_refused(zoo, relay, read):
+    numbers = itertools.count()
+
+    def behaviour(request, forward):
+        adding(zoo, next(numbers))
+        return forward(request)
+
+    with pytest.raises(IncompleteResultError, match="kept changing"):
+        read(endpoint(relay(zoo, behaviour)))
