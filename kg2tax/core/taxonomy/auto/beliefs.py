@@ -34,8 +34,6 @@ from kg2tax.model import Floats, Ints, Mask, TagSets
 _ROUNDS = 5
 # Subjects of one tag resemble each other, so beyond about this many each tells less than the last.
 _INDEPENDENT_SUBJECTS = 3
-# Misses are weighed above their likelihood, because related tags also hold most of each other.
-_MISS_WEIGHT = 1.5
 # The sibling overlap, against independence, at which chance is a full concern: for a tag that
 # lies wholly inside another, and for one that lies nearly inside.
 _FREE_OVERLAP = 0.25
@@ -74,7 +72,7 @@ def weigh_parents(tag_sets: TagSets, ordering: Ordering, names: Names) -> Belief
         overlap, usual_overlap = _sibling_overlap(pairs, counts, belief, coverage, shares)
         draw = _log_draw(meetings, pairs, counts, coverage, overlap)
         score = _evidence(pairs, counts, draw, shares, usual_overlap) + _NAME_ODDS * named
-        score += min(usual_overlap / _FREE_OVERLAP, 1) * _log_fertility(pairs, counts, belief)
+        score += _chance(usual_overlap) * _log_fertility(pairs, counts, belief)
 
         kept = (_behind(pairs, score) < _HOPELESS) | _tightest_whole(pairs, counts)
         # Dropping candidates saves time in the rounds to come, if there are enough of both.
@@ -133,7 +131,14 @@ def _evidence(
 
     missing = misses.log_likelihoods(misses.outcomes(subjects, pairs.shared), shares)
     missing[pairs.parent == len(counts) - 1] = 0
-    return np.asarray(effective[pairs.child] * per_subject + _MISS_WEIGHT * missing)
+    # Where siblings overlap, related tags also hold most of each other, so misses say more.
+    missing *= 0.5 + _chance(usual_overlap)
+    return np.asarray(effective[pairs.child] * per_subject + missing)
+
+
+def _chance(usual_overlap: float) -> float:
+    """How far chance is a concern in this graph, from 0 to 1."""
+    return min(usual_overlap / _FREE_OVERLAP, 1)
 
 
 def _sibling_overlap(

@@ -8,7 +8,7 @@ from kg2tax.core.taxonomy.segments import place_in_run, row_blocks, run_starts
 from kg2tax.model import TOP, Counts, Floats, Ints, Mask
 
 # A parent carries at least this share of its child's subjects.
-_LEAST_CONFIDENCE = 0.25
+_LEAST_CONFIDENCE = 0.15
 MOST_CANDIDATES = 24
 # On the shortlist, missing all of a child's subjects costs as much as being e**6 times as large.
 _MISS_COST = 6
