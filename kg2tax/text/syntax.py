@@ -19,7 +19,7 @@ Parser: TypeAlias = Callable[[Iterable[MentionPair]], Iterator[Context]]
 
 PAPER_WEIGHTS = dict.fromkeys(("parts of speech", "chunks", "functions", "chains"), 1.0)
 # Tags repeat across relations far more than words do, and drown them at full weight.
-AUTO_WEIGHTS = {**dict.fromkeys(PAPER_WEIGHTS, 0.2), "path": 0.7}
+AUTO_WEIGHTS = {**dict.fromkeys(PAPER_WEIGHTS, 0.1), "path": 0.7}
 
 # A CPU parses a few hundred sentences a second.
 MOST_PARSED = 200_000

@@ -21,7 +21,7 @@ _SHARPNESS = 0.2  # λ
 _NEAR_ORIGIN = 1e-4  # ε
 _ROUNDS = 100
 # The papers give no candidates for σ². These multiply the squared distance between neighbours.
-_WIDTHS = (0.25, 0.5, 1, 2, 4, 8)
+_WIDTHS = np.geomspace(0.25, 4, 9)
 _NEIGHBOUR = 5
 
 
@@ -77,12 +77,16 @@ def elongated_distances(points: Floats, centres: Floats) -> Floats:
 
 
 def trace_criterion(points: Floats, labels: Ints) -> float:
-    """trace(P_W⁻¹ P_B): the scatter of the cluster means against the scatter within clusters."""
+    """trace(P_W⁻¹ P_B): the scatter between clusters against that within them.
+
+    Unlike the paper, this weights each cluster's mean by its size and divides by the rank of P_B.
+    The plain trace grows with the number of clusters, and picks the σ² that cuts circles into arcs.
+    """
     means = _means(points, labels)
-    within, between = points - means[labels], means - points.mean(axis=0)
+    within, between = points - means[labels], means[labels] - points.mean(axis=0)
     # Clusters of identical points have no scatter to invert.
     scatter = within.T @ within + 1e-12 * np.eye(points.shape[1])
-    return float(np.trace(np.linalg.solve(scatter, between.T @ between)))
+    return float(np.trace(np.linalg.solve(scatter, between.T @ between))) / max(len(means) - 1, 1)
 
 
 def _neighbour_scale(distances: Floats) -> float:

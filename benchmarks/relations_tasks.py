@@ -1,0 +1,124 @@
+"""Pairs with known relations: the four published tasks, and new mixtures made from their data."""
+
+import gzip
+import json
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from scipy.sparse import csr_matrix
+
+import kg2tax
+from kg2tax.api.relations_gold import read_gold
+from kg2tax.api.relations_graph import graph_pairs
+from kg2tax.api.relations_pairs import Pairs
+from kg2tax.api.relations_text import json_lines_pairs
+from kg2tax.api.sources import open_source
+from kg2tax.core.relations.graph_contexts import GraphContexts, graph_space
+from kg2tax.core.relations.metrics import Scores
+from kg2tax.core.relations.text_contexts import text_space
+from kg2tax.files import file_inputs
+from kg2tax.model import Ints
+from kg2tax.terms import typed_iri
+from kg2tax.text.contexts import contexts_of
+from kg2tax.vocabulary import is_reserved
+
+VAGUE = typed_iri("dct:relation")
+GRAPHS, TEXTS = ("codex", "dbpedia"), ("fewrel", "semeval")
+
+Triple = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Path
+    gold: Path
+
+    @property
+    def predicate(self) -> str | None:
+        return None if self.source == self.gold else VAGUE
+
+    def run(self, **options: Any) -> tuple[int, Scores]:
+        """How many relations kg2tax finds, and how well."""
+        result = kg2tax.relations(self.source, predicate=self.predicate, gold=self.gold, **options)
+        assert result.scores
+        return len(result.properties), result.scores
+
+    def pairs(self) -> Pairs:
+        if not self.predicate:
+            (file,) = file_inputs([self.source])
+            return json_lines_pairs(file, partial(contexts_of, method="auto"))
+        source = open_source(self.source, {})
+        return graph_pairs(source, VAGUE, source.pair_facts(VAGUE))
+
+    def for_baselines(self) -> tuple[csr_matrix, Ints]:
+        """Every pair's vector, weighted as the default method weights it, and its relation."""
+        pairs = self.pairs()
+        contexts, size = pairs.contexts, len(pairs.keys)
+        if isinstance(contexts, GraphContexts):
+            space = graph_space(contexts, size)
+        else:
+            space = text_space(contexts, size)
+        vectors = space.vectors(space.blocks)
+        # scikit-learn takes 32-bit indices only.
+        parts = vectors.data, vectors.indices.astype("int32"), vectors.indptr.astype("int32")
+        gold = read_gold(self.gold, pairs.keys.columns).table
+        known = pairs.keys.cast(pl.String).join(gold, on=pairs.keys.columns, maintain_order="left")
+        return csr_matrix(parts, vectors.shape), known["relation"].rank("dense").to_numpy()
+
+
+def published(data: Path, name: str) -> Task:
+    folder = data / "relations"
+    if name in TEXTS:
+        return Task(folder / f"{name}.jsonl", folder / f"{name}.jsonl")
+    return Task(folder / f"{name}.nt.gz", folder / f"{name}.gold.tsv")
+
+
+@cache
+def triples_of(path: Path) -> list[Triple]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [tuple(line.removesuffix(" .\n").split(" ", 2)) for line in lines]
+
+
+def gold_triples(task: Task) -> list[Triple]:
+    rows = read_gold(task.gold, ["subject", "object"]).table.iter_rows()
+    return [(f"<{s}>", relation, f"<{o}>") for s, o, relation in rows]
+
+
+def common_predicates(path: Path) -> list[str]:
+    counts = Counter(p for _, p, _ in triples_of(path) if p != VAGUE and not is_reserved(p))
+    return sorted(predicate for predicate, count in counts.items() if count >= 150)
+
+
+def graph_mixture(
+    triples: list[Triple], chosen: Collection[str], size: int, rng: random.Random, folder: Path
+) -> Task:
+    """Makes up to `size` triples of the `chosen` predicates vague, and removes their others."""
+    relations_of = defaultdict(list)
+    for s, p, o in triples:
+        if p in chosen:
+            relations_of[s, o].append(p)
+    pairs = [pair for pair, relations in relations_of.items() if len(relations) == 1]
+    pairs = rng.sample(pairs, min(size, len(pairs)))
+    context = [(s, p, o) for s, p, o in triples if p[0] == "<" and p not in {*chosen, VAGUE}]
+    task = Task(folder / "mixture.nt", folder / "mixture.tsv")
+    stated = context + [(s, VAGUE, o) for s, o in pairs]
+    task.source.write_text("".join(f"{s} {p} {o} .\n" for s, p, o in stated), encoding="utf-8")
+    rows = "".join(f"{s}\t{o}\t{relations_of[s, o][0]}\n" for s, o in pairs)
+    task.gold.write_text(f"subject\tobject\trelation\n{rows}", encoding="utf-8")
+    return task
+
+
+def text_mixture(path: Path, count: int, size: int, rng: random.Random, folder: Path) -> Task:
+    """Up to `size` sentences of `count` relations."""
+    lines = [(json.loads(line)["relation"], line) for line in path.read_bytes().splitlines()]
+    chosen = rng.sample(sorted({relation for relation, _ in lines}), count)
+    kept = [line for relation, line in lines if relation in chosen]
+    mixture = folder / "mixture.jsonl"
+    mixture.write_bytes(b"\n".join(rng.sample(kept, min(size, len(kept)))))
+    return Task(mixture, mixture)
