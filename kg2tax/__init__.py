@@ -16,6 +16,7 @@ from kg2tax.errors import (
     OutputError,
     UsageError,
 )
+from kg2tax.version import __version__
 
 if TYPE_CHECKING:
     from kg2tax.api.auditing import Audit, audit
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
     from kg2tax.api.relations import relations
     from kg2tax.api.relations_result import Relations
     from kg2tax.api.removal import remove
-
-__version__ = "0.1.0"
 
 _MODULES = {
     "Audit": "auditing",
@@ -61,6 +60,7 @@ __all__ = [
     "OutputError",
     "Relations",
     "UsageError",
+    "__version__",
     "audit",
     "evaluate",
     "explain",

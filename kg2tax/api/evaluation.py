@@ -13,7 +13,6 @@ from kg2tax.api.options import PathName, TagOptions
 from kg2tax.api.results import write_text
 from kg2tax.api.sources import SourceLike, open_documents, paths_read, public_names
 from kg2tax.api.study import Study, read_study
-from kg2tax.core.taxonomy.clusters import assign_clusters
 from kg2tax.core.taxonomy.metrics import (
     TRIPLET_MIN_INSTANCES,
     score_clusters,
@@ -122,7 +121,7 @@ def _numbered(edges: pl.DataFrame, study: Study) -> tuple[Ints, Ints, int]:
 def _score(
     study: Study, taxonomy: Taxonomy, method: Method, gold: tuple[Ints, Ints, int], real_tags: int
 ) -> Scores:
-    clusters = assign_clusters(study.tag_sets, taxonomy)
+    clusters = method.cluster(study.tag_sets, taxonomy)
     triplets = None
     if taxonomy.size > real_tags:
         classes = np.flatnonzero(study.tag_sets.counts[:real_tags] >= TRIPLET_MIN_INSTANCES)

@@ -26,6 +26,7 @@ from kg2tax.vocabulary import is_reserved
 @dataclass(frozen=True)
 class Fit:
     study: Study
+    method: Method
     taxonomy: Taxonomy
     background: Background
     conflicts: list[Conflict]
@@ -107,7 +108,7 @@ def fit(study: Study, method: Method, decisions: list[Decision], min_confidence:
     taxonomy, conflicts = reconcile(induced, study.together, rules)
     if taxonomy.size > tag_count:
         study, taxonomy = _with_inherited_subjects(study, taxonomy, tag_count)
-    return Fit(study, taxonomy, background, conflicts, decisions, rules)
+    return Fit(study, method, taxonomy, background, conflicts, decisions, rules)
 
 
 def _has_parent(background: Background) -> Mask:

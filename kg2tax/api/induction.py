@@ -15,7 +15,6 @@ from kg2tax.api.records import Axiom, Class, Cluster, Withheld
 from kg2tax.api.results import Origin, RdfResult, write_text
 from kg2tax.api.tables import cluster_rows, hierarchy_of
 from kg2tax.core.taxonomy.asserted import new_type_facts
-from kg2tax.core.taxonomy.clusters import assign_clusters
 from kg2tax.core.taxonomy.witnesses import sets_by_second_tag, sets_with
 from kg2tax.document import Document
 from kg2tax.errors import UsageError
@@ -38,7 +37,7 @@ class Induction(RdfResult):
         self._fit, self._style, self._provenance, self._origin = fit, style, provenance, origin
         self._study = fit.study
         self._study.progress("Clustering", 0, None)
-        clusters = assign_clusters(fit.entailed_sets, fit.taxonomy)
+        clusters = fit.method.cluster(fit.entailed_sets, fit.taxonomy)
         self._hierarchy = hierarchy_of(fit, clusters)
         self._cluster_of_set = cluster_rows(clusters)
         self._checked = False

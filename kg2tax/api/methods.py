@@ -10,10 +10,11 @@ from kg2tax.api.options import check_choice
 from kg2tax.api.study import Study
 from kg2tax.core.tag_sets import incidence
 from kg2tax.core.taxonomy.auto import holds_little_hierarchy, induce_auto
+from kg2tax.core.taxonomy.clusters import assign_clusters
 from kg2tax.core.taxonomy.grouping import group_classes, needs_grouping, with_groups
 from kg2tax.core.taxonomy.smict import induce_smict
 from kg2tax.errors import UsageError
-from kg2tax.model import Mask, PropertyUse, Tag, Taxonomy
+from kg2tax.model import Clusters, Mask, PropertyUse, Tag, TagSets, Taxonomy
 from kg2tax.owl.minting import class_for
 from kg2tax.terms import literal
 
@@ -27,6 +28,9 @@ class Method:
     name: MethodName
     alpha: float | None
     strict_tree: bool
+
+    def cluster(self, tag_sets: TagSets, taxonomy: Taxonomy) -> Clusters:
+        return assign_clusters(tag_sets, taxonomy, by_rarity=self.name == "auto")
 
 
 def choose_method(name: MethodName | None, alpha: float | None, strict_tree: bool) -> Method:

@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from kg2tax import __version__
 from kg2tax.cli.audit import audit
 from kg2tax.cli.evaluate import evaluate
 from kg2tax.cli.explain import explain
@@ -17,6 +16,7 @@ from kg2tax.cli.relations import relations
 from kg2tax.cli.remove import remove
 from kg2tax.cli.terminal import printable
 from kg2tax.errors import Kg2taxError, UsageError
+from kg2tax.version import __version__
 
 
 class _Commands(click.Group):

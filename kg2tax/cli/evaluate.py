@@ -63,5 +63,5 @@ def _lines(result: "kg2tax.Evaluation") -> Iterator[str]:
     if result.triplet_agreement is not None:
         yield (
             f"Triplet agreement: {result.triplet_agreement:.3f}. "
-            "It is the score for new parent classes, which no gold can name."
+            "No gold names the new parent classes, so go by this and not by the scores for axioms."
         )

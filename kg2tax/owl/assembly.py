@@ -9,12 +9,12 @@ from functools import cache
 import polars as pl
 import pyoxigraph
 
-from kg2tax import __version__
 from kg2tax.document import Document
 from kg2tax.model import Term
 from kg2tax.owl.sections import Section, stated
 from kg2tax.resources import ONTOLOGIES
 from kg2tax.terms import integer, literal
+from kg2tax.version import __version__
 from kg2tax.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, RECORD, TYPE, XSD
 
 FORMAT = 1

@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from kg2tax import __version__
+from kg2tax.version import __version__
 
 
 def render_page(name: str, content: Mapping[str, Any]) -> str:
