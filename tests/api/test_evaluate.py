@@ -31,3 +31,9 @@ def test_a_gold_that_cannot_be_the_right_one(tmp_path):
         kg2tax.evaluate(EXAMPLE, EXAMPLE)
     with pytest.raises(kg2tax.InputError, match="names none of the tags"):
         kg2tax.evaluate(EXAMPLE, written(tmp_path / "gold.ttl", ":A rdfs:subClassOf :B ."))
+
+
+def test_a_few_forgotten_types_do_not_lift_a_class_from_its_parent():
+    scores = kg2tax.evaluate(EXAMPLE, EXAMPLE_GOLD)
+    assert scores.hie_precision == 1
+    assert scores.hie_recall > 0.95

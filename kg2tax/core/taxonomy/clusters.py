@@ -24,7 +24,9 @@ def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = 
     """
     parents, counts = taxonomy.strongest_parent, tag_sets.counts
     top_down = tree_levels(parents)
-    weights = _UNIT // counts if by_rarity else np.ones(taxonomy.size, dtype=np.int64)
+    weights = (
+        _UNIT // np.maximum(counts, 1) if by_rarity else np.ones(taxonomy.size, dtype=np.int64)
+    )
     of_set = _best_paths(tag_sets.sets, weights, parents, top_down)
     own_size = _own_sizes(tag_sets, of_set)
     total_size = subtree_sums(parents, top_down, own_size)

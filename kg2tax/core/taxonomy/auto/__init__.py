@@ -3,8 +3,9 @@
 1. `ordering` ranks the tags from general to specific and lists each one's possible parents.
 2. `beliefs` gives each of those a probability.
 3. `choice` takes the likeliest, unless the evidence is weak.
-4. `further_parents` adds parents that the first does not imply.
-5. `twins` takes back any order between tags on the same subjects that names do not support.
+4. `omissions` moves a tag down where only some forgotten types spoke against that.
+5. `further_parents` adds parents that the first does not imply.
+6. `twins` takes back any order between tags on the same subjects that names do not support.
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from kg2tax.core.taxonomy.auto.candidates import joined
 from kg2tax.core.taxonomy.auto.choice import choose_parents
 from kg2tax.core.taxonomy.auto.further_parents import further_parents
 from kg2tax.core.taxonomy.auto.naming import Names
+from kg2tax.core.taxonomy.auto.omissions import despite_omissions
 from kg2tax.core.taxonomy.auto.ordering import order_tags
 from kg2tax.core.taxonomy.auto.twins import sibling_twins, unchained
 from kg2tax.core.taxonomy.hierarchy import taxonomy_of, transitive_reduction
@@ -46,6 +48,7 @@ def induce_auto(
     ordering = order_tags(tag_sets, together, wording)
     edges, swayed_by_name = choose_parents(weigh_parents(tag_sets, ordering, wording), size)
     named_parent = swayed_by_name.parent_of(size)
+    edges = despite_omissions(tag_sets, ordering.pairs, edges)
     if not strict_tree:
         edges = joined(edges, further_parents(tag_sets, together, ordering, edges))
         edges = edges[transitive_reduction(size, edges.child, edges.parent)]
