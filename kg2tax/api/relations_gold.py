@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
+from unicodedata import normalize
 
 import polars as pl
 
@@ -42,7 +43,9 @@ def read_gold(path: PathName, keys: Sequence[str]) -> Gold:
         rows = (
             _fields(stream, file.name) if is_json else _cells(stream, file.name, delimiter, columns)
         )
-        for line, (*key, relation) in rows:
+        for line, (*key, spelling) in rows:
+            # A name typed in two ways would silently count as two relations.
+            relation = " ".join(normalize("NFKC", spelling).casefold().split())
             if relation and known.setdefault(tuple(key), relation) != relation:
                 raise InputError(
                     f"{file.name}, line {line}: this pair already has the relation "
@@ -76,7 +79,7 @@ def scored(gold: Gold, keys: pl.DataFrame, clusters: Ints) -> tuple[Scores, list
 def _fields(stream: BinaryIO, name: str) -> Iterator[Row]:
     for line, record in json_lines.records(stream, name):
         relation = record.get("relation")
-        yield line, (str(line), "" if relation is None else str(relation).strip())
+        yield line, (str(line), "" if relation is None else str(relation))
 
 
 def _cells(stream: BinaryIO, name: str, delimiter: str, columns: Sequence[str]) -> Iterator[Row]:

@@ -51,7 +51,10 @@ def json_lines_pairs(file: Input, describe: Describe) -> Pairs:
 
     inputs = frozenset([file.path] if file.path else [])
     portray = partial(_portraits, pairs)
-    return Pairs((name,), inputs, (), Parent(RELATED_IN_TEXT), keys, describe(pairs), portray, ends)
+    warnings = json_lines.offset_warnings(by_line, file.name)
+    return Pairs(
+        (name,), inputs, warnings, Parent(RELATED_IN_TEXT), keys, describe(pairs), portray, ends
+    )
 
 
 def nif_pairs(source: Source, describe: Describe) -> Pairs | None:

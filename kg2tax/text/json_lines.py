@@ -12,6 +12,7 @@ from kg2tax.text.mentions import MOST_PAIRS, MentionPair, Span
 
 # Mentions further apart than this are in no one sentence, and their offsets are likely wrong.
 _WIDEST = 10_000
+_INSIDE_WORD = re.compile("[A-Za-z][a-z]")
 
 
 def is_named(path: str | PathLike[str]) -> bool:
@@ -53,6 +54,21 @@ def read_pairs(lines: Iterable[bytes], name: str) -> dict[int, MentionPair]:
     return pairs
 
 
+def offset_warnings(pairs: dict[int, MentionPair], name: str) -> tuple[str, ...]:
+    """Offsets that count bytes or tokens are valid numbers, and show only by cutting words."""
+    lines = [
+        line
+        for line, pair in pairs.items()
+        if any(at and _INSIDE_WORD.match(pair.text, at - 1) for at in (*pair.first, *pair.second))
+    ]
+    if not lines:
+        return ()
+    return (
+        f"{name}, line {lines[0]}: a mention starts or ends inside a word. Lines like it: "
+        f"{len(lines):,}. Offsets must count characters, not bytes or tokens.",
+    )
+
+
 def _pair(record: dict[str, Any]) -> MentionPair:
     text = record.get("text")
     if not isinstance(text, str):
@@ -68,10 +84,14 @@ def _pair(record: dict[str, Any]) -> MentionPair:
 
 def _span(record: dict[str, Any], field: str, text: str) -> Span:
     match record.get(field):
-        case [int(start), int(end)] if 0 <= start < end <= len(text):
-            if text[start:end].isspace():
+        # Data frames write whole numbers as 13.0 once their column has had a gap.
+        case [int() | float() as start, int() | float() as end] if (
+            0 <= start < end <= len(text) and start % 1 == end % 1 == 0
+        ):
+            span = Span(int(start), int(end))
+            if text[span.start : span.end].isspace():
                 raise ValueError(f'"{field}" covers only white space')
-            return Span(start, end)
+            return span
         case other:
             raise ValueError(
                 f'"{field}" must be [start, end], whole numbers with 0 ≤ start < end ≤ '

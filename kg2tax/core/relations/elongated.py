@@ -22,6 +22,7 @@ _NEAR_ORIGIN = 1e-4  # ε
 _ROUNDS = 100
 # The papers give no candidates for σ². These multiply the squared distance between neighbours.
 _WIDTHS = np.geomspace(0.25, 4, 9)
+_COPIES_WIDTH = 0.002
 _NEIGHBOUR = 5
 
 
@@ -35,8 +36,7 @@ class Elongated:
 
 def elongated_clusters(distances: Floats) -> Elongated:
     """Cluster at the σ² that separates best, among those at which the method stops, if any."""
-    scale = _neighbour_scale(distances)
-    runs = [clusters_at(distances, width * scale) for width in _WIDTHS]
+    runs = [clusters_at(distances, candidate) for candidate in _candidates(distances)]
     return max(runs, key=lambda run: (run.stopped, run.separation))
 
 
@@ -89,12 +89,16 @@ def trace_criterion(points: Floats, labels: Ints) -> float:
     return float(np.trace(np.linalg.solve(scatter, between.T @ between))) / max(len(means) - 1, 1)
 
 
-def _neighbour_scale(distances: Floats) -> float:
-    """The typical squared distance to a near neighbour that is no duplicate."""
-    apart = np.sort(np.where(distances > 1e-9, distances, np.inf), axis=1)
+def _candidates(distances: Floats) -> list[float]:
+    """Values for σ², around the typical squared distance to a near neighbour that is no copy."""
+    is_copy = distances < 1e-9
+    apart = np.sort(np.where(is_copy, np.inf, distances), axis=1)
     near = apart[:, min(_NEIGHBOUR, len(distances) - 1) - 1]
     near = near[np.isfinite(near)]
-    return float(np.median(near) ** 2) if len(near) else 1.0
+    scale = float(np.median(near) ** 2) if len(near) else 1.0
+    # Where most items have many copies, those alone may be the clusters.
+    copies_only = [_COPIES_WIDTH] if np.median(is_copy.sum(axis=1)) > _NEIGHBOUR else []
+    return [scale * width for width in (*_WIDTHS.tolist(), *copies_only)]
 
 
 def _first_seeds(points: Floats) -> Ints:

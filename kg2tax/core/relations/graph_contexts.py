@@ -11,8 +11,9 @@ from kg2tax.model import Counts, Ints, Mask
 _WEIGHTS = (1.0, 0.6, 1.2, 0.7)
 # A feature of one node says nothing about a kind of node, unless it is in this share of the pairs.
 _HUB_SHARE = 0.05
-# What a type and a property weigh if every node has them. Having a name makes nothing alike.
-_LEAST_RARITY = (0.25, 0.02)
+# Added to the rarity of types and of properties. A class of every node still counts a little. A
+# property that four in five have, such as a name, makes nothing alike and counts next to nothing.
+_RARITY_SHIFTS = (0.25, -0.2)
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ def graph_space(contexts: GraphContexts, sample_limit: int) -> Space:
 
     nodes = int(described(of_node).sum())
     rarity = [
-        least + inverse_frequency(features, nodes)
-        for features, least in zip(of_node, _LEAST_RARITY, strict=True)
+        np.maximum(shift + inverse_frequency(features, nodes), 1e-4)
+        for features, shift in zip(of_node, _RARITY_SHIFTS, strict=True)
     ]
     return Space(size, sample, encode(sample), encode, rarity * 2, _WEIGHTS)
 

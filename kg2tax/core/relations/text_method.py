@@ -24,6 +24,9 @@ from kg2tax.model import Floats, Ints
 SAMPLE_LIMIT = 4_000
 
 _NEIGHBOURS = 15
+# In repetitive text a pair's nearest are all its near copies, which would make each wording an
+# island. So pairs with this cosine are neighbours, however many are nearer.
+_ALWAYS_NEAR = 0.4
 _GROUPS = 24
 _ROUNDS = 4
 # Groups merge when they have this share of the links that chance would give them.
@@ -60,7 +63,7 @@ def _neighbour_graph(vectors: Matrix) -> Matrix:
         np.fill_diagonal(cosine[:, start:], 0)
         # All ties are kept. Equal cosines are common, and choosing among them would be arbitrary.
         cut = np.partition(cosine, size - count, axis=1)[:, [size - count]]
-        similarities.append(csr_array(cosine * (cosine >= cut)))
+        similarities.append(csr_array(cosine * (cosine >= np.minimum(cut, _ALWAYS_NEAR))))
     links = csr_array(vstack(similarities)).astype(np.float64)
     # Damps hubs: short, plain sentences that are near to everything.
     return _normalised(csr_array(links + links.T), 0)
