@@ -29,8 +29,9 @@ _SAME_RELATION = 0.55
 # and a little in common is as good as everything.
 _SUBJECT_FLOOR = 0.28
 _SUBJECT_GAIN = 4
-# A small group may be another's tail of odd cases, and joins it on less resemblance. Small means
-# under the first share of all pairs, or up to the second more beside a group that dominates.
+# A small group may be another's tail of odd cases, and joins it on less resemblance. Small means a
+# few pairs, plus a share of all, plus up to a further share beside a group that dominates.
+_FEW_PAIRS = 8
 _SMALL_SHARE = 0.04
 _TAIL_SHARE = 0.35
 # A group under this share of all pairs is no relation of its own.
@@ -86,7 +87,7 @@ def _appeal(tables: Floats, least: float) -> Floats:
 
     sizes = np.sqrt(tables[_SIZES].diagonal())
     smaller, larger = np.minimum.outer(sizes, sizes), np.maximum.outer(sizes, sizes)
-    small = sizes.sum() * _SMALL_SHARE + _TAIL_SHARE * larger**2 / sizes.sum()
+    small = _FEW_PAIRS + sizes.sum() * _SMALL_SHARE + _TAIL_SHARE * larger**2 / sizes.sum()
     enough = resemblance >= _SAME_RELATION * np.minimum(smaller / small, 1)
     # What is too small to stand alone may, as a last resort, go by its subjects only.
     return np.where(smaller < least, resemblance + 1e-3 * subjects, resemblance * enough)
