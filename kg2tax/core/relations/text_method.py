@@ -2,7 +2,7 @@
 
 Two sentences of one relation may share no word, so resemblance has to be followed along chains of
 neighbours. A spectral embedding of that graph is cut into many groups, which merge while that
-raises modularity (Newman 2006, with a resolution below one). Naive Bayes, trained on the result,
+raises modularity, at a resolution below one. Naive Bayes, trained on the result,
 then settles each pair by all its words, and labels the pairs outside the sample.
 """
 
@@ -79,7 +79,7 @@ def _communities(links: Matrix) -> Ints:
     size = links.shape[0]
     dimensions = max(1, min(_GROUPS, size // 3))
     start = np.random.default_rng(0).random(size)
-    # Regularising keeps the eigenvectors from singling out a few strays (Qin and Rohe 2013).
+    # Regularising keeps the eigenvectors from singling out a few strays.
     values, axes = eigsh(_normalised(links, 0.1), dimensions, which="LA", tol=1e-3, v0=start)
     embedding = unit_rows(csr_array(axes * np.maximum(values, 0) ** 2))
     labels = _moved(links, spherical_k_means(embedding, dimensions, 10))
