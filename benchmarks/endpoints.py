@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("--store", action="append", choices=STORES)
     parser.add_argument("--case", action="append", choices=CASES)
     parser.add_argument("--copies", type=int, default=5, help="of dbpedia, for reading")
-    parser.add_argument("--members", type=int, default=1_000_000, help="for writing")
+    parser.add_argument("--members", type=int, default=200_000, help="for writing")
     parser.add_argument("--runs", type=int, default=1, help="of each read; the fastest counts")
     arguments = parser.parse_args()
     arguments.case = arguments.case or CASES

@@ -13,7 +13,7 @@ from kg2tax.source import PairFacts, Reading, Selection, Survey
 from kg2tax.sparql import questions
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.login import Password
-from kg2tax.sparql.products import VIRTUOSO_ROW_CAP, Product, identify
+from kg2tax.sparql.products import identify
 from kg2tax.sparql.publishing import GraphChange, Publisher
 from kg2tax.sparql.runs import WORKING_GRAPHS
 from kg2tax.sparql.scope import Catalogue, Scope, only
@@ -84,7 +84,7 @@ class Endpoint:
     def survey(self) -> Survey:
         self._progress("Counting", 0, None)
         return Survey(
-            Catalogue(self._reader, self._product).summaries(),
+            Catalogue(self._reader).summaries(),
             self._reader.count(self._scope.bind("subjects")),
             questions.predicate_summaries(self._reader, self._scope),
         )
@@ -120,18 +120,13 @@ class Endpoint:
             self.warnings.append(warning)
 
     @cached_property
-    def _product(self) -> Product:
-        return identify(self._client)
-
-    @cached_property
     def _reader(self) -> Reader:
-        row_cap = VIRTUOSO_ROW_CAP if self._product is Product.VIRTUOSO else None
-        return Reader(self._client, self._warn, row_cap)
+        return Reader(self._client, self._warn, identify(self._client))
 
     @cached_property
     def _scope(self) -> Scope:
-        return Catalogue(self._reader, self._product).scope(self._graphs)
+        return Catalogue(self._reader).scope(self._graphs)
 
     @cached_property
     def _writer(self) -> Writer:
-        return Writer(self._reader, self._product)
+        return Writer(self._reader)

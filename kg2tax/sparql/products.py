@@ -7,8 +7,6 @@ from kg2tax.sparql.address import Address
 from kg2tax.sparql.binding import bind
 from kg2tax.sparql.client import Client
 
-VIRTUOSO_ROW_CAP = 10_000  # as it is shipped
-
 
 class Product(Enum):
     VIRTUOSO = "Virtuoso"

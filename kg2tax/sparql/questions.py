@@ -46,7 +46,11 @@ def _has_at_most(reader: Reader, query: Query, rows: int) -> bool:
 def schema(reader: Reader, scope: Scope) -> pl.DataFrame:
     """In one query, since a blank node's label may hold for one answer only."""
     query = scope.bind("schema", p=SCHEMA_PREDICATES, o=SCHEMA_TYPES)
-    return reader.read(Table(query, _TRIPLE, blank_labels=True)).unique().sort(_TRIPLE)
+    try:
+        return reader.read(Table(query, _TRIPLE, blank_labels=True)).unique().sort(_TRIPLE)
+    except IncompleteResultError as error:
+        advice = "Its ontology could not be read whole: --ignore-ontology does without."
+        raise IncompleteResultError(f"{error} {advice}") from None
 
 
 def pair_facts(reader: Reader, scope: Scope, predicate: Term) -> PairFacts:

@@ -84,7 +84,7 @@ class Run:
     def others(self) -> list["Run"]:
         """Every other run on this target that has left a graph in the store."""
         starts = tuple(f"{start}{self._target_key}:" for start in WORKING_GRAPHS)
-        graphs = Catalogue(self.writer.reader, self.writer.product).named_graphs()
+        graphs = Catalogue(self.writer.reader).named_graphs()
         names = {graph[:-1].rpartition(":")[2] for graph in graphs if graph.startswith(starts)}
         return [Run(self.writer, self.target, name) for name in sorted(names - {self.name})]
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kg2tax.errors import EndpointError, InputError
+from kg2tax.errors import EndpointError, IncompleteResultError, InputError
 from kg2tax.model import Term
 from kg2tax.source import GraphSummary
 from kg2tax.sparql.binding import Query, Value, bind, checked
 from kg2tax.sparql.cells import INVALID
 from kg2tax.sparql.products import Product
-from kg2tax.sparql.tables import BATCH, Reader, Table, numbers
+from kg2tax.sparql.tables import BATCH, ChangedError, Reader, Table, numbers
 from kg2tax.terms import is_iri, text_of
 
 OWN_GRAPHS = "<urn:kg2tax:"
@@ -61,10 +61,10 @@ def only(graph: Term | None) -> Scope:
 class Catalogue:
     """What graphs a store has, and of which kind."""
 
-    def __init__(self, reader: Reader, product: Product) -> None:
+    def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._client = reader.client
-        self._product = product
+        self._product = reader.product
 
     def scope(self, chosen: Sequence[Term]) -> Scope:
         """The chosen graphs, or else all data. Raises `InputError` if there is none."""
@@ -94,7 +94,11 @@ class Catalogue:
         return tuple(found)
 
     def _all_data(self) -> Scope:
-        graphs = self.named_graphs()
+        try:
+            graphs = self.named_graphs()
+        except IncompleteResultError as error:
+            advice = "Its graphs could not be listed: name those to read with --graph."
+            raise IncompleteResultError(f"{error} {advice}") from None
         results = self._results() if graphs else set()
         others = [
             graph
@@ -139,12 +143,19 @@ class Catalogue:
         """Whether a graph holds kg2tax's output and nothing else."""
         if graph and graph.startswith(OWN_GRAPHS):
             return True
-        headers = self._reader.read(Table(only(graph).bind("result_headers"), ["header", "size"]))
-        if headers.is_empty():
-            return False
-        size = self._reader.count(only(graph).bind("triples"))
-        if list(map(text_of, headers["size"])) == [str(size)]:
-            return True
+        headers = Table(only(graph).bind("result_headers"), ["header", "size"])
+
+        def sizes() -> tuple[list[str], int]:
+            declared = self._reader.read(headers)
+            actual = self._reader.count(only(graph).bind("triples")) if len(declared) else 0
+            # Another run may have published in between.
+            if len(declared) and set(self._reader.read(headers)["size"]) != set(declared["size"]):
+                raise ChangedError
+            return list(map(text_of, declared["size"])), actual
+
+        declared, actual = self._reader.steadily(sizes)
+        if declared in ([], [str(actual)]):
+            return bool(declared)
         self._reader.warn(
             f"The {f'graph {text_of(graph)}' if graph else 'default graph'} holds a result of "
             "kg2tax that was changed or mixed with other triples, so it counts as data. "

@@ -186,8 +186,9 @@ def _as_lines(first_cell: str, rows: Query) -> Query:
     return bind("rows_as_lines", line=line, rows=rows)
 
 
-def _groups_of_lines(lines: pl.Series, *, with_subjects: bool) -> pl.DataFrame:
-    cells = lines.str.splitn("\t", 2).struct.rename_fields(["first", "tags"]).struct.unnest()
+def _groups_of_lines(lines: Sequence[str], *, with_subjects: bool) -> pl.DataFrame:
+    halves = pl.Series(lines, dtype=pl.String).str.splitn("\t", 2)
+    cells = halves.struct.rename_fields(["first", "tags"]).struct.unnest()
     if with_subjects:
         groups = cells.group_by("tags").agg(size=pl.len().cast(pl.Int64), subjects="first")
     else:
@@ -207,7 +208,7 @@ def _collected(
     parts: Sequence[pl.DataFrame], spelling: Spelling, *, with_subjects: bool
 ) -> tuple[Signatures, Counter[Tag]]:
     """Also returns the number of triples that the signatures give to each tag."""
-    empty = _groups_of_lines(pl.Series(dtype=pl.String), with_subjects=with_subjects)
+    empty = _groups_of_lines([], with_subjects=with_subjects)
     groups = pl.concat([empty, *parts]).with_row_index("row")
     uses = groups.select("row", "size", word=pl.col("tags").str.split("\t")).explode("word")
     words = uses.group_by("word").agg(pl.col("size").sum())

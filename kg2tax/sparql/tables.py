@@ -2,11 +2,13 @@
 
 The store first counts the rows. Then ways of fetching them are tried until one brings that many:
 as they are; packed into a few rows, which passes any row cap in one scan; and page by page.
+Fuseki and Oxigraph fail rather than aggregate over part of the data, so there one query can bring
+the rows and their count together.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TypeVar
 
 import polars as pl
@@ -15,7 +17,8 @@ from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Term
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.cells import INVALID, UNNAMED, from_json, packing, unpacked, validated
-from kg2tax.sparql.client import Client
+from kg2tax.sparql.client import Client, Row
+from kg2tax.sparql.products import Product
 from kg2tax.terms import text_of
 
 Answer = TypeVar("Answer")
@@ -23,6 +26,8 @@ Answer = TypeVar("Answer")
 # Virtuoso turns down a VALUES clause of 5,000 terms.
 BATCH = 2000
 _MOST_DIGITS = 3  # 4,096 packed rows, which is under the usual cap of 10,000
+_VIRTUOSO_ROW_CAP = 10_000  # as it is shipped
+_MOST_IN_ONE_ROW = 500_000
 _PAGE = 10_000
 _REREADS = 3
 
@@ -42,11 +47,12 @@ class Table:
 
 
 class Reader:
-    def __init__(self, client: Client, warn: Callable[[str], None], row_cap: int | None) -> None:
+    def __init__(self, client: Client, warn: Callable[[str], None], product: Product) -> None:
         self.client = client
         self.warn = warn
         # The most rows that the store is thought to send. It only steers: counts decide.
-        self.row_cap = row_cap
+        self.row_cap = _VIRTUOSO_ROW_CAP if product is Product.VIRTUOSO else None
+        self.product = product
 
     def read(self, table: Table) -> pl.DataFrame:
         """Every row, as terms, except those with an invalid term."""
@@ -96,16 +102,13 @@ class Reader:
             "Try again when nothing writes to it, or read a graph that is at rest with --graph."
         )
 
-    def packed_lines(self, lines: Query, is_whole: Callable[[pl.Series], bool]) -> pl.Series:
+    def packed_lines(self, lines: Query, is_whole: Callable[[list[str]], bool]) -> list[str]:
         """The values of `?line`, fetched many to a row. Raises unless they pass `is_whole`."""
         row_cap = self.row_cap
         while True:
             digits = _digits_within(row_cap)
             rows = self.client.select(bind("packed_lines", lines=lines.nested, digits=digits))
-            packs = [row.get("lines", {}).get("value", "") for row in rows]
-            found = pl.Series(
-                [line for pack in packs if pack for line in pack.split("\n")], dtype=pl.String
-            )
+            found = _lines_in(rows)
             if is_whole(found):
                 self.row_cap = row_cap
                 return found
@@ -114,7 +117,7 @@ class Reader:
                 raise self.cut_short()
 
     def cut_short(self) -> IncompleteResultError:
-        return IncompleteResultError(f"{self.client} sent an answer that its own count belies.")
+        return IncompleteResultError(f"{self.client} sent an answer that does not match its count.")
 
     def without_invalid(self, rows: pl.DataFrame) -> pl.DataFrame:
         valid = rows.filter(pl.all_horizontal(pl.col(pl.String) != INVALID))
@@ -129,6 +132,21 @@ class Reader:
         )
 
     def _whole(self, table: Table) -> pl.DataFrame:
+        return pl.DataFrame([validated(column) for column in self._with_count(table)])
+
+    def _with_count(self, table: Table) -> pl.DataFrame:
+        if self.product not in (Product.FUSEKI, Product.OXIGRAPH) or table.blank_labels:
+            return self._after_count(table)
+        query = bind("counted_lines", lines=_lines(table).nested, limit=_MOST_IN_ONE_ROW)
+        with suppress(IncompleteResultError):
+            match self.client.select(query):
+                case [{"rows": {"value": size}} as row]:
+                    rows = _unpacked_frame(table, _lines_in([row]))
+                    if str(len(rows)) == size and len(rows) < _MOST_IN_ONE_ROW:
+                        return rows
+        return self._after_count(table)
+
+    def _after_count(self, table: Table) -> pl.DataFrame:
         size = self.count(table.query)
         if not size:
             return _frame(table, [])
@@ -138,7 +156,7 @@ class Reader:
             try:
                 rows = way(table, size)
                 if len(rows) == size:
-                    return pl.DataFrame([validated(column) for column in rows])
+                    return rows
             except IncompleteResultError as error:
                 failure = error
             self._require_unchanged(table, size)
@@ -155,12 +173,9 @@ class Reader:
         return rows
 
     def _packed(self, table: Table, size: int) -> pl.DataFrame:
-        cells = map(partial(packing, blank_labels=table.blank_labels), table.columns)
-        separator = r', "\t", '
-        line = Query(f"(CONCAT({separator.join(cells)}) AS ?line)")
-        query = bind("rows_as_lines", line=line, rows=table.query.nested)
-        lines = self.packed_lines(query, lambda lines: len(lines) == size)
-        rows = _frame(table, [list(map(unpacked, line.split("\t"))) for line in lines])
+        rows = _unpacked_frame(
+            table, self.packed_lines(_lines(table), lambda lines: len(lines) == size)
+        )
         if table.blank_labels and any((column == UNNAMED).any() for column in rows):
             raise IncompleteResultError(f"{self.client} cannot name its blank nodes in text.")
         return rows
@@ -197,6 +212,22 @@ class Reader:
 def numbers(column: pl.Series) -> list[int]:
     """The values of a column of integer literals."""
     return [int(text_of(term)) for term in column]
+
+
+def _lines(table: Table) -> Query:
+    cells = r', "\t", '.join(
+        packing(name, blank_labels=table.blank_labels) for name in table.columns
+    )
+    return bind("rows_as_lines", line=Query(f"(CONCAT({cells}) AS ?line)"), rows=table.query.nested)
+
+
+def _lines_in(rows: Sequence[Row]) -> list[str]:
+    packs = (row.get("lines", {}).get("value") for row in rows)
+    return [line for pack in packs if pack for line in pack.split("\n")]
+
+
+def _unpacked_frame(table: Table, lines: Sequence[str]) -> pl.DataFrame:
+    return _frame(table, [list(map(unpacked, line.split("\t"))) for line in lines])
 
 
 def _frame(table: Table, rows: Sequence[Sequence[Term]]) -> pl.DataFrame:

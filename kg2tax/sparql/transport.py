@@ -17,10 +17,10 @@ from urllib.parse import urljoin
 from SPARQLWrapper import BASIC, INSERT, JSON, POST, SELECT, SPARQLWrapper
 from SPARQLWrapper import __agent__ as stock_agent
 
-from kg2tax import __version__
 from kg2tax.errors import EndpointError, UsageError
 from kg2tax.sparql.address import FORM_PARAMETERS, GRAPH_PARAMETER, Address, parse_address
 from kg2tax.sparql.login import Login, Password
+from kg2tax.version import __version__
 
 Target: TypeAlias = str | SPARQLWrapper
 

@@ -29,8 +29,8 @@ _NO_SUCH_SERVICE = frozenset({400, 404, 405, 415})
 
 
 class Writer:
-    def __init__(self, source: Reader, product: Product) -> None:
-        self.product = product
+    def __init__(self, source: Reader) -> None:
+        self.product = source.product
         self._source = source
         self._transport = source.client.transport
         self._can_upload: bool | None = None
@@ -41,7 +41,7 @@ class Writer:
         if self.product is not Product.VIRTUOSO:
             return self._source
         # Its anonymous endpoint shows a private graph as empty.
-        return Reader(self._updater, self._source.warn, self._source.row_cap)
+        return Reader(self._updater, self._source.warn, self.product)
 
     def require_access(self) -> None:
         """Raises `EndpointError` unless the store takes updates from this user."""
@@ -52,17 +52,20 @@ class Writer:
 
     def drop(self, graph: Term) -> None:
         """Virtuoso stops a large DROP at its time limit, and the rest then goes piece by piece."""
-        with suppress(TimeLimitError):
-            self.update(f"DROP SILENT GRAPH {checked(graph)}")
-        triples, pattern = only(graph).bind("triples"), f"GRAPH {graph} {{ ?s ?p ?o }}"
-        left = self.reader.count(triples)
-        while left:
-            self.update(
-                f"DELETE {{ {pattern} }} WHERE {{ {{ {triples.text} LIMIT {_DELETE_SIZE} }} }}"
-            )
+        triples = only(graph).bind("triples")
+        update, piece = f"DROP SILENT GRAPH {checked(graph)}", _DELETE_SIZE
+        left = None
+        while piece:
+            with suppress(TimeLimitError):
+                self.update(update)
             before, left = left, self.reader.count(triples)
-            if left >= before:
-                raise EndpointError(f"{self._updater} did not drop the graph {text_of(graph)}.")
+            if not left:
+                return
+            if before is not None and left >= before:
+                piece //= 2
+            some = f"{{ {triples.text} LIMIT {piece} }}"
+            update = f"DELETE {{ GRAPH {graph} {{ ?s ?p ?o }} }} WHERE {{ {some} }}"
+        raise EndpointError(f"{self._updater} did not drop the graph {text_of(graph)}.")
 
     def add(self, graph: Term, triples: pl.DataFrame) -> None:
         """Adds triples to a graph. The first call tries out the faster way, on an empty graph."""

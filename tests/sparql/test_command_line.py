@@ -55,7 +55,7 @@ def test_dry_run_inspect_and_remove(store, url):
     run("induce", *url, "--to-graph", TARGET_IRI)
     size = store.sizes()[TARGET_IRI]
     survey = run_json("inspect", *url)
-    assert survey["predicates"] == run_json("inspect", EXAMPLE)["predicates"]
+    assert survey["candidates"] == run_json("inspect", EXAMPLE)["candidates"]
     assert TARGET_IRI in json.dumps(survey["graphs"], ensure_ascii=False)
 
     assert "did not publish" in run("remove", *url, "--graph", DATA_GRAPH, status=1).stderr

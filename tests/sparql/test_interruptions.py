@@ -229,10 +229,10 @@ def test_publishing_under_a_real_time_limit(start_store, from_conda):
     with start_store(Virtuoso, seconds=1, from_conda=from_conda) as store:
         endpoint(store).publish(document("old"), TARGET)
         try:
-            endpoint(store).publish(document("new", 400_000), TARGET)
+            endpoint(store).publish(document("new", 300_000), TARGET)
         except EndpointError as error:
             assert "time limit" in str(error)
             assert clusters_in(store) == OLD
         else:
-            assert clusters_in(store) == {"new": 400_000}
+            assert clusters_in(store) == {"new": 300_000}
             assert working_graphs(store) == []

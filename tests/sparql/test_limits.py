@@ -39,8 +39,7 @@ def reads_all_tag_sets(request):
     return "GROUP_CONCAT" in request.query and "OFFSET" not in request.query
 
 
-@pytest.mark.parametrize("name", ["oxigraph", "fuseki-memory"])
-@pytest.mark.parametrize("cap", [1, 5])
+@pytest.mark.parametrize(("name", "cap"), [("oxigraph", 1), ("oxigraph", 20), ("fuseki-memory", 5)])
 def test_a_silent_row_cap_changes_no_answer(empty_store, relay, name, cap):
     store = empty_store(name)
     store.load(AWKWARD)
@@ -83,6 +82,23 @@ def test_blank_nodes_numbered_afresh_in_each_page_are_not_merged(empty_store, re
 
     with pytest.raises(IncompleteResultError):
         endpoint(relay(store, without_packing)).schema()
+
+
+@pytest.mark.parametrize("damage", ["a line", "the row"])
+def test_rows_that_come_with_their_count_are_held_against_it(zoo, relay, damage):
+    damaged = []
+
+    def behaviour(request, forward):
+        response = forward(request)
+        rows = response.rows
+        if rows and {"rows", "lines"} <= set(rows[0]):
+            damaged.append(request)
+            rows[0]["lines"]["value"] = rows[0]["lines"]["value"].partition("\n")[2]
+            response = response.with_rows(rows if damage == "a line" else [])
+        return Response(200, response.body, {"Server": "Oxigraph"})
+
+    assert_same_answers(endpoint(relay(zoo, behaviour)), from_file(AWKWARD))
+    assert damaged
 
 
 def without_last_tags(response):

@@ -18,7 +18,7 @@ from tests.sparql.samples import (
     from_file,
     herd,
 )
-from tests.stores import Oxigraph
+from tests.stores import STORES, Oxigraph
 
 
 def test_every_answer_is_the_files(store):
@@ -160,8 +160,12 @@ def test_a_default_graph_that_is_the_union_of_all(start_store):
             endpoint(store).schema()
 
 
-@pytest.mark.parametrize("name", ["dbpedia", "life"])
-def test_public_data_reads_as_from_its_file(store, shared_data, name):
-    path = shared_data / "taxonomy" / f"{name}.nt.gz"
-    store.load(path)
-    assert_same_tags(endpoint(store), from_file(path), Selection())
+@pytest.mark.parametrize("kind", STORES)
+def test_public_data_reads_as_from_its_file(start_store, shared_data, kind):
+    # A server of its own, since emptying one takes as long as filling it.
+    with start_store(STORES[kind]) as store:
+        for name in ("dbpedia", "life"):
+            path = shared_data / "taxonomy" / f"{name}.nt.gz"
+            store.load(path, f"urn:g:{name}")
+            source = endpoint(store, graphs=[f"<urn:g:{name}>"])
+            assert_same_tags(source, from_file(path), Selection())
