@@ -11,8 +11,8 @@ MAX_NESTING = 500
 _ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
-def json_ld_statements(stream: BinaryIO, base: str) -> Iterator[object]:
-    """Things whose `str` is an N-Quads line without its dot, not validated yet."""
+def json_ld_quads(stream: BinaryIO, base: str) -> Iterator[pyoxigraph.Quad]:
+    """Their IRIs are not validated yet."""
     text = stream.read()
     if _nesting(text) > MAX_NESTING:
         raise SyntaxError(f"it nests over {MAX_NESTING} levels deep, which is the limit")

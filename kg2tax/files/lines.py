@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from typing import BinaryIO
 
 import polars as pl
@@ -17,6 +18,7 @@ import pyoxigraph
 from kg2tax.vocabulary import XSD
 
 BLOCK_BYTES = 4 << 20
+_BLOCK_QUADS = 30_000
 _MOST_THREADS = 4
 
 _IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"
@@ -59,6 +61,13 @@ def line_chunks(stream: BinaryIO, limit: int | None = None) -> Iterator[bytes]:
         limit = None if limit is None else limit - len(chunk)
 
 
+def quad_chunks(quads: Iterator[pyoxigraph.Quad]) -> Iterator[bytes]:
+    """What another syntax's parser yields, as runs of whole lines."""
+    syntax = pyoxigraph.RdfFormat.N_QUADS
+    while chunk := pyoxigraph.serialize(islice(quads, _BLOCK_QUADS), format=syntax):
+        yield chunk
+
+
 def check_chunks(chunks: Iterable[bytes]) -> Iterator[Block]:
     """`check_lines` on each, a few at once: polars does its work outside the interpreter's lock."""
     threads = min(pl.thread_pool_size(), _MOST_THREADS)
@@ -97,11 +106,6 @@ def check_lines(chunk: bytes) -> Block:
     return Block(quads, len(lines), parsed.bad_lines)
 
 
-def split_lines(lines: list[str]) -> pl.DataFrame:
-    """The columns of canonical lines that lack their final dot."""
-    return _quads(_thirds(pl.Series(lines, dtype=pl.String)))
-
-
 def _thirds(lines: pl.Series) -> pl.DataFrame:
     return lines.str.splitn(" ", 3).struct.rename_fields(list(_CANONICAL)).struct.unnest()
 
@@ -136,4 +140,4 @@ def _parse_lines(lines: list[bytes], places: pl.Series | None, line_count: int) 
 
 def _canonical(text: bytes) -> pl.DataFrame:
     quads = map(str, pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_QUADS))
-    return split_lines(list(quads))
+    return _quads(_thirds(pl.Series(list(quads), dtype=pl.String)))

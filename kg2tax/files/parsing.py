@@ -1,18 +1,16 @@
 """Streams any input as blocks of quads."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 import pyoxigraph
 
 from kg2tax.errors import InputError, LimitError
 from kg2tax.files.inputs import Input
-from kg2tax.files.json_ld import json_ld_statements
-from kg2tax.files.lines import Block, check_chunks, check_lines, line_chunks, split_lines
+from kg2tax.files.json_ld import json_ld_quads
+from kg2tax.files.lines import Block, check_chunks, line_chunks, quad_chunks
 from kg2tax.files.syntax import Syntax, detect_syntax
 
-_BLOCK_QUADS = 20_000
 _SKIP_HINT = "--skip-invalid passes over such statements and counts them."
 
 
@@ -33,12 +31,12 @@ def read_blocks(
         start = _enter(stream, span[0]) if span else 0
         limit = span[1] - (start or min(stream.tell(), span[1])) if span else None
         try:
-            blocks = (
-                check_chunks(line_chunks(stream, limit))
+            chunks = (
+                line_chunks(stream, limit)
                 if syntax is Syntax.LINES
-                else _parsed_blocks(stream, syntax, source.base, skip_invalid)
+                else _as_lines(stream, syntax, source.base, skip_invalid)
             )
-            for block in blocks:
+            for block in check_chunks(chunks):
                 if block.bad_lines and not skip_invalid:
                     bad = block.bad_lines[0]
                     number = _lines_up_to(source, start) + lines_before + bad.number
@@ -50,7 +48,7 @@ def read_blocks(
                 lines_before += block.line_count
                 if on_position:
                     on_position(position())
-                yield block
+                yield _asserted(block) if syntax is Syntax.N3 else block
         except SyntaxError as error:
             raise InputError(
                 f"{source.name} is not valid {syntax.value}: {_cause(error)}"
@@ -84,29 +82,16 @@ def _cause(error: SyntaxError) -> str:
     return f"{error.msg.removeprefix('Parser error at ')}.{hint}"
 
 
-def _parsed_blocks(
-    stream: BinaryIO, syntax: Syntax, base: str, skip_invalid: bool
-) -> Iterator[Block]:
+def _as_lines(stream: BinaryIO, syntax: Syntax, base: str, skip_invalid: bool) -> Iterator[bytes]:
     if syntax is Syntax.XML:
-        from kg2tax.files.xml import xml_statements
+        from kg2tax.files.xml import xml_lines
 
-        return _batched(xml_statements(stream, base), validated=False)
+        return xml_lines(stream, base)
     if syntax is Syntax.JSON_LD:
-        return _batched(json_ld_statements(stream, base), validated=False)
+        return quad_chunks(json_ld_quads(stream, base))
     # TriG includes Turtle.
     grammar = pyoxigraph.RdfFormat.N3 if syntax is Syntax.N3 else pyoxigraph.RdfFormat.TRIG
-    quads = pyoxigraph.parse(stream, grammar, base_iri=base, lenient=skip_invalid)
-    blocks = _batched(quads, validated=not skip_invalid)
-    return map(_asserted, blocks) if syntax is Syntax.N3 else blocks
-
-
-def _batched(statements: Iterable[object], *, validated: bool) -> Iterator[Block]:
-    lines = map(str, statements)
-    while batch := list(islice(lines, _BLOCK_QUADS)):
-        if validated:
-            yield Block(split_lines(batch))
-        else:
-            yield check_lines((" .\n".join(batch) + " .").encode())
+    return quad_chunks(pyoxigraph.parse(stream, grammar, base_iri=base, lenient=skip_invalid))
 
 
 def _asserted(block: Block) -> Block:

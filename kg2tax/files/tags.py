@@ -62,7 +62,9 @@ def read_tags(table: pl.DataFrame, selection: Selection, *, subjects: bool) -> R
     tagged = tagged_subjects(table, selection)
     ones = np.ones(len(tagged.subjects), dtype=np.int64)
     tag_sets, set_of = collect_tag_sets(tagged.tags, tagged.rows, ones, selection.min_support)
-    return Reading(tag_sets, members(tagged.subjects, set_of) if subjects else None)
+    numbered = tagged.subjects
+    del tagged  # Spelling the subjects out is the peak of memory, and needs no rows.
+    return Reading(tag_sets, members(numbered, set_of) if subjects else None)
 
 
 def members(subjects: pl.Series, set_of: Ints) -> pl.DataFrame:

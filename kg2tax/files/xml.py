@@ -8,12 +8,14 @@ behind it get wrong.
 import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, BinaryIO
 from urllib.parse import urljoin
 
 import pyoxigraph
 from lxml import etree
 
+from kg2tax.files.lines import quad_chunks
 from kg2tax.terms import literal
 from kg2tax.vocabulary import OWL, RDF
 
@@ -24,7 +26,7 @@ _SAFE: dict[str, Any] = {
     "remove_comments": True,
     "remove_pis": True,
 }
-_CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 17
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 # Early RDF/XML wrote these without a namespace. The standard still allows it; pyoxigraph does not.
 _BARE_NAMES = ("ID", "about", "resource", "parseType", "type")
@@ -33,8 +35,14 @@ _BARE_ATTRIBUTE = re.compile(f' (?:{"|".join(_BARE_NAMES)})="'.encode())
 _WHOLE = "kg2tax-whole"
 
 
-def xml_statements(stream: BinaryIO, base: str) -> Iterator[object]:
-    """Things whose `str` is an N-Triples line without its dot, not validated yet."""
+def xml_lines(stream: BinaryIO, base: str) -> Iterator[bytes]:
+    """Runs of N-Triples lines, not validated yet."""
+    chunks = quad_chunks(chain.from_iterable(_parts(stream, base)))
+    # An empty xml:lang means no language, but pyoxigraph takes it for one.
+    return (chunk.replace(b'"@ .\n', b'" .\n') for chunk in chunks)
+
+
+def _parts(stream: BinaryIO, base: str) -> Iterator[Iterator[pyoxigraph.Quad]]:
     parser = etree.XMLPullParser(events=("start",), tag=f"{{{RDF.iri}}}RDF", **_SAFE)
     root = None
     while chunk := stream.read(_CHUNK_BYTES):
@@ -43,14 +51,14 @@ def xml_statements(stream: BinaryIO, base: str) -> Iterator[object]:
             root = element if root is None else root
         if root is not None:
             # The last child may still be open. Passing the others on keeps the memory flat.
-            yield from _rdf_xml(_moved_children(root, len(root) - 1), base)
+            yield _rdf_xml(_moved_children(root, len(root) - 1), base)
     document = parser.close()
     if root is not None:
-        yield from _rdf_xml(root, base)
+        yield _rdf_xml(root, base)
     elif document.tag == f"{{{OWL.iri}}}Ontology" and f"{{{RDF.iri}}}about" not in document.attrib:
-        yield from _owl_xml(document, base)
+        yield _owl_xml(document, base)
     else:
-        yield from _rdf_xml(document, base)
+        yield _rdf_xml(document, base)
 
 
 def _moved_children(root: etree._Element, count: int) -> etree._Element:
@@ -59,7 +67,7 @@ def _moved_children(root: etree._Element, count: int) -> etree._Element:
     return part
 
 
-def _rdf_xml(root: etree._Element, base: str) -> Iterator[object]:
+def _rdf_xml(root: etree._Element, base: str) -> Iterator[pyoxigraph.Quad]:
     text = etree.tostring(root, encoding="utf-8", with_tail=False)
     if _BARE_ATTRIBUTE.search(text):
         for element in root.iter():
@@ -67,12 +75,10 @@ def _rdf_xml(root: etree._Element, base: str) -> Iterator[object]:
                 if name in element.attrib:
                     element.set(f"{{{RDF.iri}}}{name}", element.attrib.pop(name))
         text = etree.tostring(root, encoding="utf-8", with_tail=False)
-    quads = pyoxigraph.parse(text, pyoxigraph.RdfFormat.RDF_XML, base_iri=base, lenient=True)
-    # An empty xml:lang means no language, but pyoxigraph takes it for one.
-    return (str(quad).removesuffix("@") for quad in quads) if b'xml:lang=""' in text else quads
+    return pyoxigraph.parse(text, pyoxigraph.RdfFormat.RDF_XML, base_iri=base, lenient=True)
 
 
-def _owl_xml(root: etree._Element, base: str) -> list[str]:
+def _owl_xml(root: etree._Element, base: str) -> Iterator[pyoxigraph.Quad]:
     from owlready2.owlxml_2_ntriples import parse
 
     base = root.get(_XML_BASE) or root.get("ontologyIRI") or base
@@ -101,7 +107,8 @@ def _owl_xml(root: etree._Element, base: str) -> list[str]:
         parse(io.BytesIO(etree.tostring(root)), add_link, add_value)
     except Exception as error:  # owlready2 passes on whatever a strange document trips
         raise SyntaxError(f"not valid OWL/XML ({error.__cause__ or error!r})") from error
-    return lines
+    text = "".join(f"{line} .\n" for line in lines)
+    return pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_TRIPLES, lenient=True)
 
 
 def _whole(reference: str, base: str) -> str:
