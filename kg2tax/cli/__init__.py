@@ -1,6 +1,7 @@
 """The command line. Each command parses options, calls one function of the API and prints."""
 
 import gc
+import os
 import signal
 import threading
 from typing import Any
@@ -27,6 +28,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # A run makes millions of small objects and hardly a cycle, so collect far less often.
         gc.set_threshold(200_000)
+        # polars reads this as it loads, and then hands freed memory back a second sooner.
+        os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
         if threading.current_thread() is threading.main_thread():
             # Like Ctrl-C, so that drafts and staging graphs are cleared away.
             signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -10,7 +10,7 @@ from kg2tax.model import Term
 from kg2tax.source import TRIPLE_COLUMNS
 from kg2tax.vocabulary import XSD
 
-_BLOCK_SUBJECTS = 50_000
+_BLOCK_SUBJECTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,9 @@ class Section:
     properties: list[tuple[Term, pl.Expr]]
 
     def __len__(self) -> int:
-        present = (part["o"].is_not_null() for part in self._by_property(self.table))
-        return sum(int(marks.sum()) for marks in present)
+        present = pl.sum_horizontal(value.is_not_null() for _, value in self.properties)
+        counts = self.table.lazy().with_columns(triples=present).select(pl.sum("triples"))
+        return int(counts.collect().item())
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         for rows in self.table.iter_slices(_BLOCK_SUBJECTS):
