@@ -194,10 +194,9 @@ def test_unrelated_keywords_get_few_parents_and_a_warning(size):
     taxonomy = induce_auto(tag_sets, together, names)
     assert len(taxonomy.child) <= size / 20
     assert holds_little_hierarchy(tag_sets, together, taxonomy)
-    assert holds_little_hierarchy(tag_sets, together, induce_smict(tag_sets, together))
 
 
-@pytest.mark.parametrize("each", [2, 20])
+@pytest.mark.parametrize("each", [2, 6, 20])
 def test_a_real_hierarchy_gets_no_warning(each):
     tag_sets, names = tag_sets_of(typed(Dog_Animal=each, Cat_Animal=each))
     together = cooccurrence(tag_sets)

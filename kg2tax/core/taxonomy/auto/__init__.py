@@ -26,7 +26,7 @@ from kg2tax.model import Basis, Counts, TagSets, Taxonomy
 __all__ = ["holds_little_hierarchy", "induce_auto"]
 
 # A graph holds little hierarchy if, of its tags with `_FREQUENT` subjects or more, under the
-# `_FEW_NESTED` share have a parent that carries `_NESTED` of their subjects.
+# `_FEW_NESTED` share are part of an edge whose parent carries `_NESTED` of the child's subjects.
 _FREQUENT = 10
 _FEW_NESTED = 0.1
 _NESTED = 0.6
@@ -66,13 +66,13 @@ def induce_auto(
 
 
 def holds_little_hierarchy(tag_sets: TagSets, together: Counts, taxonomy: Taxonomy) -> bool:
-    """Whether frequent tags share subjects with others, yet seldom lie inside one.
+    """Whether frequent tags share subjects with others, yet seldom lie inside or around one.
 
-    Rare tags are left out, as they lie inside others by chance. Any method's taxonomy will do.
+    Rare tags are not judged, as they lie inside others by chance.
     """
     counts = tag_sets.counts
     judged = (counts >= _FREQUENT) & (np.diff(together.indptr) > 1)
     nested = np.zeros(len(counts), dtype=np.bool_)
     inside = taxonomy.support >= _NESTED * counts[taxonomy.child]
-    nested[taxonomy.child[inside]] = True
+    nested[taxonomy.child[inside]] = nested[taxonomy.parent[inside]] = True
     return bool((nested & judged).sum() < _FEW_NESTED * judged.sum())
