@@ -16,6 +16,7 @@ from kg2tax.sparql.failures import TimeLimitError
 from kg2tax.sparql.products import Product
 from kg2tax.sparql.runs import Run
 from kg2tax.sparql.seal import GraphState, Seal, state_of
+from kg2tax.sparql.turns import turn
 from kg2tax.sparql.writing import UPLOAD_SIZE, Writer, pieces
 from kg2tax.terms import integer, text_of
 
@@ -66,15 +67,14 @@ class Publisher:
                 # Publishing takes less time than staging did, plus the time to delete.
                 seconds = 2 * (time.monotonic() - started) + self._before / _SLOWEST_DELETION
                 self._progress("Publishing", 0, None)
-                self._run.take_turn(seconds, self.check)
-                self._replace(document, sealed)
+                with turn(self._run, seconds, self.check):
+                    self._replace(document, sealed)
         return GraphChange(self._target, self._before, size, dry_run)
 
     def remove(self, *, dry_run: bool) -> GraphChange:
         self.check(quickly=not dry_run)
         if not dry_run:
-            with self._running():
-                self._run.take_turn(self._before / _SLOWEST_DELETION, self.check)
+            with self._running(), turn(self._run, self._before / _SLOWEST_DELETION, self.check):
                 self._writer.drop(self._target)
         if not self._before:
             raise InputError(f"There is no graph {text_of(self._target)} to remove.")

@@ -3,32 +3,23 @@
 Each run has a staging graph and a ticket, which is a graph too. The update that publishes does
 nothing without the ticket. So a run may clear away any other without knowing whether it is dead:
 it drops the ticket first, and the other can then no longer publish what is left of its staging.
-
-Fuseki and Virtuoso carry out one such update at a time. Oxigraph would run two side by side and
-keep the triples of both, so a run also claims its turn and waits for other claims to end.
 """
 
 import hashlib
-import random
 import secrets
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kg2tax.errors import EndpointError, OutputError
 from kg2tax.model import Term
-from kg2tax.sparql.binding import bind, checked
+from kg2tax.sparql.binding import checked
 from kg2tax.sparql.products import Product
 from kg2tax.sparql.scope import Catalogue, only
-from kg2tax.sparql.tables import Table, numbers
 from kg2tax.sparql.writing import Writer
 from kg2tax.terms import text_of
 from kg2tax.vocabulary import KG2TAX
 
 WORKING_GRAPHS = ("<urn:kg2tax:staging:", "<urn:kg2tax:lock:")
 _WRITES_TO = KG2TAX["writesTo"]
-_CLAIMS = KG2TAX["claimsSeconds"]
-_SHORTEST_CLAIM = 3
 
 
 @dataclass(frozen=True)
@@ -54,13 +45,14 @@ class Run:
         return hashlib.sha256(self.target.encode()).hexdigest()[:16]
 
     @property
-    def _has_ticket(self) -> str:
+    def has_ticket(self) -> str:
+        """A pattern that matches until the run is revoked."""
         return f"GRAPH {self.ticket} {{ {self.ticket} {_WRITES_TO} {self.target} }}"
 
     def begin(self) -> None:
         # Virtuoso can drop only a graph that was created by name.
         self.writer.update(
-            f"CREATE SILENT GRAPH {self.ticket}; INSERT DATA {{ {self._has_ticket} }}"
+            f"CREATE SILENT GRAPH {self.ticket}; INSERT DATA {{ {self.has_ticket} }}"
         )
         if not self.is_valid():
             raise EndpointError(
@@ -85,29 +77,12 @@ class Run:
         """Every other run on this target that has left a graph in the store."""
         starts = tuple(f"{start}{self._target_key}:" for start in WORKING_GRAPHS)
         graphs = Catalogue(self.writer.reader).named_graphs()
-        names = {graph[:-1].rpartition(":")[2] for graph in graphs if graph.startswith(starts)}
-        return [Run(self.writer, self.target, name) for name in sorted(names - {self.name})]
+        runs = {self.owner_of(graph) for graph in graphs if graph.startswith(starts)}
+        return sorted(runs - {self}, key=lambda run: run.name)
 
-    def take_turn(self, seconds: float, check: Callable[[], object]) -> None:
-        """Wait for a turn of about this length, and `check` the target just before it."""
-        if self.writer.product in (Product.FUSEKI, Product.VIRTUOSO):
-            seconds = 0
-        length = _SHORTEST_CLAIM + round(seconds)
-        claim = f"GRAPH {self.ticket} {{ {self.ticket} {_CLAIMS} {length} }}"
-        first_seen: dict[Run, float] = {}
-        while True:
-            if not (rivals := self._rival_claims()):
-                check()
-                self.writer.update(f"INSERT {{ {claim} }} WHERE {{ {self._has_ticket} }}")
-                # Of two runs that claim at once, at least one now sees the other.
-                if not self._rival_claims():
-                    self.require_valid()
-                    return
-                self.writer.update(f"DELETE DATA {{ {claim} }}")
-            for rival, claimed in rivals.items():
-                if time.monotonic() - first_seen.setdefault(rival, time.monotonic()) > claimed:
-                    rival.revoke()
-            time.sleep(random.uniform(0.1, 0.5))
+    def owner_of(self, graph: Term) -> "Run":
+        """The run on the same target whose ticket or staging graph this is."""
+        return replace(self, name=graph[:-1].rpartition(":")[2])
 
     def replace_target(self) -> None:
         """Make the target equal to the staging graph and give up the ticket, in one transaction."""
@@ -125,7 +100,7 @@ class Run:
         old, new = "{ ?s0 ?p0 ?o0 }", "{ ?s1 ?p1 ?o1 }"
         self.writer.update(
             f"DELETE {{ GRAPH {target} {old} }} INSERT {{ GRAPH {target} {new} }} WHERE {{ "
-            f"{self._has_ticket} "
+            f"{self.has_ticket} "
             f"{{ GRAPH {target} {old} FILTER NOT EXISTS {{ GRAPH {staging} {old} }} }} UNION "
             f"{{ GRAPH {staging} {new} FILTER NOT EXISTS {{ GRAPH {target} {new} }} }} }}; "
             f"DROP SILENT GRAPH {self.ticket}"
@@ -138,13 +113,3 @@ class Run:
     def clear_away(self) -> None:
         self.revoke()
         self.writer.drop(self.staging)
-
-    def _rival_claims(self) -> dict["Run", int]:
-        table = Table(bind("claims", target=[self.target]), ["ticket", "seconds"])
-        claims = self.writer.reader.read(table)
-        names = (ticket[:-1].rpartition(":")[2] for ticket in claims["ticket"])
-        return {
-            Run(self.writer, self.target, name): seconds
-            for name, seconds in zip(names, numbers(claims["seconds"]), strict=True)
-            if name != self.name
-        }

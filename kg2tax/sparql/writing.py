@@ -23,7 +23,7 @@ UPLOAD_SIZE = 50_000
 # Virtuoso compiles an update to SQL, and runs out of room not far beyond these.
 _INSERT_SIZE = 1000
 _INSERT_SIZE_WITH_BLANKS = 100
-_DELETE_SIZE = 5000
+_ROW_BY_ROW = "DEFINE sql:log-enable 3 "
 _HARMLESS_UPDATE = "DROP SILENT GRAPH <urn:kg2tax:lock:probe>"
 _NO_SUCH_SERVICE = frozenset({400, 404, 405, 415})
 
@@ -51,20 +51,13 @@ class Writer:
         _write_to_the_end(self._updater, update)
 
     def drop(self, graph: Term) -> None:
-        """Virtuoso stops a large DROP at its time limit, and the rest then goes piece by piece."""
-        triples = only(graph).bind("triples")
-        update, piece = f"DROP SILENT GRAPH {checked(graph)}", _DELETE_SIZE
-        left = None
-        while piece:
+        """Virtuoso stops a large DROP at its time limit, unless that commits row by row."""
+        modes = ["", _ROW_BY_ROW] if self.product is Product.VIRTUOSO else [""]
+        for mode in modes:
             with suppress(TimeLimitError):
-                self.update(update)
-            before, left = left, self.reader.count(triples)
-            if not left:
+                self.update(f"{mode}DROP SILENT GRAPH {checked(graph)}")
+            if not self.reader.client.finds(only(graph).bind("has_triples")):
                 return
-            if before is not None and left >= before:
-                piece //= 2
-            some = f"{{ {triples.text} LIMIT {piece} }}"
-            update = f"DELETE {{ GRAPH {graph} {{ ?s ?p ?o }} }} WHERE {{ {some} }}"
         raise EndpointError(f"{self._updater} did not drop the graph {text_of(graph)}.")
 
     def add(self, graph: Term, triples: pl.DataFrame) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from kg2tax.errors import EndpointError, IncompleteResultError, OutputError
-from kg2tax.sparql import runs
+from kg2tax.sparql import turns
 from tests.sparql.relay import Response
 from tests.sparql.samples import TARGET, TARGET_IRI, clusters_in, document, endpoint, working_graphs
 from tests.stores import STORES, Virtuoso
@@ -51,7 +51,8 @@ class Vanished(BaseException):
 @pytest.mark.parametrize("name", ["oxigraph", "fuseki-memory", "virtuoso-7.2.16"])
 def test_a_run_may_stop_before_any_update(empty_store, monkeypatch, name):
     store = empty_store(name)
-    monkeypatch.setattr(runs, "_SHORTEST_CLAIM", 0)
+    monkeypatch.setattr(turns, "_SHORTEST_CLAIM", 0)
+    monkeypatch.setattr(turns, "_RENEWAL_SECONDS", 600)
     assert_next_run_recovers(store)
     seen = set()
     for allowed in itertools.count():
@@ -147,8 +148,32 @@ def test_two_runs_at_once_do_not_mix(store):
     assert_next_run_recovers(store)
 
 
+def test_a_slow_update_keeps_its_turn(oxigraph, relay, monkeypatch):
+    monkeypatch.setattr(turns, "_SHORTEST_CLAIM", 2)
+    monkeypatch.setattr(turns, "_RENEWAL_SECONDS", 0.2)
+    rival_waited = []
+
+    def rival():
+        with contextlib.suppress(OutputError):
+            endpoint(oxigraph).publish(document("rival"), TARGET)
+
+    def behaviour(request, forward):
+        if publishes(request):
+            racing.start()
+            racing.join(5)
+            rival_waited.append(racing.is_alive())
+        return forward(request)
+
+    racing = threading.Thread(target=rival)
+    endpoint(relay(oxigraph, behaviour)).publish(document("slow"), TARGET)
+    racing.join()
+    assert rival_waited == [True]
+    assert clusters_in(oxigraph) in ({"slow": 3}, {"rival": 3})
+
+
 def test_a_run_that_was_taken_for_dead_cannot_publish(store, relay, monkeypatch):
-    monkeypatch.setattr(runs, "_SHORTEST_CLAIM", 0)
+    monkeypatch.setattr(turns, "_SHORTEST_CLAIM", 0)
+    monkeypatch.setattr(turns, "_RENEWAL_SECONDS", 600)
     overtaken = []
 
     def behaviour(request, forward):
