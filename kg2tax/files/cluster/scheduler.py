@@ -52,7 +52,9 @@ def _local_cluster() -> Any:
         n_workers=os.cpu_count(),
         threads_per_worker=1,
         host="127.0.0.1",
-        dashboard_address=None,
+        # With None, Dask would still take its usual port, and complain if that is in use.
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
         # There is a process for each core already.
         env={"POLARS_MAX_THREADS": "1"},
         silence_logs=logging.CRITICAL,
