@@ -115,10 +115,14 @@ function activate(row, toggles) {
   choose(row);
 }
 
-function reveal(id) {
+function openPathTo(id) {
   const path = pathTo(id);
   path.slice(0, -1).forEach((step) => toggle({ id: step, key: rowKey(parentsOf(step)[0], step) }));
   [matches, onPath] = [null, new Set(path)];
+}
+
+function reveal(id) {
+  openPathTo(id);
   byId("search").value = byId("filter").value = "";
   choose({ id, key: rowKey(parentsOf(id)[0], id) });
   currentElement().focus();
@@ -134,6 +138,7 @@ function search() {
   matches = wanted || filter ? largestFirst.filter((id) => fits(id) && (!filter || filter(id))) : null;
   matches?.sort((a, b) => rank(a) - rank(b));
   pages.delete(MATCHES);
+  if (!matches) openPathTo(chosen);
   current = matches ? null : rowKey(parentsOf(chosen)[0], chosen);
   drawTree();
 }
