@@ -5,9 +5,9 @@ includes a store's system graphs or kg2tax's own results. Blank nodes count as s
 never tags.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 import polars as pl
 
@@ -46,14 +46,39 @@ class Reading:
 class PairFacts:
     """The pairs of one predicate, and what is known of their ends."""
 
+    # The ends of the pairs, sorted. The tables below hold places in it, as they may be very long.
+    nodes: pl.Series
     # Columns `s` and `o`: the distinct pairs whose ends are both IRIs, sorted.
     pairs: pl.DataFrame
-    # Columns `node`, `role` and `term`, distinct and sorted, for every end of those pairs. The
-    # role is "type" (the term is an IRI that the node has as rdf:type), "out" or "in" (the term
-    # is a predicate, not reserved, of which the node is a subject or an object).
+    # Columns `node`, `role` and `term`, distinct, in any order. The role is "type" (the term is an
+    # IRI that the node has as rdf:type), "out" or "in" (the term is a predicate, not reserved, of
+    # which the node is a subject or an object).
     facts: pl.DataFrame
     # Pairs left out because an end is a literal or a blank node.
     left_out: int
+
+    @classmethod
+    def of(cls, pairs: pl.DataFrame, by_role: Mapping[str, pl.DataFrame], left_out: int) -> Self:
+        """From tables of terms. Those of the roles may repeat facts, and cover other nodes."""
+        nodes = pl.concat([pairs["s"], pairs["o"]]).unique().sort()
+        places = nodes.to_frame("node").with_row_index("place")
+
+        def placed(table: pl.DataFrame, column: str) -> pl.DataFrame:
+            joined = table.join(places, left_on=column, right_on="node")
+            return joined.with_columns(pl.col("place").alias(column)).drop("place")
+
+        facts = pl.concat(
+            placed(table, "node")
+            .unique()
+            .select("node", role=pl.lit(role, pl.Categorical), term=pl.col("term"))
+            for role, table in by_role.items()
+        )
+        return cls(
+            nodes.cast(pl.String),
+            placed(placed(pairs, "s"), "o").sort("s", "o"),
+            facts,
+            left_out,
+        )
 
 
 @dataclass(frozen=True)

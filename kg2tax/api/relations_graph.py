@@ -37,14 +37,15 @@ class _End:
 
 
 def graph_pairs(source: Source, predicate: Term, found: PairFacts) -> Pairs:
-    nodes = pl.concat([found.pairs["s"], found.pairs["o"]]).unique().sort()
+    nodes = found.nodes
+    pairs = pl.DataFrame({end: nodes.gather(found.pairs[end]) for end in "so"})
     # The vague predicate is no context: every subject has it.
     facts = found.facts.filter(pl.col("term") != predicate)
     unusable = [term for term in facts["term"].unique() if is_reserved(term)]
     facts = facts.filter(~pl.col("term").is_in(unusable))
     types, type_columns = _features(facts.filter(role="type"), nodes)
     properties, link_columns = _features(facts.filter(pl.col("role") != "type"), nodes)
-    subjects, objects = (_rows(found.pairs[end], nodes) for end in "so")
+    subjects, objects = (_numbers(found.pairs[end]) for end in "so")
     contexts = GraphContexts(subjects, objects, types, properties)
     classes = type_columns["term"].to_list()
     links = [Link(term, role == "in") for term, role in link_columns.iter_rows()]
@@ -54,13 +55,13 @@ def graph_pairs(source: Source, predicate: Term, found: PairFacts) -> Pairs:
             [_end(contexts, end[rows], classes, links) for end in (subjects, objects)]
             for rows in clusters
         ]
-        examples = [found.pairs[spread(rows, EXAMPLES)].rows() for rows in clusters]
+        examples = [pairs[spread(rows, EXAMPLES)].rows() for rows in clusters]
         shown = sorted(
-            {term for pairs in examples for pair in pairs for term in pair}
+            {term for some in examples for pair in some for term in pair}
             | {term for both in ends for end in both for term in _terms(end)}
         )
         names = dict(zip(shown, names_of(shown, read_labels([source], shown)), strict=True))
-        return [_portrait(s, o, pairs, names) for (s, o), pairs in zip(ends, examples, strict=True)]
+        return [_portrait(s, o, some, names) for (s, o), some in zip(ends, examples, strict=True)]
 
     declared = source.statements([TYPE], [predicate])["o"]
     is_annotation = predicate in BUILT_IN_ANNOTATIONS or OWL["AnnotationProperty"] in declared
@@ -70,24 +71,22 @@ def graph_pairs(source: Source, predicate: Term, found: PairFacts) -> Pairs:
         paths_read(source),
         (*source.warnings, *([left_out] if found.left_out else [])),
         Parent(predicate, is_annotation),
-        keys_of(found.pairs),
+        keys_of(pairs),
         contexts,
         portray,
-        lambda: (found.pairs, pl.DataFrame(schema=LABEL_COLUMNS)),
+        lambda: (pairs, pl.DataFrame(schema=LABEL_COLUMNS)),
     )
 
 
-def _rows(terms: pl.Series, nodes: pl.Series) -> Ints:
-    numbered = nodes.to_frame("node").with_row_index("row")
-    found = terms.to_frame("node").join(numbered, on="node", how="left", maintain_order="left")
-    return found["row"].to_numpy().astype(np.int64)
+def _numbers(column: pl.Series) -> Ints:
+    return column.to_numpy().astype(np.int64)
 
 
 def _features(facts: pl.DataFrame, nodes: pl.Series) -> tuple[Counts, pl.DataFrame]:
     """A matrix of nodes by features, and the `term` and `role` of each column."""
     columns = facts.select("term", "role").unique().sort("term", "role")
     placed = facts.join(columns.with_row_index("column"), on=["term", "role"])
-    places = _rows(placed["node"], nodes), placed["column"].to_numpy().astype(np.int64)
+    places = _numbers(placed["node"]), _numbers(placed["column"])
     return incidence(*places, (len(nodes), len(columns))), columns
 
 

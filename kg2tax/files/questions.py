@@ -31,24 +31,14 @@ def schema(table: pl.DataFrame) -> pl.DataFrame:
 def pair_facts(table: pl.DataFrame, predicate: Term) -> PairFacts:
     stated = table.filter(p=predicate).select("s", "o").unique()
     pairs = stated.filter(is_iri("s"), is_iri("o"))
-    ends = pl.concat([pairs["s"], pairs["o"]]).unique().to_frame("node")
     links = table.filter(pl.col("p").is_in(open_predicates(table)))
+    predicates = pl.col("p").cast(table["o"].dtype)
     roles = {
         "type": table.filter(p=TYPE).filter(is_iri("o")).select(node="s", term="o"),
-        "out": links.select(node="s", term="p"),
-        "in": links.select(node="o", term="p"),
+        "out": links.select(node="s", term=predicates),
+        "in": links.select(node="o", term=predicates),
     }
-    facts = pl.concat(
-        found.join(ends, on="node", how="semi")
-        .unique()
-        .select(text("node"), role=pl.lit(role), term=text("term"))
-        for role, found in roles.items()
-    )
-    return PairFacts(
-        pairs.select(text("s", "o")).sort("s", "o"),
-        facts.sort("node", "role", "term"),
-        len(stated) - len(pairs),
-    )
+    return PairFacts.of(pairs, roles, len(stated) - len(pairs))
 
 
 def predicate_summaries(table: pl.DataFrame) -> tuple[PredicateSummary, ...]:

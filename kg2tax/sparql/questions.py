@@ -66,24 +66,21 @@ def pair_facts(reader: Reader, scope: Scope, predicate: Term) -> PairFacts:
             query = scope.bind(f"node_links_{role}", node=nodes, is_open=is_open)
             return Table(query, ["node", "term"])
 
+        if not ends:
+            return pl.DataFrame(schema={"node": pl.String, "term": pl.String})
         try:
-            facts = reader.read(table(every_end))
+            return reader.read(table(every_end))
         except IncompleteResultError:
-            facts = reader.read_about(table, ends)
-        return facts.filter(pl.col("node").is_in(ends)).select(
-            "node", role=pl.lit(role), term="term"
-        )
+            return reader.read_about(table, ends)
 
     def read() -> PairFacts:
         stated = reader.count(every_pair)
-        pairs = reader.read(Table(pairs_of_iris, ["s", "o"])).sort("s", "o")
+        pairs = reader.read(Table(pairs_of_iris, ["s", "o"]))
         ends = pl.concat([pairs["s"], pairs["o"]]).unique().sort().to_list()
-        facts = pl.DataFrame(schema=dict.fromkeys(["node", "role", "term"], pl.String))
-        if ends:
-            facts = pl.concat(facts_about(ends, role) for role in ("type", "out", "in"))
+        facts = {role: facts_about(ends, role) for role in ("type", "out", "in")}
         if reader.count(every_pair) != stated:
             raise ChangedError
-        return PairFacts(pairs, facts.sort("node", "role", "term"), stated - len(pairs))
+        return PairFacts.of(pairs, facts, stated - len(pairs))
 
     return reader.steadily(read)
 

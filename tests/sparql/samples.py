@@ -122,8 +122,9 @@ def assert_same_use(source, oracle, selection):
 
 def assert_same_pairs(source, oracle, predicate):
     found, expected = source.pair_facts(predicate), oracle.pair_facts(predicate)
+    assert found.nodes.to_list() == expected.nodes.to_list()
     assert found.pairs.rows() == expected.pairs.rows()
-    assert found.facts.rows() == expected.facts.rows()
+    assert sorted(found.facts.rows()) == sorted(expected.facts.rows())
     assert found.left_out == expected.left_out
 
 
