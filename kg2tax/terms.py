@@ -74,11 +74,6 @@ def text_of(term: Term) -> str:
     return str(json.loads(quoted, strict=False)) if "\\" in quoted else quoted[1:-1]
 
 
-def language_of(term: Term) -> str:
-    suffix = term[term.rindex('"') + 1 :]
-    return suffix[1:] if suffix.startswith("@") else ""
-
-
 def local_name(term: Term) -> str:
     """The last part of an IRI, or a literal's text.
 

@@ -54,7 +54,9 @@ def reply_error(door: Door, reply: Reply, secrets: Sequence[str]) -> EndpointErr
         what = "a web page" if is_web_page(reply) else "something other than SPARQL JSON results"
         return RefusedError(f"{where} answered with {what}. {_likely_endpoints(where)}", status)
     said = masked(reply.body[:20_000].decode(errors="replace"), secrets, is_web_page(reply))
-    message = f"{where} answered HTTP {status}" + (f": {said.rstrip('.')}." if said else ".")
+    # A web server's page for a wrong path only repeats the status.
+    is_telling = said and not (status == 404 and is_web_page(reply))
+    message = f"{where} answered HTTP {status}" + (f": {said.rstrip('.')}." if is_telling else ".")
     if status in (404, 405, 415):
         return RefusedError(f"{message} {_likely_endpoints(where)}", status)
     if status in (429, 502, 503):
