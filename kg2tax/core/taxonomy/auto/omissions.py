@@ -8,8 +8,8 @@ lost a type.
 import numpy as np
 
 from kg2tax.core.taxonomy.auto.candidates import Pairs, joined
-from kg2tax.core.taxonomy.hierarchy import subtree_ranges, tree_levels
-from kg2tax.core.taxonomy.segments import entries_of, run_starts
+from kg2tax.core.taxonomy.hierarchy import depths, subtree_ranges, tree_levels
+from kg2tax.core.taxonomy.segments import run_starts, spans
 from kg2tax.core.taxonomy.witnesses import sets_by_second_tag
 from kg2tax.model import TOP, Ints, Mask, TagSets
 
@@ -40,17 +40,25 @@ def despite_omissions(tag_sets: TagSets, candidates: Pairs, tree: Pairs) -> Pair
         inside * np.log(inside / chance) + (1 - inside) * np.log((1 - inside) / (1 - chance))
     )
     pairs = pairs[narrower & (surprise >= _LEAST_SURPRISE)]
-    pairs = pairs[_misses_are_bare(tag_sets, pairs, first, past)]
+    pairs = pairs[
+        _misses_are_bare(tag_sets, pairs, first, past, depths(size, tree.child, tree.parent))
+    ]
     moves = pairs[run_starts(pairs.child)]
     return joined(tree[moves.parent_of(size)[tree.child] == TOP], moves)
 
 
-def _misses_are_bare(tag_sets: TagSets, pairs: Pairs, first: Ints, past: Ints) -> Mask:
+def _misses_are_bare(tag_sets: TagSets, pairs: Pairs, first: Ints, past: Ints, depth: Ints) -> Mask:
     """A rival is a tag larger than the child that does not stand above the parent."""
     sets, counts = tag_sets.sets, tag_sets.counts
     pair, rows = sets_by_second_tag(sets, pairs.child, pairs.parent, present=False)
-    miss, places = entries_of(sets, rows)
-    tag, place = sets.indices[places], first[pairs.parent[pair[miss]]]
+    # Only so many tags stand above the parent, so one more of a set's largest settles the matter.
+    largest_first = np.argsort(-counts, kind="stable")
+    needed, row = np.unique(rows, return_inverse=True)
+    ranked = sets[needed][:, largest_first].sorted_indices()
+    lengths = np.minimum(np.diff(ranked.indptr)[row], depth[pairs.parent[pair]] + 1)
+    miss = np.repeat(np.arange(len(rows)), lengths)
+    tag = largest_first[ranked.indices[spans(ranked.indptr[row].astype(np.int64), lengths)]]
+    place = first[pairs.parent[pair[miss]]]
     rival = (counts[tag] > counts[pairs.child[pair[miss]]]) & (
         (place < first[tag]) | (place >= past[tag])
     )
