@@ -94,15 +94,16 @@ def _reading(store: Store, arguments: argparse.Namespace) -> Iterator[Result]:
     page = 0 if store.has_default_graph else 10_000
     baseline = _cost(store, _program(store, _DOWNLOAD, page), arguments.runs)
     login = ("--user", store.user) if store.user else ()
-    for case, options in (("read", ()), ("axioms", ("--axioms-only",))):
+    reads = [("read", "nt", ()), ("read", "owl", ()), ("axioms", "owl", ("--axioms-only",))]
+    for case, extension, options in reads:
         if case in arguments.case:
-            output = store.folder / f"{case}.owl"
+            output = store.folder / f"{case}.{extension}"
             costs = []
             for _ in range(arguments.runs):
                 output.unlink(missing_ok=True)
                 command = (*KG2TAX, "induce", store.query_url, *login, "-o", output, *options)
                 costs.append(_cost(store, command))
-            name = f"{case}, {arguments.copies * DBPEDIA_SUBJECTS:,} subjects"
+            name = f"{case} to .{extension}, {arguments.copies * DBPEDIA_SUBJECTS:,} subjects"
             yield name, min(costs, key=lambda cost: cost.seconds), baseline
 
 
@@ -129,8 +130,8 @@ def main() -> None:
     parser.add_argument("--store", action="append", choices=STORES)
     parser.add_argument("--case", action="append", choices=CASES)
     parser.add_argument("--copies", type=int, default=5, help="of dbpedia, for reading")
-    parser.add_argument("--members", type=int, default=200_000, help="for writing")
-    parser.add_argument("--runs", type=int, default=1, help="of each read; the fastest counts")
+    parser.add_argument("--members", type=int, default=1_000_000, help="for writing")
+    parser.add_argument("--runs", type=int, default=3, help="of each read; the fastest counts")
     arguments = parser.parse_args()
     arguments.case = arguments.case or CASES
     print(

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from kg2tax.api.induction import Induction
     from kg2tax.api.inspection import Inspection, inspect
     from kg2tax.api.relations import relations
-    from kg2tax.api.relations_result import Relations
+    from kg2tax.api.relations.result import Relations
     from kg2tax.api.removal import remove
 
 _MODULES = {
@@ -40,7 +40,7 @@ _MODULES = {
     "Induction": "induction",
     "Inspection": "inspection",
     "inspect": "inspection",
-    "Relations": "relations_result",
+    "Relations": "relations.result",
     "relations": "relations",
     "remove": "removal",
 }

@@ -8,8 +8,8 @@ import pytest
 from rdflib import RDF, RDFS, Graph, URIRef
 
 import kg2tax
-from benchmarks.relations_quality import alone
-from benchmarks.relations_tasks import published
+from benchmarks.relations.quality import alone
+from benchmarks.relations.tasks import published
 from kg2tax.terms import text_of
 from kg2tax.vocabulary import KG2TAX
 from tests.stores.server import PASSWORD, USER

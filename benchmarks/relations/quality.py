@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.cluster import AgglomerativeClustering, KMeans  # type: ignore[import-untyped]
 
-from benchmarks.relations_tasks import (
+from benchmarks.relations.tasks import (
     GRAPHS,
     TEXTS,
     Task,

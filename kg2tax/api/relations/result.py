@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from kg2tax.api.options import PathName
-from kg2tax.api.relations_gold import Gold, scored
-from kg2tax.api.relations_pairs import Pairs, Portrait
+from kg2tax.api.relations.gold import Gold, scored
+from kg2tax.api.relations.pairs import Pairs, Portrait
 from kg2tax.api.results import Origin, RdfResult, write_text
 from kg2tax.core.relations.discover import RelationClusters
 from kg2tax.core.relations.metrics import Scores

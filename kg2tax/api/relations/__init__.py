@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from kg2tax.api.options import PathName, SourceOptions, check_choice, check_names, typed_iris
-from kg2tax.api.relations_gold import read_gold
-from kg2tax.api.relations_graph import graph_pairs
-from kg2tax.api.relations_pairs import Pairs
-from kg2tax.api.relations_result import Relations
-from kg2tax.api.relations_text import Describe, json_lines_pairs, nif_pairs
+from kg2tax.api.relations.gold import read_gold
+from kg2tax.api.relations.graph import graph_pairs
+from kg2tax.api.relations.pairs import Pairs
+from kg2tax.api.relations.result import Relations
+from kg2tax.api.relations.text import Describe, json_lines_pairs, nif_pairs
 from kg2tax.api.results import origin_of
 from kg2tax.api.sources import SourceLike, as_list, inputs_of, is_endpoint, open_source
 from kg2tax.core.relations.discover import Method, discover

@@ -10,7 +10,7 @@ from pathlib import Path
 from sklearn.cluster import SpectralClustering  # type: ignore[import-untyped]
 
 from benchmarks.measure import KG2TAX, measure
-from benchmarks.relations_tasks import VAGUE, Task, published, triples_of
+from benchmarks.relations.tasks import VAGUE, Task, published, triples_of
 from kg2tax.core.relations.discover import discover
 from kg2tax.vocabulary import TYPE
 

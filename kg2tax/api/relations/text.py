@@ -7,7 +7,7 @@ from functools import partial
 
 import polars as pl
 
-from kg2tax.api.relations_pairs import (
+from kg2tax.api.relations.pairs import (
     EXAMPLES,
     LABEL_COLUMNS,
     TRAITS,

@@ -8,13 +8,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import relations_cost, relations_quality
+from benchmarks.relations import cost, quality
 
 PARTS = {
-    "quality": relations_quality.quality,
-    "alone": relations_quality.alone,
-    "mixtures": relations_quality.mixtures,
-    "cost": relations_cost.cost,
+    "quality": quality.quality,
+    "alone": quality.alone,
+    "mixtures": quality.mixtures,
+    "cost": cost.cost,
 }
 
 

@@ -14,10 +14,10 @@ import polars as pl
 from scipy.sparse import csr_matrix
 
 import kg2tax
-from kg2tax.api.relations_gold import read_gold
-from kg2tax.api.relations_graph import graph_pairs
-from kg2tax.api.relations_pairs import Pairs
-from kg2tax.api.relations_text import json_lines_pairs
+from kg2tax.api.relations.gold import read_gold
+from kg2tax.api.relations.graph import graph_pairs
+from kg2tax.api.relations.pairs import Pairs
+from kg2tax.api.relations.text import json_lines_pairs
 from kg2tax.api.sources import open_source
 from kg2tax.core.relations.graph_contexts import GraphContexts, graph_space
 from kg2tax.core.relations.metrics import Scores

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kg2tax.api.naming import names_of, read_labels
-from kg2tax.api.relations_pairs import (
+from kg2tax.api.relations.pairs import (
     EXAMPLES,
     LABEL_COLUMNS,
     TRAITS,

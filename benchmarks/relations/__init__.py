@@ -1,0 +1,1 @@
+"""The quality and cost of relation discovery."""
