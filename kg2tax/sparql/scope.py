@@ -16,6 +16,8 @@ from kg2tax.terms import is_iri, text_of
 OWN_GRAPHS = "<urn:kg2tax:"
 _MOST_UNIONS = 8
 _MOST_LISTED = 20
+# How Blazegraph without quads, as at Wikidata, and an rdflib graph turn down the word GRAPH.
+_NO_NAMED_GRAPHS = re.compile("TriplesMode|on a single graph")
 _VIRTUOSO_GRAPHS = re.compile(
     r"<(http://www\.openlinksw\.com/schemas/.*"
     r"|http://www\.w3\.org/(ns/ldp|2002/07/owl)#"
@@ -122,8 +124,7 @@ class Catalogue:
             try:
                 listed = self._reader.read_raw(Table(bind("graph_names"), ["graph"]))["graph"]
             except EndpointError as error:
-                # Blazegraph without quads, as at Wikidata, turns down the word GRAPH.
-                if "TriplesMode" in str(error):
+                if _NO_NAMED_GRAPHS.search(str(error)):
                     return []
                 raise
             if len(listed):
