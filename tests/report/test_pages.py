@@ -41,6 +41,15 @@ def test_from_search_to_a_decision_by_keyboard_alone(tmp_path, open_page):
     assert decided.isdisjoint({("Song", "VocalWork"), ("Viola", "BowedInstrument")})
 
 
+def test_clearing_a_search_shows_the_chosen_class_in_the_tree(tmp_path, open_page):
+    kg2tax.induce(EXAMPLE).report(tmp_path / "r.html")
+    page = open_page(tmp_path / "r.html")
+    page.locator("#search").fill("cello")
+    page.keyboard.press("Enter")
+    page.locator("#search").fill("")
+    expect(page.get_by_role("treeitem", selected=True)).to_contain_text("Cello")
+
+
 def test_the_tree_opens_and_closes_and_the_icicle_zooms(tmp_path, open_page):
     kg2tax.induce(EXAMPLE).report(tmp_path / "r.html")
     page = open_page(tmp_path / "r.html")
