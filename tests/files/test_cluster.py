@@ -1,16 +1,19 @@
 """Runs a real Dask scheduler with two worker processes."""
 
+import gc
 import gzip
 import os
 import random
 import signal
+import time
 import zipfile
 
 import pytest
+from dask.base import compute
 from distributed import LocalCluster
 
 import kg2tax
-from kg2tax.files.cluster import shards
+from kg2tax.files.cluster import buckets, shards
 from tests.support.graphs import EX, KITCHEN, outcome, random_sizes, run, typed, written
 
 
@@ -19,6 +22,12 @@ def cluster():
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, **options) as running:
         yield running
+
+
+@pytest.fixture(params=[1, 2], ids="{} rounds".format)
+def rounds(request, monkeypatch):
+    if request.param == 2:
+        monkeypatch.setattr(buckets, "MOST_IN_ONE_ROUND", 1)
 
 
 @pytest.fixture
@@ -51,14 +60,14 @@ def dump(tmp_path, monkeypatch):
     ],
     ids=str,
 )
-def test_the_result_is_that_of_one_process(cluster, dump, tmp_path, options):
+def test_the_result_is_that_of_one_process(cluster, rounds, dump, tmp_path, options):
     kg2tax.induce(dump / "*", **options).save(tmp_path / "one.nt")
     shared = kg2tax.induce(dump / "*", scheduler=cluster.scheduler_address, **options)
     shared.save(tmp_path / "many.nt")
     assert (tmp_path / "many.nt").read_bytes() == (tmp_path / "one.nt").read_bytes()
 
 
-def test_classes_are_grouped_as_in_one_process(cluster, shared_data):
+def test_classes_are_grouped_as_in_one_process(cluster, rounds, shared_data):
     path = shared_data / "taxonomy" / "dbpedia-leaf.nt.gz"
     alone = kg2tax.induce(path)
     assert {axiom.decided_by for axiom in alone.axioms} == {"properties"}
@@ -66,7 +75,7 @@ def test_classes_are_grouped_as_in_one_process(cluster, shared_data):
 
 
 @pytest.mark.parametrize("step", ["Reading shards", "Grouping subjects"])
-def test_a_killed_worker_changes_nothing(cluster, dump, step):
+def test_a_killed_worker_changes_nothing(cluster, rounds, dump, step):
     killed = []
 
     def kill_one(name, done, total):
@@ -108,11 +117,16 @@ def test_urls(cluster, dump, tmp_path):
         assert outcome(kg2tax.induce(url, scheduler=cluster.scheduler_address)) == expected
 
 
-def test_a_bad_line_in_a_late_shard_is_named(cluster, dump):
+def test_a_bad_line_in_a_late_shard_is_named_and_leaves_no_client(cluster, dump):
     with (dump / "a.nt").open("a") as file:
         file.write("nonsense\n")
     with pytest.raises(kg2tax.InputError, match=r"a\.nt, line 502"):
         kg2tax.induce(dump / "*", scheduler=cluster.scheduler_address)
+    gc.collect()
+    deadline = time.monotonic() + 10
+    while set(cluster.scheduler.clients) - {"fire-and-forget"}:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("size", [1, 97, 128, 129, 130, 1000])
@@ -120,8 +134,22 @@ def test_shards_cover_each_line_once(tmp_path, monkeypatch, size):
     monkeypatch.setattr(shards, "SHARD_BYTES", size)
     path = written(tmp_path / "a.nt", "\ufeff" + typed({"Apple Fruit": 4}))
     planned, _ = shards.plan(shards.remote_or_local_inputs([str(path)]))
-    counts = [shards.deal(shard, shards.Request(None), 1, False)[1].triples for shard in planned]
+    counts = [buckets.deal(shard, buckets.Request(None), 1, False)[1].triples for shard in planned]
     assert sum(count.total() for count in counts) == 8
+
+
+def test_two_rounds_fill_the_buckets_evenly_with_fewer_tasks(tmp_path, monkeypatch):
+    path = written(tmp_path / "a.nt", typed({"Apple Fruit": 5000}))
+    monkeypatch.setattr(shards, "SHARD_BYTES", path.stat().st_size // 78)
+    planned, count = shards.plan(shards.remote_or_local_inputs([str(path)]))
+    _, tasks = buckets.dealing_tasks(planned, buckets.Request(None), count, False)
+    assert len({key for task in tasks for key in task.dask}) < len(planned) * count / 3
+    tables = [
+        buckets.bucket_table(pieces, ["0 "], None) for pieces in compute(*tasks, scheduler="sync")
+    ]
+    subjects = [table["s"].n_unique() for table in tables]
+    assert sum(subjects) == 5000
+    assert max(subjects) < 2 * 5000 / count
 
 
 def test_a_local_cluster_and_its_refusals(tmp_path):

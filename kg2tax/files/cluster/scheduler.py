@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -31,6 +32,13 @@ class Scheduler:
             raise EndpointError(f"Found no Dask scheduler with workers at {address}.") from error
         weakref.finalize(self, _close, self.client, cluster)
 
+    def start(self, tasks: Sequence[Any]) -> list[Any]:
+        """A future for each task of one graph."""
+        with warnings.catch_warnings():
+            # Dask takes a large graph for a sign of data in it. This one holds only tasks.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return list(self.client.compute(tasks))
+
     def gather(self, futures: Sequence[Any], step: str) -> list[Any]:
         """Results in the order given. The first failure ends the wait."""
         try:
@@ -45,6 +53,9 @@ class Scheduler:
                 "Workers keep dying on one task, most likely for lack of memory. Give each 1 GB "
                 "for every thread, and split large compressed files."
             ) from error
+        finally:
+            # A failed future keeps its error, whose traceback would keep this object alive.
+            self.client.cancel([future for future in futures if future.status != "finished"])
 
 
 def _local_cluster() -> Any:

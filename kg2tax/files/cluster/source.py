@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
-from dask.delayed import delayed
 
 from kg2tax.core.tag_sets import merge_tag_sets
 from kg2tax.errors import EndpointError, LimitError
 from kg2tax.files import questions
+from kg2tax.files.cluster.buckets import Piece, Request, bucket_table, dealing_tasks
 from kg2tax.files.cluster.parts import replacing_folder, write_part
 from kg2tax.files.cluster.scheduler import Scheduler
-from kg2tax.files.cluster.shards import Request, bucket_table, deal, plan, remote_or_local_inputs
+from kg2tax.files.cluster.shards import plan, remote_or_local_inputs
 from kg2tax.files.graphs import Census
 from kg2tax.files.source import ALWAYS_KEPT, data_parts, paths_with_data, refuse_subject_query
 from kg2tax.files.tags import link_counts, property_use, read_tags
@@ -115,7 +115,10 @@ class ClusterSource:
     def _ask(
         self, step: str, question: Callable[[pl.DataFrame], Answer], needs: Collection[Term] | None
     ) -> list[Answer]:
-        return self._ask_each(step, [question] * self._bucket_count, needs)
+        held = self._dealt.wanted if self._dealt else frozenset()
+        if held is not None and (needs is None or not held.issuperset(needs)):
+            self._deal(Request(None if needs is None else ALWAYS_KEPT.union(held, needs)))
+        return self._ask_each(step, [question] * len(self._buckets), needs)
 
     def _ask_each(
         self,
@@ -123,23 +126,18 @@ class ClusterSource:
         tasks: Sequence[Callable[[pl.DataFrame], Answer]],
         needs: Collection[Term] | None,
     ) -> list[Answer]:
-        held = self._dealt.wanted if self._dealt else frozenset()
-        if held is not None and (needs is None or not held.issuperset(needs)):
-            self._deal(Request(None if needs is None else ALWAYS_KEPT.union(held, needs)))
         answer = partial(_answer, parts=self._parts, needs=needs)
         futures = self._scheduler.client.map(answer, tasks, self._buckets, pure=False)
         return self._scheduler.gather(futures, step)
 
     def _deal(self, request: Request) -> None:
         """Reads every shard. The buckets stay on the workers, which spill them to disk."""
-        count = self._bucket_count
-        # A graph of tasks, not single ones, so that each shard is let go as its pieces move on.
-        dealing = partial(deal, request=request, buckets=count, skip_invalid=self._skip_invalid)
-        dealt = [delayed(dealing)(delayed(shard, traverse=False)) for shard in self._shards]
-        buckets = [delayed(list)([pieces[number] for pieces in dealt]) for number in range(count)]
-        futures = self._scheduler.client.compute([*(pieces[count:] for pieces in dealt), *buckets])
-        self._buckets, self._dealt = futures[len(dealt) :], request
-        reports = self._scheduler.gather(futures[: len(dealt)], "Reading shards")
+        reporting, buckets = dealing_tasks(
+            self._shards, request, self._bucket_count, self._skip_invalid
+        )
+        futures = self._scheduler.start([*reporting, *buckets])
+        self._buckets, self._dealt = futures[len(reporting) :], request
+        reports = self._scheduler.gather(futures[: len(reporting)], "Reading shards")
         if len({probe for _, probe in reports}) > 1:
             raise EndpointError("The workers run different versions of polars. Install the same.")
         self._census = Census()
@@ -150,7 +148,7 @@ class ClusterSource:
 
 def _answer(
     question: Callable[[pl.DataFrame], Answer],
-    pieces: Sequence[Sequence[bytes]],
+    pieces: Sequence[Piece],
     parts: Sequence[str],
     needs: Collection[Term] | None,
 ) -> Answer:
