@@ -15,6 +15,9 @@ class Product(Enum):
     OTHER = "other"
 
 
+ONE_UPDATE_AT_A_TIME = (Product.FUSEKI, Product.VIRTUOSO)
+
+
 def identify(client: Client) -> Product:
     """The first request to a server, and so the one that meets a wrong URL or password."""
     has_virtuoso_settings = client.finds(bind("greeting"))

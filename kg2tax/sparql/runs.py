@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 
 from kg2tax.errors import EndpointError, OutputError
 from kg2tax.model import Term
-from kg2tax.sparql.binding import checked
+from kg2tax.sparql.binding import bind, checked
 from kg2tax.sparql.products import Product
-from kg2tax.sparql.scope import Catalogue, only
+from kg2tax.sparql.scope import Catalogue
 from kg2tax.sparql.writing import Writer
 from kg2tax.terms import text_of
 from kg2tax.vocabulary import KG2TAX
@@ -61,7 +61,7 @@ class Run:
             )
 
     def is_valid(self) -> bool:
-        return self.writer.reader.client.finds(only(self.ticket).bind("has_triples"))
+        return self.writer.reader.client.finds(bind("has_ticket", ticket=self.ticket))
 
     def require_valid(self) -> None:
         if not self.is_valid():
@@ -108,7 +108,7 @@ class Run:
 
     def revoke(self) -> None:
         """On Fuseki and Virtuoso this waits for an update that is already publishing."""
-        self.writer.update(f"DROP SILENT GRAPH {self.ticket}")
+        self.writer.update(self.writer.dropping(self.ticket))
 
     def clear_away(self) -> None:
         self.revoke()

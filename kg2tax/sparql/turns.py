@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 
 from kg2tax.errors import EndpointError
 from kg2tax.sparql.binding import bind
-from kg2tax.sparql.products import Product
+from kg2tax.sparql.products import ONE_UPDATE_AT_A_TIME
 from kg2tax.sparql.runs import Run
 from kg2tax.sparql.tables import Table, numbers
 from kg2tax.vocabulary import KG2TAX
@@ -21,13 +21,12 @@ from kg2tax.vocabulary import KG2TAX
 _CLAIMS = KG2TAX["claimsSeconds"]
 _SHORTEST_CLAIM = 10
 _RENEWAL_SECONDS = 1.0
-_ONE_UPDATE_AT_A_TIME = (Product.FUSEKI, Product.VIRTUOSO)
 
 
 @contextmanager
 def turn(run: Run, seconds: float, check: Callable[[], object]) -> Iterator[None]:
     """Waits for a turn of about this length, and calls `check` just before it."""
-    if run.writer.product in _ONE_UPDATE_AT_A_TIME:
+    if run.writer.product in ONE_UPDATE_AT_A_TIME:
         # Revoking a run waits for its update there. The claim only keeps the checks undisturbed.
         _wait_and_claim(run, _SHORTEST_CLAIM, check)
         yield

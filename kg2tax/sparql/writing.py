@@ -13,7 +13,7 @@ from kg2tax.model import Term
 from kg2tax.sparql.binding import checked
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.failures import RefusedError, TimeLimitError
-from kg2tax.sparql.products import Product, update_addresses, upload_address
+from kg2tax.sparql.products import ONE_UPDATE_AT_A_TIME, Product, update_addresses, upload_address
 from kg2tax.sparql.scope import only
 from kg2tax.sparql.tables import Reader
 from kg2tax.sparql.transport import Door
@@ -50,12 +50,21 @@ class Writer:
     def update(self, update: str) -> None:
         _write_to_the_end(self._updater, update)
 
+    def dropping(self, graph: Term) -> str:
+        """The update that drops a graph if there is one."""
+        drop = f"DROP SILENT GRAPH {checked(graph)}"
+        if self.product in ONE_UPDATE_AT_A_TIME:
+            return drop
+        # When a write races with a DROP, Oxigraph keeps its triples and forgets their graph.
+        # Every later DROP would pass over them.
+        return f"CREATE SILENT GRAPH {graph}; {drop}"
+
     def drop(self, graph: Term) -> None:
         """Virtuoso stops a large DROP at its time limit, unless that commits row by row."""
         modes = ["", _ROW_BY_ROW] if self.product is Product.VIRTUOSO else [""]
         for mode in modes:
             with suppress(TimeLimitError):
-                self.update(f"{mode}DROP SILENT GRAPH {checked(graph)}")
+                self.update(mode + self.dropping(graph))
             if not self.reader.client.finds(only(graph).bind("has_triples")):
                 return
         raise EndpointError(f"{self._updater} did not drop the graph {text_of(graph)}.")

@@ -14,6 +14,7 @@ import pytest
 
 from kg2tax.errors import EndpointError, IncompleteResultError, OutputError
 from kg2tax.sparql import turns
+from kg2tax.sparql.runs import Run
 from tests.sparql.relay import Response
 from tests.sparql.samples import TARGET, TARGET_IRI, clusters_in, document, endpoint, working_graphs
 from tests.stores import STORES, Virtuoso
@@ -146,6 +147,19 @@ def test_two_runs_at_once_do_not_mix(store):
         assert clusters_in(store) in [{name: 8000} for name in winners]
         assert working_graphs(store) == []
     assert_next_run_recovers(store)
+
+
+def test_a_claim_that_races_with_its_revocation_revives_nothing(oxigraph):
+    writer = endpoint(oxigraph)._writer
+    with ThreadPoolExecutor() as pool:
+        for _ in range(100):
+            run = Run.new(writer, TARGET)
+            run.begin()
+            for update in [pool.submit(turns._claim, run, 1), pool.submit(run.revoke)]:
+                update.result()
+            assert not run.is_valid()
+            run.clear_away()
+    assert working_graphs(oxigraph) == []
 
 
 def test_a_slow_update_keeps_its_turn(oxigraph, relay, monkeypatch):
