@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from kg2tax.errors import EndpointError, OutputError
 from kg2tax.model import Term
-from kg2tax.sparql.binding import bind, checked
+from kg2tax.sparql.binding import Query, checked
 from kg2tax.sparql.products import Product
 from kg2tax.sparql.scope import Catalogue
 from kg2tax.sparql.writing import Writer
@@ -61,7 +61,7 @@ class Run:
             )
 
     def is_valid(self) -> bool:
-        return self.writer.reader.client.finds(bind("has_ticket", ticket=self.ticket))
+        return self.writer.reader.count(Query(self.has_ticket)) > 0
 
     def require_valid(self) -> None:
         if not self.is_valid():
@@ -103,7 +103,7 @@ class Run:
             f"{self.has_ticket} "
             f"{{ GRAPH {target} {old} FILTER NOT EXISTS {{ GRAPH {staging} {old} }} }} UNION "
             f"{{ GRAPH {staging} {new} FILTER NOT EXISTS {{ GRAPH {target} {new} }} }} }}; "
-            f"DROP SILENT GRAPH {self.ticket}"
+            f"{self.writer.dropping(self.ticket)}"
         )
 
     def revoke(self) -> None:
