@@ -52,10 +52,10 @@ for start in range(0, int(argument), 1000):
 _PUBLISH = """
 import os, sys
 import polars as pl
-from kg2tax.document import Document
+from kg2tax.rdf.document import Document
 from kg2tax.sparql import Endpoint
-from kg2tax.terms import integer
-from kg2tax.vocabulary import FORMAT_VERSION, KG2TAX
+from kg2tax.rdf.terms import integer
+from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX
 
 query_url, _, user, _, argument = sys.argv[1:]
 size, header = int(argument), "<urn:kg2tax:taxonomy:benchmark>"

@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import mean
 
 import kg2tax
-from kg2tax.api.evaluation import Scores
-from kg2tax.vocabulary import TYPE
+from kg2tax.commands.evaluate import Scores
+from kg2tax.rdf.vocabulary import TYPE
 
 _GOLD = ".gold.nt.gz"
 # The share of subjects that each kind of damage keeps, and the share of their ancestors.

@@ -19,30 +19,30 @@ from kg2tax.errors import (
 from kg2tax.version import __version__
 
 if TYPE_CHECKING:
-    from kg2tax.api.auditing import Audit, audit
-    from kg2tax.api.evaluation import Evaluation, evaluate
-    from kg2tax.api.explanation import Explanation, explain
-    from kg2tax.api.induce import induce
-    from kg2tax.api.induction import Induction
-    from kg2tax.api.inspection import Inspection, inspect
-    from kg2tax.api.relations import relations
-    from kg2tax.api.relations.result import Relations
-    from kg2tax.api.removal import remove
+    from kg2tax.commands.audit import Audit, audit
+    from kg2tax.commands.evaluate import Evaluation, evaluate
+    from kg2tax.commands.explain import Explanation, explain
+    from kg2tax.commands.induce import induce
+    from kg2tax.commands.induction import Induction
+    from kg2tax.commands.inspect import Inspection, inspect
+    from kg2tax.commands.relations import relations
+    from kg2tax.commands.relations.result import Relations
+    from kg2tax.commands.remove import remove
 
 _MODULES = {
-    "Audit": "auditing",
-    "audit": "auditing",
-    "Evaluation": "evaluation",
-    "evaluate": "evaluation",
-    "Explanation": "explanation",
-    "explain": "explanation",
+    "Audit": "audit",
+    "audit": "audit",
+    "Evaluation": "evaluate",
+    "evaluate": "evaluate",
+    "Explanation": "explain",
+    "explain": "explain",
     "induce": "induce",
     "Induction": "induction",
-    "Inspection": "inspection",
-    "inspect": "inspection",
+    "Inspection": "inspect",
+    "inspect": "inspect",
     "Relations": "relations.result",
     "relations": "relations",
-    "remove": "removal",
+    "remove": "remove",
 }
 
 __all__ = [
@@ -74,7 +74,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'kg2tax' has no attribute {name!r}")
-    return getattr(import_module(f"kg2tax.api.{_MODULES[name]}"), name)
+    return getattr(import_module(f"kg2tax.commands.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

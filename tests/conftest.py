@@ -6,6 +6,7 @@ import pytest
 pytest_plugins = ["tests.stores.fixtures", "tests.support.browser"]
 
 ROOT = Path(__file__).parent.parent
+SLOW_FIXTURES = {"start_store", "browser", "shared_data"}
 
 
 def _shared(name):
@@ -23,6 +24,13 @@ def shared_data():
 @pytest.fixture(scope="session")
 def shared_inputs():
     return _shared("inputs")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)

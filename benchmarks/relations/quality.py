@@ -20,7 +20,7 @@ from benchmarks.relations.tasks import (
     text_mixture,
     triples_of,
 )
-from kg2tax.core.relations.metrics import Scores, score
+from kg2tax.discovery.metrics import Scores, score
 from kg2tax.model import Ints
 
 PIPELINE = "en_core_web_sm"

@@ -14,21 +14,21 @@ import polars as pl
 from scipy.sparse import csr_matrix
 
 import kg2tax
-from kg2tax.api.relations.gold import read_gold
-from kg2tax.api.relations.graph import graph_pairs
-from kg2tax.api.relations.pairs import Pairs
-from kg2tax.api.relations.text import json_lines_pairs
-from kg2tax.api.sources import open_source
-from kg2tax.core.relations.graph_contexts import GraphContexts, graph_space
-from kg2tax.core.relations.metrics import Scores
-from kg2tax.core.relations.text_contexts import text_space
-from kg2tax.files import file_inputs
+from kg2tax.commands.relations.gold import read_gold
+from kg2tax.commands.relations.graph import graph_pairs
+from kg2tax.commands.relations.pairs import Pairs
+from kg2tax.commands.relations.text import json_lines_pairs
+from kg2tax.discovery.graph_contexts import GraphContexts, graph_space
+from kg2tax.discovery.metrics import Scores
+from kg2tax.discovery.text_contexts import text_space
 from kg2tax.model import Ints
-from kg2tax.terms import typed_iri
-from kg2tax.text.contexts import contexts_of
-from kg2tax.vocabulary import is_reserved
+from kg2tax.rdf.terms import parse_iri
+from kg2tax.rdf.vocabulary import is_reserved
+from kg2tax.sources.files import file_inputs
+from kg2tax.sources.opening import open_source
+from kg2tax.sources.text.contexts import contexts_of
 
-VAGUE = typed_iri("dct:relation")
+VAGUE = parse_iri("dct:relation")
 GRAPHS, TEXTS = ("codex", "dbpedia"), ("fewrel", "semeval")
 
 Triple = tuple[str, ...]

@@ -15,7 +15,7 @@ from kg2tax.cli.induce import induce
 from kg2tax.cli.inspect import inspect
 from kg2tax.cli.relations import relations
 from kg2tax.cli.remove import remove
-from kg2tax.cli.terminal import printable
+from kg2tax.cli.terminal import in_flags, printable
 from kg2tax.errors import Kg2taxError, UsageError
 from kg2tax.version import __version__
 
@@ -36,9 +36,10 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except UsageError as error:
-            raise click.UsageError(printable(str(error))) from error
+            raise click.UsageError(printable(in_flags(str(error), self))) from error
         except Kg2taxError as error:
-            raise click.ClickException(printable(str(error))) from error
+            message = f"{error.cause} {in_flags(error.advice, self)}".strip()
+            raise click.ClickException(printable(message)) from error
         except MemoryError as error:
             raise click.ClickException(
                 "Out of memory. --min-support, --subject-class and --scheduler shrink the job."

@@ -36,7 +36,7 @@ def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 
 def _lines(result: "kg2tax.Inspection") -> Iterator[str]:
-    from kg2tax.terms import abbreviated
+    from kg2tax.rdf.terms import abbreviated
 
     graphs = [
         [graph.iri or "(default graph)", f"{graph.triples:,}", _KINDS[graph.kind]]
@@ -64,7 +64,7 @@ def _lines(result: "kg2tax.Inspection") -> Iterator[str]:
 def _next_command(
     result: "kg2tax.Inspection", sources: tuple[str, ...], options: Mapping[str, Any]
 ) -> str:
-    from kg2tax.api.sources import is_endpoint
+    from kg2tax.sources.opening import is_endpoint
 
     # An endpoint's name is its URL without any secret that was typed into it.
     words = ["kg2tax", "induce", *(result.sources if is_endpoint(sources[0]) else sources)]

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -28,6 +28,17 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def in_flags(advice: str, commands: click.Group) -> str:
+    """Puts each option's flag where advice for Python callers names its keyword."""
+    flags = {
+        option.name: option.opts[-1]
+        for command in commands.commands.values()
+        for option in command.params
+        if isinstance(option, click.Option)
+    }
+    return re.sub(r"`(\w+)(?:=True)?`", lambda found: flags.get(found[1], found[0]), advice)
+
+
 def say(*lines: str) -> None:
     """Each line stays one line, whatever a label in it holds."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -37,8 +48,9 @@ def say(*lines: str) -> None:
 
 
 def warn(warnings: Iterable[str]) -> None:
+    commands = cast(click.Group, click.get_current_context().find_root().command)
     for warning in warnings:
-        click.echo(f"Warning: {printable(warning)}", err=True)
+        click.echo(f"Warning: {printable(in_flags(warning, commands))}", err=True)
 
 
 def say_json(content: Mapping[str, Any]) -> None:

@@ -9,11 +9,11 @@ from kg2tax.cli.terminal import counted, shortened
 from kg2tax.errors import UsageError
 
 if TYPE_CHECKING:
-    from kg2tax.api.results import Change, RdfResult
+    from kg2tax.commands.results import Change, RdfResult
 
 
 def check_files(*paths: Path | None) -> None:
-    from kg2tax.files.atomic import check_writable
+    from kg2tax.export.atomic import check_writable
 
     named = [path for path in paths if path]
     if len({path.resolve() for path in named}) < len(named):
@@ -36,15 +36,15 @@ class Destinations:
 
     def check(self, sources: Sequence[str], options: Any, *other_files: Path | None) -> None:
         """Finds what it can before the long read."""
-        from kg2tax.api.sources import target_endpoint
-        from kg2tax.owl.serialising import syntax_for
-        from kg2tax.terms import typed_iri
+        from kg2tax.export.serialising import syntax_for
+        from kg2tax.rdf.terms import parse_iri
+        from kg2tax.sources.opening import target_endpoint
 
         if self.output:
             syntax_for(self.output)
         check_files(self.output, self.report, *other_files)
         if self.to_graph:
-            target_endpoint(sources, options).check_target(typed_iri(self.to_graph))
+            target_endpoint(sources, options).check_target(parse_iri(self.to_graph))
 
     def write(self, result: "RdfResult") -> list["Change"]:
         for path in filter(None, (self.output, self.report)):
@@ -69,7 +69,7 @@ class Destinations:
 
 
 def axiom_line(child: str, parent: str) -> str:
-    from kg2tax.terms import local_name
+    from kg2tax.rdf.terms import local_name
 
     return f"{local_name(f'<{child}>')} under {local_name(f'<{parent}>')}"
 

@@ -16,9 +16,9 @@ from functools import cache
 from typing import TypeAlias
 
 from kg2tax.model import Term
+from kg2tax.rdf.terms import iri, is_iri
+from kg2tax.rdf.vocabulary import RESERVED_STARTS
 from kg2tax.resources import QUERIES
-from kg2tax.terms import iri, is_iri
-from kg2tax.vocabulary import RESERVED_STARTS
 
 _MARKED_LINE = re.compile(r"^ *(.*?) *# (param|data)(?: (\w+))?$", re.MULTILINE)
 

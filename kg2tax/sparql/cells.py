@@ -10,8 +10,8 @@ from urllib.parse import unquote
 import polars as pl
 
 from kg2tax.model import Term
-from kg2tax.terms import iri, literal
-from kg2tax.vocabulary import XSD
+from kg2tax.rdf.terms import iri, literal
+from kg2tax.rdf.vocabulary import XSD
 
 # A blank node whose label the store keeps to itself, or a triple term.
 UNNAMED = "_:"

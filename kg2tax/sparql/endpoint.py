@@ -6,10 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
-from kg2tax.document import Document
 from kg2tax.errors import OutputError, UsageError
 from kg2tax.model import Progress, PropertyUse, Tag, Term, no_progress
-from kg2tax.source import PairFacts, Reading, Selection, Survey
+from kg2tax.rdf.document import Document
+from kg2tax.rdf.terms import iri, text_of
+from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
 from kg2tax.sparql import questions
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.login import Password
@@ -21,7 +22,6 @@ from kg2tax.sparql.tables import Reader
 from kg2tax.sparql.tags import property_use, read_tags
 from kg2tax.sparql.transport import Target, Transport
 from kg2tax.sparql.writing import Writer
-from kg2tax.terms import iri, text_of
 
 
 class Endpoint:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kg2tax.document import Document
 from kg2tax.errors import EndpointError, IncompleteResultError, InputError, OutputError
 from kg2tax.model import Progress, Term
+from kg2tax.rdf.document import Document
+from kg2tax.rdf.terms import integer, text_of
 from kg2tax.sparql import seal
 from kg2tax.sparql.binding import bind
 from kg2tax.sparql.failures import TimeLimitError
@@ -18,7 +19,6 @@ from kg2tax.sparql.runs import Run
 from kg2tax.sparql.seal import GraphState, Seal, state_of
 from kg2tax.sparql.turns import turn
 from kg2tax.sparql.writing import UPLOAD_SIZE, Writer, pieces
-from kg2tax.terms import integer, text_of
 
 # An early look at a larger graph counts its triples, and leaves the checksum to `publish`.
 _QUICK_CHECKSUM = 50_000

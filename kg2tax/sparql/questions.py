@@ -6,12 +6,12 @@ import polars as pl
 
 from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Term
-from kg2tax.source import TRIPLE_COLUMNS, PairFacts, PredicateSummary
+from kg2tax.rdf.terms import is_iri
+from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES
+from kg2tax.sources.protocol import TRIPLE_COLUMNS, PairFacts, PredicateSummary
 from kg2tax.sparql.binding import NOTHING, Query, bind, checked, not_reserved
 from kg2tax.sparql.scope import Scope
 from kg2tax.sparql.tables import BATCH, ChangedError, Reader, Table, numbers
-from kg2tax.terms import is_iri
-from kg2tax.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES
 
 _TRIPLE = list(TRIPLE_COLUMNS)
 # Reading this many unwanted statements costs about as much as asking about one subject.
@@ -79,7 +79,7 @@ def pair_facts(reader: Reader, scope: Scope, predicate: Term) -> PairFacts:
         ends = pl.concat([pairs["s"], pairs["o"]]).unique().sort().to_list()
         facts = {role: facts_about(ends, role) for role in ("type", "out", "in")}
         if reader.count(every_pair) != stated:
-            raise ChangedError
+            raise ChangedError("The data changed while it was read.")
         return PairFacts.of(pairs, facts, stated - len(pairs))
 
     return reader.steadily(read)
@@ -101,7 +101,7 @@ def predicate_summaries(reader: Reader, scope: Scope) -> tuple[PredicateSummary,
         values = counted("predicate_values", ["triples", "objects"], predicates)
         # Both queries count each predicate's triples, by different roads.
         if not subjects.select("p", "triples").equals(values.select("p", "triples")):
-            raise ChangedError
+            raise ChangedError("The data changed while it was read.")
         rows = subjects.select("p", "triples", "subjects", values["objects"], "several")
         return tuple(PredicateSummary(*row) for row in rows.iter_rows())
 

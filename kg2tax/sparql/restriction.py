@@ -3,10 +3,10 @@
 import re
 
 from kg2tax.errors import UsageError
-from kg2tax.source import Selection
+from kg2tax.rdf.terms import is_iri, text_of
+from kg2tax.sources.protocol import Selection
 from kg2tax.sparql.binding import Query, joined
 from kg2tax.sparql.scope import Scope
-from kg2tax.terms import is_iri, text_of
 
 _PROLOGUE = re.compile(r"(?:\s|#[^\r\n]*|(?:PREFIX\s*[^\s:]*:|BASE)\s*<[^>]*>)*", re.IGNORECASE)
 

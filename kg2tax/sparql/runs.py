@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 
 from kg2tax.errors import EndpointError, OutputError
 from kg2tax.model import Term
+from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import KG2TAX
 from kg2tax.sparql.binding import Query, checked
 from kg2tax.sparql.products import Product
 from kg2tax.sparql.scope import Catalogue
 from kg2tax.sparql.writing import Writer
-from kg2tax.terms import text_of
-from kg2tax.vocabulary import KG2TAX
 
 WORKING_GRAPHS = ("<urn:kg2tax:staging:", "<urn:kg2tax:lock:")
 _WRITES_TO = KG2TAX["writesTo"]

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from kg2tax.errors import EndpointError, IncompleteResultError, InputError
 from kg2tax.model import Term
-from kg2tax.source import GraphSummary
+from kg2tax.rdf.terms import is_iri, text_of
+from kg2tax.sources.protocol import GraphSummary
 from kg2tax.sparql.binding import Query, Value, bind, checked
 from kg2tax.sparql.cells import INVALID
 from kg2tax.sparql.products import Product
 from kg2tax.sparql.tables import BATCH, ChangedError, Reader, Table, numbers
-from kg2tax.terms import is_iri, text_of
 
 OWN_GRAPHS = "<urn:kg2tax:"
 _MOST_UNIONS = 8
@@ -151,7 +151,7 @@ class Catalogue:
             actual = self._reader.count(only(graph).bind("triples")) if len(declared) else 0
             # Another run may have published in between.
             if len(declared) and set(self._reader.read(headers)["size"]) != set(declared["size"]):
-                raise ChangedError
+                raise ChangedError("The data changed while it was read.")
             return list(map(text_of, declared["size"])), actual
 
         declared, actual = self._reader.steadily(sizes)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg2tax.model import Term
-from kg2tax.source import TRIPLE_COLUMNS
+from kg2tax.rdf.terms import integer
+from kg2tax.rdf.vocabulary import KG2TAX, OWL, TYPE
+from kg2tax.sources.protocol import TRIPLE_COLUMNS
 from kg2tax.sparql.binding import Query
 from kg2tax.sparql.cells import packing
 from kg2tax.sparql.scope import only
 from kg2tax.sparql.tables import Reader
-from kg2tax.terms import integer
-from kg2tax.vocabulary import KG2TAX, OWL, TYPE
 
 CHECKSUM = KG2TAX["checksum"]
 TRIPLE_COUNT = KG2TAX["tripleCount"]

@@ -13,14 +13,14 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kg2tax.core.tag_sets import incidence
 from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Counts, Ints, Progress, Tag
+from kg2tax.rdf.terms import is_literal
 from kg2tax.sparql.binding import NOTHING, Query, bind
 from kg2tax.sparql.cells import UNNAMED, validated
 from kg2tax.sparql.spellings import Spelling, can_have_keys, keyed, spelled_out
 from kg2tax.sparql.tables import ChangedError, Reader, Table, numbers
-from kg2tax.terms import is_literal
+from kg2tax.tag_sets import incidence
 
 _SLICE_COUNTS = (4, 16, 64, 256)
 _NAMED_SUBJECT = 'IF(isBlank(?s), "_:", STR(?s))'
@@ -94,7 +94,7 @@ class SignatureReader:
 
     def _require_unchanged(self, counts: Counter[Tag]) -> None:
         if self._tag_counts() != counts:
-            raise ChangedError
+            raise ChangedError("The data changed while it was read.")
 
     def _attempts(self, counts: Counter[Tag]) -> Iterator[Callable[[], Signatures]]:
         in_full = spelled_out(list(counts))

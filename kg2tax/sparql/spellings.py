@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg2tax.model import Tag, Term
+from kg2tax.rdf.terms import is_iri
 from kg2tax.sparql.binding import Query, checked
 from kg2tax.sparql.cells import INVALID, packing, unpacked, validated
 from kg2tax.sparql.tables import BATCH
-from kg2tax.terms import is_iri
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,11 @@ import polars as pl
 
 from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Term
+from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.cells import INVALID, UNNAMED, from_json, packing, unpacked, validated
 from kg2tax.sparql.client import Client, Row
 from kg2tax.sparql.products import Product
-from kg2tax.terms import text_of
 
 Answer = TypeVar("Answer")
 
@@ -164,7 +164,7 @@ class Reader:
 
     def _require_unchanged(self, table: Table, size: int) -> None:
         if self.count(table.query) != size:
-            raise ChangedError
+            raise ChangedError("The data changed while it was read.")
 
     def _plain(self, table: Table, size: int) -> pl.DataFrame:
         rows = self._fetch(table)

@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.core.tag_sets import DROPPED, collect_tag_sets
 from kg2tax.model import Link, Progress, PropertyUse, Tag
-from kg2tax.source import Reading, Selection
+from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.sources.protocol import Reading, Selection
 from kg2tax.sparql.binding import Query, Value, checked, not_reserved
 from kg2tax.sparql.cells import INVALID
 from kg2tax.sparql.restriction import restriction
 from kg2tax.sparql.scope import Scope
 from kg2tax.sparql.signatures import SignatureReader, Signatures, TagTriples
 from kg2tax.sparql.tables import Reader
-from kg2tax.vocabulary import TYPE
+from kg2tax.tag_sets import DROPPED, collect_tag_sets
 
 # The queries put these in place of an object, to pass a property off as a tag.
 _BARE = "<urn:kg2tax:marker:bare>"

@@ -12,11 +12,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from kg2tax.errors import EndpointError
+from kg2tax.rdf.vocabulary import KG2TAX
 from kg2tax.sparql.binding import bind
 from kg2tax.sparql.products import ONE_UPDATE_AT_A_TIME
 from kg2tax.sparql.runs import Run
 from kg2tax.sparql.tables import Table, numbers
-from kg2tax.vocabulary import KG2TAX
 
 _CLAIMS = KG2TAX["claimsSeconds"]
 _SHORTEST_CLAIM = 10

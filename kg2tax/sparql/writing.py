@@ -10,6 +10,7 @@ import polars as pl
 
 from kg2tax.errors import EndpointError
 from kg2tax.model import Term
+from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import checked
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.failures import RefusedError, TimeLimitError
@@ -17,7 +18,6 @@ from kg2tax.sparql.products import ONE_UPDATE_AT_A_TIME, Product, update_address
 from kg2tax.sparql.scope import only
 from kg2tax.sparql.tables import Reader
 from kg2tax.sparql.transport import Door
-from kg2tax.terms import text_of
 
 UPLOAD_SIZE = 50_000
 # Virtuoso compiles an update to SQL, and runs out of room not far beyond these.

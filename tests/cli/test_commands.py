@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import kg2tax
-from kg2tax.api import results
 from kg2tax.cli import main
+from kg2tax.commands import results
 from tests.support.graphs import EXAMPLE, KITCHEN, random_sizes, run, run_json, typed, written
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kg2tax
-from kg2tax.owl.assembly import FORMAT
+from kg2tax.export.assembly import FORMAT
 from tests.support.graphs import edges
 
 HERE = Path(__file__).parent

@@ -6,12 +6,9 @@ import polars as pl
 import rdflib
 from rdflib.compare import to_canonical_graph
 
-from kg2tax.document import Document
-from kg2tax.files import FileSource, file_inputs
-from kg2tax.source import TRIPLE_COLUMNS, Selection
-from kg2tax.sparql import Endpoint
-from kg2tax.terms import integer, literal
-from kg2tax.vocabulary import (
+from kg2tax.rdf.document import Document
+from kg2tax.rdf.terms import integer, literal
+from kg2tax.rdf.vocabulary import (
     FORMAT_VERSION,
     KG2TAX,
     LABEL,
@@ -21,6 +18,9 @@ from kg2tax.vocabulary import (
     TYPE,
     Namespace,
 )
+from kg2tax.sources.files import FileSource, file_inputs
+from kg2tax.sources.protocol import TRIPLE_COLUMNS, Selection
+from kg2tax.sparql import Endpoint
 
 AWKWARD = Path(__file__).with_name("awkward.ttl")
 ZOO = Namespace("http://example.org/zoo/")

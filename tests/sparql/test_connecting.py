@@ -17,7 +17,7 @@ from SPARQLWrapper import DIGEST, SPARQLWrapper
 
 from kg2tax import __version__
 from kg2tax.errors import EndpointError, OutputError, UsageError
-from kg2tax.source import Selection
+from kg2tax.sources.protocol import Selection
 from kg2tax.sparql import Endpoint
 from kg2tax.sparql.login import Login
 from tests.sparql.relay import Response

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from kg2tax.errors import IncompleteResultError
-from kg2tax.source import Selection
-from kg2tax.vocabulary import LABEL
+from kg2tax.rdf.vocabulary import LABEL
+from kg2tax.sources.protocol import Selection
 from tests.sparql.relay import Response
 from tests.sparql.samples import (
     AWKWARD,

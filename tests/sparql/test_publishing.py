@@ -4,10 +4,10 @@ import polars as pl
 import pytest
 
 from kg2tax.errors import InputError, OutputError
-from kg2tax.source import Selection
+from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, SUBCLASS_OF
+from kg2tax.sources.protocol import Selection
 from kg2tax.sparql import GraphChange, writing
-from kg2tax.terms import text_of
-from kg2tax.vocabulary import KG2TAX, LABEL, OWL, SUBCLASS_OF
 from tests.sparql.samples import (
     AWKWARD,
     AWKWARD_TEXT,

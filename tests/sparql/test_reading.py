@@ -3,8 +3,8 @@
 import pytest
 
 from kg2tax.errors import InputError, UsageError
-from kg2tax.source import Selection
-from kg2tax.vocabulary import LABEL
+from kg2tax.rdf.vocabulary import LABEL
+from kg2tax.sources.protocol import Selection
 from tests.sparql.samples import (
     AWKWARD,
     TARGET,

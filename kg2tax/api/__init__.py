@@ -1,1 +1,0 @@
-"""One function for each job: read from a source, compute, and return a result."""

@@ -1,0 +1,57 @@
+"""What relation discovery needs of its pairs, whether they come from a graph or from text."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from kg2tax.discovery.graph_contexts import GraphContexts
+from kg2tax.discovery.text_contexts import TextContexts
+from kg2tax.export.relations import Parent
+from kg2tax.model import Ints
+
+EXAMPLES = 5
+# How many types, properties or words describe a relation.
+TRAITS = 5
+
+LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
+
+
+@dataclass(frozen=True)
+class Portrait:
+    """A cluster in words."""
+
+    label: str
+    examples: tuple[str, ...]
+    # Under each heading, names with the share of the pairs that have them.
+    traits: dict[str, list[tuple[str, float]]]
+    domain: str | None = None
+    range: str | None = None
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Rows are in one order throughout, which the order of the input does not affect."""
+
+    sources: tuple[str, ...]  # as provenance may name them
+    inputs: frozenset[Path]
+    warnings: tuple[str, ...]
+    parent: Parent
+    # How a table names each pair: by `subject` and `object`, or by `line`.
+    keys: pl.DataFrame
+    contexts: GraphContexts | TextContexts
+    # Takes the rows of each cluster.
+    portray: Callable[[list[Ints]], list[Portrait]]
+    # The terms `s` and `o` of each pair, and the labels of any that kg2tax made up.
+    ends: Callable[[], tuple[pl.DataFrame, pl.DataFrame]]
+
+
+def keys_of(ends: pl.DataFrame) -> pl.DataFrame:
+    bare = pl.col("s", "o").str.strip_chars("<>")
+    return ends.select(bare).rename({"s": "subject", "o": "object"})
+
+
+def spread(rows: Ints, count: int) -> Ints:
+    """Some rows, evenly spaced, as neighbouring rows tend to share their subject."""
+    return rows[:: max(len(rows) // count, 1)][:count]

@@ -1,1 +1,0 @@
-"""The algorithms, on numpy and scipy alone."""

@@ -1,1 +1,0 @@
-"""Inducing, clustering, scoring and auditing a taxonomy."""

@@ -1,0 +1,1 @@
+"""Results as triples and as files."""

@@ -1,0 +1,122 @@
+"""Puts a header, provenance and declarations in front of a result's own triples."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+
+import polars as pl
+import pyoxigraph
+
+from kg2tax.export.sections import Section, stated
+from kg2tax.model import Term
+from kg2tax.rdf.document import Document
+from kg2tax.rdf.terms import integer, literal
+from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, RECORD, TYPE, XSD
+from kg2tax.resources import ONTOLOGIES
+from kg2tax.version import __version__
+
+FORMAT = 1
+INDIVIDUAL = OWL["NamedIndividual"]
+
+Triple = tuple[Term, Term, Term]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    kind: str  # one word, such as "taxonomy"
+    sources: tuple[str, ...]
+    settings: Mapping[str, str]
+
+    @property
+    def header(self) -> Term:
+        """The same for every run of one job."""
+        return f"<urn:kg2tax:{self.kind}:{digest(*self.sources, *self.setting_lines)}>"
+
+    @property
+    def setting_lines(self) -> list[str]:
+        return [f"{name}={value}" for name, value in sorted(self.settings.items())]
+
+
+def digest(*texts: str) -> str:
+    """A short name for some content, the same in every run and release."""
+    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:16]
+
+
+def assemble(
+    provenance: Provenance,
+    content: str,
+    body: Sequence[Section | pl.DataFrame],
+    *,
+    for_store: bool,
+) -> Document:
+    """`content` is a `digest` of the findings, which names this version of the result.
+
+    A file carries no time, so that the same result is the same bytes. A graph has no modification
+    time of its own, so there the run says when it ended.
+    """
+    header = provenance.header
+    front = _front_matter(provenance, content, timed=for_store)
+    used = {FORMAT_VERSION, KG2TAX["tripleCount"], *(term for row in front for term in row[1:])}
+    for part in body:
+        used |= _terms_used(part)
+    declarations = [row for row in _declarations() if row[0] in used]
+    size = 1 + len(front) + len(declarations) + sum(map(len, body))
+    front.insert(1, (header, KG2TAX["tripleCount"], integer(size)))
+
+    def blocks() -> Iterator[pl.DataFrame]:
+        yield stated(front + declarations)
+        for part in body:
+            yield from part.blocks() if isinstance(part, Section) else part.iter_slices(100_000)
+
+    return Document(header, blocks)
+
+
+def _front_matter(provenance: Provenance, content: str, *, timed: bool) -> list[Triple]:
+    header = provenance.header
+    version = f"{header[:-1]}:{content}>"
+    run = f"{version[:-1]}:run>"
+    agent = f"<urn:kg2tax:release:{__version__}>"
+    sources = {f"<urn:kg2tax:source:{digest(name)}>": name for name in provenance.sources}
+    now = literal(datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), datatype=XSD["dateTime"])
+    triples = [
+        (header, TYPE, OWL["Ontology"]),
+        (header, FORMAT_VERSION, integer(FORMAT)),
+        (header, OWL["versionIRI"], version),
+        (
+            header,
+            LABEL,
+            literal(f"kg2tax {provenance.kind} of {', '.join(provenance.sources[:3])}"),
+        ),
+        (header, KG2TAX["generatedBy"], run),
+        (run, TYPE, INDIVIDUAL),
+        (run, TYPE, PROV["Activity"]),
+        (run, TYPE, RECORD),
+        (run, PROV["wasAssociatedWith"], agent),
+        *((run, PROV["used"], source) for source in sources),
+        *((run, KG2TAX["setting"], literal(line)) for line in provenance.setting_lines),
+        *([(run, PROV["endedAtTime"], now)] if timed else []),
+    ]
+    for term, name in {agent: f"kg2tax {__version__}", **sources}.items():
+        kind = PROV["SoftwareAgent" if term == agent else "Entity"]
+        triples += [(term, TYPE, each) for each in (INDIVIDUAL, kind, RECORD)]
+        triples.append((term, LABEL, literal(name)))
+    return triples
+
+
+def _terms_used(part: Section | pl.DataFrame) -> set[Term]:
+    """Its predicates, and the classes that it gives to its first subject or to any row."""
+    if isinstance(part, Section):
+        first = Section(part.table.head(1), part.subject, part.properties)
+        types = {term for block in first.blocks() for term in block.filter(p=TYPE)["o"]}
+        return types | {predicate for predicate, _ in part.properties}
+    return {*part["p"].unique(), *part.filter(p=TYPE)["o"].unique()}
+
+
+@cache
+def _declarations() -> list[Triple]:
+    """The kind and label of each term in the vocabulary."""
+    quads = pyoxigraph.parse(path=ONTOLOGIES / "kg2tax.ttl")
+    triples = ((str(quad.subject), str(quad.predicate), str(quad.object)) for quad in quads)
+    return [triple for triple in triples if triple[1] in (TYPE, LABEL)]

@@ -1,0 +1,139 @@
+"""Fits an induced taxonomy to an existing ontology and to the user's decisions."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kg2tax.dag import taxonomy_of, transitive_reduction
+from kg2tax.model import Basis, Counts, Ints, Taxonomy
+from kg2tax.ontology.conflicts import Conflict, find_conflicts
+from kg2tax.ontology.indexed import IndexedAxioms, nothing_asserted
+
+Edge = tuple[int, int]
+
+# The data bears an edge out when at least this share of the child's subjects has the parent.
+BORNE_OUT = 0.5
+
+
+@dataclass(frozen=True)
+class Constraints:
+    asserted: IndexedAxioms
+    instances: Counts  # the tag sets, with only the tags that are rdf:type facts
+    accepted: Sequence[Edge] = ()  # free of conflicts
+    rejected: Collection[Edge] = ()
+    min_confidence: float = 0.0
+    strict_tree: bool = False
+
+
+def reconcile(
+    induced: Taxonomy, together: Counts, rules: Constraints
+) -> tuple[Taxonomy, list[Conflict]]:
+    """The taxonomy to write, and the induced edges that the ontology or a decision rules out.
+
+    A tag that loses a parent moves up to that parent's parents, where the data bears this out.
+    Asserted edges join in where the data bears them out, or the tag has no other parent.
+    """
+    asserted = rules.asserted
+    constrained = len(asserted.child) or asserted.disjoint.nnz or rules.min_confidence
+    if not (constrained or rules.accepted or rules.rejected):
+        return induced, []
+    induced_edges = _pairs(induced.child, induced.parent)
+    basis = dict(zip(induced_edges, induced.basis.tolist(), strict=True))
+    kept = {edge: basis.get(edge, Basis.DECISION) for edge in rules.accepted}
+    parents = defaultdict(list)
+    for child, parent in induced_edges:
+        parents[child].append(parent)
+
+    reported: list[Conflict] | None = None
+    candidates, tried = [edge for edge in induced_edges if edge not in kept], set(basis) | set(kept)
+    while candidates:
+        admitted, conflicts = _admit(candidates, list(kept), together, rules)
+        reported = conflicts if reported is None else reported
+        kept |= {edge: basis.get(edge, Basis.COUNTS) for edge in candidates if edge in admitted}
+        lost = (edge for edge in candidates if edge not in admitted)
+        higher = list({(child, above): 0 for child, parent in lost for above in parents[parent]})
+        shares = confidences(together, higher)
+        candidates = [
+            edge
+            for edge, share in zip(higher, shares, strict=True)
+            if share >= BORNE_OUT and edge not in tried
+        ]
+        tried.update(candidates)
+
+    placed = {child for child, _ in kept}
+    given = _pairs(*asserted.edges_between(induced.size))
+    for edge, share in zip(given, confidences(together, given), strict=True):
+        if edge not in rules.rejected and (share >= BORNE_OUT or edge[0] not in placed):
+            kept.setdefault(edge, Basis.ONTOLOGY)
+    return _tidied(induced, kept, together, rules), reported or []
+
+
+def ends(edges: Collection[Edge]) -> tuple[Ints, Ints]:
+    child, parent = np.array(list(edges), dtype=np.int64).reshape(-1, 2).T
+    return child, parent
+
+
+def supports(together: Counts, child: Ints, parent: Ints) -> Ints:
+    return np.asarray(together[child, parent] if len(child) else [], dtype=np.int64)
+
+
+def confidences(together: Counts, edges: Collection[Edge]) -> list[float]:
+    child, parent = ends(edges)
+    return list(supports(together, child, parent) / np.maximum(together.diagonal()[child], 1))
+
+
+def _pairs(child: Ints, parent: Ints) -> list[Edge]:
+    return list(zip(child.tolist(), parent.tolist(), strict=True))
+
+
+def _admit(
+    candidates: list[Edge], kept: list[Edge], together: Counts, rules: Constraints
+) -> tuple[set[Edge], list[Conflict]]:
+    """Where edges conflict only in combination, the best attested one wins."""
+    child, parent = ends(candidates)
+    shares = np.array(confidences(together, candidates))
+    order = np.lexsort((-supports(together, child, parent), -shares))
+    edges = [
+        candidates[place]
+        for place in order[shares[order] >= rules.min_confidence]
+        if candidates[place] not in rules.rejected
+    ]
+    # The ontology may entail an edge both ways, yet the result itself must have no cycle.
+    decided = nothing_asserted(rules.asserted.size).plus(*ends(rules.accepted))
+    conflicts: list[Conflict] = []
+    for ontology in (decided, rules.asserted.plus(*ends(kept))):
+        found = find_conflicts(ontology, rules.instances, *ends(edges))
+        conflicts += found.values()
+        edges = [edge for place, edge in enumerate(edges) if place not in found]
+    return set(edges), conflicts
+
+
+def _tidied(
+    induced: Taxonomy, kept: dict[Edge, int], together: Counts, rules: Constraints
+) -> Taxonomy:
+    child, parent = ends(kept)
+    basis = np.fromiter(kept.values(), dtype=np.int64, count=len(kept))
+    accepted = np.arange(len(kept)) < len(rules.accepted)
+    wanted = transitive_reduction(induced.size, child, parent) | accepted
+    if rules.strict_tree:
+        places = np.flatnonzero(wanted)
+        wanted = accepted.copy()
+        wanted[places[np.unique(child[places], return_index=True)[1]]] = True
+    child, parent = child[wanted], parent[wanted]
+    result = taxonomy_of(
+        induced.size, child, parent, supports(together, child, parent), basis[wanted]
+    )
+
+    # The ontology or a decision may have settled what counts and names could not.
+    settled = {*rules.accepted, *_pairs(rules.asserted.child, rules.asserted.parent)}
+    above = defaultdict(set)
+    for low, high in settled:
+        above[low].add(high)
+    open_groups = (
+        group
+        for group in induced.unordered
+        if {high for tag in group for high in above[tag]}.isdisjoint(group)
+    )
+    return replace(result, unordered=tuple(open_groups))

@@ -1,1 +1,0 @@
-"""Ontologies in; results out, as triples and as files."""

@@ -1,0 +1,1 @@
+"""The stages that every taxonomy command runs, from a source to clusters."""

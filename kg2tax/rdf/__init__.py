@@ -1,0 +1,1 @@
+"""RDF terms, the vocabularies that kg2tax knows, and file formats."""

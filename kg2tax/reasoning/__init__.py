@@ -1,0 +1,1 @@
+"""Checks a result with an OWL reasoner."""

@@ -1,0 +1,1 @@
+"""What a reviewer works with: the text tree, the web pages and the decisions file."""

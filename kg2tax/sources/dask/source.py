@@ -1,0 +1,172 @@
+"""Shards on a Dask cluster as a `Source`.
+
+All triples of a subject meet in one bucket, wherever they stood and however often. So each bucket
+can answer with the code that a single process uses, and the answers add up exactly. Dask redoes
+the work of a lost worker from the files.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+
+from kg2tax.errors import EndpointError, LimitError
+from kg2tax.model import Ints, Progress, PropertyUse, Tag, Term
+from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.sources.dask.buckets import Piece, Request, bucket_table, dealing_tasks
+from kg2tax.sources.dask.parts import replacing_folder, write_part
+from kg2tax.sources.dask.scheduler import Scheduler
+from kg2tax.sources.dask.shards import plan, remote_or_local_inputs
+from kg2tax.sources.files import questions
+from kg2tax.sources.files.graphs import Census
+from kg2tax.sources.files.source import (
+    ALWAYS_KEPT,
+    data_parts,
+    paths_with_data,
+    refuse_subject_query,
+)
+from kg2tax.sources.files.tags import link_counts, property_use, read_tags
+from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
+from kg2tax.tag_sets import merge_tag_sets
+
+Answer = TypeVar("Answer")
+
+
+class ClusterSource:
+    def __init__(
+        self,
+        names: Sequence[str],
+        scheduler: str,
+        graphs: Sequence[Term],
+        *,
+        skip_invalid: bool,
+        progress: Progress,
+    ) -> None:
+        self._inputs = remote_or_local_inputs(names)
+        self._shards, self._bucket_count = plan(self._inputs)
+        self.names = tuple(source.name for source in self._inputs)
+        self.warnings: list[str] = []
+        self._graphs, self._skip_invalid = graphs, skip_invalid
+        self._scheduler = Scheduler(scheduler, progress)
+        self._census, self._parts = Census(), list[str]()
+        self._dealt: Request | None = None
+        self._buckets: list[Any] = []
+        self._selection = Selection()
+        self._set_of_local_set: list[Ints] = []
+
+    @property
+    def paths_read(self) -> list[Path]:
+        return paths_with_data(self._inputs, self._census, results=False)
+
+    def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
+        refuse_subject_query(selection)
+        # Only the sum over all buckets can say which tags are rare.
+        self._selection = replace(selection, min_support=1)
+        question = partial(read_tags, selection=self._selection, subjects=subjects)
+        readings = self._ask("Grouping subjects", question, self._tag_predicates)
+        tag_sets, self._set_of_local_set = merge_tag_sets(
+            [reading.tag_sets for reading in readings], selection.min_support
+        )
+        members = [
+            reading.members.with_columns(set=set_of[reading.members["set"].to_numpy()])
+            for reading, set_of in zip(readings, self._set_of_local_set, strict=True)
+            if reading.members is not None
+        ]
+        return Reading(tag_sets, pl.concat(members).sort("subject") if subjects else None)
+
+    def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
+        question = partial(questions.statements, predicates=predicates, about=about)
+        return questions.triples(pl.concat(self._ask("Reading labels", question, predicates)))
+
+    def schema(self) -> pl.DataFrame:
+        found = self._ask("Reading axioms", questions.schema, ALWAYS_KEPT)
+        return questions.triples(pl.concat(found))
+
+    def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
+        self._deal(Request(None, incoming=True))
+        counts = self._ask("Counting properties", partial(link_counts, selection=selection), None)
+        return property_use(pl.concat(counts), tags)
+
+    def pair_facts(self, predicate: Term) -> PairFacts:
+        raise LimitError("Relations are discovered in one process. Leave out --scheduler.")
+
+    def survey(self) -> Survey:
+        raise LimitError("A source is inspected in one process. Leave out --scheduler.")
+
+    def write_parts(
+        self, folder: str, cluster_of_set: Ints, spell: Callable[[pl.DataFrame], bytes]
+    ) -> int:
+        """Write what `spell` makes of each bucket's `subject` and `cluster` columns."""
+        with replacing_folder(folder) as (filesystem, draft):
+            tasks = [
+                partial(
+                    _write_members,
+                    selection=self._selection,
+                    cluster_of_set=cluster_of_set[set_of],
+                    spell=spell,
+                    write=partial(write_part, filesystem, draft, number),
+                )
+                for number, set_of in enumerate(self._set_of_local_set)
+            ]
+            return len(self._ask_each("Writing memberships", tasks, self._tag_predicates))
+
+    @property
+    def _tag_predicates(self) -> set[Term] | None:
+        return {TYPE, *self._selection.predicates} if self._selection.predicates else None
+
+    def _ask(
+        self, step: str, question: Callable[[pl.DataFrame], Answer], needs: Collection[Term] | None
+    ) -> list[Answer]:
+        held = self._dealt.wanted if self._dealt else frozenset()
+        if held is not None and (needs is None or not held.issuperset(needs)):
+            self._deal(Request(None if needs is None else ALWAYS_KEPT.union(held, needs)))
+        return self._ask_each(step, [question] * len(self._buckets), needs)
+
+    def _ask_each(
+        self,
+        step: str,
+        tasks: Sequence[Callable[[pl.DataFrame], Answer]],
+        needs: Collection[Term] | None,
+    ) -> list[Answer]:
+        answer = partial(_answer, parts=self._parts, needs=needs)
+        futures = self._scheduler.client.map(answer, tasks, self._buckets, pure=False)
+        return self._scheduler.gather(futures, step)
+
+    def _deal(self, request: Request) -> None:
+        """Reads every shard. The buckets stay on the workers, which spill them to disk."""
+        reporting, buckets = dealing_tasks(
+            self._shards, request, self._bucket_count, self._skip_invalid
+        )
+        futures = self._scheduler.start([*reporting, *buckets])
+        self._buckets, self._dealt = futures[len(reporting) :], request
+        reports = self._scheduler.gather(futures[: len(reporting)], "Reading shards")
+        if len({probe for _, probe in reports}) > 1:
+            raise EndpointError("The workers run different versions of polars. Install the same.")
+        self._census = Census()
+        for census, _ in reports:
+            self._census.merge(census)
+        self._parts, self.warnings = data_parts(self._census, self.names, self._graphs, False)
+
+
+def _answer(
+    question: Callable[[pl.DataFrame], Answer],
+    pieces: Sequence[Piece],
+    parts: Sequence[str],
+    needs: Collection[Term] | None,
+) -> Answer:
+    return question(bucket_table(pieces, parts, needs))
+
+
+def _write_members(
+    table: pl.DataFrame,
+    selection: Selection,
+    cluster_of_set: Ints,
+    spell: Callable[[pl.DataFrame], bytes],
+    write: Callable[[bytes], None],
+) -> None:
+    members = read_tags(table, selection, subjects=True).members
+    assert members is not None
+    write(spell(members.select("subject", cluster=cluster_of_set[members["set"].to_numpy()])))

@@ -1,0 +1,56 @@
+"""Answers the questions of a `Source`, other than its tags, from a table of triples."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from kg2tax.model import Term
+from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
+from kg2tax.sources.files.table import is_blank, is_iri, open_predicates, text
+from kg2tax.sources.protocol import PairFacts, PredicateSummary
+
+
+def triples(table: pl.DataFrame) -> pl.DataFrame:
+    return table.select("s", "p", "o").unique().select(text("s", "p", "o")).sort("s", "p", "o")
+
+
+def statements(
+    table: pl.DataFrame, predicates: Sequence[Term], about: Sequence[Term] | None
+) -> pl.DataFrame:
+    found = table.filter(pl.col("p").is_in(list(predicates)))
+    if about is not None and not found.is_empty():
+        found = found.filter(text("s").is_in(pl.Series(about, dtype=pl.String).implode()))
+    return triples(found.filter(~is_blank("s"), ~is_blank("o")))
+
+
+def schema(table: pl.DataFrame) -> pl.DataFrame:
+    declares = (pl.col("p") == TYPE) & pl.col("o").is_in(SCHEMA_TYPES)
+    return triples(table.filter(pl.col("p").is_in(SCHEMA_PREDICATES) | declares))
+
+
+def pair_facts(table: pl.DataFrame, predicate: Term) -> PairFacts:
+    stated = table.filter(p=predicate).select("s", "o").unique()
+    pairs = stated.filter(is_iri("s"), is_iri("o"))
+    links = table.filter(pl.col("p").is_in(open_predicates(table)))
+    predicates = pl.col("p").cast(table["o"].dtype)
+    roles = {
+        "type": table.filter(p=TYPE).filter(is_iri("o")).select(node="s", term="o"),
+        "out": links.select(node="s", term=predicates),
+        "in": links.select(node="o", term=predicates),
+    }
+    return PairFacts.of(pairs, roles, len(stated) - len(pairs))
+
+
+def predicate_summaries(table: pl.DataFrame) -> tuple[PredicateSummary, ...]:
+    distinct = table.select("s", "p", "o").unique()
+    values = distinct.group_by("p").agg(values=pl.col("o").n_unique())
+    subjects = (
+        distinct.group_by("p", "s")
+        .len()
+        .group_by("p")
+        .agg(triples=pl.col("len").sum(), subjects=pl.len(), several=(pl.col("len") > 1).sum())
+    )
+    rows = subjects.join(values, on="p").select(
+        text("p"), "triples", "subjects", "values", "several"
+    )
+    return tuple(PredicateSummary(*row) for row in rows.sort("p").iter_rows())

@@ -1,0 +1,109 @@
+"""Finds the tags of a table of triples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from kg2tax.model import Counts, Ints, Link, PropertyUse, Tag
+from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.sources.files.table import is_iri, open_predicates, tag_predicates, text
+from kg2tax.sources.protocol import Reading, Selection
+from kg2tax.tag_sets import DROPPED, collect_tag_sets, incidence
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """Every tag of the selected subjects, before any is dropped."""
+
+    tags: list[Tag]
+    subjects: pl.Series  # in the table's numbering
+    rows: Counts  # one for each of `subjects`
+
+
+def tagged_subjects(table: pl.DataFrame, selection: Selection) -> Tagged:
+    gives_tag = pl.col("p").is_in(tag_predicates(table, selection.predicates))
+    wanted = table.select(gives_tag & pl.col("s").is_not_null()).to_series()
+    triples = table if wanted.all() else table.filter(wanted)
+    if selection.subject_class:
+        chosen = table.filter(p=TYPE, o=selection.subject_class).select("s")
+        triples = triples.join(chosen, on="s", how="semi")
+
+    subjects, subject_of = _numbered(triples["s"])
+    predicates, predicate_of = _numbered(triples["p"])
+    if selection.bare:
+        tags, tag_of = [Tag(name) for name in predicates.cast(pl.String)], predicate_of
+    else:
+        values, tag_of = _numbered(triples["o"])
+        if len(predicates) > 1:
+            pairs, tag_of = np.unique(
+                predicate_of.astype(np.int64) * len(values) + tag_of, return_inverse=True
+            )
+        else:
+            pairs = np.arange(len(values))
+        predicate, value = np.divmod(pairs, max(len(values), 1))
+        columns = predicates.gather(predicate), values.gather(value)
+        tags = list(map(Tag, *(column.cast(pl.String).to_list() for column in columns)))
+    return Tagged(tags, subjects, incidence(subject_of, tag_of, (len(subjects), len(tags))))
+
+
+def _numbered(column: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct terms of a column, and which of them each row has. Needs no hashing."""
+    codes = column.to_physical().to_numpy()
+    used = np.zeros(int(codes.max(initial=0)) + 1, dtype=np.bool_)
+    used[codes] = True
+    distinct = pl.Series(np.flatnonzero(used), dtype=pl.UInt32).cat.to(column.dtype)
+    return distinct, (np.cumsum(used, dtype=np.int32) - 1)[codes]
+
+
+def read_tags(table: pl.DataFrame, selection: Selection, *, subjects: bool) -> Reading:
+    tagged = tagged_subjects(table, selection)
+    ones = np.ones(len(tagged.subjects), dtype=np.int64)
+    tag_sets, set_of = collect_tag_sets(tagged.tags, tagged.rows, ones, selection.min_support)
+    numbered = tagged.subjects
+    del tagged  # Spelling the subjects out is the peak of memory, and needs no rows.
+    return Reading(tag_sets, members(numbered, set_of) if subjects else None)
+
+
+def members(subjects: pl.Series, set_of: Ints) -> pl.DataFrame:
+    return (
+        pl.DataFrame({"subject": subjects.cast(pl.String), "set": set_of})
+        .filter(is_iri("subject"), pl.col("set") != DROPPED)
+        .sort("subject")
+    )
+
+
+def link_counts(table: pl.DataFrame, selection: Selection) -> pl.DataFrame:
+    """Columns `predicate`, `value`, `link`, `incoming` and `subjects`."""
+    tagged = tagged_subjects(table, selection)
+    links = [name for name in open_predicates(table) if name not in selection.predicates]
+    triples = table.filter(pl.col("p").is_in(links))
+    numbers = tagged.subjects.to_frame("node").with_row_index("row")
+    tags = pl.DataFrame(tagged.tags, {"predicate": pl.String, "value": pl.String}, orient="row")
+    found = []
+    for end in "so":
+        uses = triples.join(numbers, left_on=end, right_on="node")
+        used, link_of = _numbered(uses["p"])
+        users = incidence(uses["row"].to_numpy(), link_of, (len(numbers), len(used)))
+        counts = (tagged.rows.T @ users).tocoo()
+        found.append(
+            tags[counts.row].with_columns(
+                link=used.gather(counts.col).cast(pl.String),
+                incoming=pl.lit(end == "o"),
+                subjects=counts.data,
+            )
+        )
+    return pl.concat(found)
+
+
+def property_use(counts: pl.DataFrame, tags: Sequence[Tag]) -> PropertyUse:
+    """Sums rows of `link_counts` into a matrix for the given tags."""
+    rows = pl.DataFrame(list(tags), {"predicate": pl.String, "value": pl.String}, orient="row")
+    counts = counts.join(rows.with_row_index("row"), on=["predicate", "value"])
+    links = counts.select(text("link"), "incoming").unique().sort("link", "incoming")
+    counts = counts.join(links.with_row_index("column"), on=["link", "incoming"])
+    places = counts["row"].to_numpy(), counts["column"].to_numpy()
+    matrix = csr_array((counts["subjects"].to_numpy(), places), shape=(len(tags), len(links)))
+    return PropertyUse(tuple(Link(*link) for link in links.iter_rows()), matrix)

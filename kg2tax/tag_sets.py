@@ -1,0 +1,95 @@
+"""Brings what any source has read into one form, whatever order it came in."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from kg2tax.model import Counts, Ints, Tag, TagSets
+from kg2tax.rdf.vocabulary import RECORD, RESERVED_STARTS, THING, TYPE
+
+# Marks a row that describes no subject of the data, such as a class declaration.
+DROPPED = -1
+# Blank nodes, triple terms and reserved IRIs.
+_NEVER_TAGS = ("_:", "<<", *RESERVED_STARTS)
+
+
+def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
+    """A matrix with a one at each given place, however often it is given."""
+    marks = csr_array((np.ones(len(rows), dtype=np.bool_), (rows, columns)), shape=shape)
+    return marks.astype(np.int64)
+
+
+def collect_tag_sets(
+    tags: Sequence[Tag], rows: Counts, weights: Ints, min_support: int = 1
+) -> tuple[TagSets, Ints]:
+    """Drop reserved and rare tags, sort the rest and merge equal rows.
+
+    `rows` has ones only, and a column for each of the distinct `tags`. Also returns the set that
+    each row became, or `DROPPED`. A subject that has only rare tags, or only owl:Thing, stays,
+    with the empty set.
+    """
+    terms = [tag.value or tag.predicate for tag in tags]
+    usable = np.array([not term.startswith(_NEVER_TAGS) for term in terms], dtype=np.bool_)
+    is_thing, is_record = (np.array(terms, dtype=object) == mark for mark in (THING, RECORD))
+    described = np.asarray(rows @ (usable | is_thing)) > 0
+    if is_record.any():
+        described &= np.asarray(rows @ is_record) == 0
+        weights = weights * described
+    frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
+    order = sorted(frequent.tolist(), key=tags.__getitem__)
+
+    kept = (rows if described.all() else rows[described])[:, np.array(order, dtype=np.int64)]
+    sets, set_of_kept = distinct_rows(kept)
+    set_weights = np.zeros(sets.shape[0], dtype=np.int64)
+    np.add.at(set_weights, set_of_kept, weights[described])
+    set_of_row = np.full(rows.shape[0], DROPPED, dtype=np.int64)
+    set_of_row[described] = set_of_kept
+    return TagSets(tuple(tags[column] for column in order), sets, set_weights), set_of_row
+
+
+def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets, list[Ints]]:
+    """Join the tag sets of different subjects. Equal tags become one, also within a part.
+
+    Also returns, for each part, the set that each of its sets became.
+    """
+    # owl:Thing on every row keeps the empty sets.
+    column = {Tag(TYPE, THING): 0}
+    columns = [[column.setdefault(tag, len(column)) for tag in part.tags] for part in parts]
+    blocks = []
+    for part, renumbered in zip(parts, columns, strict=True):
+        entries, rows = part.sets.tocoo(), np.arange(len(part.weights))
+        found = np.array(renumbered, dtype=np.int64)[entries.col]
+        places = (
+            np.append(entries.row, rows).astype(np.int64),
+            np.append(found, np.zeros_like(rows)),
+        )
+        blocks.append(incidence(*places, (len(rows), len(column))))
+    weights = np.concatenate([part.weights for part in parts])
+    merged, set_of = collect_tag_sets(list(column), vstack(blocks, "csr"), weights, min_support)
+    return merged, np.split(set_of, np.cumsum([len(part.weights) for part in parts])[:-1])
+
+
+def distinct_rows(matrix: Counts) -> tuple[Counts, Ints]:
+    """The distinct rows of a matrix of ones, and which of them each row is.
+
+    Their order depends on their content alone.
+    """
+    matrix.sort_indices()
+    for seed in itertools.count():
+        # Sums of random keys propose the groups; the comparison below proves them.
+        keys = np.random.default_rng(seed).integers(-(2**63), 2**63, size=matrix.shape[1])
+        sums = np.asarray(matrix @ keys)
+        _, first, group = np.unique(sums, return_index=True, return_inverse=True)
+        distinct = matrix[first]
+        if len(first) == matrix.shape[0] or _same_pattern(distinct, group, matrix):
+            break
+    return distinct, group
+
+
+def _same_pattern(distinct: Counts, group: Ints, matrix: Counts) -> bool:
+    rebuilt = distinct.astype(np.bool_)[group]
+    return np.array_equal(rebuilt.indptr, matrix.indptr) and np.array_equal(
+        rebuilt.indices, matrix.indices
+    )

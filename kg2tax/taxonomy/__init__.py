@@ -1,0 +1,1 @@
+"""Scores candidate axioms, selects a taxonomy, and clusters subjects by it."""

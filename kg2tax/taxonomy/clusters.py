@@ -1,0 +1,89 @@
+"""Puts each tag set in the cluster whose path from the top matches it best, then prunes."""
+
+import numpy as np
+
+from kg2tax.dag import subtree_ranges, subtree_sums, tree_levels
+from kg2tax.model import TOP, Clusters, Counts, Ints, Mask, TagSets, Taxonomy
+from kg2tax.segments import best_of_runs, row_blocks, row_of_entries, scrambled
+
+# Weights are whole numbers, so that sums are exact and equal paths tie.
+_UNIT = 1 << 40
+# A cluster with less than this share of its tag's subjects does not stand for the tag.
+_LEAST_SHARE = 0.3
+
+
+def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = False) -> Clusters:
+    """Cluster by the Jaccard overlap of a set with a path along strongest parents.
+
+    The published method counts every tag as 1. With `by_rarity` a tag counts as one over its
+    subjects, so a subject with several topics joins the most distinctive, not the deepest. Subjects
+    then leave any cluster that drew only a small part of its tag's, if they have another tag.
+
+    Equal paths are tried in a fixed scrambled order, which favours neither large nor small tags.
+    An empty cluster is pruned, unless it is at the top and has subjects below it.
+    """
+    parents, counts = taxonomy.strongest_parent, tag_sets.counts
+    top_down = tree_levels(parents)
+    weights = (
+        _UNIT // np.maximum(counts, 1) if by_rarity else np.ones(taxonomy.size, dtype=np.int64)
+    )
+    of_set = _best_paths(tag_sets.sets, weights, parents, top_down)
+    own_size = _own_sizes(tag_sets, of_set)
+    total_size = subtree_sums(parents, top_down, own_size)
+    if by_rarity:
+        typical = total_size >= _LEAST_SHARE * counts
+        stranded = np.flatnonzero(np.append(~typical, False)[of_set])
+        of_set[stranded] = _best_paths(tag_sets.sets[stranded], weights, parents, top_down, typical)
+        own_size = _own_sizes(tag_sets, of_set)
+        total_size = subtree_sums(parents, top_down, own_size)
+
+    kept = (own_size > 0) | ((parents == TOP) & (total_size > 0))
+    surviving_parent = parents.copy()
+    for level in top_down[1:]:
+        above = parents[level]
+        surviving_parent[level] = np.where(kept[above], above, surviving_parent[above])
+    return Clusters(of_set, kept, surviving_parent, own_size, total_size)
+
+
+def _own_sizes(tag_sets: TagSets, of_set: Ints) -> Ints:
+    sizes = np.zeros(len(tag_sets.tags), dtype=np.int64)
+    np.add.at(sizes, of_set[of_set != TOP], tag_sets.weights[of_set != TOP])
+    return sizes
+
+
+def _best_paths(
+    sets: Counts, weights: Ints, parents: Ints, top_down: list[Ints], preferred: Mask | None = None
+) -> Ints:
+    size = len(parents)
+    path_weight = weights.copy()
+    for level in top_down[1:]:
+        path_weight[level] += path_weight[parents[level]]
+    first, past = subtree_ranges(parents, top_down)
+    # A walk through the tree enters and leaves each tag once. Number those steps.
+    steps = np.argsort(np.concatenate([past * 2, first * 2 + 1]))
+    leaving, entering = np.split(np.argsort(steps), 2)
+    tag_of_step = steps % size
+    change = np.where(steps < size, -1, 1) * weights[tag_of_step]
+    tie_order = scrambled(size)
+    set_weight = np.asarray(sets @ weights)
+
+    of_set = np.full(sets.shape[0], TOP, dtype=np.int64)
+    shift = (2 * size).bit_length()
+    for start, stop in row_blocks(sets):
+        block = sets[start:stop]
+        row = row_of_entries(block)
+        offset = row << shift
+        walk = np.concatenate([offset + entering[block.indices], offset + leaving[block.indices]])
+        walk.sort()
+        step = walk & ((1 << shift) - 1)
+        # The tags of a set on a tag's path are those entered and not yet left. Only the set's own
+        # tags need scoring: a path that ends outside it never beats its part up to the last inside.
+        changes = change[step]
+        entered = np.flatnonzero(changes > 0)
+        tag, overlap = tag_of_step[step[entered]], np.cumsum(changes)[entered]
+        jaccard = overlap / (set_weight[start + row] + path_weight[tag] - overlap)
+        if preferred is not None:
+            jaccard += preferred[tag]
+        best = best_of_runs(row, jaccard, tie_order[tag])
+        of_set[start + row[best]] = tag[best]
+    return of_set

@@ -1,0 +1,84 @@
+"""The few tags that could be each tag's parent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kg2tax.model import TOP, Counts, Floats, Ints, Mask
+from kg2tax.segments import place_in_run, row_blocks, run_starts
+
+# A parent carries at least this share of its child's subjects.
+_LEAST_CONFIDENCE = 0.15
+MOST_CANDIDATES = 24
+# On the shortlist, missing all of a child's subjects costs as much as being e**6 times as large.
+_MISS_COST = 6
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Possible edges, sorted by child."""
+
+    child: Ints
+    parent: Ints
+    shared: Ints
+
+    def __len__(self) -> int:
+        return len(self.child)
+
+    def __getitem__(self, places: Ints | Mask) -> "Pairs":
+        return Pairs(self.child[places], self.parent[places], self.shared[places])
+
+    def parent_of(self, size: int) -> Ints:
+        """Each tag's first parent among these pairs, or `TOP`."""
+        first = run_starts(self.child)
+        parents = np.full(size, TOP, dtype=np.int64)
+        parents[self.child[first]] = self.parent[first]
+        return parents
+
+
+def joined(*parts: Pairs) -> Pairs:
+    """All these pairs. Those of one child keep their order."""
+    pairs = Pairs(
+        np.concatenate([part.child for part in parts]),
+        np.concatenate([part.parent for part in parts]),
+        np.concatenate([part.shared for part in parts]),
+    )
+    return pairs[np.argsort(pairs.child, kind="stable")]
+
+
+def shortlist(counts: Ints, together: Counts, rank: Ints, eligible: Mask) -> tuple[Pairs, Mask]:
+    """For each tag, the eligible tags of lower rank that hold it most tightly, tightest first.
+
+    Also says which tags are *crossed*: they meet some tag that is neither inside nor around them.
+    """
+    least = np.ceil(_LEAST_CONFIDENCE * counts).astype(np.int64)
+    offered_from = np.where(eligible, rank, len(rank))
+    crossed = np.zeros(len(counts), dtype=np.bool_)
+    lift, parts = lift_of(counts), []
+    for start, stop in row_blocks(together):
+        indptr = together.indptr[start : stop + 1]
+        child = np.repeat(np.arange(start, stop), np.diff(indptr))
+        partner = together.indices[indptr[0] : indptr[-1]].astype(np.int64)
+        shared = together.data[indptr[0] : indptr[-1]]
+        crossing = (shared < counts[child]) & (shared < counts[partner])
+        crossed[start:stop] = np.logical_or.reduceat(crossing, indptr[:-1] - indptr[0])
+
+        pairs = Pairs(child, partner, shared)[np.flatnonzero(shared >= least[child])]
+        pairs = pairs[np.flatnonzero(offered_from[pairs.parent] < rank[pairs.child])]
+        pairs = tightest_first(pairs, counts, lift, rank)
+        parts.append(pairs[place_in_run(pairs.child) < MOST_CANDIDATES])
+    return joined(*parts), crossed
+
+
+def lift_of(counts: Ints) -> Floats:
+    """How much smaller each tag is than the largest, as a logarithm."""
+    return np.asarray(np.log(counts.max() / counts))
+
+
+def tightest_first(pairs: Pairs, counts: Ints, lift: Floats, rank: Ints) -> Pairs:
+    """Sort each child's pairs by how small the parent is and how little it misses."""
+    confidence: Floats = pairs.shared / counts[pairs.child]
+    tightness = confidence * (lift[pairs.parent] + _MISS_COST)
+    # One integer key sorts several times faster than three separate ones.
+    key = (pairs.child - pairs.child[:1]) * 4096 - (tightness * 64).astype(np.int64)
+    return pairs[np.argsort(key * len(rank) - rank[pairs.parent])]

@@ -1,0 +1,126 @@
+"""What names say about which of two tags is the more general."""
+
+from collections.abc import Hashable, Sequence
+from functools import cache, cached_property
+from itertools import chain, count
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.model import Floats, Ints, Mask
+from kg2tax.segments import place_in_run, scrambled, spans
+from kg2tax.taxonomy.words import words_of
+
+# The log odds that a name which extends another names something narrower.
+EXTENSION_ODDS = 3.0
+# A shorter ending is too often an accident, as "ant" is in "plant".
+_SHORTEST_HEAD = 4
+_MOST_EXAMPLES = 4000
+_FEWEST_EXAMPLES = 20
+_ENDINGS = range(1, 7)
+_LENGTH_STEPS = 7
+_RIDGE = 0.3
+_STEPS = 60
+
+
+class Names:
+    """The names of the tags, split into words on first use: most are never needed."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._words = cache(lambda tag: words_of(names[tag]))
+
+    def extends(self, narrow: Ints, broad: Ints) -> Mask:
+        """Whether each first name has all the words of the second and more, or ends in its word."""
+        found: Mask = self._spelling[broad] & ~self._spelling[narrow] == 0
+        found &= self._spelling[broad] != 0
+        pairs = zip(narrow[found].tolist(), broad[found].tolist(), strict=True)
+        found[found] = [
+            _extends(self._words(first), self._words(second)) for first, second in pairs
+        ]
+        return found
+
+    def extension(self, child: Ints, parent: Ints) -> Floats:
+        """1 where the child's name extends the parent's, -1 for the reverse, otherwise 0."""
+        return self.extends(child, parent).astype(np.float64) - self.extends(parent, child)
+
+    def breadth(self, tags: Ints, child: Ints, parent: Ints) -> Floats:
+        """Scores for `tags` whose differences are the log odds of being the more general.
+
+        They come from a logistic model of words and endings, which learns from the given edges.
+        A third of those are held back to scale it, so names that tell nothing score about 0.
+        """
+        if len(child) < _FEWEST_EXAMPLES or not len(tags):
+            return np.zeros(len(tags))
+        # Parents take turns, or the few with the most children would fill the sample.
+        order = np.lexsort((scrambled(len(child)), parent))
+        sample = order[np.argsort(place_in_run(parent[order]), kind="stable")[:_MOST_EXAMPLES]]
+        child, parent = child[sample], parent[sample]
+        needed, row = np.unique(np.concatenate([tags, child, parent]), return_inverse=True)
+        features = self._features(needed)
+        of_tags, of_child, of_parent = np.split(row, [len(tags), len(tags) + len(child)])
+        contrasts = features[of_parent] - features[of_child]
+        # Split by parent, or the model would pass the test by remembering the parents' names.
+        held = scrambled(len(needed))[of_parent] % 3 == 0
+        margins = np.asarray(contrasts[held] @ _fit(contrasts[~held]))
+        trust = _fit(csr_array(margins[:, np.newaxis]))[0]
+        # Less its standard error, for which each parent counts as one example.
+        information = np.square(margins).sum() / 4 * len(set(of_parent[held])) / max(held.sum(), 1)
+        trust -= 1 / np.sqrt(information + _RIDGE)
+        return np.asarray(features[of_tags] @ (_fit(contrasts) * np.clip(trust, 0, 1)))
+
+    @cached_property
+    def _spelling(self) -> Ints:
+        """A bit for each letter of each name, which rules out most pairs without splitting them."""
+        names = [name.lower() for name in self._names]
+        text = "\n".join([*names, ""]).encode("utf-32-le", "surrogatepass")
+        letters = np.frombuffer(text, dtype="<u4")
+        alphabet = np.flatnonzero(np.bincount(letters))
+        bits = np.zeros(alphabet[-1] + 1, dtype=np.int64)
+        bits[alphabet] = [chr(code).isalpha() << code % 63 for code in alphabet.tolist()]
+        lengths = np.fromiter(map(len, names), dtype=np.int64, count=len(names)) + 1
+        return np.bitwise_or.reduceat(bits[letters], np.cumsum(lengths) - lengths)
+
+    def _features(self, tags: Ints) -> "csr_array[np.float64]":
+        """The words, the last word's endings, steps up to its length, and the initial's case."""
+        words = list(map(self._words, tags.tolist()))
+        heads = [name[-1] if name else "" for name in words]
+        rows = np.arange(len(tags))
+        steps = np.minimum((np.array(list(map(len, heads))) + 1) // 2, _LENGTH_STEPS)
+        blocks = [
+            _one_hot(np.repeat(rows, list(map(len, words))), list(chain.from_iterable(words))),
+            _one_hot(np.repeat(rows, steps), spans(steps * 0, steps).tolist()),
+            _one_hot(rows, [self._names[tag][:1].islower() for tag in tags.tolist()]),
+            *(_one_hot(rows, [head[-length:] for head in heads]) for length in _ENDINGS),
+        ]
+        offsets = np.cumsum([0, *(columns.max(initial=0) + 1 for _, columns in blocks)])
+        row = np.concatenate([row for row, _ in blocks])
+        column = np.concatenate([block[1] + at for block, at in zip(blocks, offsets, strict=False)])
+        return csr_array((np.ones(len(row)), (row, column)), shape=(len(tags), offsets[-1]))
+
+
+def _one_hot(rows: Ints, values: Sequence[Hashable]) -> tuple[Ints, Ints]:
+    """The rows, and a column for each distinct value."""
+    column = dict(zip(dict.fromkeys(values), count()))
+    return rows, np.fromiter(map(column.__getitem__, values), dtype=np.int64, count=len(values))
+
+
+def _extends(narrow: tuple[str, ...], broad: tuple[str, ...]) -> bool:
+    if not narrow or not broad or narrow == broad:
+        return False
+    if len(broad) == 1 and len(broad[0]) >= _SHORTEST_HEAD and narrow[-1].endswith(broad[0]):
+        return True
+    return len(narrow) > len(broad) and set(broad).issubset(narrow)
+
+
+def _fit(contrasts: "csr_array[np.float64]") -> Floats:
+    """Ridge logistic regression in which every row is a positive example."""
+    transposed = contrasts.T.tocsr()
+    # A bound on the curvature gives each weight a safe step, and momentum does the rest.
+    curvature = np.asarray(abs(transposed) @ abs(contrasts).sum(axis=1)) / 4 + _RIDGE
+    weights = ahead = np.zeros(contrasts.shape[1])
+    for step in range(_STEPS):
+        doubt = (1 - np.tanh(np.asarray(contrasts @ ahead) / 2)) / 2
+        previous, weights = weights, ahead + (transposed @ doubt - _RIDGE * ahead) / curvature
+        ahead = weights + step / (step + 3) * (weights - previous)
+    return weights

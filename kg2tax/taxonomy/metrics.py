@@ -1,0 +1,124 @@
+"""Scores for a taxonomy against a gold one, and for clusters against the tags."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.dag import ancestors, has_pairs, tree_levels
+from kg2tax.model import TOP, Clusters, Counts, Ints, TagSets, Taxonomy
+from kg2tax.segments import row_of_entries
+from kg2tax.tag_sets import incidence
+
+# Classes with fewer instances than this take no part in triplet agreement.
+TRIPLET_MIN_INSTANCES = 10
+
+
+@dataclass(frozen=True)
+class EdgeScores:
+    """Edges to owl:Thing count on neither side. A share of nothing is 0."""
+
+    hie_f1: float
+    hie_precision: float
+    hie_recall: float
+    ancestor_precision: float
+    ancestor_recall: float  # of the gold's ancestor pairs in which both classes are tags
+    axioms: int
+    wrong_axioms: int  # those that the gold does not entail
+
+
+@dataclass(frozen=True)
+class ClusterScores:
+    sub_f1: float
+    tag_f1: float
+
+
+def score_edges(
+    taxonomy: Taxonomy, gold_child: Ints, gold_parent: Ints, gold_size: int
+) -> EdgeScores:
+    """Compare direct edges, and the ancestor pairs that they entail.
+
+    Gold indices from `taxonomy.size` up to `gold_size` are classes without instances.
+    """
+    size, child, parent = taxonomy.size, taxonomy.child, taxonomy.parent
+    proper = gold_child != gold_parent
+    gold_child, gold_parent = gold_child[proper], gold_parent[proper]
+    gold = incidence(gold_child, gold_parent, (gold_size, gold_size))
+    entailed = ancestors(gold_size, gold_child, gold_parent)[:size, :size]
+    claimed = ancestors(size, child, parent)
+    hits = int(has_pairs(gold, child, parent).sum())
+    ancestor_hits = claimed.multiply(entailed).nnz
+    return EdgeScores(
+        hie_f1=_share(2 * hits, len(child) + gold.nnz),
+        hie_precision=_share(hits, len(child)),
+        hie_recall=_share(hits, gold.nnz),
+        ancestor_precision=_share(ancestor_hits, claimed.nnz),
+        ancestor_recall=_share(ancestor_hits, entailed.nnz),
+        axioms=len(child),
+        wrong_axioms=int((~has_pairs(entailed, child, parent)).sum()),
+    )
+
+
+def score_clusters(tag_sets: TagSets, clusters: Clusters) -> ClusterScores:
+    """F1 between the subjects in or below a cluster and those that carry a tag.
+
+    Sub-F1 averages over the surviving clusters, each with its own tag. Tag-F1 averages over all
+    tags, each with the cluster that suits it best.
+    """
+    size = len(clusters.kept)
+    placed = np.flatnonzero(clusters.of_set != TOP)
+    members = csr_array(
+        (tag_sets.weights[placed], (clusters.of_set[placed], placed)),
+        shape=(size, len(clusters.of_set)),
+    )
+    own_tags = members @ tag_sets.sets
+
+    with_own_tag, best = np.zeros(size), np.zeros(size)
+    below = np.empty(0, dtype=np.int64)
+    carried: Counts = csr_array((0, size), dtype=np.int64)
+    for level in reversed(tree_levels(clusters.parent)):
+        level = level[clusters.kept[level]]
+        places = np.searchsorted(level, clusters.parent[below])
+        lift = incidence(places, np.arange(len(below)), (len(level), len(below)))
+        carried, below = own_tags[level] + lift @ carried, level
+        cluster, tag = level[row_of_entries(carried)], carried.indices
+        f1 = 2 * carried.data / (clusters.total_size[cluster] + tag_sets.counts[tag])
+        np.maximum.at(best, tag, f1)
+        with_own_tag[tag[cluster == tag]] = f1[cluster == tag]
+    return ClusterScores(
+        sub_f1=_share(with_own_tag.sum(), int(clusters.kept.sum())),
+        tag_f1=_share(best.sum(), size),
+    )
+
+
+def triplet_agreement(
+    taxonomy: Taxonomy, gold_child: Ints, gold_parent: Ints, gold_size: int, classes: Ints
+) -> float:
+    """How often the taxonomy agrees with the gold that a is closer to b than to c.
+
+    Closer means sharing more ancestors, a class being one of its own. The three are distinct
+    members of `classes`, whose indices must mean the same on both sides. Other indices need not,
+    so invented parent classes can be scored against gold classes without instances.
+    """
+    gold = _lineages(gold_size, gold_child, gold_parent, classes)
+    found = _lineages(taxonomy.size, taxonomy.child, taxonomy.parent, classes)
+    gold_members, found_members = gold.T.tocsr(), found.T.tocsr()
+    agreed = triplets = 0
+    for place in range(len(classes)):
+        in_gold = np.delete((gold[[place]] @ gold_members).toarray(), place)
+        in_found = np.delete((found[[place]] @ found_members).toarray(), place)
+        table = np.zeros((in_gold.max(initial=0) + 1, in_found.max(initial=0) + 1), dtype=np.int64)
+        np.add.at(table, (in_gold, in_found), 1)
+        no_closer = table.cumsum(axis=0).cumsum(axis=1)
+        agreed += int((table[1:, 1:] * no_closer[:-1, :-1]).sum())
+        triplets += int(table[1:].sum(axis=1) @ no_closer[:-1, -1])
+    return _share(agreed, triplets)
+
+
+def _lineages(size: int, child: Ints, parent: Ints, classes: Ints) -> Counts:
+    themselves = incidence(np.arange(len(classes)), classes, (len(classes), size))
+    return ancestors(size, child, parent)[classes] + themselves
+
+
+def _share(part: float, whole: int) -> float:
+    return float(part / whole) if whole else 0.0

@@ -1,0 +1,104 @@
+"""SMICT, as in Pietrasik and Reformat, "Path Based Hierarchical Clustering on Knowledge Graphs".
+
+Tags are placed in falling order of generality, G(a) = Σ N(a,b)/N(b) over the other tags b. A new
+tag b goes under the placed tag a with the highest S(a) = N(a,b)/N(b) + α·S(parent of a), among
+those with which it shares a subject. If there is none it stays under owl:Thing, where the paper
+would put it under the first tag. Equally general tags come in a fixed scrambled order, because
+the alphabet would favour some names, and of equal parents the first placed wins.
+"""
+
+import numpy as np
+
+from kg2tax.dag import taxonomy_of
+from kg2tax.model import TOP, Basis, Counts, Floats, Ints, TagSets, Taxonomy
+from kg2tax.segments import (
+    best_of_runs,
+    distinct,
+    entries_of,
+    find,
+    row_blocks,
+    scrambled,
+)
+
+DEFAULT_ALPHA = 0.7
+# Sums that are equal on paper must tie, in whatever order their terms were added.
+_DECIMALS = 9
+
+
+def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = DEFAULT_ALPHA) -> Taxonomy:
+    """The tree that the published method gives, with `alpha` as the decay along a path."""
+    counts = tag_sets.counts
+    size = len(counts)
+    order = np.lexsort((scrambled(size), -generality(counts, together)))
+    rank = np.argsort(order)
+    parents = np.full(size, TOP, dtype=np.int64)
+    support = np.zeros(size, dtype=np.int64)
+
+    # A tag's place depends only on the earlier tags that it meets, so all the tags that have none
+    # of those left to wait for are placed together.
+    waiting = _earlier_partners(together, rank)
+    ready = np.flatnonzero(waiting == 0)
+    while len(ready):
+        owner, places = entries_of(together, ready)
+        partner = together.indices[places].astype(np.int64)
+        lead = rank[ready][owner] - rank[partner]
+        earlier = np.flatnonzero(lead > 0)
+        earlier = earlier[np.argsort(owner[earlier] * size + partner[earlier])]
+        tag, candidate = ready[owner[earlier]], partner[earlier]
+        shared = together.data[places[earlier]]
+        similarity = _path_sums(tag, candidate, shared / counts[tag], parents, alpha)
+        best = best_of_runs(tag, similarity.round(_DECIMALS), lead[earlier])
+        parents[tag[best]], support[tag[best]] = candidate[best], shared[best]
+
+        later = partner[lead < 0]
+        np.subtract.at(waiting, later, 1)
+        ready = distinct(later[waiting[later] == 0])
+
+    child = np.flatnonzero(parents != TOP)
+    basis = np.full(len(child), Basis.COUNTS)
+    return taxonomy_of(size, child, parents[child], support[child], basis)
+
+
+def generality(counts: Ints, together: Counts) -> Floats:
+    """For each tag, the shares of all other tags' subjects that it covers, summed."""
+    sums, share_of_one = np.zeros(len(counts)), 1 / counts
+    for start, stop in row_blocks(together):
+        sums[start:stop] = np.asarray(together[start:stop] @ share_of_one)
+    return (sums - 1).round(_DECIMALS)
+
+
+def _earlier_partners(together: Counts, rank: Ints) -> Ints:
+    found = np.zeros(len(rank), dtype=np.int64)
+    for start, stop in row_blocks(together):
+        indptr = together.indptr[start : stop + 1]
+        partner = together.indices[indptr[0] : indptr[-1]]
+        earlier = rank[partner] < np.repeat(rank[start:stop], np.diff(indptr))
+        found[start:stop] = np.add.reduceat(earlier, indptr[:-1] - indptr[0], dtype=np.int64)
+    return found
+
+
+def _path_sums(tag: Ints, candidate: Ints, share: Floats, parents: Ints, alpha: float) -> Floats:
+    """S for each pair of a new tag and a candidate. The pairs are sorted."""
+    size = len(parents)
+    keys = tag * size + candidate
+    # Link each pair to that of the candidate's nearest ancestor which also meets the tag.
+    link = np.full(len(keys), TOP, dtype=np.int64)
+    decay = np.full(len(keys), alpha, dtype=np.float64)
+    seeking, above = np.arange(len(keys)), parents[candidate]
+    while len(seeking):
+        seeking, above = seeking[above != TOP], above[above != TOP]
+        places, met = find(keys, tag[seeking] * size + above)
+        link[seeking[met]] = places[met]
+        seeking, above = seeking[~met], parents[above[~met]]
+        decay[seeking] *= alpha
+
+    # Every pass doubles the stretch of path that a sum covers.
+    sums = share.copy()
+    linked = np.flatnonzero(link != TOP)
+    while len(linked):
+        target = link[linked]
+        sums[linked] += decay[linked] * sums[target]
+        decay[linked] *= decay[target]
+        link[linked] = link[target]
+        linked = linked[link[linked] != TOP]
+    return sums

@@ -1,0 +1,203 @@
+import string
+from itertools import product
+
+import numpy as np
+import pytest
+
+from kg2tax.model import Basis
+from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.counts import holds_little_hierarchy, induce_auto
+from kg2tax.taxonomy.smict import induce_smict
+from tests.taxonomy.graphs import (
+    messy_subjects,
+    named_edges,
+    random_subjects,
+    random_tree,
+    reachable,
+    tag_sets_of,
+    typed,
+)
+
+
+def induced(subjects, **options):
+    tag_sets, names = tag_sets_of(subjects)
+    return induce_auto(tag_sets, cooccurrence(tag_sets), names, **options), names
+
+
+def edges_of(subjects, **options):
+    return named_edges(*induced(subjects, **options))
+
+
+def edges(text):
+    return {tuple(edge.split("<")) for edge in text.split()}
+
+
+def decided_by_names(taxonomy, names):
+    return {names[child] for child in taxonomy.child[taxonomy.basis == Basis.NAMES]}
+
+
+@pytest.mark.parametrize("each", [1, 2, 3, 50])
+@pytest.mark.parametrize(
+    ("kinds", "expected"),
+    [
+        ("Dog_Animal Cat_Animal", "Dog<Animal Cat<Animal"),
+        ("Dog_Animal Cat_Animal Oak_Tree Elm_Tree", "Dog<Animal Cat<Animal Oak<Tree Elm<Tree"),
+        ("Dog_Animal Animal", "Dog<Animal"),
+        (
+            "Dog_Mammal_Animal Cat_Mammal_Animal Bird_Animal",
+            "Dog<Mammal Cat<Mammal Mammal<Animal Bird<Animal",
+        ),
+        ("Dog Cat", ""),
+        ("Dog", ""),
+    ],
+)
+def test_small_clean_graphs_get_the_obvious_answer(kinds, expected, each):
+    taxonomy, names = induced(typed(**dict.fromkeys(kinds.split(), each)))
+    assert named_edges(taxonomy, names) == edges(expected)
+    assert not decided_by_names(taxonomy, names)
+    assert taxonomy.unordered == ()
+
+
+def test_no_tags_give_no_edges():
+    assert edges_of([set()]) == set()
+
+
+@pytest.mark.parametrize(("topics", "missing", "least"), [(1, 0, 1), (3, 0, 0.97), (2, 0.2, 0.9)])
+def test_recovers_a_planted_tree(topics, missing, least):
+    found, planted = set(), set()
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        tree = random_tree(rng, 40)
+        subjects = random_subjects(rng, tree, 40, 1500, topics=topics, missing=missing)
+        found |= {(seed, *edge) for edge in edges_of(subjects)}
+        planted |= {(seed, f"t{child}", f"t{parent}") for child, parent in tree}
+    assert len(found & planted) >= least * max(len(found), len(planted))
+
+
+@pytest.mark.parametrize("strict_tree", [False, True])
+def test_never_a_cycle_or_a_redundant_edge(strict_tree, any_block_size):
+    several_parents = False
+    for seed in range(60):
+        subjects = messy_subjects(seed)
+        taxonomy, names = induced(subjects, strict_tree=strict_tree)
+        found = named_edges(taxonomy, names)
+        assert len(found) == len(taxonomy.child)
+        for child, parent in found:
+            assert child not in reachable(found, child)
+            assert parent not in reachable(found - {(child, parent)}, child)
+        pairs = zip(taxonomy.child, taxonomy.parent, strict=True)
+        shared = [sum({names[c], names[p]} <= tags for tags in subjects) for c, p in pairs]
+        assert taxonomy.support.tolist() == shared
+        several_parents |= len(set(taxonomy.child)) < len(found)
+    assert several_parents != strict_tree
+
+
+def test_the_order_of_the_input_changes_nothing():
+    for seed in range(20):
+        subjects = messy_subjects(seed)
+        forwards = [sorted(tags) for tags in subjects]
+        assert edges_of(forwards) == edges_of([tags[::-1] for tags in forwards[::-1]])
+
+
+@pytest.mark.parametrize(("each", "both"), [(3, 3), (10, 5), (40, 10), (100, 20)])
+@pytest.mark.parametrize("root", ["", "_Vehicle"])
+def test_a_class_can_have_two_parents(each, both, root):
+    subjects = typed(**{f"Car{root}": each, f"Boat{root}": each, f"Amphibian_Car_Boat{root}": both})
+    above = edges("Car<Vehicle Boat<Vehicle" if root else "")
+    assert edges_of(subjects) == edges("Amphibian<Car Amphibian<Boat") | above
+    assert edges_of(subjects, strict_tree=True) - above in map(
+        edges, ["Amphibian<Car", "Amphibian<Boat"]
+    )
+
+
+def test_a_stray_subject_does_not_break_a_clean_edge():
+    subjects = typed(Dog_Mammal_Animal=49, Dog_Animal=1, Cat_Mammal_Animal=40, Bird_Animal=30)
+    assert edges_of(subjects) == edges("Dog<Mammal Cat<Mammal Mammal<Animal Bird<Animal")
+
+
+def test_overlapping_siblings_are_not_nested_by_chance():
+    rng = np.random.default_rng(0)
+    rates = 0.6 / np.arange(1, 41)
+    films = [
+        {"Film", *(f"g{n}" for n in np.flatnonzero(rng.random(40) < rates))} for _ in range(100)
+    ]
+    tag_sets, names = tag_sets_of(films + typed(Person=100))
+    together = cooccurrence(tag_sets)
+
+    def nested(taxonomy):
+        return sum(parent != "Film" for _, parent in named_edges(taxonomy, names))
+
+    assert nested(induce_auto(tag_sets, together, names)) <= 3
+    assert nested(induce_smict(tag_sets, together)) > 20
+
+
+@pytest.mark.parametrize(("narrow", "broad"), [("PassengerVan", "Van"), ("boardgame", "game")])
+def test_a_longer_name_goes_under_its_twin(narrow, broad):
+    taxonomy, names = induced([{narrow, broad, "Item"}] * 4 + typed(Hat_Item=4))
+    assert named_edges(taxonomy, names) == {(narrow, broad), (broad, "Item"), ("Hat", "Item")}
+    assert decided_by_names(taxonomy, names) == {narrow}
+    assert taxonomy.unordered == ()
+
+
+@pytest.mark.parametrize("twins", [("Alpha", "Beta"), ("C1", "C12", "C123"), range(100, 400)])
+def test_twins_that_names_cannot_order_are_siblings_and_reported(twins):
+    twins = set(map(str, twins))
+    taxonomy, names = induced([{*twins, "Item"}] * 4 + typed(Hat_Item=4))
+    assert named_edges(taxonomy, names) == {(tag, "Item") for tag in {*twins, "Hat"}}
+    assert [{names[tag] for tag in group} for group in taxonomy.unordered] == [twins]
+
+
+@pytest.mark.parametrize(("upper", "lower"), [("orum", "ix"), ("ix", "orum")])
+def test_the_graph_teaches_which_endings_are_general(upper, lower):
+    stems = ["".join(letters) for letters in product("bdfgklmnpr", "aeiou", "stv")]
+    subjects = [
+        {"All", stems[family] + upper, stems[genus] + lower}
+        for family in range(40)
+        for genus in range(family * 3, family * 3 + 3)
+    ]
+    taxonomy, names = induced([*subjects, {"All", f"zuz{upper}", f"waw{lower}"}])
+    assert (f"waw{lower}", f"zuz{upper}") in named_edges(taxonomy, names)
+    assert decided_by_names(taxonomy, names) == {f"waw{lower}"}
+
+
+def test_random_names_order_few_twins():
+    rng = np.random.default_rng(0)
+    names = iter("".join(rng.choice(list(string.ascii_lowercase), 8)) for _ in range(10**4))
+    families = [next(names) for _ in range(300)]
+    subjects = [{"All", family, next(names)} for family in families for _ in range(3)]
+    taxonomy, _ = induced(subjects + [{"All", next(names), next(names)} for _ in range(100)])
+    assert len(taxonomy.unordered) >= 80
+
+
+def test_names_turn_round_a_nearly_equal_pair():
+    taxonomy, names = induced(
+        typed(RaceHorse_Horse_Animal=75, RaceHorse_Animal=2, Dog_Animal=60, Cat_Animal=60)
+    )
+    assert named_edges(taxonomy, names) == edges(
+        "RaceHorse<Horse Horse<Animal Dog<Animal Cat<Animal"
+    )
+    assert decided_by_names(taxonomy, names) == {"RaceHorse"}
+
+
+def test_subjects_without_any_ancestor_show_which_of_a_pair_is_specific():
+    subjects = typed(River_Stream_Water=90, River=10, Lake_Water=80, Lake=8, Hill=100)
+    assert edges_of(subjects) == edges("River<Stream Stream<Water Lake<Water")
+
+
+@pytest.mark.parametrize("size", [12, 300])
+def test_unrelated_keywords_get_few_parents_and_a_warning(size):
+    rng = np.random.default_rng(0)
+    odds = 1 / np.arange(10, size + 10)
+    subjects = [set(rng.choice(size, 3, p=odds / odds.sum()).tolist()) for _ in range(400)]
+    tag_sets, names = tag_sets_of(subjects)
+    together = cooccurrence(tag_sets)
+    taxonomy = induce_auto(tag_sets, together, names)
+    assert len(taxonomy.child) <= size / 20
+    assert holds_little_hierarchy(tag_sets, together, taxonomy)
+
+
+@pytest.mark.parametrize("each", [2, 6, 20])
+def test_a_real_hierarchy_gets_no_warning(each):
+    tag_sets, names = tag_sets_of(typed(Dog_Animal=each, Cat_Animal=each))
+    together = cooccurrence(tag_sets)
+    assert not holds_little_hierarchy(tag_sets, together, induce_auto(tag_sets, together, names))
