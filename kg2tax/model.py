@@ -66,6 +66,45 @@ class Basis(IntEnum):
     DECISION = 4
 
 
+class Outcome(IntEnum):
+    """What became of a candidate axiom."""
+
+    WRITTEN = 0
+    IMPLIED = 1  # the written axioms entail it
+    TOO_WEAK = 2  # its probability is under the threshold
+    OUTRANKED = 3  # likely enough, but the class went under a likelier parent
+    REVERSED = 4  # likelier axioms put the parent below the child
+    WITHHELD = 5  # the ontology or an accepted axiom rules it out
+    REJECTED = 6  # by a decision
+    LOW_CONFIDENCE = 7  # too few of the child's subjects carry the parent
+
+
+@dataclass(frozen=True)
+class ScoredEdges:
+    """The candidate axioms, sorted by child, with each child's likeliest direct parent first.
+
+    Classes are numbered as the tags, and then the classes that are no subject's tag.
+    """
+
+    size: int
+    child: Ints
+    parent: Ints
+    support: Ints  # subjects that carry both tags
+    probability: Floats  # that the axiom is true, directly or not; NaN if the method gives none
+    direct: Floats  # that no other class stands between the two
+    # A column for each `Basis` up to the ontology: the log odds that this evidence adds.
+    evidence: Floats
+    outcome: Ints  # values of `Outcome`
+    # From 0 to 1: how far this graph states the ancestors of its subjects' tags.
+    ancestors_stated: float
+    unordered: tuple[tuple[int, ...], ...] = ()  # tags that neither counts nor names can order
+
+    @property
+    def basis(self) -> Ints:
+        """The evidence that speaks most for each candidate, as values of `Basis`."""
+        return self.evidence.argmax(axis=1)
+
+
 @dataclass(frozen=True)
 class Taxonomy:
     """Child-parent edges between the columns of a `TagSets`, without cycles.
