@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.dag import ancestors, has_pairs, tree_levels
-from kg2tax.model import TOP, Clusters, Counts, Ints, TagSets, Taxonomy
-from kg2tax.segments import row_of_entries
+from kg2tax.model import TOP, Clusters, Counts, Ints, ScoredEdges, TagSets, Taxonomy
+from kg2tax.segments import row_of_entries, run_starts
 from kg2tax.tag_sets import incidence
 
 # Classes with fewer instances than this take no part in triplet agreement.
@@ -31,6 +31,32 @@ class EdgeScores:
 class ClusterScores:
     sub_f1: float
     tag_f1: float
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    """The first candidates whose probabilities lie in one fifth of the scale."""
+
+    candidates: int
+    probability: float  # their mean
+    right: float  # the share that the gold entails
+
+
+def calibration(
+    scored: ScoredEdges, gold_child: Ints, gold_parent: Ints, gold_size: int
+) -> tuple[tuple[CalibrationBin, ...], float]:
+    """Five bins of each class's first candidate, and their mean error, weighted by size."""
+    first = run_starts(scored.child) & ~np.isnan(scored.probability)
+    probability = scored.probability[first]
+    entailed = ancestors(max(gold_size, scored.size), gold_child, gold_parent)
+    right = has_pairs(entailed, scored.child[first], scored.parent[first])
+    fifth = np.minimum(probability * 5, 4).astype(np.int64)
+    sizes, expected, found = (np.bincount(fifth, of, 5) for of in (None, probability, right))
+    bins = tuple(
+        CalibrationBin(int(size), _share(total, size), _share(hits, size))
+        for size, total, hits in zip(sizes, expected, found, strict=True)
+    )
+    return bins, _share(np.abs(expected - found).sum(), len(probability))
 
 
 def score_edges(
