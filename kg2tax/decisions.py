@@ -1,53 +1,228 @@
-"""The decisions file: one `accept CHILD PARENT` or `reject CHILD PARENT` on each line."""
+"""The decisions file, which `induce`, `explain`, `audit` and `relations` share.
 
+Each line is one decision, in one of the `FORMS`. The review pages read and write the same lines.
+"""
+
+import json
+import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Term
 from kg2tax.rdf.terms import parse_iri
 
-# A hash inside an IRI has no space before it.
-_COMMENT = re.compile(r"(^|\s)#.*")
+# Each form, and the question that it answers. Two lines contradict each other if they answer one
+# question about the same thing differently. A word in capitals stands for a value.
+FORMS = {
+    "accept CHILD PARENT": "axiom",
+    "reject CHILD PARENT": "axiom",
+    "waive KIND CHILD PARENT": "finding",
+    "waive KIND CHILD": "finding",
+    "accept class CLASS": "class",
+    "reject class CLASS": "class",
+    "rename class CLASS NAME": "class name",
+    "identify class CLASS IRI": "class iri",
+    "accept relation RELATION": "relation",
+    "reject relation RELATION": "relation",
+    "merge relation RELATION INTO": "relation",
+    "rename relation RELATION NAME": "relation name",
+    "identify relation RELATION IRI": "relation iri",
+    "recognise relation RELATION SAMPLE": "relation sample",
+}
+# The values that say what a line is about; the others are part of its answer.
+ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION")
+
+# A hash starts a comment only where it starts a word, so IRIs and quoted names may hold one.
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|#.*|\S+')
+_SAMPLE = re.compile(r"\d{1,12}:[0-9a-f]{8}(,[0-9a-f]{8})*")
+_SPELT_OUT = 20
+
+FindingKey: TypeAlias = tuple[str, Term, Term | None]  # kind, child, parent
 
 
 @dataclass(frozen=True)
-class Decision:
+class Place:
+    """Where a decision stands. As text: `decisions.txt, line 3`."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def error(self, cause: str, advice: str = "") -> InputError:
+        return InputError(f"{self}: {cause}", advice, source=self.file, line=self.line)
+
+
+@dataclass(frozen=True)
+class AxiomDecision:
     accept: bool
     child: Term
     parent: Term
-    place: str  # the file and line, for messages
+    place: Place
 
 
-def read_decisions(path: Path) -> list[Decision]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise InputError(f"Cannot read the decisions file {path}: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise InputError(f"The decisions file {path} is not UTF-8. Save it as UTF-8.") from error
-    decisions: dict[tuple[Term, Term], Decision] = {}
-    for number, line in enumerate(lines, start=1):
-        if words := _COMMENT.sub("", line).split():
-            decision = _decision(words, f"{path}, line {number}")
-            earlier = decisions.setdefault((decision.child, decision.parent), decision)
-            if earlier.accept != decision.accept:
-                raise InputError(f"{decision.place} contradicts {earlier.place}. Remove one.")
-    return sorted(decisions.values(), key=lambda decision: (decision.child, decision.parent))
+@dataclass(frozen=True)
+class InventionDecision:
+    """All the lines about one class or relation that kg2tax made up."""
+
+    places: tuple[Place, ...] = ()
+    accept: bool = True  # to name a thing, or give it an IRI, is to accept it
+    name: str | None = None
+    iri: Term | None = None  # the user's own, to be written in place of kg2tax's
+    merged_into: Term | None = None  # relations only
+    sample: str | None = None  # relations only: finds its pairs again after the data has changed
 
 
-def _decision(words: list[str], place: str) -> Decision:
-    verb = words[0].lower()
-    if len(words) != 3 or verb not in ("accept", "reject"):
-        raise InputError(
-            f"{place}: expected `accept CHILD PARENT` or `reject CHILD PARENT`, "
-            f"not: {' '.join(words)[:200]}"
+@dataclass(frozen=True)
+class Decisions:
+    """`Decisions()` holds none. Classes and relations go by the IRI that kg2tax gave them."""
+
+    path: Path | None = None
+    text: str = ""  # the file as it is, for the page to start from
+    axioms: tuple[AxiomDecision, ...] = ()  # sorted by child and parent
+    waivers: Mapping[FindingKey, Place] = field(default_factory=dict)
+    classes: Mapping[Term, InventionDecision] = field(default_factory=dict)
+    relations: Mapping[Term, InventionDecision] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Line:
+    verb: str
+    question: str
+    values: dict[str, str]
+    place: Place = field(compare=False)
+
+
+def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
+    """Raises `InputError` for a line that has no known form, or that contradicts another."""
+    if path is None:
+        return Decisions()
+    file = Path(path)
+    text = _text_of(file)
+    answers: dict[tuple[str | None, ...], _Line] = {}
+    for number, written in enumerate(text.split("\n"), start=1):
+        if words := [word for word in _WORD.findall(written) if not word.startswith("#")]:
+            # Warnings reach reports, which must not show the user's folders.
+            line = _parsed(words, Place(file.name, number))
+            earlier = answers.setdefault((line.question, *map(line.values.get, ABOUT)), line)
+            if earlier != line:
+                cause = f"{line.place} contradicts {earlier.place}."
+                raise InputError(cause, "Remove one.", source=file.name, line=number)
+    lines = list(answers.values())
+    axioms = [
+        AxiomDecision(
+            each.verb == "accept", each.values["CHILD"], each.values["PARENT"], each.place
         )
+        for each in lines
+        if each.question == "axiom"
+    ]
+    waivers = {
+        (each.values["KIND"], each.values["CHILD"], each.values.get("PARENT")): each.place
+        for each in lines
+        if each.question == "finding"
+    }
+    axioms.sort(key=lambda axiom: (axiom.child, axiom.parent))
+    classes, relations = _inventions(lines, "CLASS"), _inventions(lines, "RELATION")
+    return Decisions(file, text, tuple(axioms), waivers, classes, relations)
+
+
+def unmatched_warnings(unmatched: Iterable[tuple[Place, str]]) -> list[str]:
+    """Names every line, and gives the reason for the first few.
+
+    >>> unmatched_warnings([(Place("d.txt", 3), "No subject has the class Fork.")])
+    ['d.txt, line 3: this decision matches nothing. No subject has the class Fork.']
+    """
+    found = sorted(unmatched, key=lambda item: item[0].line)
+    warnings = [f"{place}: this decision matches nothing. {why}" for place, why in found]
+    if rest := [place for place, _ in found[_SPELT_OUT:]]:
+        numbers = ", ".join(str(place.line) for place in rest)
+        warnings[_SPELT_OUT:] = [f"{rest[0].file}: these lines match nothing either: {numbers}."]
+    return warnings
+
+
+def _text_of(path: Path) -> str:
     try:
-        child, parent = map(parse_iri, words[1:])
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        cause = f"Cannot read the decisions file {path}: {error.strerror}."
+        raise InputError(cause, source=str(path)) from error
+    except UnicodeError as error:
+        cause = f"The decisions file {path} is not UTF-8."
+        raise InputError(cause, "Save it as UTF-8.", source=str(path)) from error
+
+
+def _parsed(words: list[str], place: Place) -> _Line:
+    verb = words[0].lower()
+    alike = [form for form in FORMS if form.startswith(f"{verb} ")]
+    # The forms with a noun come later, and are tried first.
+    for form in reversed(alike):
+        slots = form.split()
+        given = dict(zip(slots, words, strict=False))
+        fixed = all(slot.isupper() or slot == word.lower() for slot, word in given.items())
+        if fixed and len(slots) == len(words):
+            values = {
+                slot: _value(slot, word, place) for slot, word in given.items() if slot.isupper()
+            }
+            if "PARENT" in values and values["CHILD"] == values["PARENT"]:
+                raise place.error("the child and the parent are the same class.")
+            return _Line(verb, FORMS[form], values, place)
+    expected = " or ".join(f"`{form}`" for form in alike or list(FORMS)[:2])
+    expected = expected.replace("NAME", '"NAME"') + ("" if alike else " or another decision")
+    raise place.error(f"expected {expected}, not: {' '.join(words)[:200]}")
+
+
+def _value(slot: str, word: str, place: Place) -> str:
+    if slot == "KIND":
+        return word.lower()
+    if slot == "SAMPLE":
+        if not _SAMPLE.fullmatch(word):
+            raise place.error("this sample is damaged.", "Download the decisions again.")
+        return word
+    if slot == "NAME":
+        return _name(word, place)
+    try:
+        return parse_iri(word)
     except UsageError as error:
-        raise InputError(f"{place}: {error}") from error
-    if child == parent:
-        raise InputError(f"{place}: the child and the parent are the same class.")
-    return Decision(verb == "accept", child, parent, place)
+        raise place.error(error.cause, error.advice) from error
+
+
+def _name(word: str, place: Place) -> str:
+    try:
+        name = " ".join(json.loads(word, strict=False).split()) if word[0] == '"' else ""
+        name.encode()  # an escape may spell half a character
+    except ValueError:
+        name = ""
+    if not name:
+        raise place.error(f"expected a name in straight double quotes, not: {word[:200]}")
+    return name
+
+
+def _inventions(lines: list[_Line], slot: str) -> dict[Term, InventionDecision]:
+    fields = {"NAME": "name", "IRI": "iri", "INTO": "merged_into", "SAMPLE": "sample"}
+    found: dict[Term, InventionDecision] = {}
+    owners: dict[Term, _Line] = {}
+    for line in lines:
+        if term := line.values.get(slot):
+            if "IRI" in line.values:
+                other = owners.setdefault(line.values["IRI"], line)
+                if other is not line:
+                    raise line.place.error(f"{other.place} gives this IRI to something else.")
+            so_far = found.get(term, InventionDecision())
+            said: dict[str, Any] = {fields[k]: v for k, v in line.values.items() if k in fields}
+            accept = so_far.accept and line.verb != "reject"
+            found[term] = replace(
+                so_far, places=(*so_far.places, line.place), accept=accept, **said
+            )
+    return found
+
+
+Decision = AxiomDecision
+
+
+def read_decisions(path: Path) -> list[AxiomDecision]:
+    return list(load_decisions(path).axioms)
