@@ -102,7 +102,7 @@ class ScoredEdges:
     @property
     def basis(self) -> Ints:
         """The evidence that speaks most for each candidate, as values of `Basis`."""
-        return self.evidence.argmax(axis=1)
+        return np.asarray(self.evidence.argmax(axis=1))
 
 
 @dataclass(frozen=True)
