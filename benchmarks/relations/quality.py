@@ -20,7 +20,7 @@ from benchmarks.relations.tasks import (
     text_mixture,
     triples_of,
 )
-from kg2tax.discovery.metrics import Scores, score
+from kg2tax.discovery.metrics import RelationScores, score
 from kg2tax.model import Ints
 
 PIPELINE = "en_core_web_sm"
@@ -43,7 +43,7 @@ def agglomerative(vectors: csr_matrix, count: int) -> Ints:
     return np.asarray(average_link.fit_predict(distances))
 
 
-def baseline(task: Task, method: Callable[[csr_matrix, int], Ints]) -> Scores:
+def baseline(task: Task, method: Callable[[csr_matrix, int], Ints]) -> RelationScores:
     vectors, relations = task.for_baselines()
     return score(method(vectors, len(set(relations))), relations)
 
@@ -51,7 +51,7 @@ def baseline(task: Task, method: Callable[[csr_matrix, int], Ints]) -> Scores:
 def quality(data: Path, _scratch: Path) -> Rows:
     """Each cell gives clusters, mapped F, B³ F and ARI."""
 
-    def cell(clusters: int, scores: Scores) -> str:
+    def cell(clusters: int, scores: RelationScores) -> str:
         return f"{clusters} / {scores.f1:.2f} / {scores.b_cubed_f1:.2f} / {scores.ari:.2f}"
 
     def found(task: Task, **options: str) -> str:

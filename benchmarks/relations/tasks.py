@@ -19,7 +19,7 @@ from kg2tax.commands.relations.graph import graph_pairs
 from kg2tax.commands.relations.pairs import Pairs
 from kg2tax.commands.relations.text import json_lines_pairs
 from kg2tax.discovery.graph_contexts import GraphContexts, graph_space
-from kg2tax.discovery.metrics import Scores
+from kg2tax.discovery.metrics import RelationScores
 from kg2tax.discovery.text_contexts import text_space
 from kg2tax.model import Ints
 from kg2tax.rdf.terms import parse_iri
@@ -43,7 +43,7 @@ class Task:
     def predicate(self) -> str | None:
         return None if self.source == self.gold else VAGUE
 
-    def run(self, **options: Any) -> tuple[int, Scores]:
+    def run(self, **options: Any) -> tuple[int, RelationScores]:
         """How many relations kg2tax finds, and how well."""
         result = kg2tax.relations(self.source, predicate=self.predicate, gold=self.gold, **options)
         assert result.scores

@@ -11,7 +11,7 @@ from kg2tax.model import Ints
 
 
 @dataclass(frozen=True)
-class Scores:
+class RelationScores:
     """Clusters are mapped one to one onto relations, so as to match the most pairs."""
 
     precision: float  # matched pairs, of those in mapped clusters
@@ -25,7 +25,7 @@ class Scores:
     relations: int
 
 
-def score(clusters: Ints, relations: Ints) -> Scores:
+def score(clusters: Ints, relations: Ints) -> RelationScores:
     """An unassigned pair is never matched, and is a cluster of its own for B³ and ARI.
 
     >>> round(score(np.array([0, 0, 1, 2]), np.array([5, 5, 7, 7])).f1, 3)
@@ -60,7 +60,7 @@ def score(clusters: Ints, relations: Ints) -> Scores:
     )
     by_chance = in_cluster * in_relation / max(in_all, 1)
     room = (in_cluster + in_relation) / 2 - by_chance
-    return Scores(
+    return RelationScores(
         *_with_f1(precision, recall),
         *_with_f1(b_precision, b_recall),
         ari=(both - by_chance) / room if room else 1.0,

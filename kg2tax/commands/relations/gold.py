@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 import polars as pl
 
-from kg2tax.discovery.metrics import Scores, score
+from kg2tax.discovery.metrics import RelationScores, score
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Ints
 from kg2tax.sources.files import file_inputs
@@ -57,7 +57,7 @@ def read_gold(path: PathName, keys: Sequence[str]) -> Gold:
     return Gold(file.name, file.path, table)
 
 
-def scored(gold: Gold, keys: pl.DataFrame, clusters: Ints) -> tuple[Scores, list[str]]:
+def scored(gold: Gold, keys: pl.DataFrame, clusters: Ints) -> tuple[RelationScores, list[str]]:
     """Over the pairs that both have, with a warning for each side that has more."""
     both = keys.cast(pl.String).with_columns(cluster=clusters).join(gold.table, on=keys.columns)
     if both.is_empty():

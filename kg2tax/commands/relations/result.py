@@ -12,7 +12,7 @@ from kg2tax.commands.relations.gold import Gold, scored
 from kg2tax.commands.relations.pairs import Pairs, Portrait
 from kg2tax.commands.results import Origin, RdfResult, write_text
 from kg2tax.discovery.discover import RelationClusters
-from kg2tax.discovery.metrics import Scores
+from kg2tax.discovery.metrics import RelationScores
 from kg2tax.discovery.space import UNASSIGNED
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.atomic import replacing
@@ -26,7 +26,7 @@ class Relations(RdfResult):
     """Sub-properties and their pairs. `save`, `publish`, `save_pairs` and `report` write them."""
 
     properties: tuple[SubProperty, ...]  # the largest first
-    scores: Scores | None  # against `gold`, if that was given
+    scores: RelationScores | None  # against `gold`, if that was given
     warnings: tuple[str, ...]
 
     def __init__(
