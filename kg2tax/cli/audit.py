@@ -10,13 +10,14 @@ import click
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, warn
-from kg2tax.cli.writing import check_files
+from kg2tax.cli.writing import check_outputs, force
 
 
 @click.command(short_help="Find where an ontology and its data disagree.")
 @shared.sources
 @shared.ontology
 @shared.report
+@force
 @shared.tagging
 @shared.reading
 @shared.as_json
@@ -28,11 +29,12 @@ def audit(sources: tuple[str, ...], report: Path | None, as_json: bool, **option
       kg2tax audit films.ttl --ontology ontology.owl
       kg2tax audit http://localhost:3030/films/sparql --report audit.html
     """
-    check_files(report)
+    forced = options.pop("force")
+    check_outputs(force=forced, report=report)
     with session(options) as options:
         result = kg2tax.audit(sources, **options)
     if report:
-        result.report(report)
+        result.report(report, force=forced)
     warn(result.warnings)
     say_json(result.to_dict()) if as_json else say(*_lines(result))
     if result.counts["error"]:

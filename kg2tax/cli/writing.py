@@ -1,9 +1,12 @@
 """Checks where a command will write before it starts, writes there, and says what changed."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import click
 
 from kg2tax.cli.terminal import counted, shortened
 from kg2tax.errors import UsageError
@@ -11,47 +14,83 @@ from kg2tax.errors import UsageError
 if TYPE_CHECKING:
     from kg2tax.commands.results import Change, RdfResult
 
+force = click.option(
+    "--force",
+    is_flag=True,
+    help="Replace a file that kg2tax did not write, or that has been changed since.",
+)
 
-def check_files(*paths: Path | None) -> None:
-    from kg2tax.export.atomic import check_writable
+# Each option that names a file other than the RDF, and the method of a result that writes it.
+_WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs", "patch": "save_patch"}
+_INPUT_OPTIONS = ("ontology", "decisions", "gold", "subject_query", "ca_file", "context")
 
-    named = [path for path in paths if path]
-    if len({path.resolve() for path in named}) < len(named):
+
+def check_outputs(*, force: bool, **paths: Path | None) -> None:
+    """Raises unless each file can be written with nothing lost. The keywords are the options'."""
+    from kg2tax.commands.results import STANDARD_INPUT
+    from kg2tax.export import files
+
+    named = {option: path for option, path in paths.items() if path}
+    if len(set(map(os.path.realpath, named.values()))) < len(named):
         raise UsageError("Two outputs name the same file.")
-    for path in named:
-        check_writable(path)
+    given = click.get_current_context().params
+    sources = [STANDARD_INPUT if name == "-" else Path(name) for name in given["sources"]]
+    others = [Path(name) for option in _INPUT_OPTIONS for name in _each(given.get(option))]
+    kinds = {"output": files.RDF, "report": files.PAGE, "patch": files.PATCH}
+    for option, path in named.items():
+        kind = kinds.get(option, files.TABLE)
+        own = files.is_replaceable(path, kind)
+        # A pattern such as *.ttl may well take in the last result, which gives no data.
+        files.check_output(
+            path, kind, inputs=others if own else others + sources, force=force or own
+        )
+
+
+def _each(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, tuple) else [value] if value else []
+
+
+def check_files(report: Path | None) -> None:
+    check_outputs(force=False, report=report)
 
 
 @dataclass(frozen=True)
 class Destinations:
     output: Path | None
     to_graph: str | None
-    report: Path | None
+    others: Mapping[str, Path]  # by option
     dry_run: bool
+    force: bool
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> "Destinations":
-        """Removes the `writing` options from a command's."""
-        return cls(*(options.pop(name) for name in cls.__annotations__))
+        """Removes the options that say where to write from a command's."""
+        output, to_graph = options.pop("output", None), options.pop("to_graph", None)
+        others = {name: path for name in _WRITERS if (path := options.pop(name, None))}
+        return cls(output, to_graph, others, options.pop("dry_run"), options.pop("force", False))
 
-    def check(self, sources: Sequence[str], options: Any, *other_files: Path | None) -> None:
+    @property
+    def report(self) -> Path | None:
+        return self.others.get("report")
+
+    def check(self, sources: Sequence[str], options: Any, pairs: Path | None = None) -> None:
         """Finds what it can before the long read."""
-        from kg2tax.export.serialising import syntax_for
         from kg2tax.rdf.terms import parse_iri
         from kg2tax.sources.opening import target_endpoint
 
-        if self.output:
-            syntax_for(self.output)
-        check_files(self.output, self.report, *other_files)
+        check_outputs(force=self.force, output=self.output, **{"pairs": pairs, **self.others})
         if self.to_graph:
             target_endpoint(sources, options).check_target(parse_iri(self.to_graph))
 
     def write(self, result: "RdfResult") -> list["Change"]:
-        for path in filter(None, (self.output, self.report)):
+        # Only the read shows which files a pattern or a folder stood for.
+        for path in filter(None, (self.output, *self.others.values())):
             result.check_destination(path)
-        changes = [result.save(self.output, dry_run=self.dry_run)] if self.output else []
-        if self.report and not self.dry_run:
-            result.report(self.report)
+        changes = []
+        if self.output:
+            changes.append(result.save(self.output, dry_run=self.dry_run, force=self.force))
+        for option, path in () if self.dry_run else self.others.items():
+            getattr(result, _WRITERS[option])(path, **({"force": True} if self.force else {}))
         if self.to_graph:
             changes.append(result.publish(self.to_graph, dry_run=self.dry_run))
         return changes
@@ -62,9 +101,9 @@ class Destinations:
             yield f"{verb} {counted(change.triples, 'triple')} to {change.target}."
             if change.replaces_result:
                 yield from _differences(change)
-        if self.report:
-            yield f"{verb} the report to {self.report}."
-        elif not changes:
+        for option, path in self.others.items():
+            yield f"{verb} the {option} to {path}."
+        if not (changes or self.others):
             yield "Nothing was written. Add -o FILE, --to-graph IRI or --report FILE.html."
 
 
@@ -80,4 +119,7 @@ def _differences(change: "Change") -> Iterator[str]:
         f"{len(change.removed):,} removed."
     )
     for sign, axioms in (("+", change.added), ("-", change.removed)):
-        yield from shortened([f"  {sign} {axiom_line(*axiom)}" for axiom in axioms], 8)
+        lines = [
+            f"  {sign} {change.labels[low]} under {change.labels[high]}" for low, high in axioms
+        ]
+        yield from shortened(lines, 8)

@@ -7,7 +7,7 @@ from typing import Any, Unpack, get_args
 
 import numpy as np
 
-from kg2tax.commands.results import write_text
+from kg2tax.export.files import write_page
 from kg2tax.model import TOP, Counts
 from kg2tax.ontology.audit import Flag, Kind, Severity, audit_ontology
 from kg2tax.ontology.background import Background, background_of
@@ -75,11 +75,11 @@ class Audit:
             "warnings": self.warnings,
         }
 
-    def report(self, path: PathName) -> None:
+    def report(self, path: PathName, *, force: bool = False) -> None:
         """Write one self-contained HTML page."""
         from kg2tax.review.page import render_page
 
-        write_text(path, render_page("audit", self.to_dict()), self._inputs)
+        write_page(path, render_page("audit", self.to_dict()), inputs=self._inputs, force=force)
 
 
 def audit(

@@ -4,19 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
-from kg2tax.errors import InputError
-from kg2tax.export.atomic import check_writable, replacing
-from kg2tax.export.serialising import as_ntriples, syntax_for, write_triples
-from kg2tax.export.taxonomy import BROADER, IN_CLUSTER
-from kg2tax.model import no_progress
+from kg2tax.errors import InputError, LimitError
+from kg2tax.export.files import RDF, check_output, refuse_input, write_page, write_rdf
+from kg2tax.export.serialising import as_ntriples
+from kg2tax.export.taxonomy import IN_CLUSTER
+from kg2tax.model import Term, no_progress
 from kg2tax.rdf.document import Document
-from kg2tax.rdf.terms import parse_iri, text_of
-from kg2tax.rdf.vocabulary import FORMAT_VERSION, PREFIXES, RDFS, SUBCLASS_OF, THING
+from kg2tax.rdf.terms import local_name, parse_iri, text_of
+from kg2tax.rdf.vocabulary import FORMAT_VERSION, LABEL, PREFIXES, RDFS, SKOS, SUBCLASS_OF, THING
 from kg2tax.reasoning.hermit import load_in_owlready2
 from kg2tax.sources.files import file_inputs
 from kg2tax.sources.files.parsing import read_blocks
@@ -26,7 +27,9 @@ from kg2tax.sources.options import ConnectionOptions, PathName, SourceOptions, c
 if TYPE_CHECKING:
     import rdflib
 
-_AXIOM_LINKS = (SUBCLASS_OF, BROADER, RDFS["subPropertyOf"])
+STANDARD_INPUT = Path("/dev/stdin")
+
+_SUBPROPERTY_OF = RDFS["subPropertyOf"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Change:
     added: tuple[tuple[str, str], ...]
     removed: tuple[tuple[str, str], ...]
     dry_run: bool
+    labels: dict[str, str] = field(default_factory=dict)  # of the IRIs in those axioms
 
 
 @dataclass(frozen=True)
@@ -51,13 +55,18 @@ class Origin:
 
 
 def origin_of(source: SourceLike, options: SourceOptions, inputs: Iterable[Path]) -> Origin:
-    endpoints = [item for item in as_list(source) if is_endpoint(item)]
-    return Origin(endpoints[0] if endpoints else "", options, frozenset(inputs))
+    """`inputs` gains the files that the options name, and any behind standard input."""
+    items = as_list(source)
+    endpoints = [item for item in items if is_endpoint(item)]
+    named = (options.get(name) for name in ("subject_query", "ca_file"))
+    paths = {*inputs, *(Path(str(name)) for name in named if name)}
+    if any(isinstance(item, str) and item == "-" for item in items):
+        paths.add(STANDARD_INPUT)
+    return Origin(endpoints[0] if endpoints else "", options, frozenset(paths))
 
 
 def write_text(path: PathName, text: str, inputs: Iterable[Path]) -> None:
-    with replacing(Path(path), list(inputs)) as output:
-        output.write(text.encode())
+    write_page(path, text, inputs=list(inputs), force=False)
 
 
 class RdfResult(ABC):
@@ -66,25 +75,25 @@ class RdfResult(ABC):
     @abstractmethod
     def _document(self, *, for_store: bool) -> Document: ...
 
-    @abstractmethod
-    def report(self, path: PathName) -> None:
-        """Write one self-contained HTML page."""
-
     def check_destination(self, path: PathName) -> None:
-        """Raises `OutputError` unless a file can be written there without losing an input."""
-        check_writable(Path(path), self._origin.inputs)
+        """Raises `OutputError` if this file was an input of the run."""
+        refuse_input(Path(path), self._origin.inputs)
 
-    def save(self, path: PathName, *, dry_run: bool = False) -> Change:
-        """Replace a file atomically. Its extension picks the syntax."""
-        target = Path(path)
-        syntax = syntax_for(target)
-        self.check_destination(target)
+    def save(self, path: PathName, *, dry_run: bool = False, force: bool = False) -> Change:
+        """Write a file atomically, and return what changed.
+
+        Args:
+            path: Its extension picks the syntax: .owl, .rdf, .ttl, .nt or .jsonld.
+            dry_run: Only say what would change.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+                Otherwise that raises `OutputError`, as an input of the run always does.
+        """
+        check_output(path, RDF, inputs=self._origin.inputs, force=force or not dry_run)
         document = self._document(for_store=False)
-        earlier = _axioms_in_file(target) if target.exists() else None
+        earlier = _outline_of_file(Path(path), _compared(document)) if Path(path).exists() else None
         if not dry_run:
             (self._origin.options.get("progress") or no_progress)("Writing", 0, None)
-            with replacing(target) as output:
-                write_triples(document.blocks(), output, syntax)
+            write_rdf(path, document.blocks(), inputs=self._origin.inputs, force=force)
         return _change(str(path), document, document.size, earlier, dry_run)
 
     def publish(
@@ -107,9 +116,9 @@ class RdfResult(ABC):
         else:
             store = connect(endpoint, options)
         document = self._document(for_store=True)
-        stored = store.stored_statements(target, _AXIOM_LINKS)
+        stored = store.stored_statements(target, _compared(document))
         done = store.publish(document, target, dry_run=dry_run)
-        earlier = _axioms([stored]) if done.triples_before else None
+        earlier = stored if done.triples_before else None
         return _change(text_of(target), document, done.triples_after, earlier, dry_run)
 
     def to_rdflib(self) -> "rdflib.Graph":
@@ -126,36 +135,52 @@ class RdfResult(ABC):
         return load_in_owlready2(document.blocks(), text_of(document.header))
 
 
-def _axioms(blocks: Iterable[pl.DataFrame]) -> set[tuple[str, str]]:
-    found: set[tuple[str, str]] = set()
+def _compared(document: Document) -> list[Term]:
+    """The predicates that tell two results apart. Relations also label each of their pairs."""
+    if document.link == _SUBPROPERTY_OF:
+        return [_SUBPROPERTY_OF, SUBCLASS_OF]
+    return sorted({document.link, SUBCLASS_OF, SKOS["broader"], _SUBPROPERTY_OF, LABEL})
+
+
+def _outline(blocks: Iterable[pl.DataFrame], predicates: list[Term]) -> pl.DataFrame:
+    """The axioms and labels of a result."""
+    kept = []
     for block in blocks:
-        links = block.filter(pl.col("p").is_in(_AXIOM_LINKS), pl.col("o") != THING)
-        found.update(links.select(pl.col("s", "o").str.strip_chars("<>")).iter_rows())
-        if (block["p"] == IN_CLUSTER).any() and found:
+        kept.append(block.filter(pl.col("p").is_in(predicates)).select("s", "p", "o"))
+        if (block["p"] == IN_CLUSTER).any():
             break  # memberships come last, and may be millions
-    return found
+    return pl.concat(kept)
 
 
-def _axioms_in_file(path: Path) -> set[tuple[str, str]] | None:
+def _outline_of_file(path: Path, predicates: list[Term]) -> pl.DataFrame | None:
     """None unless the file is an earlier result."""
-    with suppress(InputError):
+    with suppress(InputError, LimitError):
         (source,) = file_inputs([path])
-        blocks = read_blocks(source)
+        blocks = (block.quads for block in read_blocks(source))
         first = next(blocks, None)
-        if first and (first.quads["p"] == FORMAT_VERSION).any():
-            return _axioms(block.quads for part in ([first], blocks) for block in part)
+        if first is not None and (first["p"] == FORMAT_VERSION).any():
+            return _outline(chain([first], blocks), predicates)
     return None
 
 
+def _axioms(outline: pl.DataFrame) -> set[tuple[Term, Term]]:
+    links = outline.filter(pl.col("p") != LABEL, pl.col("o") != THING)
+    return set(links.select("s", "o").iter_rows())
+
+
 def _change(
-    target: str,
-    document: Document,
-    triples: int,
-    earlier: set[tuple[str, str]] | None,
-    dry_run: bool,
+    target: str, document: Document, triples: int, earlier: pl.DataFrame | None, dry_run: bool
 ) -> Change:
     if earlier is None:
         return Change(target, triples, False, (), (), dry_run)
-    now = _axioms(document.blocks())
-    added, removed = tuple(sorted(now - earlier)), tuple(sorted(earlier - now))
-    return Change(target, triples, True, added, removed, dry_run)
+    current = _outline(document.blocks(), [*_compared(document), LABEL])
+    before, now = _axioms(earlier), _axioms(current)
+    changed = sorted({term for axiom in before ^ now for term in axiom})
+    labels = pl.concat([current, earlier]).filter(pl.col("s").is_in(changed), p=LABEL)
+    label_of = dict(labels.unique("s", keep="first").select("s", "o").iter_rows())
+    added, removed = (
+        tuple(sorted((text_of(child), text_of(parent)) for child, parent in axioms))
+        for axioms in (now - before, before - now)
+    )
+    names = {text_of(term): local_name(label_of.get(term, term)) for term in changed}
+    return Change(target, triples, True, added, removed, dry_run, names)

@@ -17,7 +17,7 @@ from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, RECO
 from kg2tax.resources import ONTOLOGIES
 from kg2tax.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 INDIVIDUAL = OWL["NamedIndividual"]
 
 Triple = tuple[Term, Term, Term]

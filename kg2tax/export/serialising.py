@@ -1,16 +1,12 @@
-"""Writes triples in an RDF syntax."""
+"""Spells triples in an RDF syntax."""
 
 import io
-from collections.abc import Iterable
-from itertools import chain
-from pathlib import Path
-from typing import IO, cast
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 import pyoxigraph
 from pyoxigraph import RdfFormat
 
-from kg2tax.errors import UsageError
 from kg2tax.rdf.vocabulary import PREFIXES
 
 SYNTAXES = {
@@ -20,7 +16,7 @@ SYNTAXES = {
     ".nt": RdfFormat.N_TRIPLES,
     ".jsonld": RdfFormat.JSON_LD,
 }
-_PREFIXES = {
+DECLARED_PREFIXES = {
     name: PREFIXES[name] for name in ("kg2tax", "owl", "prov", "rdf", "rdfs", "skos", "xsd")
 }
 # XML cannot hold these characters in any spelling. An escaped backslash maps to itself, so that
@@ -30,41 +26,30 @@ _NOT_IN_XML = {
     **dict.fromkeys(("\\b", "\\f", "\\uFFFE", "\\uFFFF"), "\ufffd"),
     **{f"\\u{code:04X}": "\ufffd" for code in range(32)},
 }
+_XML_END = b"\n</rdf:RDF>"
 
 
-def syntax_for(path: Path) -> RdfFormat:
-    if path.suffix.lower() not in SYNTAXES:
-        raise UsageError(f"The name {path.name} should end in one of {', '.join(SYNTAXES)}.")
-    return SYNTAXES[path.suffix.lower()]
-
-
-def write_triples(blocks: Iterable[pl.DataFrame], output: IO[bytes], syntax: RdfFormat) -> None:
-    if syntax == RdfFormat.N_TRIPLES:
-        for block in blocks:
-            output.write(as_ntriples([block]))
-        return
+def serialised(blocks: Iterable[pl.DataFrame], syntax: RdfFormat) -> Iterator[bytes]:
+    """A document, piece by piece. JSON-LD's array is left open for a last node."""
+    if syntax == RdfFormat.JSON_LD:
+        yield b"[\n"
+    for number, block in enumerate(block for block in blocks if len(block)):
+        if syntax == RdfFormat.N_TRIPLES:
+            yield as_ntriples([block])
+        elif syntax == RdfFormat.JSON_LD:
+            # A line for each node, so that two exports can be compared.
+            nodes = _converted(block, syntax, None)[1:-1]
+            yield nodes.replace(b']},{"@id":', b']},\n{"@id":') + b",\n"
+        elif syntax == RdfFormat.TURTLE:
+            text = _converted(block, syntax, DECLARED_PREFIXES)
+            yield text.split(b"\n", len(DECLARED_PREFIXES))[-1] if number else text
+        else:
+            block = block.with_columns(pl.col("o").str.replace_many(_NOT_IN_XML))
+            text = _converted(block, syntax, DECLARED_PREFIXES).removesuffix(_XML_END)
+            # pyoxigraph leaves a carriage return bare, and XML parsers read that as a line feed.
+            yield text[text.index(b"\n\t") if number else 0 :].replace(b"\r", b"&#13;")
     if syntax == RdfFormat.RDF_XML:
-        blocks = (block.with_columns(pl.col("o").str.replace_many(_NOT_IN_XML)) for block in blocks)
-    triples = chain.from_iterable(
-        pyoxigraph.parse(as_ntriples([block]), RdfFormat.N_TRIPLES, lenient=True)
-        for block in blocks
-    )
-    prefixes = None if syntax == RdfFormat.JSON_LD else _PREFIXES
-    if syntax == RdfFormat.RDF_XML:
-        output = cast(IO[bytes], _KeepingReturns(output))
-    pyoxigraph.serialize(triples, output, syntax, prefixes=prefixes)
-
-
-class _KeepingReturns:
-    """pyoxigraph leaves a carriage return bare, and XML parsers read that as a line feed."""
-
-    def __init__(self, output: IO[bytes]) -> None:
-        self._output = output
-        self.flush = output.flush
-
-    def write(self, text: bytes) -> int:
-        self._output.write(text.replace(b"\r", b"&#13;"))
-        return len(text)
+        yield _XML_END
 
 
 def as_ntriples(blocks: Iterable[pl.DataFrame]) -> bytes:
@@ -74,3 +59,8 @@ def as_ntriples(blocks: Iterable[pl.DataFrame]) -> bytes:
             buffer, include_header=False, separator=" ", quote_style="never", line_terminator=" .\n"
         )
     return buffer.getvalue()
+
+
+def _converted(block: pl.DataFrame, syntax: RdfFormat, prefixes: dict[str, str] | None) -> bytes:
+    triples = pyoxigraph.parse(as_ntriples([block]), RdfFormat.N_TRIPLES, lenient=True)
+    return pyoxigraph.serialize(triples, format=syntax, prefixes=prefixes) or b""

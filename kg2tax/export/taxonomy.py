@@ -1,6 +1,6 @@
 """The triples of a taxonomy and its clusters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -34,6 +34,12 @@ class Style:
     only_new: bool = False
     skos: bool = False
     type_memberships: bool = False
+    hierarchy_predicate: Term | None = None
+
+    @property
+    def link(self) -> Term:
+        """The predicate from a child to its parent."""
+        return self.hierarchy_predicate or (BROADER if self.skos else SUBCLASS_OF)
 
 
 def taxonomy_document(
@@ -57,7 +63,7 @@ def taxonomy_document(
     content = digest(
         *hierarchy.classes["term"].to_list(), *(table.write_csv() for table in numbers)
     )
-    return assemble(provenance, content, body, for_store=for_store)
+    return replace(assemble(provenance, content, body, for_store=for_store), link=style.link)
 
 
 def written_edges(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
@@ -138,7 +144,7 @@ def _classes(
 
 
 def _axioms(edges: pl.DataFrame, style: Style) -> list[Section | pl.DataFrame]:
-    link = BROADER if style.skos else SUBCLASS_OF
+    link = style.link
     evidence = Section(
         edges.rename({"s": "source", "o": "target"}).with_row_index("number"),
         pl.concat_str(pl.lit("_:axiom"), "number"),

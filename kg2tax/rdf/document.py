@@ -7,7 +7,7 @@ import polars as pl
 
 from kg2tax.model import Term
 from kg2tax.rdf.terms import text_of
-from kg2tax.rdf.vocabulary import KG2TAX
+from kg2tax.rdf.vocabulary import KG2TAX, RDFS
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Document:
 
     header: Term
     blocks: Callable[[], Iterator[pl.DataFrame]]
+    link: Term = RDFS["subPropertyOf"]  # the predicate of its axioms
 
     @property
     def size(self) -> int:

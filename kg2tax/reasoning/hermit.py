@@ -9,7 +9,7 @@ import polars as pl
 import pyoxigraph
 
 from kg2tax.errors import InconsistentError, Kg2taxError
-from kg2tax.export.serialising import write_triples
+from kg2tax.export.serialising import serialised
 from kg2tax.model import Term
 from kg2tax.rdf.vocabulary import OWL
 
@@ -19,10 +19,8 @@ def load_in_owlready2(blocks: Iterable[pl.DataFrame], iri: str) -> Any:
     import owlready2
 
     # owlready2's N-Triples reader mangles escapes; its RDF/XML reader does not.
-    text = io.BytesIO()
     without_imports = (block.filter(pl.col("p") != OWL["imports"]) for block in blocks)
-    write_triples(without_imports, text, pyoxigraph.RdfFormat.RDF_XML)
-    text.seek(0)
+    text = io.BytesIO(b"".join(serialised(without_imports, pyoxigraph.RdfFormat.RDF_XML)))
     return owlready2.World().get_ontology(iri).load(fileobj=text, format="rdfxml")
 
 

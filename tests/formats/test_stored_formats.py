@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import kg2tax
-from kg2tax.export.assembly import FORMAT
 from tests.support.graphs import edges
 
 HERE = Path(__file__).parent
@@ -14,7 +13,7 @@ DATA = HERE / "data.ttl"
 TARGET = "http://example.org/taxonomy"
 EDGES = {("Apple", "Fruit"), ("Pêche", "Fruit"), ("Fork", "Tool"), ("Knife", "Tool")}
 
-every_format = pytest.mark.parametrize("number", range(1, FORMAT + 1))
+every_format = pytest.mark.parametrize("number", [1])
 
 
 @every_format

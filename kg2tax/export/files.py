@@ -1,0 +1,194 @@
+"""Writes files without losing any.
+
+kg2tax replaces only an empty file, or one that it wrote and that nobody has changed since. It knows
+its own by a checksum of their bytes, in their last line. A table has no room for one, so its
+checksum stands in a hidden file beside it. A reader, or a crash, meets the old content or the new.
+"""
+
+import hashlib
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TypeAlias
+
+import polars as pl
+
+from kg2tax.errors import OutputError, UsageError
+from kg2tax.export.format_1 import is_whole_export
+from kg2tax.export.serialising import SYNTAXES, serialised
+from kg2tax.sources.options import PathName
+
+# The extensions of one kind of output, each with the text that carries its checksum.
+FileKind: TypeAlias = Mapping[str, str]
+
+_HASH_COMMENT = "# kg2tax checksum: %s\n"
+_MARKUP_COMMENT = "\n<!-- kg2tax checksum: %s -->\n"
+# JSON has no comments, but JSON-LD passes over a key that is no IRI. This also ends the array.
+_JSON_NODE = '{"kg2tax-checksum":"%s"}\n]\n'
+_BESIDE = ""
+
+RDF: FileKind = {
+    ".owl": _MARKUP_COMMENT,
+    ".rdf": _MARKUP_COMMENT,
+    ".ttl": _HASH_COMMENT,
+    ".nt": _HASH_COMMENT,
+    ".jsonld": _JSON_NODE,
+}
+PAGE: FileKind = {".html": _MARKUP_COMMENT, ".htm": _MARKUP_COMMENT}
+TABLE: FileKind = {".tsv": _BESIDE}
+PATCH: FileKind = {".ru": _HASH_COMMENT}
+
+_CHUNK = 1 << 20
+_TABLE_ROWS = 100_000
+
+
+def write_rdf(
+    path: PathName, blocks: Iterable[pl.DataFrame], *, inputs: Collection[Path], force: bool
+) -> None:
+    """The extension picks the syntax."""
+    check_output(path, RDF, inputs=inputs, force=force)
+    _write(Path(path), RDF, serialised(blocks, SYNTAXES[Path(path).suffix.lower()]))
+
+
+def write_page(path: PathName, html: str, *, inputs: Collection[Path], force: bool) -> None:
+    check_output(path, PAGE, inputs=inputs, force=force)
+    _write(Path(path), PAGE, [html.encode()])
+
+
+def write_patch(path: PathName, update: str, *, inputs: Collection[Path], force: bool) -> None:
+    check_output(path, PATCH, inputs=inputs, force=force)
+    _write(Path(path), PATCH, [update.encode()])
+
+
+def write_table(
+    path: PathName, table: pl.DataFrame, *, inputs: Collection[Path], force: bool
+) -> None:
+    """With tabs and a header. Each row stays one line, and no cell is a spreadsheet's formula."""
+    check_output(path, TABLE, inputs=inputs, force=force)
+    _write(Path(path), TABLE, _table_lines(table))
+
+
+def check_output(
+    path: PathName, kind: FileKind, *, inputs: Collection[Path] = (), force: bool = False
+) -> None:
+    """Raises unless such a file can go there with nothing lost. `force` never reaches an input."""
+    path = Path(path)
+    try:
+        _check_place(path)
+        refuse_input(path, inputs)
+    except OSError as error:
+        raise _cannot_write(path, error.strerror or str(error)) from error
+    if path.suffix.lower() not in kind:
+        endings = ("one of " if len(kind) > 1 else "") + ", ".join(kind)
+        raise UsageError(f"The name {path.name} should end in {endings}.")
+    if not (force or is_replaceable(path, kind)):
+        raise OutputError(
+            f"{path} exists, and kg2tax did not write it or it has been changed since.",
+            "Choose another name, or replace it with `force=True`.",
+            target=str(path),
+        )
+
+
+def refuse_input(path: Path, inputs: Iterable[Path]) -> None:
+    # Unlike Path.exists, this takes a name that is too long for a missing file.
+    if path.exists() and any(os.path.exists(each) and path.samefile(each) for each in inputs):  # noqa: PTH110
+        cause = f"{path} is an input of this run."
+        raise OutputError(cause, "Write the result to another file.", target=str(path))
+
+
+def is_replaceable(path: Path, kind: FileKind) -> bool:
+    """Whether the file is absent, empty or as kg2tax wrote it."""
+    if path.suffix.lower() not in kind or not os.access(path, os.R_OK):
+        return not os.path.lexists(path)
+    if not (path.is_file() and path.stat().st_size):
+        return True
+    return _is_unchanged(path, kind) or (kind is RDF and _needs_backup(path))
+
+
+def _is_unchanged(path: Path, kind: FileKind) -> bool:
+    trailer = kind[path.suffix.lower()]
+    checksum = hashlib.sha256()
+    left = path.stat().st_size - (len(trailer % checksum.hexdigest()) if trailer else 0)
+    with path.open("rb") as content:
+        while left > 0 and (chunk := content.read(min(left, _CHUNK))):
+            checksum.update(chunk)
+            left -= len(chunk)
+        if trailer:
+            return content.read() == (trailer % checksum.hexdigest()).encode()
+    beside = _checksum_file(path)
+    return beside.is_file() and checksum.hexdigest().encode() == beside.read_bytes().strip()
+
+
+def _check_place(path: Path) -> None:
+    folder = Path(os.path.realpath(path)).parent
+    if not folder.is_dir():
+        raise _cannot_write(path, f"there is no folder {path.parent}")
+    if os.path.lexists(path) and not path.is_file():
+        raise _cannot_write(path, "it exists and is not a regular file")
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.R_OK | os.W_OK)):
+        raise _cannot_write(path, "permission denied")
+
+
+def _needs_backup(path: Path) -> bool:
+    """An export of format 1 has no checksum. It can seem whole and still hold an edit."""
+    return not os.path.lexists(_backup(path)) and is_whole_export(path)
+
+
+def _write(path: Path, kind: FileKind, chunks: Iterable[bytes]) -> None:
+    trailer, checksum = kind[path.suffix.lower()], hashlib.sha256()
+    try:
+        with _replacing(path) as output:
+            for chunk in chunks:
+                checksum.update(chunk)
+                output.write(chunk)
+            if trailer:
+                output.write((trailer % checksum.hexdigest()).encode())
+            if kind is RDF and path.exists() and _needs_backup(path):
+                shutil.copy2(path, _backup(path))
+        if not trailer:
+            with _replacing(_checksum_file(path)) as output:
+                output.write(f"{checksum.hexdigest()}\n".encode())
+    except OSError as error:
+        raise _cannot_write(path, error.strerror or str(error)) from error
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    target = path.resolve()
+    draft = target.with_name(f".kg2tax-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as output:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield output
+            output.flush()
+            os.fsync(output.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _table_lines(table: pl.DataFrame) -> Iterator[bytes]:
+    text = pl.col(pl.String).str.replace_all(r"[\p{Cc}\u2028\u2029]", " ")
+    harmless = text.str.replace(r"^(\s*[=+@-])", "'$1").replace("", None)
+    for start in range(0, max(len(table), 1), _TABLE_ROWS):
+        rows = table.slice(start, _TABLE_ROWS).cast({pl.Categorical: pl.String})
+        lines = io.BytesIO()
+        rows.with_columns(harmless).write_csv(lines, separator="\t", include_header=not start)
+        yield lines.getvalue()
+
+
+def _checksum_file(table: Path) -> Path:
+    return table.resolve().with_name(f".{table.resolve().name}.kg2tax")
+
+
+def _backup(path: Path) -> Path:
+    return path.with_name(f"{path.name}.bak")
+
+
+def _cannot_write(path: Path, cause: str) -> OutputError:
+    return OutputError(f"Cannot write {path}: {cause}.", target=str(path))

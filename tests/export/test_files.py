@@ -1,0 +1,171 @@
+"""A file is replaced only if it is empty, or as kg2tax wrote it."""
+
+import csv
+import errno
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import kg2tax
+from kg2tax.export import files
+from kg2tax.export.sections import stated
+from tests.support.graphs import KITCHEN, run, typed, written
+
+FORMATS = Path(__file__).parent.parent / "formats"
+NAMES = ["a.owl", "a.RDF", "a.ttl", "a.nt", "a.jsonld", "a.html", "a.tsv", "a.ru"]
+EDITS = {
+    "appended": lambda text: text + b"\n# mine\n",
+    "replaced": lambda text: text.replace(b"Apple", b"Ample"),
+    "cut": lambda text: text[:-20],
+    "prefixed": lambda text: b" " + text,
+}
+
+
+def write(path, word="Apple", inputs=(), force=False):
+    writer, content = {
+        ".html": (files.write_page, f"<html>{word}</html>"),
+        ".tsv": (files.write_table, pl.DataFrame({"label": [word] * 9})),
+        ".ru": (files.write_patch, f"# {word}\n"),
+    }.get(path.suffix, (files.write_rdf, [stated([("<urn:a>", "<urn:b>", f'"{word}"')])]))
+    writer(path, content, inputs=inputs, force=force)
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return written(tmp_path / "data.ttl", typed(KITCHEN))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_empty_file_and_an_untouched_one_are_replaced(tmp_path, name):
+    path = tmp_path / name
+    path.touch()
+    write(path)
+    write(path, "Plum")
+    assert b"Plum" in path.read_bytes()
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("name", NAMES)
+def test_a_changed_file_needs_force(tmp_path, name, edit):
+    path = tmp_path / name
+    write(path)
+    changed = EDITS[edit](path.read_bytes())
+    path.write_bytes(changed)
+    with pytest.raises(kg2tax.OutputError, match=r"changed since.*force=True") as refusal:
+        write(path, "Plum")
+    assert (refusal.value.target, path.read_bytes()) == (str(path), changed)
+    write(path, "Plum", force=True)
+    write(path, "Pear")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_force_does_not_reach_an_input_under_another_name(tmp_path, name):
+    write(tmp_path / name)
+    (tmp_path / "link").symlink_to(tmp_path / name)
+    with pytest.raises(kg2tax.OutputError, match="is an input"):
+        write(tmp_path / name, inputs=[tmp_path / "link"], force=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "complaint"),
+    [
+        (["--report", "mine.ttl", "--force"], 2, "should end in one of .html"),
+        (["-o", "out.html"], 2, "should end in one of .owl"),
+        (["-o", "mine.ttl"], 1, "did not write it"),
+        (["-o", "mine.ttl", "--dry-run"], 1, "did not write it"),
+        (["-o", "new.ttl", "--report", "mine.html"], 1, "did not write it"),
+        (["-o", "mine.ttl", "--subject-query", "mine.ttl"], 1, "is an input"),
+        (["-o", "mine.ttl", "--ontology", "mine.ttl"], 1, "is an input"),
+    ],
+)
+def test_an_output_is_refused_before_the_source_is_read(data, arguments, status, complaint):
+    for name in ("mine.ttl", "mine.html"):
+        Path(name).write_text("mine")
+    before = {path: path.read_bytes() for path in data.parent.iterdir()}
+    assert complaint in run("induce", "absent.ttl", *arguments, status=status).stderr
+    assert {path: path.read_bytes() for path in data.parent.iterdir()} == before
+
+
+def test_a_result_among_the_sources_is_replaced_only_while_untouched(data):
+    for _ in range(2):
+        run("induce", "*.ttl", "-o", "result.ttl")
+    result = Path("result.ttl")
+    edited = result.read_text().replace("#Fruit>", "#Tool>", 1)
+    result.write_text(edited)
+    run("induce", data, result, "-o", result, status=1)
+    assert result.read_text() == edited
+
+
+@pytest.mark.slow
+def test_the_file_behind_standard_input_is_an_input(data):
+    before = data.read_bytes()
+    code = "import kg2tax; kg2tax.induce('-').save('data.ttl', force=True)"
+    for command in (["-m", "kg2tax", "induce", "-", "-o", "data.ttl"], ["-c", code]):
+        with data.open() as content:
+            done = subprocess.run(
+                [sys.executable, *command], stdin=content, capture_output=True, check=False
+            )
+        assert b"is an input" in done.stderr
+    assert data.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("fault", "raised"),
+    [(OSError(errno.ENOSPC, "Full"), kg2tax.OutputError), (KeyboardInterrupt, KeyboardInterrupt)],
+)
+def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, fault, raised):
+    def blocks():
+        yield stated([("<urn:a>", "<urn:b>", "<urn:c>")])
+        raise fault
+
+    write(path := tmp_path / "a.ttl")
+    before = path.read_bytes()
+    with pytest.raises(raised):
+        files.write_rdf(path, blocks(), inputs=(), force=False)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
+
+
+def test_a_replaced_file_keeps_its_link_and_permissions(tmp_path):
+    write(real := tmp_path / "real.owl")
+    real.chmod(0o600)
+    (link := tmp_path / "link.owl").symlink_to(real)
+    write(link, "Plum")
+    assert link.is_symlink()
+    assert (b"Plum" in real.read_bytes(), real.stat().st_mode & 0o777) == (True, 0o600)
+
+
+def test_an_export_without_a_checksum_is_kept_as_a_backup(data):
+    old = Path(shutil.copy(FORMATS / "taxonomy-1.ttl", "old.ttl"))
+    before = old.read_bytes()
+    for _ in range(2):
+        kg2tax.induce(data).save(old)
+    assert Path("old.ttl.bak").read_bytes() == before != old.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text + "# mine\n",
+        lambda text: text + "<urn:a> <urn:b> <urn:c> .\n",
+        lambda text: text.replace("subClassOf <http", "subClassOf <https", 1),
+    ],
+)
+def test_an_edited_export_without_a_checksum_is_refused(data, edit):
+    Path("old.ttl").write_text(edit((FORMATS / "taxonomy-1.ttl").read_text()))
+    with pytest.raises(kg2tax.OutputError, match="changed since"):
+        kg2tax.induce(data).save("old.ttl")
+
+
+def test_text_stays_text_in_a_table(tmp_path):
+    labels = ["=1+1", " @x", '"a\tb\r\nc', "\x1b[0m", "", None, "a-b"]
+    table = pl.DataFrame({"label": labels, "number": [-1] * len(labels)})
+    files.write_table(tmp_path / "a.tsv", table, inputs=(), force=False)
+    lines = (tmp_path / "a.tsv").read_text().splitlines()
+    rows = list(csv.DictReader(lines, delimiter="\t"))
+    assert [row["label"] for row in rows] == ["'=1+1", "' @x", '"a b  c', " [0m", "", "", "a-b"]
+    assert {row["number"] for row in rows} == {"-1"}
