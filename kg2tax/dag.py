@@ -1,13 +1,20 @@
 """Graph operations on child-parent edges. Each works a level at a time, without recursion."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
+from kg2tax.errors import LimitError
 from kg2tax.model import TOP, Counts, Floats, Ints, Mask, Taxonomy
 from kg2tax.segments import distinct, entries_of, find, row_of_entries, spans
 from kg2tax.tag_sets import incidence
+
+# The pairs of a class and an ancestor that one hierarchy may have. Each takes about 100 bytes.
+MAX_ANCESTOR_PAIRS = 20_000_000
+# The same for the distinct tag sets of a graph, each with all the classes that it entails.
+MAX_ENTAILED_TAGS = 50_000_000
 
 
 def taxonomy_of(
@@ -85,7 +92,11 @@ def ancestors(size: int, child: Ints, parent: Ints) -> Counts:
     >>> ancestors(3, np.array([2, 1]), np.array([1, 0])).toarray().tolist()
     [[0, 0, 0], [1, 0, 0], [1, 1, 0]]
     """
-    top_down = list(levels(size, child, parent))
+    top_down, at_least = [], 0
+    for depth, level in enumerate(levels(size, child, parent)):
+        top_down.append(level)
+        at_least += depth * len(level)
+        _check_pairs(at_least)
     if sum(map(len, top_down)) < size:
         return _ancestors_with_cycles(size, child, parent)
 
@@ -96,6 +107,7 @@ def ancestors(size: int, child: Ints, parent: Ints) -> Counts:
     for level in top_down[1:]:
         owner, places = entries_of(parents, level)
         direct = parents.indices[places]
+        _check_pairs(used + int(lengths[direct].sum()) // 4)  # parents share most ancestors
         inherited = pool[spans(starts[direct], lengths[direct])]
         keys = [owner * size + direct, np.repeat(owner * size, lengths[direct]) + inherited]
         owner, found = np.divmod(distinct(np.concatenate(keys)), size)
@@ -105,6 +117,7 @@ def ancestors(size: int, child: Ints, parent: Ints) -> Counts:
         lengths[level] = np.bincount(owner, minlength=len(level))
         starts[level] = used + np.cumsum(lengths[level]) - lengths[level]
         used += len(found)
+        _check_pairs(used)
     indptr = np.append(0, np.cumsum(lengths))
     ones = np.ones(used, dtype=np.int64)
     return csr_array((ones, pool[spans(starts, lengths)], indptr), shape=(size, size))
@@ -120,11 +133,57 @@ def _ancestors_with_cycles(size: int, child: Ints, parent: Ints) -> Counts:
         count, ring[child[between]].astype(np.int64), ring[parent[between]].astype(np.int64)
     )
     member = incidence(np.arange(size), ring.astype(np.int64), (size, count))
+    members = np.bincount(ring)
+    _check_pairs(int((above @ members + members - 1) @ members))
     reached = (member @ above + member) @ member.T.tocsr()
     reached.setdiag(0)
     reached.eliminate_zeros()
     reached.sort_indices()
     return reached
+
+
+def _check_pairs(count: int) -> None:
+    if count > MAX_ANCESTOR_PAIRS:
+        raise LimitError(
+            "The hierarchy is too deep, or its cycles too long: its classes have over "
+            f"{MAX_ANCESTOR_PAIRS:,} ancestors in all, which is the limit. Each nested class "
+            "expression counts as a class.",
+            "Use the part of the ontology that the data needs, or `ignore_ontology=True`.",
+            limit=MAX_ANCESTOR_PAIRS,
+        )
+
+
+def closure(sets: Counts, child: Ints, parent: Ints, above: "Counts | None" = None) -> Counts:
+    """Rows of ones, each with all that its classes reach upwards. Indices are sorted.
+
+    `above` saves working out the `ancestors` again.
+
+    >>> closure(csr_array([[0, 0, 1]]), np.array([2, 1]), np.array([1, 0])).toarray().tolist()
+    [[1, 1, 1]]
+    """
+    size = sets.shape[1]
+    # Only a parent that a row lacks is followed, so rows that hold their ancestors cost one step.
+    lacking = (sets @ incidence(child, parent, (size, size))).sign()
+    lacking = lacking - lacking.multiply(sets)
+    lacking.eliminate_zeros()
+    if not lacking.nnz:
+        return sets.sorted_indices()
+    above = ancestors(size, child, parent) if above is None else above
+    work = np.cumsum(lacking @ np.diff(above.indptr))
+    cuts = np.searchsorted(work, np.arange(0, work[-1], MAX_ENTAILED_TAGS // 10)).tolist()
+    parts, entries = [], 0
+    for start, end in pairwise(sorted({0, *cuts, len(work)})):
+        rows = lacking[start:end]
+        parts.append((sets[start:end] + rows + rows @ above).sign().sorted_indices())
+        entries += parts[-1].nnz
+        if entries > MAX_ENTAILED_TAGS + sets.nnz:
+            raise LimitError(
+                f"The hierarchy adds over {MAX_ENTAILED_TAGS:,} classes to the distinct tag sets "
+                "of the data, which is the limit.",
+                "Raise `min_support`, or use a shallower ontology.",
+                limit=MAX_ENTAILED_TAGS,
+            )
+    return vstack(parts, format="csr")
 
 
 def has_pairs(matrix: Counts, rows: Ints, columns: Ints) -> Mask:

@@ -1,26 +1,50 @@
 """Takes the class axioms out of an ontology's triples."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from kg2tax.model import Term
-from kg2tax.rdf.vocabulary import OWL, RDF, RDFS, SUBCLASS_OF, TYPE, is_reserved
+from kg2tax.rdf.terms import is_iri, is_literal
+from kg2tax.rdf.vocabulary import OWL, PROV, RDF, RDFS, SKOS, SUBCLASS_OF, TYPE, is_reserved
 
 Pair = tuple[Term, Term]
 
+BROADER, NARROWER = SKOS.all("broader narrower")
+WIKIDATA_SUBCLASS_OF = "<http://www.wikidata.org/prop/direct/P279>"
+_SUPERSEDED_BY = ("<http://schema.org/supersededBy>", "<https://schema.org/supersededBy>")
+_REPLACED_BY = "<http://purl.org/dc/terms/isReplacedBy>"
+# A result of kg2tax declares these for its own header. They are no classes of the user's.
+_BOOKKEEPING = {*PROV.all("Activity Entity SoftwareAgent"), *SKOS.all("Concept ConceptScheme")}
+
 
 @dataclass(frozen=True)
-class Ontology:
+class ClassAxioms:
     """Class expressions take part as blank nodes, which links the named classes inside them."""
 
     classes: frozenset[Term] = frozenset()  # named ones only
-    stated: frozenset[Pair] = frozenset()  # child and parent of each rdfs:subClassOf
+    stated: frozenset[Pair] = frozenset()  # child and parent of each triple of the hierarchy
     implied: frozenset[Pair] = frozenset()  # by equivalence, intersection or union
     disjoint: tuple[tuple[Term, ...], ...] = ()  # the classes of each tuple exclude one another
+    related: frozenset[Pair] = frozenset()  # by skos:related, so neither may be above the other
+    deprecated: Mapping[Term, Term | None] = field(default_factory=dict)  # with any replacement
+
+    def without(self, rejected: Collection[Pair]) -> "ClassAxioms":
+        return replace(self, stated=self.stated.difference(rejected))
 
 
-def read_ontology(triples: pl.DataFrame) -> Ontology:
+def links_of(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) -> pl.DataFrame:
+    """The triples that state a parent, with the further columns `child` and `parent`."""
+    predicates = [SUBCLASS_OF, BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, hierarchy_predicate]
+    downwards = pl.col("p") == NARROWER
+    return triples.filter(pl.col("p").is_in(predicates)).with_columns(
+        child=pl.when(downwards).then("o").otherwise("s"),
+        parent=pl.when(downwards).then("s").otherwise("o"),
+    )
+
+
+def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) -> ClassAxioms:
     def pairs(predicate: Term) -> list[Pair]:
         return list(triples.filter(p=predicate).select("s", "o").iter_rows())
 
@@ -39,6 +63,8 @@ def read_ontology(triples: pl.DataFrame) -> Ontology:
         *((second, one) for one, second in equivalent),
         *((whole, part) for whole, parts in lists(OWL["intersectionOf"]) for part in parts),
         *((part, whole) for whole, parts in lists(OWL["unionOf"]) + partitions for part in parts),
+        *pairs(SKOS["broaderTransitive"]),
+        *((child, parent) for parent, child in pairs(SKOS["narrowerTransitive"])),
     ]
     exclusive = typed(OWL["AllDisjointClasses"])
     disjoint = [
@@ -47,25 +73,38 @@ def read_ontology(triples: pl.DataFrame) -> Ontology:
         *(parts for _, parts in partitions),
         *(members for axiom, members in lists(OWL["members"]) if axiom in exclusive),
     ]
-    stated = pairs(SUBCLASS_OF)
-    mentioned = {term for terms in (*stated, *implied, *disjoint) for term in terms}
-    return Ontology(
-        frozenset(filter(is_named_class, mentioned | typed(OWL["Class"]) | typed(RDFS["Class"]))),
+    stated = links_of(triples, hierarchy_predicate).select("child", "parent").rows()
+    related = pairs(SKOS["related"])
+    successors = sorted(pair for predicate in _SUPERSEDED_BY for pair in pairs(predicate))
+    flagged = {term for term, value in pairs(OWL["deprecated"]) if _is_true(value)}
+    deprecated = {*flagged, *typed(OWL["DeprecatedClass"]), *dict(successors)}
+    replacement = dict(sorted(pairs(_REPLACED_BY)) + successors)
+    declared = typed(OWL["Class"]) | typed(RDFS["Class"]) | typed(OWL["DeprecatedClass"])
+    mentioned = {term for terms in (*stated, *implied, *disjoint, *related) for term in terms}
+    return ClassAxioms(
+        frozenset(filter(_is_named_class, mentioned | declared - _BOOKKEEPING)),
         _proper(stated),
         _proper(implied),
         tuple(sorted({tuple(sorted(terms)) for terms in disjoint})),
+        _proper(related),
+        {term: replacement.get(term) for term in deprecated},
     )
 
 
-def is_named_class(term: Term) -> bool:
-    return term.startswith("<") and not is_reserved(term)
+def _is_named_class(term: Term) -> bool:
+    return is_iri(term) and not is_reserved(term)
+
+
+def _is_true(value: Term) -> bool:
+    return value.lower().startswith(('"true"', '"1"'))
 
 
 def _proper(edges: list[Pair]) -> frozenset[Pair]:
     return frozenset(
         (child, parent)
         for child, parent in edges
-        if child != parent and not is_reserved(child) and not is_reserved(parent)
+        if child != parent and not (is_reserved(child) or is_reserved(parent))
+        if not (is_literal(child) or is_literal(parent))
     )
 
 
@@ -76,3 +115,7 @@ def _items(node: Term, first: dict[Term, Term], rest: dict[Term, Term]) -> tuple
         cells[node] = first[node]
         node = rest.get(node, "")
     return tuple(cells.values())
+
+
+Ontology = ClassAxioms
+read_ontology = read_axioms

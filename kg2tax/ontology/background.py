@@ -7,9 +7,7 @@ import numpy as np
 
 from kg2tax.model import Mask, Term
 from kg2tax.ontology.axioms import Ontology
-from kg2tax.ontology.indexed import IndexedAxioms
-from kg2tax.ontology.reconcile import ends
-from kg2tax.tag_sets import incidence
+from kg2tax.ontology.indexed import IndexedAxioms, index_axioms
 
 
 @dataclass(frozen=True)
@@ -23,17 +21,5 @@ class Background:
 
 
 def background_of(ontology: Ontology, tag_terms: Sequence[Term]) -> Background:
-    edges = sorted(ontology.stated | ontology.implied)
-    mentioned = {term for terms in (*edges, *ontology.disjoint) for term in terms}
-    terms = [*tag_terms, *sorted((mentioned | ontology.classes).difference(tag_terms))]
-    number = {term: index for index, term in enumerate(terms)} if mentioned else {}
-    exclusions = [
-        (number[term], axiom) for axiom, group in enumerate(ontology.disjoint) for term in group
-    ]
-    asserted = IndexedAxioms(
-        len(terms),
-        *ends([(number[child], number[parent]) for child, parent in edges]),
-        np.array([edge in ontology.stated for edge in edges], dtype=np.bool_),
-        incidence(*ends(exclusions), (len(terms), len(ontology.disjoint))),
-    )
-    return Background(terms, asserted)
+    asserted = index_axioms(ontology, tag_terms)
+    return Background(list(asserted.terms), asserted)

@@ -5,18 +5,28 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import vstack
+from scipy.sparse import eye_array, vstack
 
 from kg2tax.model import Counts, Ints, Mask
 from kg2tax.ontology.indexed import IndexedAxioms
+from kg2tax.segments import row_of_entries
 
 
 @dataclass(frozen=True)
 class Conflict:
     child: int
     parent: int
-    reason: Literal["cycle", "disjoint"]
-    disjoint: tuple[int, ...] = ()  # the two classes that something would belong to
+    reason: Literal["cycle", "disjoint", "related", "deprecated"]
+    disjoint: tuple[int, ...] = ()  # the two disjoint, or related, classes that it would join
+
+
+# What an axiom would do, to follow its name in a sentence.
+CONFLICTS = {
+    "cycle": "would close a cycle",
+    "disjoint": "would contradict a disjointness",
+    "related": "would put a concept above one that is skos:related to it",
+    "deprecated": "would have a deprecated class as its parent",
+}
 
 
 def find_conflicts(
@@ -24,53 +34,64 @@ def find_conflicts(
 ) -> dict[int, Conflict]:
     """Add the edges in the order given, and return those that cannot go in, by position.
 
-    An edge cannot go in if it closes a cycle, or if it puts a class, or the subjects of a row of
-    `instances`, under two disjoint classes. A clash that was there before is not its fault.
+    An edge cannot go in if it closes a cycle, if it puts a class under a related one, or if it puts
+    a class, or the subjects of a row of `instances`, under two disjoint classes. A clash that was
+    there before is not its fault.
     Matrix products clear nearly all edges at once; only the suspects are tried one by one.
     """
-    if not len(asserted.child) and not asserted.disjoint.nnz:
+    if not (asserted.constrains and len(child)):
         return {}
     merged = asserted.plus(child, parent)
-    troubled, reach = _troubled_rows(asserted, merged, instances)
-    leads_to_disjoint = np.asarray(merged.lineages @ asserted.disjoint.sum(axis=1)) > 0
+    starts = vstack([eye_array(merged.size, dtype=np.int64), merged.widened(instances)], "csr")
+    troubled = _troubled_rows(asserted, merged, starts)
+    reach = merged.closure(starts[troubled])
+    guarded = np.diff(asserted.disjoint.indptr) + np.diff(asserted.related.indptr)
+    leads_to_guarded = np.asarray(merged.above @ guarded + guarded) > 0
     near_trouble = (np.bincount(reach.indices, minlength=merged.size) > 0)[child]
-    suspect = merged.entails(parent, child) | (near_trouble & leads_to_disjoint[parent])
+    suspect = merged.entails(parent, child) | (near_trouble & leads_to_guarded[parent])
     suspect &= ~asserted.entails(child, parent)
     if not suspect.any():
         return {}
 
     cleared = asserted.plus(child[~suspect], parent[~suspect])
     parents = _rows_as_sets(cleared.parents)
-    lines = _rows_as_sets(troubled @ cleared.lineages)
+    lines = _rows_as_sets(cleared.closure(starts[troubled]))
     rows_reaching = reach.T.tocsr()
-    axioms_of = _rows_as_sets(asserted.disjoint)
+    axioms_of, related_to = _rows_as_sets(asserted.disjoint), _rows_as_sets(asserted.related)
     conflicts = {}
     for place in np.flatnonzero(suspect).tolist():
         low, high = int(child[place]), int(parent[place])
         gained = _lineage(parents, high)
         rows = rows_reaching.indices[rows_reaching.indptr[low] : rows_reaching.indptr[low + 1]]
-        touched = [lines[row] for row in rows if low in lines[row]]
-        clash = next(filter(None, (_new_clash(line, gained, axioms_of) for line in touched)), ())
+        touched = {int(troubled[row]): lines[row] for row in rows if low in lines[row]}
+        clashes = (_new_clash(line, gained, axioms_of) for line in touched.values())
+        joined = (
+            (start, other)
+            for start, line in touched.items()
+            for other in sorted((related_to[start] & gained) - line)
+        )
         if low in gained:
             conflicts[place] = Conflict(low, high, "cycle")
-        elif clash:
+        elif clash := next(filter(None, clashes), ()):
             conflicts[place] = Conflict(low, high, "disjoint", clash)
+        elif clash := next(joined, ()):
+            conflicts[place] = Conflict(low, high, "related", clash)
         else:
             parents[low].add(high)
-            for line in touched:
+            for line in touched.values():
                 line |= gained
     return conflicts
 
 
-def _troubled_rows(
-    asserted: IndexedAxioms, merged: IndexedAxioms, instances: Counts
-) -> tuple[Counts, Counts]:
-    """The classes and tag sets that gain a clash from all edges together, and what they reach."""
-    rows = vstack([asserted.lineages, asserted.widened(instances)], format="csr")
-    gains: Mask = np.zeros(rows.shape[0], dtype=np.bool_)
+def _troubled_rows(asserted: IndexedAxioms, merged: IndexedAxioms, starts: Counts) -> Ints:
+    """The classes, and then the tag sets, that gain a clash from all the edges together."""
+    gains: Mask = np.zeros(starts.shape[0], dtype=np.bool_)
     if asserted.disjoint.nnz:
-        gains = _clashes(rows, merged) > _clashes(rows, asserted)
-    return rows[gains], rows[gains] @ merged.lineages
+        gains = _clashes(starts, merged) > _clashes(starts, asserted)
+    if asserted.related.nnz:
+        low, high = row_of_entries(asserted.related), asserted.related.indices.astype(np.int64)
+        gains[low[merged.entails(low, high) & ~asserted.entails(low, high)]] = True
+    return np.flatnonzero(gains)
 
 
 def _clashes(rows: Counts, ontology: IndexedAxioms) -> Ints:

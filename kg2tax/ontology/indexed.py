@@ -1,14 +1,18 @@
-"""An existing ontology, and what follows from it."""
+"""Class axioms by number, and what follows from them."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from kg2tax.dag import ancestors, has_pairs
-from kg2tax.model import Counts, Ints, Mask
+from kg2tax.dag import ancestors, closure, has_pairs
+from kg2tax.model import Counts, Ints, Mask, Term
+from kg2tax.ontology.axioms import ClassAxioms
 from kg2tax.tag_sets import incidence
+
+Edge = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -18,8 +22,21 @@ class IndexedAxioms:
     size: int
     child: Ints
     parent: Ints
-    stated: Mask  # per edge: an rdfs:subClassOf triple, not a consequence of another axiom
+    stated: Mask  # per edge: a triple of the hierarchy, not a consequence of another axiom
     disjoint: Counts  # a column for each axiom, with ones at the classes that exclude one another
+    related: Counts  # ones, both ways, between classes of which neither may be above the other
+    deprecated: Mask
+    terms: Sequence[Term] = field(default=(), repr=False)
+
+    @cached_property
+    def named(self) -> Mask:
+        """Which classes have an IRI. The others are class expressions."""
+        return np.array([term.startswith("<") for term in self.terms], dtype=np.bool_)
+
+    @property
+    def constrains(self) -> bool:
+        """Whether any edge could conflict with these axioms."""
+        return bool(len(self.child) or self.disjoint.nnz or self.related.nnz)
 
     @cached_property
     def above(self) -> Counts:
@@ -44,12 +61,16 @@ class IndexedAxioms:
 
     def plus(self, child: Ints, parent: Ints) -> "IndexedAxioms":
         stated = np.append(self.stated, np.zeros(len(child), dtype=np.bool_))
-        ends = np.append(self.child, child), np.append(self.parent, parent)
-        return IndexedAxioms(self.size, *ends, stated, self.disjoint)
+        child, parent = np.append(self.child, child), np.append(self.parent, parent)
+        return replace(self, child=child, parent=parent, stated=stated)
 
     def widened(self, sets: Counts) -> Counts:
         """Tag sets with a column for every class."""
         return csr_array((sets.data, sets.indices, sets.indptr), shape=(sets.shape[0], self.size))
+
+    def closure(self, sets: Counts) -> Counts:
+        """Tag sets with all the classes that they entail."""
+        return closure(self.widened(sets), self.child, self.parent, self.above)
 
     def classes_above(self, start: Ints, tags: int) -> Ints:
         """The ancestors of `start` that are not tags, with one for each set of equivalents."""
@@ -65,30 +86,52 @@ class IndexedAxioms:
         Equivalent tags get no edge.
         """
         onwards = self.child >= tags
-        passing = incidence(self.child[onwards], self.parent[onwards], (self.size, self.size))
-        reached = spread(self.parents[:tags], passing)[:, :tags].tocoo()
+        passed = closure(self.parents[:tags], self.child[onwards], self.parent[onwards])
+        reached = passed[:, :tags].tocoo()
         child, parent = reached.row.astype(np.int64), reached.col.astype(np.int64)
         strict = (child != parent) & ~self.entails(parent, child)
         return child[strict], parent[strict]
 
 
+def index_axioms(axioms: ClassAxioms, first: Sequence[Term]) -> IndexedAxioms:
+    """Numbers the classes in `first`, and then the others that the axioms hold."""
+    edges = sorted(axioms.stated | axioms.implied)
+    mentioned = {term for terms in (*edges, *axioms.disjoint, *axioms.related) for term in terms}
+    terms = [*first, *sorted((mentioned | axioms.classes).difference(first))]
+    size = len(terms)
+    number = dict(zip(terms, range(size), strict=True)) if mentioned or axioms.deprecated else {}
+    exclusions = [
+        (number[term], axiom) for axiom, group in enumerate(axioms.disjoint) for term in group
+    ]
+    one, other = ends([(number[one], number[other]) for one, other in axioms.related])
+    deprecated = np.zeros(size, dtype=np.bool_)
+    deprecated[[number[term] for term in axioms.deprecated if term in number]] = True
+    return IndexedAxioms(
+        size,
+        *ends([(number[child], number[parent]) for child, parent in edges]),
+        np.array([edge in axioms.stated for edge in edges], dtype=np.bool_),
+        incidence(*ends(exclusions), (size, len(axioms.disjoint))),
+        incidence(np.append(one, other), np.append(other, one), (size, size)),
+        deprecated,
+        terms,
+    )
+
+
 def nothing_asserted(size: int) -> IndexedAxioms:
     none = np.empty(0, dtype=np.int64)
-    return IndexedAxioms(size, none, none, none.astype(np.bool_), incidence(none, none, (size, 0)))
+    disjoint, related = incidence(none, none, (size, 0)), incidence(none, none, (size, size))
+    deprecated = np.zeros(size, dtype=np.bool_)
+    return IndexedAxioms(size, none, none, none.astype(np.bool_), disjoint, related, deprecated)
+
+
+def ends(edges: Collection[Edge]) -> tuple[Ints, Ints]:
+    child, parent = np.array(list(edges), dtype=np.int64).reshape(-1, 2).T
+    return child, parent
 
 
 def spread(start: Counts, parents: Counts) -> Counts:
-    """Rows of ones, each completed with all that it reaches through `parents`.
-
-    Only what is new is followed, so sets that already hold their ancestors cost a single step.
-    """
-    reached = newest = start
-    while newest.nnz and parents.nnz:
-        step = (newest @ parents).sign()
-        newest = step - step.multiply(reached)
-        newest.eliminate_zeros()
-        reached = reached + newest if newest.nnz else reached
-    return reached
+    edges = parents.tocoo()
+    return closure(start, edges.row.astype(np.int64), edges.col.astype(np.int64))
 
 
 def new_type_facts(
@@ -103,7 +146,7 @@ def new_type_facts(
 
     Only the `named` classes count.
     """
-    before = spread(asserted.widened(instances), asserted.parents)
-    after = spread(before, asserted.plus(child, parent).parents)
+    before = asserted.closure(instances)
+    after = closure(before, np.append(asserted.child, child), np.append(asserted.parent, parent))
     counted = named.astype(np.int64)
     return int((np.asarray(after @ counted) - np.asarray(before @ counted)) @ weights)

@@ -9,9 +9,9 @@ import numpy as np
 from kg2tax.dag import taxonomy_of, transitive_reduction
 from kg2tax.model import Basis, Counts, Ints, Taxonomy
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
+from kg2tax.ontology.indexed import Edge as Edge
 from kg2tax.ontology.indexed import IndexedAxioms, nothing_asserted
-
-Edge = tuple[int, int]
+from kg2tax.ontology.indexed import ends as ends
 
 # The data bears an edge out when at least this share of the child's subjects has the parent.
 BORNE_OUT = 0.5
@@ -36,7 +36,7 @@ def reconcile(
     Asserted edges join in where the data bears them out, or the tag has no other parent.
     """
     asserted = rules.asserted
-    constrained = len(asserted.child) or asserted.disjoint.nnz or rules.min_confidence
+    constrained = asserted.constrains or asserted.deprecated.any() or rules.min_confidence
     if not (constrained or rules.accepted or rules.rejected):
         return induced, []
     induced_edges = _pairs(induced.child, induced.parent)
@@ -70,11 +70,6 @@ def reconcile(
     return _tidied(induced, kept, together, rules), reported or []
 
 
-def ends(edges: Collection[Edge]) -> tuple[Ints, Ints]:
-    child, parent = np.array(list(edges), dtype=np.int64).reshape(-1, 2).T
-    return child, parent
-
-
 def supports(together: Counts, child: Ints, parent: Ints) -> Ints:
     return np.asarray(together[child, parent] if len(child) else [], dtype=np.int64)
 
@@ -102,7 +97,9 @@ def _admit(
     ]
     # The ontology may entail an edge both ways, yet the result itself must have no cycle.
     decided = nothing_asserted(rules.asserted.size).plus(*ends(rules.accepted))
-    conflicts: list[Conflict] = []
+    retired = rules.asserted.deprecated[ends(edges)[1]] & ~rules.asserted.entails(*ends(edges))
+    conflicts = [Conflict(*edges[place], "deprecated") for place in np.flatnonzero(retired)]
+    edges = [edges[place] for place in np.flatnonzero(~retired)]
     for ontology in (decided, rules.asserted.plus(*ends(kept))):
         found = find_conflicts(ontology, rules.instances, *ends(edges))
         conflicts += found.values()

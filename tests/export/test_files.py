@@ -74,7 +74,7 @@ def test_force_does_not_reach_an_input_under_another_name(tmp_path, name):
 @pytest.mark.parametrize(
     ("arguments", "status", "complaint"),
     [
-        (["--report", "mine.ttl", "--force"], 2, "should end in one of .html"),
+        (["--report", "mine.ttl"], 2, "should end in one of .html"),
         (["-o", "out.html"], 2, "should end in one of .owl"),
         (["-o", "mine.ttl"], 1, "did not write it"),
         (["-o", "mine.ttl", "--dry-run"], 1, "did not write it"),

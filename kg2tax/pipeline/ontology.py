@@ -1,0 +1,176 @@
+"""Reads the existing ontology: the files given, their imports, and the axioms in the source."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from kg2tax.errors import InputError
+from kg2tax.model import Tag, Term
+from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axioms
+from kg2tax.pipeline.imports import CATALOG, catalogued, file_name, open_imports
+from kg2tax.rdf.terms import is_iri, text_of
+from kg2tax.rdf.vocabulary import LABEL_PREDICATES, SCHEMA_PREDICATES, SKOS, TYPE
+from kg2tax.sources.files import FileSource
+from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
+from kg2tax.sources.options import SourceOptions
+from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source
+
+_SCHEMA_ORG = ("<http://schema.org/", "<https://schema.org/")
+
+
+def _no_triples() -> pl.DataFrame:
+    return pl.DataFrame(schema=TRIPLE_COLUMNS)
+
+
+@dataclass(frozen=True)
+class ExistingOntology:
+    """The triples that make up an ontology, as their authors spelt them."""
+
+    hierarchy_predicate: Term | None = None
+    names: tuple[str, ...] = ()  # of the files that the user gave, fit to be published
+    files: tuple[FileSource, ...] = ()  # those, and what they import
+    of_files: pl.DataFrame = field(default_factory=_no_triples)
+    of_source: pl.DataFrame = field(default_factory=_no_triples)
+    missing_imports: tuple[Term, ...] = ()
+
+    @property
+    def triples(self) -> pl.DataFrame:
+        return pl.concat([self.of_files, self.of_source])
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        missing = ", ".join(map(text_of, self.missing_imports))
+        note = (
+            f"The ontology's imports were not found, so their axioms are left out: {missing}. "
+            f"Add their files to `ontology`, or list them in {CATALOG}."
+        )
+        of_files = (warning for files in self.files for warning in files.warnings)
+        return (*of_files, *([note] if missing else []))
+
+    def axioms_for(self, tags: Sequence[Tag], terms: Sequence[Term]) -> ClassAxioms:
+        """The axioms, with each tag under the name of its class in `terms`.
+
+        Raises `InputError` if the files that the user gave name none of the tags.
+        """
+        renamed = self.spellings(tags, terms)
+        own = pl.Series(terms[: len(tags)], dtype=pl.String)
+        if self.names and not _names_any(_renamed(self.of_files, renamed), own):
+            self._require_labels(tags)
+        # A graph may hold several hierarchies, such as one of classes and one of topics.
+        hierarchies = _renamed(self.triples, renamed).with_columns(kind=self._kind_of_hierarchy())
+        in_use = hierarchies.filter(_touches(own))["kind"].unique().implode()
+        wanted = hierarchies.filter(pl.col("kind").is_in(in_use)).drop("kind")
+        return read_axioms(wanted, self.hierarchy_predicate)
+
+    def spellings(self, tags: Sequence[Tag], terms: Sequence[Term]) -> dict[Term, Term]:
+        """The name in the result of each term that the ontology spells in another way."""
+        triples = self.triples
+        if triples.is_empty():
+            return {}
+        classes = pl.Series(terms[: len(tags)], dtype=pl.String)
+        renamed = {}
+        # schema.org is one vocabulary under two schemes. The data's is kept.
+        for kept, other in (_SCHEMA_ORG, _SCHEMA_ORG[::-1]):
+            if classes.str.starts_with(kept).sum() > classes.str.starts_with(other).sum():
+                named = pl.concat([triples["s"], triples["o"]])
+                for term in named.filter(named.str.starts_with(other)).unique():
+                    renamed[term] = kept + term.removeprefix(other)
+        # A tag such as a skos:Concept gets a class of its own, which takes over its place.
+        if len({tag.predicate for tag in tags}) == 1:
+            made = zip(tags, terms, strict=False)
+            renamed |= {tag.value: to for tag, to in made if tag.value != to and is_iri(tag.value)}
+        return renamed
+
+    def _kind_of_hierarchy(self) -> pl.Expr:
+        predicate = pl.col("p")
+        return (
+            pl.when(predicate.is_in([WIKIDATA_SUBCLASS_OF, self.hierarchy_predicate]))
+            .then(predicate)
+            .when(predicate.str.starts_with(f"<{SKOS.iri}"))
+            .then(pl.lit("skos"))
+            .otherwise(pl.lit("owl"))
+        )
+
+    def _require_labels(self, tags: Sequence[Tag]) -> None:
+        """A file with no axiom about a tag may still be there to name or to declare it."""
+        own = sorted(filter(is_iri, {tag.value or tag.predicate for tag in tags}))
+        if any(len(files.statements([TYPE, *LABEL_PREDICATES], own)) for files in self.files):
+            return
+        classes = sorted(read_axioms(self.of_files, self.hierarchy_predicate).classes)
+        has = f"It has classes such as {text_of(classes[0])}" if classes else "It has no classes"
+        example = text_of(tags[0].value or tags[0].predicate)
+        raise InputError(
+            f"The ontology {', '.join(self.names)} names none of the tags. "
+            f"{has}, and the data has tags such as {example}.",
+            "Check the namespaces, `predicates` and `hierarchy_predicate`.",
+            source=self.names[0],
+        )
+
+
+def open_ontology(
+    ontology: SourceLike, options: SourceOptions, hierarchy_predicate: Term | None = None
+) -> ExistingOntology:
+    """Reads the files that the user gave, if any, with their imports."""
+    nothing = ExistingOntology(hierarchy_predicate)
+    if ontology is None:
+        return nothing
+    files = open_documents(ontology, options)
+    return _with_imports(_with_files(replace(nothing, names=public_names(files)), files), options)
+
+
+def with_source_axioms(
+    given: ExistingOntology, source: Source, options: SourceOptions
+) -> ExistingOntology:
+    """Adds the axioms that the source holds. Its imports count unless files were given."""
+    own = _axiom_triples(source, given.hierarchy_predicate, "source")
+    return _with_imports(replace(given, of_source=own), options, None if given.names else source)
+
+
+def _with_files(known: ExistingOntology, files: FileSource) -> ExistingOntology:
+    triples = _axiom_triples(files, known.hierarchy_predicate, f"file{len(known.files)}_")
+    return replace(known, files=(*known.files, files), of_files=known.of_files.vstack(triples))
+
+
+def _with_imports(
+    known: ExistingOntology, options: SourceOptions, source: Source | None = None
+) -> ExistingOntology:
+    found: dict[Term, object] = {}
+    while True:
+        paths = paths_read(*known.files, source)
+        importing = known.triples if source else known.of_files
+        wanted = open_imports(importing, known.triples, paths).difference(found)
+        places = catalogued(wanted, paths)
+        if not places:
+            return replace(known, missing_imports=tuple(sorted(map(_public, wanted))))
+        found |= places
+        if unread := sorted({path.resolve() for path in places.values()} - paths):
+            known = _with_files(known, open_documents(unread, options))
+
+
+def _public(imported: Term) -> Term:
+    return f"<file:{file_name(imported)}>" if imported.startswith("<file:") else imported
+
+
+def _axiom_triples(source: Source, hierarchy_predicate: Term | None, scope: str) -> pl.DataFrame:
+    triples = source.schema()
+    if hierarchy_predicate and hierarchy_predicate not in SCHEMA_PREDICATES:
+        triples = pl.concat([triples, source.statements([hierarchy_predicate], None)])
+    return with_own_blank_nodes(triples, scope)
+
+
+def with_own_blank_nodes(triples: pl.DataFrame, scope: str) -> pl.DataFrame:
+    """Two sources may have given one label to two blank nodes."""
+    return triples.with_columns(pl.col("s", "o").str.replace("^_:", f"_:{scope}"))
+
+
+def _renamed(triples: pl.DataFrame, names: Mapping[Term, Term]) -> pl.DataFrame:
+    return triples.with_columns(pl.col("s", "o").replace(names)) if names else triples
+
+
+def _touches(terms: pl.Series) -> pl.Expr:
+    return pl.col("s").is_in(terms.implode()) | pl.col("o").is_in(terms.implode())
+
+
+def _names_any(triples: pl.DataFrame, terms: pl.Series) -> bool:
+    return not triples.filter(_touches(terms)).is_empty()
