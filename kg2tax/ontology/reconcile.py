@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -98,8 +99,8 @@ def _admit(
     # The ontology may entail an edge both ways, yet the result itself must have no cycle.
     decided = nothing_asserted(rules.asserted.size).plus(*ends(rules.accepted))
     retired = rules.asserted.deprecated[ends(edges)[1]] & ~rules.asserted.entails(*ends(edges))
-    conflicts = [Conflict(*edges[place], "deprecated") for place in np.flatnonzero(retired)]
-    edges = [edges[place] for place in np.flatnonzero(~retired)]
+    conflicts = [Conflict(low, high, "deprecated") for low, high in compress(edges, retired)]
+    edges = list(compress(edges, ~retired))
     for ontology in (decided, rules.asserted.plus(*ends(kept))):
         found = find_conflicts(ontology, rules.instances, *ends(edges))
         conflicts += found.values()

@@ -10,7 +10,7 @@ from kg2tax.model import Tag, Term
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axioms
 from kg2tax.pipeline.imports import CATALOG, catalogued, file_name, open_imports
 from kg2tax.rdf.terms import is_iri, text_of
-from kg2tax.rdf.vocabulary import LABEL_PREDICATES, SCHEMA_PREDICATES, SKOS, TYPE
+from kg2tax.rdf.vocabulary import LABEL_PREDICATES, OWL, SCHEMA_PREDICATES, SKOS, TYPE
 from kg2tax.sources.files import FileSource
 from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
 from kg2tax.sources.options import SourceOptions
@@ -60,7 +60,8 @@ class ExistingOntology:
         # A graph may hold several hierarchies, such as one of classes and one of topics.
         hierarchies = _renamed(self.triples, renamed).with_columns(kind=self._kind_of_hierarchy())
         in_use = hierarchies.filter(_touches(own))["kind"].unique().implode()
-        wanted = hierarchies.filter(pl.col("kind").is_in(in_use)).drop("kind")
+        retires = pl.col("p") == OWL["deprecated"]
+        wanted = hierarchies.filter(pl.col("kind").is_in(in_use) | retires).drop("kind")
         return read_axioms(wanted, self.hierarchy_predicate)
 
     def spellings(self, tags: Sequence[Tag], terms: Sequence[Term]) -> dict[Term, Term]:
