@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import block_diag, csr_array, hstack
 
 from kg2tax.model import Counts, Ints, Tag, TagSets
 from kg2tax.rdf.vocabulary import RECORD, RESERVED_STARTS, THING, TYPE
@@ -54,21 +54,29 @@ def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets,
 
     Also returns, for each part, the set that each of its sets became.
     """
-    # owl:Thing on every row keeps the empty sets.
-    column = {Tag(TYPE, THING): 0}
-    columns = [[column.setdefault(tag, len(column)) for tag in part.tags] for part in parts]
-    blocks = []
-    for part, renumbered in zip(parts, columns, strict=True):
-        entries, rows = part.sets.tocoo(), np.arange(len(part.weights))
-        found = np.array(renumbered, dtype=np.int64)[entries.col]
-        places = (
-            np.append(entries.row, rows).astype(np.int64),
-            np.append(found, np.zeros_like(rows)),
-        )
-        blocks.append(incidence(*places, (len(rows), len(column))))
+    tags, columns = numbered([tag for part in parts for tag in part.tags])
+    same = incidence(np.arange(len(columns)), columns, (len(columns), len(tags)))
+    rows = csr_array(block_diag([part.sets for part in parts], "csr")) @ same
     weights = np.concatenate([part.weights for part in parts])
-    merged, set_of = collect_tag_sets(list(column), vstack(blocks, "csr"), weights, min_support)
+    merged, set_of = retagged(tags, rows, weights, min_support)
     return merged, np.split(set_of, np.cumsum([len(part.weights) for part in parts])[:-1])
+
+
+def numbered(tags: Sequence[Tag]) -> tuple[list[Tag], Ints]:
+    """The distinct tags, and which of them each is."""
+    column: dict[Tag, int] = {}
+    columns = np.array([column.setdefault(tag, len(column)) for tag in tags], dtype=np.int64)
+    return list(column), columns
+
+
+def retagged(
+    tags: Sequence[Tag], rows: Counts, weights: Ints, min_support: int
+) -> tuple[TagSets, Ints]:
+    """`collect_tag_sets` for rows that all stay, and in which a tag may count more than once."""
+    # owl:Thing on every row keeps the empty sets.
+    thing = csr_array(np.ones((len(weights), 1), dtype=np.int64))
+    ones = csr_array(hstack([rows.minimum(1), thing], "csr"))
+    return collect_tag_sets([*tags, Tag(TYPE, THING)], ones, weights, min_support)
 
 
 def distinct_rows(matrix: Counts) -> tuple[Counts, Ints]:

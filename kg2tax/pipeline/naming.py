@@ -1,15 +1,18 @@
 """Gives each tag a class IRI, a name and labels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
 from kg2tax.export.minting import class_for
 from kg2tax.model import Tag, Term
-from kg2tax.rdf.terms import is_iri, literal, local_name, text_of
-from kg2tax.rdf.vocabulary import LABEL_PREDICATES, OWL, RDFS, TYPE
-from kg2tax.sources.protocol import Source
+from kg2tax.rdf.terms import abbreviated, is_iri, language_of, literal, local_name, text_of
+from kg2tax.rdf.vocabulary import OWL, RDFS, TYPE
+from kg2tax.sources.labels import best_labels, label_statements
+from kg2tax.sources.protocol import Source, prefixes_of, statements_of
 
 _LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
 
@@ -19,11 +22,26 @@ class Naming:
     terms: list[Term]
     names: list[str]
     labels: pl.DataFrame  # term, label: those from the source, each term's best first
+    language: str | None = None  # that of most names, if their labels state one
+    prefixes: Mapping[str, str] = field(default_factory=dict)  # those that the sources declare
 
     def plus(self, terms: Sequence[Term], names: Sequence[str], *labels: pl.DataFrame) -> "Naming":
-        return Naming(
-            [*self.terms, *terms], [*self.names, *names], pl.concat([self.labels, *labels])
+        return replace(
+            self,
+            terms=[*self.terms, *terms],
+            names=[*self.names, *names],
+            labels=pl.concat([self.labels, *labels]),
         )
+
+    @cached_property
+    def shown(self) -> list[str]:
+        """The names for a reader, who must be able to tell two classes of one name apart."""
+        shown = list(self.names)
+        for index in pl.Series(shown, dtype=pl.String).is_duplicated().arg_true():
+            term, name = self.terms[index], self.names[index]
+            short = abbreviated(term, self.prefixes)
+            shown[index] = short if name == local_name(term) else f"{name} ({short})"
+        return shown
 
     def all_labels(self) -> pl.DataFrame:
         """With its name as the label of each class that the source has no label for."""
@@ -33,17 +51,11 @@ class Naming:
         return pl.concat([self.labels, bare.with_columns(label=made)])
 
 
-def read_labels(sources: Sequence[Source], terms: Sequence[Term]) -> pl.DataFrame:
-    """Columns `term` and `label`. English and untagged labels come first."""
-    found = pl.concat(source.statements(LABEL_PREDICATES, terms) for source in sources)
-    language = pl.col("o").str.extract(r'"@([a-z0-9-]+)$').fill_null("en")
-    return (
-        # Other datatypes are not labels to a reader, and some would break OWL 2 DL.
-        found.filter(pl.col("o").str.contains(r'^".*\S.*"(@[a-z0-9-]+)?$'))
-        .sort("s", ~language.str.contains("^en(-|$)"), pl.col("p") != LABEL_PREDICATES[0], "o")
-        .select(term="s", label="o")
-        .unique(maintain_order=True)
-    )
+def read_labels(
+    sources: Sequence[Source], terms: Sequence[Term], language: str | None = None
+) -> pl.DataFrame:
+    """Columns `term` and `label`, each term's best first. The default language is the commonest."""
+    return best_labels(label_statements(sources, terms), language)
 
 
 def names_of(terms: Sequence[Term], labels: pl.DataFrame) -> list[str]:
@@ -52,12 +64,17 @@ def names_of(terms: Sequence[Term], labels: pl.DataFrame) -> list[str]:
 
 
 def name_tags(
-    tags: Sequence[Tag], sources: Sequence[Source], *, pairs: bool, concepts: bool
+    tags: Sequence[Tag],
+    sources: Sequence[Source],
+    *,
+    pairs: bool,
+    concepts: bool,
+    language: str | None = None,
 ) -> Naming:
     """A tag keeps its IRI if that can be a class, or if SKOS `concepts` are wanted instead."""
     own = [tag.value or tag.predicate for tag in tags]
     qualified = {tag.predicate for tag in tags if pairs and tag.predicate != TYPE}
-    labels = read_labels(sources, sorted({*filter(is_iri, own), *qualified}))
+    labels = read_labels(sources, sorted({*filter(is_iri, own), *qualified}), language)
     names = names_of(own, labels)
     qualifier = dict(zip(qualified, names_of(list(qualified), labels), strict=True))
     doubtful = [tag.value for tag in tags if tag.predicate != TYPE and is_iri(tag.value)]
@@ -76,13 +93,20 @@ def name_tags(
             names[index] = f"with {names[index]}"
     renamed = pl.DataFrame([list(labelled), list(labelled.values())], ["term", "as"], orient="col")
     labels = labels.join(renamed.cast(pl.String), on="term", maintain_order="left")
-    return Naming(terms, names, labels.select(term="as", label="label"))
+    prefixes = {k: v for source in reversed(sources) for k, v in prefixes_of(source).items()}
+    used = _commonest_language([*labels.unique("term", keep="first")["label"], *own])
+    return Naming(terms, names, labels.select(term="as", label="label"), used, prefixes)
+
+
+def _commonest_language(terms: Sequence[Term]) -> str | None:
+    found = Counter(language_of(term) for term in terms if term.startswith('"'))
+    return max(sorted(found), key=found.__getitem__, default=None) or None
 
 
 def _not_classes(source: Source, values: Sequence[Term]) -> set[Term]:
     """The values that the source types as something else, such as a person or a property."""
     if not values:
         return set()
-    types = source.statements([TYPE], values)
+    types = statements_of(source, [TYPE], values)
     classes = types.filter(pl.col("o").is_in([OWL["Class"], RDFS["Class"]]))
     return set(types["s"]) - set(classes["s"])

@@ -1,6 +1,8 @@
 """The namespaces that kg2tax knows, and the terms that more than one part of it needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from urllib.parse import quote
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,13 @@ OWL = Namespace("http://www.w3.org/2002/07/owl#")
 XSD = Namespace("http://www.w3.org/2001/XMLSchema#")
 SKOS = Namespace("http://www.w3.org/2004/02/skos/core#")
 PROV = Namespace("http://www.w3.org/ns/prov#")
+SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
+DC = Namespace("http://purl.org/dc/elements/1.1/")
+DCT = Namespace("http://purl.org/dc/terms/")
+FOAF = Namespace("http://xmlns.com/foaf/0.1/")
+WDT = Namespace("http://www.wikidata.org/prop/direct/")
+# One vocabulary, which its publisher spells in two ways.
+SCHEMA_ORG = (Namespace("http://schema.org/"), Namespace("https://schema.org/"))
 KG2TAX = Namespace("urn:kg2tax:vocabulary#")
 
 PREFIXES = {
@@ -36,17 +45,17 @@ PREFIXES = {
     "skos": SKOS.iri,
     "prov": PROV.iri,
     "kg2tax": KG2TAX.iri,
-    "dc": "http://purl.org/dc/elements/1.1/",
-    "dct": "http://purl.org/dc/terms/",
-    "dcterms": "http://purl.org/dc/terms/",
+    "dc": DC.iri,
+    "dct": DCT.iri,
+    "dcterms": DCT.iri,
     "dcat": "http://www.w3.org/ns/dcat#",
-    "foaf": "http://xmlns.com/foaf/0.1/",
-    "schema": "http://schema.org/",
+    "foaf": FOAF.iri,
+    "schema": SCHEMA_ORG[0].iri,
     "dbo": "http://dbpedia.org/ontology/",
     "dbp": "http://dbpedia.org/property/",
     "dbr": "http://dbpedia.org/resource/",
     "wd": "http://www.wikidata.org/entity/",
-    "wdt": "http://www.wikidata.org/prop/direct/",
+    "wdt": WDT.iri,
 }
 
 TYPE = RDF["type"]
@@ -59,8 +68,27 @@ FORMAT_VERSION = KG2TAX["formatVersion"]
 # The type of the individuals in a result's provenance.
 RECORD = KG2TAX["Record"]
 
+SAME_AS = OWL["sameAs"]
+
+# A property path goes by an IRI that lists its steps, and so can stand wherever a predicate can.
+PATH = Namespace("urn:kg2tax:path:")
+
+
+def path_term(steps: Iterable[tuple[str, bool]]) -> str:
+    """Each step is a predicate, and whether it is followed backwards."""
+    return PATH[",".join(quote("^" * back + term[1:-1], safe=":/") for term, back in steps)]
+
+
 # In order of preference.
-LABEL_PREDICATES = (LABEL, SKOS["prefLabel"])
+LABEL_PREDICATES = (
+    LABEL,
+    SKOS["prefLabel"],
+    path_term((term, False) for term in SKOS_XL.all("prefLabel literalForm")),
+    *(scheme["name"] for scheme in SCHEMA_ORG),
+    FOAF["name"],
+    DCT["title"],
+    DC["title"],
+)
 
 # Triples with one of these predicates, or typed with one of these classes, make up an ontology.
 SCHEMA_PREDICATES = (
@@ -71,8 +99,12 @@ SCHEMA_PREDICATES = (
         " oneOf onProperty onClass onDataRange onDatatype withRestrictions someValuesFrom"
         " allValuesFrom hasValue hasSelf cardinality minCardinality maxCardinality"
         " qualifiedCardinality minQualifiedCardinality maxQualifiedCardinality inverseOf"
-        " equivalentProperty propertyDisjointWith propertyChainAxiom"
+        " equivalentProperty propertyDisjointWith propertyChainAxiom deprecated imports versionIRI"
     ),
+    *SKOS.all("broader narrower broaderTransitive narrowerTransitive related"),
+    *(scheme["supersededBy"] for scheme in SCHEMA_ORG),
+    DCT["isReplacedBy"],
+    WDT["P279"],
     *XSD.all("minInclusive maxInclusive minExclusive maxExclusive minLength maxLength pattern"),
 )
 SCHEMA_TYPES = (
@@ -81,7 +113,7 @@ SCHEMA_TYPES = (
         "Class Restriction AllDisjointClasses AllDisjointProperties ObjectProperty"
         " DatatypeProperty AnnotationProperty FunctionalProperty InverseFunctionalProperty"
         " TransitiveProperty SymmetricProperty AsymmetricProperty ReflexiveProperty"
-        " IrreflexiveProperty"
+        " IrreflexiveProperty Ontology DeprecatedClass"
     ),
 )
 

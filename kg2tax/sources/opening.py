@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kg2tax.errors import UsageError
 from kg2tax.model import Progress, Term, no_progress
+from kg2tax.rdf.addresses import public_name, safe_address
+from kg2tax.rdf.terms import parse_iri
 from kg2tax.sources.files import FileSource, Input, file_inputs, graph_input, is_in_memory
-from kg2tax.sources.files.inputs import without_secrets
-from kg2tax.sources.options import ConnectionOptions, SourceOptions, parse_iris
-from kg2tax.sources.protocol import Source
+from kg2tax.sources.options import ConnectionOptions, SourceOptions, parse_iris, prefixes_for
+from kg2tax.sources.protocol import ReadsFiles, Source
 
 if TYPE_CHECKING:
     from kg2tax.sparql import Endpoint
@@ -89,7 +90,7 @@ def inputs_of(items: list[SourceLike]) -> list[Input]:
     names = [item for item in items if not is_in_memory(item)]
     for name in names:
         if isinstance(name, str) and _is_web_url(name):
-            raise UsageError(f"kg2tax fetches no files. Download {without_secrets(name)} first.")
+            raise UsageError(f"kg2tax fetches no files. Download {safe_address(name)} first.")
         if not isinstance(name, str | os.PathLike):
             raise UsageError(
                 f"A {type(name).__name__} is not a source. Give a URL, a path, an rdflib graph, "
@@ -130,11 +131,16 @@ def target_endpoint(source: SourceLike, options: SourceOptions) -> "Endpoint":
     return connect(re.sub(r"/update/?(?=$|\?)", "/query", update_url), options)
 
 
+def resolve_iri(text: str, source: Source) -> Term:
+    """The term for an IRI as a user types it, perhaps with one of the source's own prefixes."""
+    return parse_iri(text, prefixes_for([text], source))
+
+
 def public_names(source: Source) -> tuple[str, ...]:
-    """Names for provenance, which is passed on and so should not show the user's folders."""
-    names = {name if is_endpoint(name) else Path(name).name for name in source.names}
-    return tuple(sorted(os.fsencode(name).decode(errors="replace") for name in names))
+    """Names for provenance, which is passed on and so shows no folder and no secret."""
+    return tuple(sorted(set(map(public_name, source.names))))
 
 
 def paths_read(*sources: Source | None) -> frozenset[Path]:
-    return frozenset(path for source in sources for path in getattr(source, "paths_read", ()))
+    readers: list[ReadsFiles] = [each for each in sources if isinstance(each, ReadsFiles)]
+    return frozenset(path for source in readers for path in source.paths_read())

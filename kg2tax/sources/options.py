@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias, TypedDict
 
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Progress, Term
-from kg2tax.rdf.terms import parse_iri
-from kg2tax.rdf.vocabulary import TYPE
-from kg2tax.sources.protocol import Selection
+from kg2tax.rdf.terms import parse_iri, parse_predicate, prefixes_in
+from kg2tax.rdf.vocabulary import PREFIXES, TYPE
+from kg2tax.sources.protocol import Selection, Source, prefixes_of
 
 PathName: TypeAlias = str | os.PathLike[str]
 
@@ -31,6 +31,8 @@ class SourceOptions(ConnectionOptions, total=False):
 
     graphs: str | Iterable[str]
     skip_invalid: bool
+    contexts: Mapping[str, PathName] | None  # the local file for each remote JSON-LD context
+    language: str | None
 
 
 class TagOptions(SourceOptions, total=False):
@@ -41,6 +43,9 @@ class TagOptions(SourceOptions, total=False):
     min_support: int | None
     subject_class: str | None
     subject_query: PathName | None
+    split: str | None
+    sample: int | None
+    tags_under: str | None
     scheduler: str | None
 
 
@@ -56,27 +61,52 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise UsageError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")
 
 
-def parse_iris(given: str | Iterable[str]) -> tuple[Term, ...]:
-    return tuple(sorted(set(map(parse_iri, [given] if isinstance(given, str) else given))))
+def listed(given: str | Iterable[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
 
 
-def selection_of(options: TagOptions) -> Selection:
+def parse_iris(
+    given: str | Iterable[str], declared: Mapping[str, str] | None = None
+) -> tuple[Term, ...]:
+    return tuple(sorted({parse_iri(text, declared) for text in listed(given)}))
+
+
+def prefixes_for(texts: Iterable[str | None], source: Source | None) -> Mapping[str, str]:
+    """The source's own prefixes, if any of these IRIs, as a user typed them, could need them."""
+    needed = {prefix for text in texts if text for prefix in prefixes_in(text)}
+    return prefixes_of(source, needed - set(PREFIXES)) if source and needed else {}
+
+
+def option_files(options: TagOptions) -> frozenset[Path]:
+    """The files that options name for reading."""
+    names = [options.get("subject_query"), *(options.get("contexts") or {}).values()]
+    return frozenset(Path(name) for name in names if name)
+
+
+def selection_of(options: TagOptions, source: Source | None = None) -> Selection:
     kind = options.get("tags", "values")
     check_choice("kind of tags", kind, ("values", "predicates", "pairs"))
-    min_support = options.get("min_support")
+    min_support, sample = options.get("min_support"), options.get("sample")
     if min_support is None:
         # Most pairs are a name or a number that one subject has, and would each become a class.
         min_support = 2 if kind == "pairs" else 1
-    if min_support < 1:
-        raise UsageError("--min-support must be at least 1.")
+    for name, number in {"min_support": min_support, "sample": sample}.items():
+        if number is not None and number < 1:
+            raise UsageError(f"`{name}` must be at least 1.")
     subject_class, query = options.get("subject_class"), options.get("subject_query")
+    given, tags_under = listed(options.get("predicates")), options.get("tags_under")
+    if tags_under and not sample:
+        raise UsageError("`tags_under` needs `sample`.")
+    declared = prefixes_for([*given, subject_class, tags_under], source)
+    predicates = sorted({term for text in given for term in parse_predicate(text, declared)})
     return Selection(
-        predicates=parse_iris(options.get("predicates", ()))
-        or ((TYPE,) if kind == "values" else ()),
+        predicates=tuple(predicates) or ((TYPE,) if kind == "values" else ()),
         bare=kind == "predicates",
         min_support=min_support,
-        subject_class=parse_iri(subject_class) if subject_class else None,
+        subject_class=parse_iri(subject_class, declared) if subject_class else None,
         subject_query=_query_text(Path(query)) if query else None,
+        sample=sample,
+        tags_under=parse_iri(tags_under, declared) if tags_under else None,
     )
 
 
@@ -84,4 +114,4 @@ def _query_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except (OSError, UnicodeError) as error:
-        raise InputError(f"Cannot read the query in {path}: {error}.") from error
+        raise InputError(f"Cannot read the query in {path}: {error}.", source=str(path)) from error

@@ -1,17 +1,19 @@
-"""What kg2tax asks of a source, whether that is an endpoint or a set of files.
+"""What kg2tax asks of a source. `Source` is all that one must do; the rest is optional.
 
 Tables are polars frames of terms. A triple counts once, however many graphs state it. No answer
 includes a store's system graphs or kg2tax's own results. Blank nodes count as subjects, and are
-never tags.
+never tags. Every answer is whole, or the call raises a `Kg2taxError`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, Self
+from pathlib import Path
+from typing import Literal, Protocol, Self, runtime_checkable
 
 import polars as pl
 
-from kg2tax.model import PropertyUse, Tag, TagSets, Term
+from kg2tax.model import Ints, PropertyUse, Tag, TagSets, Term
+from kg2tax.rdf.terms import spellings
 from kg2tax.rdf.vocabulary import TYPE
 
 TRIPLE_COLUMNS = {"s": pl.String, "p": pl.String, "o": pl.String}
@@ -19,27 +21,66 @@ TRIPLE_COLUMNS = {"s": pl.String, "p": pl.String, "o": pl.String}
 
 @dataclass(frozen=True)
 class Selection:
-    """Which triples give tags, and to which subjects."""
+    """Which triples give tags, and to which subjects.
 
-    # Empty means rdf:type and every predicate that is not reserved.
+    Attributes:
+        predicates: Whose objects are the tags, as terms; one may stand for a property path. If
+            empty, rdf:type and every predicate outside RDF, RDFS and OWL.
+        bare: Whether a tag is the property alone, whatever its objects.
+        min_support: The fewest subjects that a tag must have.
+        subject_class: Only subjects with this rdf:type count.
+        subject_query: Only the values of this SELECT query's one variable count.
+        sample: The most subjects to draw for each tag.
+        tags_under: In a sample, only this class and its subclasses are tags.
+        known_classes: The classes of the ontology files, which a sample looks for.
+    """
+
     predicates: tuple[Term, ...] = (TYPE,)
-    # Whether a tag is the property alone, whatever its objects.
     bare: bool = False
     min_support: int = 1
-    # Only subjects with this rdf:type.
     subject_class: Term | None = None
-    # Only the values of the one variable that this SELECT query returns. Endpoints only.
     subject_query: str | None = None
+    sample: int | None = None
+    tags_under: Term | None = None
+    known_classes: tuple[Term, ...] = ()
+
+    @property
+    def subject_classes(self) -> tuple[Term, ...]:
+        """Each spelling of `subject_class`."""
+        return spellings(self.subject_class) if self.subject_class else ()
+
+
+@dataclass(frozen=True)
+class Sample:
+    """How an endpoint was sampled. The weights of the tag sets are then estimates.
+
+    Attributes:
+        size: The most subjects that were drawn for one tag.
+        drawn: For each tag set, the subjects that were really read.
+    """
+
+    size: int
+    drawn: Ints
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The tags of a source."""
+    """The tags of a source.
+
+    Attributes:
+        tag_sets: The distinct sets of tags, and how many subjects have each.
+        members: The columns `subject` (every subject with an IRI, sorted) and `set` (its row in
+            `tag_sets`). None unless subjects were asked for.
+        sample: How the subjects were drawn, unless all were read.
+        inferred: Whether the tags include what a store's reasoner has added.
+        same_subjects: Whether owl:sameAs is known to join two of the subjects.
+    """
 
     tag_sets: TagSets
-    # Columns `subject` (every subject with an IRI, sorted) and `set` (its row in `tag_sets`).
-    # None unless subjects were asked for.
     members: pl.DataFrame | None
+    sample: Sample | None = None
+    inferred: bool = False
+    same_subjects: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,8 +147,9 @@ class Survey:
     predicates: tuple[PredicateSummary, ...]
 
 
+@runtime_checkable
 class Source(Protocol):
-    """Every answer is whole, or the call raises a `Kg2taxError`."""
+    """Anything that can say which subjects have which tags."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -134,3 +176,82 @@ class Source(Protocol):
 
     def survey(self) -> Survey:
         """The graphs and predicates."""
+
+
+@runtime_checkable
+class HasStatements(Protocol):
+    """A source that also holds labels and axioms."""
+
+    def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
+        """Triples without blank nodes that have these predicates and, if given, subjects."""
+
+    def schema(self) -> pl.DataFrame:
+        """Triples that match `SCHEMA_PREDICATES` or `SCHEMA_TYPES`, blank nodes included."""
+
+
+@runtime_checkable
+class HasPropertyUse(Protocol):
+    """A source whose subjects have other properties, which are evidence of their classes."""
+
+    def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
+        """How the selected subjects use predicates that are neither reserved nor selected."""
+
+
+@runtime_checkable
+class HasPairs(Protocol):
+    """A source in which `relations` can split a predicate."""
+
+    def pair_facts(self, predicate: Term) -> PairFacts:
+        """The contexts from which relations are discovered."""
+
+
+@runtime_checkable
+class HasSurvey(Protocol):
+    """A source that `inspect` can look at."""
+
+    def survey(self) -> Survey:
+        """The graphs and predicates."""
+
+
+@runtime_checkable
+class HasPrefixes(Protocol):
+    """A source that declares prefixes, which options may then use."""
+
+    def prefixes(self, needed: Collection[str] = ()) -> Mapping[str, str]:
+        """The namespace of each prefix. The search may end once the `needed` ones are found."""
+
+
+@runtime_checkable
+class ReadsFiles(Protocol):
+    """A source whose files must not be written over."""
+
+    def paths_read(self) -> Collection[Path]:
+        """All its files, except those that have turned out to be results of kg2tax."""
+
+
+@runtime_checkable
+class WritesParts(Protocol):
+    """A source that writes memberships where its subjects are, without fetching them."""
+
+    def write_parts(
+        self, folder: str, cluster_of_set: Ints, spell: Callable[[pl.DataFrame], bytes]
+    ) -> int:
+        """Write what `spell` makes of `subject` and `cluster` columns, and count the files."""
+
+
+def statements_of(
+    source: Source, predicates: Sequence[Term], about: Sequence[Term] | None
+) -> pl.DataFrame:
+    if isinstance(source, HasStatements):
+        return source.statements(predicates, about)
+    return pl.DataFrame(schema=TRIPLE_COLUMNS)
+
+
+def schema_of(source: Source) -> pl.DataFrame:
+    if isinstance(source, HasStatements):
+        return source.schema()
+    return pl.DataFrame(schema=TRIPLE_COLUMNS)
+
+
+def prefixes_of(source: Source, needed: Collection[str] = ()) -> Mapping[str, str]:
+    return source.prefixes(needed) if isinstance(source, HasPrefixes) else {}

@@ -57,7 +57,6 @@ class ClusterSource:
         self._selection = Selection()
         self._set_of_local_set: list[Ints] = []
 
-    @property
     def paths_read(self) -> list[Path]:
         return paths_with_data(self._inputs, self._census, results=False)
 

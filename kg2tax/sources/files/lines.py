@@ -15,9 +15,11 @@ from typing import BinaryIO
 import polars as pl
 import pyoxigraph
 
+from kg2tax.errors import LimitError
 from kg2tax.rdf.vocabulary import XSD
 
 BLOCK_BYTES = 4 << 20
+MOST_LINE_BYTES = 64 << 20
 _BLOCK_QUADS = 30_000
 _MOST_THREADS = 4
 
@@ -48,6 +50,23 @@ class Block:
     quads: pl.DataFrame  # columns s, p, o and g, which is empty for the default graph
     line_count: int = 0
     bad_lines: tuple[BadLine, ...] = ()
+
+
+def bounded_lines(stream: BinaryIO, name: str) -> Iterator[bytes]:
+    """Each line. Raises `LimitError` for an endless one, before it fills the memory."""
+    while line := _rest_of_line(stream, name):
+        yield line
+
+
+def _rest_of_line(stream: BinaryIO, name: str) -> bytes:
+    line = stream.readline(MOST_LINE_BYTES + 1)
+    if len(line) > MOST_LINE_BYTES:
+        raise LimitError(
+            f"{name} has a line of over {MOST_LINE_BYTES >> 20} MB, the limit.",
+            "Check that the file is whole, and has one statement or record on each line.",
+            limit=MOST_LINE_BYTES,
+        )
+    return line
 
 
 def line_chunks(stream: BinaryIO, limit: int | None = None) -> Iterator[bytes]:

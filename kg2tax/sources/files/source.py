@@ -47,7 +47,6 @@ class FileSource:
         self._held: Collection[Term] | None = ()
         self._triples = pl.DataFrame()
 
-    @property
     def paths_read(self) -> list[Path]:
         """The files that have given data, and so must not be written over."""
         return paths_with_data(self._inputs, self._census, self._results)

@@ -1,0 +1,61 @@
+"""The one table of file formats. A file's extension names its format."""
+
+from enum import Enum
+from pathlib import PurePath
+
+# What relative IRIs resolve against, in place of the user's folder. No one can own this domain.
+RELATIVE_BASE = "https://relative.invalid/"
+
+
+class Syntax(Enum):
+    LINES = "N-Triples or N-Quads"
+    TURTLE = "Turtle or TriG"
+    N3 = "N3"
+    JSON_LD = "JSON-LD"
+    JSON_LD_LINES = "JSON-LD by lines"
+    XML = "RDF/XML or OWL/XML"
+    FUNCTIONAL = "OWL functional syntax"
+
+
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
+# Under the extensions with None, only a look inside can tell: Protégé saves every syntax as .owl.
+SYNTAXES: dict[str, Syntax | None] = {
+    **dict.fromkeys((".nt", ".nq", ".ntriples", ".nquads", ".ntx", ".nqx"), Syntax.LINES),
+    **dict.fromkeys((".ttl", ".turtle", ".trig", ".ttls", ".trigs"), Syntax.TURTLE),
+    ".n3": Syntax.N3,
+    **dict.fromkeys((".jsonld", ".json"), Syntax.JSON_LD),
+    **dict.fromkeys((".ndjsonld", ".jsonl", ".ndjson"), Syntax.JSON_LD_LINES),
+    **dict.fromkeys((".owx", ".rdfxml"), Syntax.XML),
+    ".ofn": Syntax.FUNCTIONAL,
+    **dict.fromkeys((".owl", ".rdf", ".rdfs", ".xml"), None),
+}
+
+_ROBOT = "Convert it with ROBOT: robot convert --input FILE --output FILE.owl"
+_TABLE = (
+    "Convert it to RDF, or load a column of subjects and one of tags with pandas or polars, and "
+    "give that frame to kg2tax.induce in Python."
+)
+# Formats that users bring and kg2tax does not read: what each is, and what to do.
+OBO = ("in OBO format", _ROBOT)
+OBO_GRAPH = ("an OBO Graph in JSON", _ROBOT)
+MANCHESTER = ("in Manchester syntax", _ROBOT)
+WEB_PAGE = ("a web page", "Download the raw RDF file instead.")
+FOREIGN = {
+    ".obo": OBO,
+    ".omn": MANCHESTER,
+    **dict.fromkeys((".html", ".htm"), WEB_PAGE),
+    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xls", ".parquet"), ("a table, not RDF", _TABLE)),
+    ".hdt": ("in HDT format", "Convert it with: hdt2rdf FILE FILE.nt"),
+    **dict.fromkeys((".7z", ".rar"), ("an archive other than zip or tar", "Unpack it first.")),
+}
+
+
+def extension_of(name: str) -> str:
+    """The extension that names the format, under any that names a compression.
+
+    >>> extension_of("dumps/Films.NT.gz")
+    '.nt'
+    """
+    path = PurePath(name.lower())
+    return (PurePath(path.stem) if path.suffix in COMPRESSIONS else path).suffix

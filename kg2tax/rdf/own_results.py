@@ -1,0 +1,147 @@
+"""Recognises kg2tax's own results, so that no source reads them as data.
+
+A result that stands alone in a file or graph shows by its header, and is passed over whole. One
+that was merged with other triples is taken out triple by triple, by the marks that it carries.
+"""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from kg2tax.model import Term
+from kg2tax.rdf.terms import literal, local_name
+from kg2tax.rdf.vocabulary import (
+    FORMAT_VERSION,
+    KG2TAX,
+    LABEL,
+    LABEL_PREDICATES,
+    OWL,
+    PROV,
+    SCHEMA_PREDICATES,
+    SKOS,
+    SUBCLASS_OF,
+    THING,
+    TYPE,
+)
+
+OWN = "<urn:kg2tax:"
+TRIPLE_COUNT = KG2TAX["tripleCount"]
+# The terms of other vocabularies that a result declares.
+BORROWED = (
+    *PROV.all("Activity Entity SoftwareAgent used wasAssociatedWith endedAtTime"),
+    *SKOS.all("Concept ConceptScheme broader inScheme topConceptOf prefLabel"),
+)
+
+_STATUS, _SUBJECT_COUNT = KG2TAX.all("status subjectCount")
+_ANNOTATED = OWL.all("annotatedSource annotatedProperty annotatedTarget")
+_IN_SCHEME = SKOS.all("inScheme topConceptOf")
+# What `without_results` needs to see, beside the triples that it is to sift.
+MARK_PREDICATES = (FORMAT_VERSION, _STATUS, _SUBJECT_COUNT, *_ANNOTATED, _IN_SCHEME[0])
+
+_S, _P, _O = (pl.col(column).cast(pl.String) for column in "spo")
+
+
+def is_own_graph(name: Term) -> bool:
+    return name.startswith(OWN)
+
+
+def is_whole_result(declared: Collection[str], actual: int) -> bool:
+    """Whether a graph has one header, and just as many triples as that declares."""
+    return set(declared) == {str(actual)}
+
+
+def result_marks(triples: pl.DataFrame) -> pl.DataFrame:
+    """The triples that tell what results have added. Each subject's can be found on their own."""
+    marks = triples.filter(pl.col("p").is_in(MARK_PREDICATES)).select(_S, _P, _O)
+    is_own = _P.str.starts_with(OWN) | _O.str.starts_with(OWN)
+    return marks.filter(is_own | _S.is_in(marks.filter(p=_STATUS)["s"].implode()))
+
+
+def without_results(triples: pl.DataFrame, marks: pl.DataFrame | None = None) -> pl.DataFrame:
+    """The user's own triples. `marks` are needed if `triples` holds only some of the subjects.
+
+    A triple that stands more often than the results account for is the user's as well.
+    """
+    marks = result_marks(triples) if marks is None else marks
+    if marks.is_empty() and not triples["p"].unique().cast(pl.String).str.starts_with(OWN).any():
+        return triples
+    # A user may have placed one of kg2tax's classes in their own hierarchy.
+    is_axiom = _S.str.starts_with(f"{OWN}class#") & _P.is_in(SCHEMA_PREDICATES)
+    is_own = (
+        (_S.str.starts_with(OWN) & ~is_axiom)
+        | _P.str.starts_with(OWN)
+        | (_O.str.starts_with(OWN) & _P.is_in([TYPE, *_IN_SCHEME]))
+        | _S.is_in(marks.filter(p=_STATUS)["s"].implode())
+    )
+    rest = triples.filter(~is_own.fill_null(False))
+    rest = _without(rest, pl.concat([_guesses(marks), _fillers(marks)]))
+    return _without_declarations(rest, _declarations(marks))
+
+
+def without_provenance(triples: pl.DataFrame) -> pl.DataFrame:
+    """A result as an ontology: its axioms stay, and the terms that it borrows are no classes."""
+    if result_marks(triples).is_empty():
+        return triples
+    return _without_declarations(triples, _borrowed())
+
+
+def _guesses(marks: pl.DataFrame) -> pl.DataFrame:
+    """The axioms that results state, except those that they had from the user's ontology."""
+    axioms = marks.filter(p=_STATUS).select(node="s", status="o")
+    for column, predicate in zip("spo", _ANNOTATED, strict=True):
+        ends = marks.filter(p=predicate).select(pl.col("o").alias(column), node="s")
+        axioms = axioms.join(ends.unique(), on="node")
+    is_known = (pl.col("status") == '"known"').any().over("s", "p", "o")
+    return axioms.filter(~is_known).select("s", "p", "o")
+
+
+def _fillers(marks: pl.DataFrame) -> pl.DataFrame:
+    """What a result says of a class for want of a parent or a label."""
+    classes = marks.filter(p=_SUBJECT_COUNT)["s"]
+    names = pl.Series([literal(local_name(term)) for term in classes], dtype=pl.String)
+    labels = (_about(classes, predicate, names) for predicate in (LABEL, SKOS["prefLabel"]))
+    return pl.concat([_about(classes, SUBCLASS_OF, THING), *labels])
+
+
+def _declarations(marks: pl.DataFrame) -> pl.DataFrame:
+    concepts = marks.filter(p=_IN_SCHEME[0])["s"]
+    return pl.concat(
+        [
+            _about(marks.filter(p=_SUBJECT_COUNT)["s"], TYPE, OWL["Class"]),
+            *(_about(concepts, TYPE, kind) for kind in (SKOS["Concept"], OWL["NamedIndividual"])),
+            _borrowed(),
+        ]
+    )
+
+
+def _borrowed() -> pl.DataFrame:
+    kinds = OWL.all("Class ObjectProperty DatatypeProperty AnnotationProperty")
+    return pl.concat(_about(pl.Series(BORROWED), TYPE, kind) for kind in kinds)
+
+
+def _without_declarations(triples: pl.DataFrame, declarations: pl.DataFrame) -> pl.DataFrame:
+    """A declaration is the user's too where they say more about its term than a label."""
+    telling = {TYPE, *SCHEMA_PREDICATES, *_IN_SCHEME} - set(LABEL_PREDICATES)
+    about = triples.filter(pl.col("p").is_in(telling), _S.is_in(declarations["s"].implode()))
+    described = about.select(_S, _P, _O).join(declarations, on=["s", "p", "o"], how="anti")
+    declarations = declarations.join(described, on="s", how="anti")
+    is_borrowed = _S.is_in(BORROWED)
+    # Every merged result declares these again.
+    borrowed = about.select(_S, _P, _O).join(declarations.filter(is_borrowed), on=["s", "p", "o"])
+    return _without(triples, pl.concat([declarations.filter(~is_borrowed), borrowed]))
+
+
+def _about(subjects: pl.Series, predicate: Term, value: Term | pl.Series) -> pl.DataFrame:
+    return subjects.to_frame("s").with_columns(p=pl.lit(predicate), o=pl.lit(value))
+
+
+def _without(triples: pl.DataFrame, written: pl.DataFrame) -> pl.DataFrame:
+    """Takes each row of `written` out once."""
+    suspect = _S.is_in(written["s"].implode()).fill_null(False)
+    copy = pl.int_range(pl.len()).over("s", "p", "o").alias("copy")
+    rest = (
+        triples.filter(suspect)
+        .with_columns(_S, _P, _O, copy)
+        .join(written.with_columns(copy), on=["s", "p", "o", "copy"], how="anti")
+    )
+    return pl.concat([triples.filter(~suspect), rest.drop("copy").cast(triples.schema)])

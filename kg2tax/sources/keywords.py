@@ -1,0 +1,138 @@
+"""Makes one tag of a keyword, however people have typed it.
+
+All of it works on tag sets, so every kind of source gives the same result.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kg2tax.errors import InputError
+from kg2tax.model import Mask, Tag, TagSets, Term
+from kg2tax.rdf.terms import is_literal, language_of, literal, main_language, text_of
+from kg2tax.rdf.vocabulary import XSD
+
+# A comma between digits is part of a number or of a chemical name.
+_SEPARATORS = {",": r"(?<!\d),|,(?!\d)", ";": ";", "|": r"\|"}
+_DATE = re.compile(r"[12]\d{3}(?:[-/]\d\d?){0,2}(?:[TZ+ ][\d:.+Z-]*)?")
+_MEASURE_TYPES = XSD.all("date dateTime gYear gYearMonth time duration decimal double float")
+
+
+@dataclass(frozen=True)
+class Keywords:
+    # For the column of each string: the keywords that it gives, of which there may be none.
+    of_column: dict[int, list[Term]]
+    language: str | None
+    warnings: tuple[str, ...]
+
+
+def clean_keywords(
+    tag_sets: TagSets, *, language: str | None, split: str | None, are_keywords: bool
+) -> Keywords:
+    """`are_keywords` says that the strings were chosen as tags, and are not just any text."""
+    languages = {
+        column: language_of(tag.value)
+        for column, tag in enumerate(tag_sets.tags)
+        if is_literal(tag.value) and not tag.value.endswith(">")
+    }
+    if not languages:
+        return Keywords({}, None, ())
+    chosen, warnings = _choose_language(tag_sets, languages, language, are_keywords)
+    counts = tag_sets.counts.tolist()
+    texts = {
+        column: _parts(text_of(tag_sets.tags[column].value), split)
+        for column, tag in languages.items()
+        if not tag or main_language(tag) == chosen
+    }
+    uses: Counter[tuple[str, str]] = Counter()
+    for column, parts in texts.items():
+        for part in parts:
+            uses[part, languages[column]] += counts[column]
+    commonest: dict[str, Term] = {}
+    for text, tag in sorted(uses, key=lambda spelling: (-uses[spelling], spelling)):
+        if text.casefold() not in commonest:
+            commonest[text.casefold()] = literal(text, language=tag)
+    if are_keywords and not split:
+        warnings += _lists_in([(text, count) for (text, _), count in uses.items()])
+    of_column = {
+        column: [commonest[part.casefold()] for part in texts.get(column, ())]
+        for column in languages
+    }
+    return Keywords(of_column, chosen or None, tuple(warnings))
+
+
+def measures(tags: Sequence[Tag]) -> Mask:
+    """Which tags are years, dates or measurements. These overlap, but none is a kind of another."""
+    texts = {at: text_of(tag.value) for at, tag in enumerate(tags) if is_literal(tag.value)}
+    # Among other whole numbers, such as the codes of a classification, 1990 is no year.
+    has_codes = any(text.isdigit() and not _DATE.fullmatch(text) for text in texts.values())
+    found = np.zeros(len(tags), dtype=np.bool_)
+    for at, text in texts.items():
+        is_date = _DATE.fullmatch(text) and not (has_codes and text.isdigit())
+        found[at] = bool(is_date) or tags[at].value.endswith(_MEASURE_TYPES)
+    return found
+
+
+def _parts(text: str, split: str | None) -> list[str]:
+    text = unicodedata.normalize("NFC", text)
+    parts = (" ".join(part.split()) for part in (text.split(split) if split else [text]))
+    return list(filter(None, parts))
+
+
+def _choose_language(
+    tag_sets: TagSets, languages: dict[int, str], asked: str | None, are_keywords: bool
+) -> tuple[str, list[str]]:
+    """The one language to keep beside untagged strings, which is "" to keep those alone."""
+    columns: dict[str, list[int]] = {}
+    for column, tag in languages.items():
+        columns.setdefault(main_language(tag), []).append(column)
+    if set(columns) == {""}:
+        return "", []
+    by_tag = tag_sets.sets.tocsc()
+    sets = {name: np.unique(by_tag[:, found].indices) for name, found in columns.items()}
+    subjects = {name: int(tag_sets.weights[found].sum()) for name, found in sets.items()}
+    ranked = sorted(filter(None, subjects), key=lambda name: (-subjects[name], name != "en", name))
+    if asked:
+        fitting = [name for name in ranked if f"{name}-".startswith(f"{main_language(asked)}-")]
+        if not fitting and "" not in subjects and are_keywords:
+            raise InputError(
+                f"No tag is in the language {asked!r}.",
+                f"Set `language` to one of: {', '.join(ranked)}.",
+            )
+        return next(iter(fitting), ""), []
+    chosen = ranked[0]
+    if subjects.get("", 0) > subjects[chosen]:
+        both = tag_sets.weights[np.intersect1d(sets[""], sets[chosen])].sum()
+        # Then the untagged strings are the originals, and the tagged ones their translations.
+        chosen = "" if 2 * both > subjects[chosen] else chosen
+    others = [name for name in ranked if name != chosen]
+    kept = f"in {chosen}" if chosen else "without a language"
+    warning = (
+        f"Only the literal tags {kept} are read, as most subjects have those. "
+        f"Choose another with `language`: {', '.join(others[:10])}."
+    )
+    return chosen, [warning] if others else []
+
+
+def _lists_in(uses: list[tuple[str, int]]) -> list[str]:
+    """Warns if many of the strings are lists, which shows by items that several of them share."""
+    for separator, pattern in _SEPARATORS.items():
+        items = {
+            text: {item.strip().casefold() for item in re.split(pattern, text)} for text, _ in uses
+        }
+        seen = Counter(item for found in items.values() for item in found)
+        lists = [
+            (count, text)
+            for text, count in uses
+            if len(items[text]) > 1 and any(seen[item] > 1 for item in items[text])
+        ]
+        if 5 * sum(count for count, _ in lists) > sum(count for _, count in uses):
+            return [
+                f"Tags such as {max(lists)[1][:80]!r} look like several keywords in one string, "
+                f"and each counts as one tag. To take them apart, set `split` to '{separator}'."
+            ]
+    return []

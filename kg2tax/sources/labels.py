@@ -1,0 +1,51 @@
+"""Finds the labels of terms, in one language throughout where the source has it."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from kg2tax.model import Term
+from kg2tax.rdf.terms import checked_language, main_language
+from kg2tax.rdf.vocabulary import LABEL_PREDICATES
+from kg2tax.sources.protocol import Source, statements_of
+
+# Names are evidence in English, so English wins if it labels nearly as many terms as any language.
+_ENGLISH_SUFFICES = 0.9
+
+
+def label_statements(sources: Sequence[Source], terms: Sequence[Term]) -> pl.DataFrame:
+    """Columns `s`, `p`, `o`, the language `tag`, and its main `language`."""
+    found = pl.concat(statements_of(source, LABEL_PREDICATES, terms) for source in sources)
+    # Other datatypes are not labels to a reader, and some would break OWL 2 DL.
+    found = found.filter(pl.col("o").str.contains(r'^".*\S.*"(@[a-z0-9-]+)?$')).with_columns(
+        tag=pl.col("o").str.extract(r'"@([a-z0-9-]+)$').fill_null("")
+    )
+    main = {tag: main_language(tag) for tag in found["tag"].unique()}
+    return found.with_columns(language=pl.col("tag").replace(main))
+
+
+def label_languages(found: pl.DataFrame) -> list[str]:
+    """The languages of `label_statements`, the best first. Untagged labels count as English."""
+    as_english = found.with_columns(pl.col("language").replace("", "en"))
+    terms = dict(as_english.group_by("language").agg(pl.col("s").n_unique()).iter_rows())
+    if "en" in terms:
+        terms["en"] /= _ENGLISH_SUFFICES
+    return sorted(terms, key=lambda language: (-terms[language], language))
+
+
+def best_labels(found: pl.DataFrame, language: str | None) -> pl.DataFrame:
+    """Columns `term` and `label`, with each term's best label first."""
+    ranked = label_languages(found)
+    asked = checked_language(language) or next(iter(ranked), "en")
+    fitting = [name for name in ranked if f"{name}-".startswith(f"{main_language(asked)}-")]
+    order = list(dict.fromkeys([*fitting, "", "en", *ranked]))
+    place = pl.col("language").cast(pl.Enum(order)).to_physical()
+    rank = pl.col("p").cast(pl.Enum(LABEL_PREDICATES)).to_physical()
+    # rdfs:label and skos:prefLabel are always labels. The rest serve where there is no better.
+    serves = (rank <= 1) | (rank == rank.min().over("s", "language"))
+    return (
+        found.filter(serves)
+        .sort("s", place, (pl.col("tag") != asked) & ("-" in asked), rank, "tag", "o")
+        .select(term="s", label="o")
+        .unique(maintain_order=True)
+    )

@@ -1,0 +1,150 @@
+"""Reads a source's tags, and makes one tag of those that mean the same."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from kg2tax.errors import UsageError
+from kg2tax.model import Counts, Ints, Mask, PropertyUse, Tag, TagSets, Term
+from kg2tax.rdf.formats import RELATIVE_BASE
+from kg2tax.rdf.terms import checked_language, spellings
+from kg2tax.rdf.vocabulary import SCHEMA_ORG, TYPE
+from kg2tax.sources.keywords import clean_keywords, measures
+from kg2tax.sources.options import TagOptions, selection_of
+from kg2tax.sources.protocol import HasPropertyUse, Sample, Selection, Source
+from kg2tax.sources.survey import no_tags_error
+from kg2tax.tag_sets import incidence, numbered, retagged
+
+_SCHEMA_ORG = tuple(f"<{scheme.iri}" for scheme in SCHEMA_ORG)
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """As `Reading`, with the tags that will be classes."""
+
+    selection: Selection
+    tag_sets: TagSets
+    members: pl.DataFrame | None
+    sample: Sample | None
+    inferred: bool
+    language: str | None  # of the literal tags
+    warnings: tuple[str, ...]
+    read_tags: tuple[Tag, ...]  # as the source gave them
+    tags_of_read_tag: "Counts | None"  # None if they are the same
+    set_of_read_set: Ints
+
+    @property
+    def measures(self) -> Mask:
+        return measures(self.tag_sets.tags)
+
+    def property_use(self, source: Source) -> PropertyUse:
+        if not isinstance(source, HasPropertyUse):
+            return PropertyUse((), csr_array((len(self.tag_sets.tags), 0), dtype=np.int64))
+        if self.tags_of_read_tag is None:
+            return source.property_use(self.selection, self.read_tags)
+        used = np.flatnonzero(np.diff(self.tags_of_read_tag.indptr))
+        use = source.property_use(self.selection, [self.read_tags[row] for row in used])
+        summed = csr_array(self.tags_of_read_tag[used].T @ use.subjects)
+        # A subject that has a tag in two spellings counts twice in the sum.
+        most = np.repeat(self.tag_sets.counts, np.diff(summed.indptr))
+        summed.data = np.minimum(summed.data, most)
+        return PropertyUse(use.links, summed)
+
+
+def read_tagging(
+    source: Source, options: TagOptions, *, subjects: bool, known_classes: Sequence[Term] = ()
+) -> Tagging:
+    """Raises `InputError`, with what the source offers instead, if it has no such tags."""
+    selection = replace(selection_of(options, source), known_classes=tuple(known_classes))
+    language, split = checked_language(options.get("language")), options.get("split")
+    if split == "":
+        raise UsageError("`split` needs a separator, such as a comma.")
+    # A tag is rare only if all its spellings together are.
+    reading = source.read_tags(replace(selection, min_support=1), subjects=subjects)
+    read, members, sample = reading.tag_sets, reading.members, reading.sample
+    by_value = options.get("tags", "values") == "values"
+    keywords = clean_keywords(read, language=language, split=split, are_keywords=by_value)
+    changed = _respelt(read, keywords.of_column, selection.predicates, by_value)
+
+    tag_sets, set_of, tags_of_read_tag = read, np.arange(len(read.weights)), None
+    if changed or selection.min_support > 1:
+        tag_sets, set_of, tags_of_read_tag = _merged(read, changed, selection.min_support)
+        if members is not None:
+            members = members.with_columns(set=set_of[members["set"].to_numpy()])
+        if sample:
+            drawn = np.bincount(set_of, sample.drawn, len(tag_sets.weights))
+            sample = replace(sample, drawn=drawn.astype(np.int64))
+    if not tag_sets.tags:
+        raise no_tags_error(source, selection, subjects=tag_sets.subject_count)
+    warnings = list(keywords.warnings)
+    if reading.same_subjects:
+        warnings.append(
+            "Some subjects are joined by owl:sameAs. They count as separate subjects, each with "
+            "its own tags. To count them as one, merge them in the data."
+        )
+    if any(tag.value.startswith(f"<{RELATIVE_BASE}") for tag in tag_sets.tags):
+        warnings.append(
+            f"Some tags are relative IRIs, which now start with {RELATIVE_BASE}. To give them "
+            "their real namespace, state a base in the file, or in JSON-LD a @context with @vocab."
+        )
+    return Tagging(
+        selection,
+        tag_sets,
+        members,
+        sample,
+        reading.inferred,
+        keywords.language,
+        tuple(warnings),
+        read.tags,
+        tags_of_read_tag,
+        set_of,
+    )
+
+
+def _respelt(
+    read: TagSets, keywords: dict[int, list[Term]], selected: Sequence[Term], by_value: bool
+) -> dict[int, list[Tag]]:
+    """What each tag becomes, for those that change."""
+    predicates = {tag.predicate for tag in read.tags}
+    of_schema = [at for at, tag in enumerate(read.tags) if tag.value.startswith(_SCHEMA_ORG)]
+    uses: Counter[Term] = Counter()
+    for at in of_schema:
+        uses[read.tags[at].value] += int(read.counts[at])
+    scheme = _commonest_scheme(uses or Counter(predicates))
+    values = {at: [spellings(read.tags[at].value)[scheme]] for at in of_schema} | keywords
+    if by_value:
+        # One tag for each object, whichever of the predicates gives it.
+        shared = TYPE if TYPE in selected else min(predicates, default=TYPE)
+        renamed = dict.fromkeys(predicates - {shared}, shared)
+    else:
+        both = (spellings(name) for name in predicates if predicates.issuperset(spellings(name)))
+        renamed = {pair[1 - scheme]: pair[scheme] for pair in both if len(pair) == 2}
+    changed = {}
+    for at in range(len(read.tags)) if renamed else values:
+        tag = read.tags[at]
+        predicate = renamed.get(tag.predicate, tag.predicate)
+        tags = [Tag(predicate, value) for value in values.get(at, [tag.value])]
+        if tags != [tag]:
+            changed[at] = tags
+    return changed
+
+
+def _commonest_scheme(uses: Counter[Term]) -> int:
+    http, https = (sum(uses[t] for t in uses if t.startswith(start)) for start in _SCHEMA_ORG)
+    return int(https >= http)
+
+
+def _merged(
+    read: TagSets, changed: dict[int, list[Tag]], min_support: int
+) -> tuple[TagSets, Ints, Counts]:
+    becomes = [changed.get(at, [tag]) for at, tag in enumerate(read.tags)]
+    tags, columns = numbered([tag for found in becomes for tag in found])
+    rows = np.repeat(np.arange(len(becomes)), np.array(list(map(len, becomes)), dtype=np.int64))
+    tags_of = incidence(rows, columns, (len(becomes), len(tags)))
+    tag_sets, set_of = retagged(tags, read.sets @ tags_of, read.weights, min_support)
+    kept = numbered([*tags, *tag_sets.tags])[1][len(tags) :]
+    return tag_sets, set_of, tags_of[:, kept]
