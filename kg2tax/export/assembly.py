@@ -9,7 +9,7 @@ from functools import cache
 import polars as pl
 import pyoxigraph
 
-from kg2tax.export.sections import Section, stated
+from kg2tax.export.sections import Members, Section, stated
 from kg2tax.model import Term
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import integer, literal
@@ -21,6 +21,7 @@ FORMAT = 2
 INDIVIDUAL = OWL["NamedIndividual"]
 
 Triple = tuple[Term, Term, Term]
+Part = Section | Members | pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,27 @@ def digest(*texts: str) -> str:
 def assemble(
     provenance: Provenance,
     content: str,
-    body: Sequence[Section | pl.DataFrame],
+    body: Sequence[Part],
     *,
     for_store: bool,
+    for_merging: bool = False,
 ) -> Document:
     """`content` is a `digest` of the findings, which names this version of the result.
 
     A file carries no time, so that the same result is the same bytes. A graph has no modification
-    time of its own, so there the run says when it ended.
+    time of its own, so there the run says when it ended. A result `for_merging` into an ontology
+    has no run, which would bring its classes along, and keeps its settings on the header.
     """
     header = provenance.header
-    front = _front_matter(provenance, content, timed=for_store)
+    version = f"{header[:-1]}:{content}>"
+    sources = ", ".join(provenance.sources[:3])
+    front = [
+        (header, TYPE, OWL["Ontology"]),
+        (header, FORMAT_VERSION, integer(FORMAT)),
+        (header, OWL["versionIRI"], version),
+        (header, LABEL, literal(f"kg2tax {provenance.kind} of {sources}")),
+        *(_settings(header, provenance) if for_merging else _run(provenance, version, for_store)),
+    ]
     used = {FORMAT_VERSION, KG2TAX["tripleCount"], *(term for row in front for term in row[1:])}
     for part in body:
         used |= _terms_used(part)
@@ -68,34 +79,30 @@ def assemble(
     def blocks() -> Iterator[pl.DataFrame]:
         yield stated(front + declarations)
         for part in body:
-            yield from part.blocks() if isinstance(part, Section) else part.iter_slices(100_000)
+            yield from (
+                part.iter_slices(100_000) if isinstance(part, pl.DataFrame) else part.blocks()
+            )
 
     return Document(header, blocks)
 
 
-def _front_matter(provenance: Provenance, content: str, *, timed: bool) -> list[Triple]:
-    header = provenance.header
-    version = f"{header[:-1]}:{content}>"
+def _settings(subject: Term, provenance: Provenance) -> list[Triple]:
+    return [(subject, KG2TAX["setting"], literal(line)) for line in provenance.setting_lines]
+
+
+def _run(provenance: Provenance, version: Term, timed: bool) -> list[Triple]:
     run = f"{version[:-1]}:run>"
     agent = f"<urn:kg2tax:release:{__version__}>"
     sources = {f"<urn:kg2tax:source:{digest(name)}>": name for name in provenance.sources}
     now = literal(datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), datatype=XSD["dateTime"])
     triples = [
-        (header, TYPE, OWL["Ontology"]),
-        (header, FORMAT_VERSION, integer(FORMAT)),
-        (header, OWL["versionIRI"], version),
-        (
-            header,
-            LABEL,
-            literal(f"kg2tax {provenance.kind} of {', '.join(provenance.sources[:3])}"),
-        ),
-        (header, KG2TAX["generatedBy"], run),
+        (provenance.header, KG2TAX["generatedBy"], run),
         (run, TYPE, INDIVIDUAL),
         (run, TYPE, PROV["Activity"]),
         (run, TYPE, RECORD),
         (run, PROV["wasAssociatedWith"], agent),
         *((run, PROV["used"], source) for source in sources),
-        *((run, KG2TAX["setting"], literal(line)) for line in provenance.setting_lines),
+        *_settings(run, provenance),
         *([(run, PROV["endedAtTime"], now)] if timed else []),
     ]
     for term, name in {agent: f"kg2tax {__version__}", **sources}.items():
@@ -105,13 +112,14 @@ def _front_matter(provenance: Provenance, content: str, *, timed: bool) -> list[
     return triples
 
 
-def _terms_used(part: Section | pl.DataFrame) -> set[Term]:
+def _terms_used(part: Part) -> set[Term]:
     """Its predicates, and the classes that it gives to its first subject or to any row."""
     if isinstance(part, Section):
         first = Section(part.table.head(1), part.subject, part.properties)
         types = {term for block in first.blocks() for term in block.filter(p=TYPE)["o"]}
         return types | {predicate for predicate, _ in part.properties}
-    return {*part["p"].unique(), *part.filter(p=TYPE)["o"].unique()}
+    table = part.facts if isinstance(part, Members) else part
+    return {*table["p"].unique(), *table.filter(p=TYPE)["o"].unique()}
 
 
 @cache

@@ -13,7 +13,8 @@ class Hierarchy:
     classes: pl.DataFrame
     # term, label: at least one literal for each class.
     labels: pl.DataFrame
-    # child, parent, support, confidence, basis, status, accepted. Strongest parent first.
+    # child, parent, support, confidence, probability, basis, status, accepted.
+    # Each child's strongest parent comes first.
     edges: pl.DataFrame
     # tag, term, parent (the tag of the cluster above, or null), members, subjects.
     clusters: pl.DataFrame

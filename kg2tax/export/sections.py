@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 import polars as pl
 
 from kg2tax.model import Term
 from kg2tax.rdf.vocabulary import XSD
+from kg2tax.segments import spans
 from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
 _BLOCK_SUBJECTS = 20_000
+_SIDES: Final = ("left", "right")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,26 @@ class Section:
         ]
 
 
+@dataclass(frozen=True)
+class Members:
+    """Subjects in groups. Each subject gets all the facts of its group."""
+
+    subjects: pl.DataFrame  # `s` and `group`
+    facts: pl.DataFrame  # `group`, `p` and `o`
+
+    def __len__(self) -> int:
+        sizes = self.subjects["group"].value_counts()
+        return int(self.facts.join(sizes, on="group")["count"].cast(pl.Int64).sum())
+
+    def blocks(self) -> Iterator[pl.DataFrame]:
+        facts = self.facts.sort("group", maintain_order=True)
+        groups, said = facts["group"].to_numpy(), facts.select("p", "o").rechunk()
+        for rows in self.subjects.iter_slices(_BLOCK_SUBJECTS):
+            first, last = (np.searchsorted(groups, rows["group"], side) for side in _SIDES)
+            subjects = rows.select("s")[np.repeat(np.arange(len(rows)), last - first)]
+            yield subjects.hstack(said[spans(first, last - first)])
+
+
 def stated(triples: list[tuple[Term, Term, Term]]) -> pl.DataFrame:
     return pl.DataFrame(triples, TRIPLE_COLUMNS, orient="row")
 
@@ -52,8 +75,8 @@ def integer_literal(number: pl.Expr) -> pl.Expr:
     return pl.concat_str(pl.lit('"'), number, pl.lit(f'"^^{XSD["integer"]}'))
 
 
-def decimal_literal(number: pl.Expr) -> pl.Expr:
-    digits = number.round(4).cast(pl.Decimal(12, 4)).cast(pl.String)
+def decimal_literal(number: pl.Expr, places: int = 4) -> pl.Expr:
+    digits = number.round(places).cast(pl.Decimal(12, places)).cast(pl.String)
     return pl.concat_str(pl.lit('"'), digits, pl.lit(f'"^^{XSD["decimal"]}'))
 
 

@@ -4,10 +4,17 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from kg2tax.export.assembly import INDIVIDUAL, Provenance, assemble, digest
+from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, digest
 from kg2tax.export.hierarchy import Hierarchy
 from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.export.sections import Section, decimal_literal, integer_literal, stated, word_literal
+from kg2tax.export.sections import (
+    Members,
+    Section,
+    decimal_literal,
+    integer_literal,
+    stated,
+    word_literal,
+)
 from kg2tax.export.serialising import as_ntriples
 from kg2tax.model import TOP, Term
 from kg2tax.rdf.document import Document
@@ -20,6 +27,7 @@ from kg2tax.rdf.vocabulary import (
     SUBCLASS_OF,
     THING,
     TYPE,
+    is_reserved,
 )
 
 IN_CLUSTER = KG2TAX["inCluster"]
@@ -41,6 +49,11 @@ class Style:
         """The predicate from a child to its parent."""
         return self.hierarchy_predicate or (BROADER if self.skos else SUBCLASS_OF)
 
+    @property
+    def for_merging(self) -> bool:
+        """Whether the result is only the axioms to add to an ontology."""
+        return self.axioms_only and self.only_new
+
 
 def taxonomy_document(
     hierarchy: Hierarchy,
@@ -49,21 +62,38 @@ def taxonomy_document(
     provenance: Provenance,
     *,
     for_store: bool,
+    entailed: pl.DataFrame | None = None,
 ) -> Document:
     """`members` has the columns `subject` and `cluster`, a row of `hierarchy.clusters`.
 
+    With `entailed`, which `entailed_tags` gives, it also needs the column `set`.
     Axioms come before memberships, so that a reader who wants only those can stop early.
     """
     edges = written_edges(hierarchy, style)
-    body = [*_classes(hierarchy, edges, style, provenance.header), *_axioms(edges, style)]
-    if not style.axioms_only:
+    wanted = hierarchy.classes["term"]
+    if style.for_merging:
+        typed = [] if entailed is None else [entailed["o"].unique()]
+        wanted = pl.concat([edges["s"], edges["o"], *typed])
+    body = [*_classes(hierarchy, wanted, style, provenance.header), *_axioms(edges, style)]
+    facts = _membership_facts(cluster_terms(hierarchy), style)
+    if style.axioms_only:
+        facts = facts.clear()
+    else:
         body += _clusters(hierarchy)
-        body.append(_memberships(cluster_terms(hierarchy), members, style, declare=not for_store))
+    if entailed is not None:
+        if not for_store:
+            body.append(_declared(set(entailed["p"].unique()), OWL["AnnotationProperty"]))
+        members, facts = _with_entailed(members, facts, entailed)
+    body.append(_described(members, facts, declare=not for_store))
     numbers = edges.drop("s", "o"), hierarchy.clusters.drop("term")
     content = digest(
-        *hierarchy.classes["term"].to_list(), *(table.write_csv() for table in numbers)
+        *hierarchy.classes["term"].to_list(),
+        *(table.write_csv(float_precision=4) for table in numbers),
     )
-    return replace(assemble(provenance, content, body, for_store=for_store), link=style.link)
+    document = assemble(
+        provenance, content, body, for_store=for_store, for_merging=style.for_merging
+    )
+    return replace(document, link=style.link)
 
 
 def written_edges(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
@@ -82,55 +112,73 @@ def cluster_terms(hierarchy: Hierarchy) -> pl.DataFrame:
 
 
 def membership_lines(clusters: pl.DataFrame, style: Style, members: pl.DataFrame) -> bytes:
-    return as_ntriples(_memberships(clusters, members, style, declare=True).blocks())
+    facts = _membership_facts(clusters, style)
+    return as_ntriples(_described(members, facts, declare=True).blocks())
 
 
-def _memberships(
-    clusters: pl.DataFrame, members: pl.DataFrame, style: Style, *, declare: bool
-) -> Section:
+def _membership_facts(clusters: pl.DataFrame, style: Style) -> pl.DataFrame:
+    """What is said of the members of each cluster."""
+    said = {IN_CLUSTER: "cluster_term"} | ({TYPE: "class_term"} if style.type_memberships else {})
+    return pl.concat(
+        clusters.select(group=pl.int_range(pl.len()), p=pl.lit(predicate), o=column)
+        for predicate, column in said.items()
+    )
+
+
+def _with_entailed(
+    members: pl.DataFrame, facts: pl.DataFrame, entailed: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Groups the members by tag set in place of cluster."""
+    sets = members.select(pl.col("set", "cluster").cast(pl.Int64)).unique("set")
+    of_sets = facts.join(sets, left_on="group", right_on="cluster", maintain_order="left")
+    facts = pl.concat([of_sets.select("set", "p", "o"), entailed]).unique(maintain_order=True)
+    return members.with_columns(cluster="set"), facts.rename({"set": "group"})
+
+
+def _described(members: pl.DataFrame, facts: pl.DataFrame, *, declare: bool) -> Members:
     """In a store, declaring each subject would add a type to the user's own data."""
-
-    def of_cluster(column: str) -> pl.Expr:
-        return pl.lit(clusters[column]).gather(pl.col("cluster"))
-
-    properties = [(TYPE, pl.lit(INDIVIDUAL))] if declare else []
-    properties.append((IN_CLUSTER, of_cluster("cluster_term")))
-    if style.type_memberships:
-        properties.append((TYPE, of_cluster("class_term")))
+    if declare:
+        groups = facts.select("group").unique()
+        facts = pl.concat([groups.with_columns(p=pl.lit(TYPE), o=pl.lit(INDIVIDUAL)), facts])
     # OWL 2 DL allows none of its own terms as an individual.
-    is_reserved = pl.any_horizontal(map(pl.col("subject").str.starts_with, RESERVED_STARTS))
-    return Section(members.filter(~is_reserved), pl.col("subject"), properties)
+    reserved = pl.any_horizontal(map(pl.col("subject").str.starts_with, RESERVED_STARTS))
+    subjects = members.filter(~reserved).select(s="subject", group=pl.col("cluster").cast(pl.Int64))
+    return Members(subjects, facts)
 
 
-def _classes(
-    hierarchy: Hierarchy, edges: pl.DataFrame, style: Style, header: Term
-) -> list[Section | pl.DataFrame]:
+def _declared(properties: set[Term], kind: Term) -> pl.DataFrame:
+    return stated([(term, TYPE, kind) for term in sorted(properties) if not is_reserved(term)])
+
+
+def _classes(hierarchy: Hierarchy, wanted: pl.Series, style: Style, header: Term) -> list[Part]:
     classes = hierarchy.classes.with_row_index("row").with_columns(
         top=~pl.col("row").is_in(hierarchy.edges["child"].cast(pl.UInt32).implode())
     )
-    if style.only_new and style.axioms_only:
-        classes = classes.filter(
-            pl.col("term").is_in(pl.concat([edges["s"], edges["o"]]).implode())
-        )
+    classes = classes.filter(pl.col("term").is_in(wanted.implode()))
     made_for_tag = pl.col("term").str.starts_with(MINTED_CLASS) & (pl.col("predicate") != "")
     annotations = [
         (KG2TAX["subjectCount"], integer_literal(pl.col("subjects"))),
         (KG2TAX["tagProperty"], pl.when(made_for_tag).then("predicate")),
         (KG2TAX["tagValue"], pl.when(made_for_tag & (pl.col("value") != "")).then("value")),
     ]
-    parts: list[Section | pl.DataFrame] = []
-    if style.skos:
-        scheme = f"{header[:-1]}:scheme>"
-        parts.append(stated([(scheme, TYPE, INDIVIDUAL), (scheme, TYPE, SKOS["ConceptScheme"])]))
-        kind = [
-            (TYPE, pl.lit(INDIVIDUAL)),
-            (TYPE, pl.lit(SKOS["Concept"])),
-            (SKOS["inScheme"], pl.lit(scheme)),
-            (SKOS["topConceptOf"], pl.when("top").then(pl.lit(scheme))),
-        ]
-    else:
+    parts: list[Part] = []
+    labels = hierarchy.labels.select(s="term", p=pl.lit(LABEL), o="label")
+    if style.link == SUBCLASS_OF:
         under_thing = pl.when(pl.col("top") & (not style.only_new)).then(pl.lit(THING))
         kind = [(TYPE, pl.lit(OWL["Class"])), (SUBCLASS_OF, under_thing)]
+    else:
+        parts.append(_declared({style.link} - {BROADER}, OWL["ObjectProperty"]))
+        kind = [(TYPE, pl.lit(INDIVIDUAL))]
+    if style.skos or style.link == BROADER:
+        labels = pl.concat([labels, _preferred_labels(hierarchy.labels)])
+        kind.append((TYPE, pl.lit(SKOS["Concept"])))
+        if not style.for_merging:
+            scheme = f"{header[:-1]}:scheme>"
+            parts.append(
+                stated([(scheme, TYPE, INDIVIDUAL), (scheme, TYPE, SKOS["ConceptScheme"])])
+            )
+            kind.append((SKOS["inScheme"], pl.lit(scheme)))
+            kind.append((SKOS["topConceptOf"], pl.when("top").then(pl.lit(scheme))))
     written = classes["term"].implode()
     terms = hierarchy.classes["term"].to_list()
     twins = [
@@ -138,16 +186,31 @@ def _classes(
         for first, *others in hierarchy.unordered
         for tag in others
     ]
-    labels = hierarchy.labels.select(s="term", p=pl.lit(LABEL), o="label")
     described = pl.concat([labels, stated(twins)]).filter(pl.col("s").is_in(written))
     return [*parts, Section(classes, pl.col("term"), kind + annotations), described]
 
 
-def _axioms(edges: pl.DataFrame, style: Style) -> list[Section | pl.DataFrame]:
+def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:
+    """SKOS allows one in each language, so a concept that has its own gets no others."""
+    if "preferred" in labels.columns:
+        labels = labels.filter(pl.col("preferred") | ~pl.col("preferred").any().over("term"))
+    by_language = labels.with_columns(language=pl.col("label").str.extract(r'"@([^"]+)$'))
+    firsts = by_language.unique(["term", "language"], keep="first", maintain_order=True)
+    return firsts.select(s="term", p=pl.lit(SKOS["prefLabel"]), o="label")
+
+
+def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
     link = style.link
+    # Named after their axiom, so that one more axiom changes no other line of an export.
+    nodes = [f"_:axiom{digest(*ends)}" for ends in edges.select("s", "o").iter_rows()]
+    probability = (
+        pl.col("probability") if "probability" in edges.columns else pl.lit(None, pl.Float64)
+    )
     evidence = Section(
-        edges.rename({"s": "source", "o": "target"}).with_row_index("number"),
-        pl.concat_str(pl.lit("_:axiom"), "number"),
+        edges.rename({"s": "source", "o": "target"}).with_columns(
+            node=pl.Series(nodes, dtype=pl.String)
+        ),
+        pl.col("node"),
         [
             (TYPE, pl.lit(OWL["Axiom"])),
             (OWL["annotatedSource"], pl.col("source")),
@@ -155,6 +218,7 @@ def _axioms(edges: pl.DataFrame, style: Style) -> list[Section | pl.DataFrame]:
             (OWL["annotatedTarget"], pl.col("target")),
             (KG2TAX["support"], integer_literal(pl.col("support"))),
             (KG2TAX["confidence"], decimal_literal(pl.col("confidence"))),
+            (KG2TAX["probability"], decimal_literal(probability.fill_nan(None), 2)),
             (KG2TAX["decidedBy"], word_literal(pl.col("basis"))),
             (KG2TAX["status"], word_literal(pl.col("status"))),
         ],
@@ -162,7 +226,7 @@ def _axioms(edges: pl.DataFrame, style: Style) -> list[Section | pl.DataFrame]:
     return [edges.select("s", p=pl.lit(link), o="o"), evidence]
 
 
-def _clusters(hierarchy: Hierarchy) -> list[Section | pl.DataFrame]:
+def _clusters(hierarchy: Hierarchy) -> list[Part]:
     clusters = hierarchy.clusters.hstack(cluster_terms(hierarchy))
     above = clusters.select(parent="tag", parent_term="term")
     labels = hierarchy.labels.unique("term", keep="first").rename({"term": "class_term"})

@@ -55,10 +55,10 @@ class ExistingOntology:
         """
         renamed = self.spellings(tags, terms)
         own = pl.Series(terms[: len(tags)], dtype=pl.String)
-        if self.names and not _names_any(_renamed(self.of_files, renamed), own):
+        if self.names and not _names_any(respelt(self.of_files, renamed), own):
             self._require_labels(tags)
         # A graph may hold several hierarchies, such as one of classes and one of topics.
-        hierarchies = _renamed(self.triples, renamed).with_columns(kind=self._kind_of_hierarchy())
+        hierarchies = respelt(self.triples, renamed).with_columns(kind=self._kind_of_hierarchy())
         in_use = hierarchies.filter(_touches(own))["kind"].unique().implode()
         retires = pl.col("p") == OWL["deprecated"]
         wanted = hierarchies.filter(pl.col("kind").is_in(in_use) | retires).drop("kind")
@@ -165,7 +165,7 @@ def with_own_blank_nodes(triples: pl.DataFrame, scope: str) -> pl.DataFrame:
     return triples.with_columns(pl.col("s", "o").str.replace("^_:", f"_:{scope}"))
 
 
-def _renamed(triples: pl.DataFrame, names: Mapping[Term, Term]) -> pl.DataFrame:
+def respelt(triples: pl.DataFrame, names: Mapping[Term, Term]) -> pl.DataFrame:
     return triples.with_columns(pl.col("s", "o").replace(names)) if names else triples
 
 
