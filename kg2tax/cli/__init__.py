@@ -4,50 +4,22 @@ import gc
 import os
 import signal
 import threading
-from typing import Any
 
 import click
 
 from kg2tax.cli.audit import audit
+from kg2tax.cli.command import Program
 from kg2tax.cli.evaluate import evaluate
 from kg2tax.cli.explain import explain
 from kg2tax.cli.induce import induce
 from kg2tax.cli.inspect import inspect
 from kg2tax.cli.relations import relations
 from kg2tax.cli.remove import remove
-from kg2tax.cli.terminal import in_flags, printable
-from kg2tax.errors import Kg2taxError, UsageError
 from kg2tax.version import __version__
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        """In the order in which a new user needs them."""
-        return list(self.commands)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        # A run makes millions of small objects and hardly a cycle, so collect far less often.
-        gc.set_threshold(200_000)
-        # polars reads this as it loads, and then hands freed memory back a second sooner.
-        os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
-        if threading.current_thread() is threading.main_thread():
-            # Like Ctrl-C, so that drafts and staging graphs are cleared away.
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
-        try:
-            return super().invoke(ctx)
-        except UsageError as error:
-            raise click.UsageError(printable(in_flags(str(error), self))) from error
-        except Kg2taxError as error:
-            message = f"{error.cause} {in_flags(error.advice, self)}".strip()
-            raise click.ClickException(printable(message)) from error
-        except MemoryError as error:
-            raise click.ClickException(
-                "Out of memory. --min-support, --subject-class and --scheduler shrink the job."
-            ) from error
-
-
 @click.group(
-    cls=_Commands,
+    cls=Program,
     commands=[inspect, induce, explain, audit, evaluate, relations, remove],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -62,3 +34,10 @@ def main() -> None:
       kg2tax inspect http://localhost:3030/films/sparql
       kg2tax induce films.ttl -o taxonomy.owl --report taxonomy.html
     """
+    # A run makes millions of small objects and hardly a cycle, so collect far less often.
+    gc.set_threshold(200_000)
+    # polars reads this as it loads, and then hands freed memory back a second sooner.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
+    if threading.current_thread() is threading.main_thread():
+        # Like Ctrl-C, so that drafts and staging graphs are cleared away.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)

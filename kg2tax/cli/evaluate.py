@@ -9,7 +9,7 @@ import click
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import say, say_json, session, table, warn
-from kg2tax.cli.writing import check_files
+from kg2tax.cli.writing import check_outputs
 
 _COLUMNS = {
     "Hie-F1": "hie_f1",
@@ -20,16 +20,19 @@ _COLUMNS = {
 }
 
 
-@click.command(short_help="Score a method against a gold taxonomy.")
+@shared.command(short_help="Score a method against a gold taxonomy.")
 @shared.sources
 @click.option("--gold", metavar="FILE", required=True, help="The right rdfs:subClassOf axioms.")
 @click.option("--sweep", is_flag=True, help="Also score smict at each α, in steps of 0.05.")
 @shared.report
+@shared.force
 @shared.tagging
 @shared.method
 @shared.reading
 @shared.as_json
-def evaluate(sources: tuple[str, ...], report: Path | None, as_json: bool, **options: Any) -> None:
+def evaluate(
+    sources: tuple[str, ...], report: Path | None, force: bool, as_json: bool, **options: Any
+) -> None:
     """Score a method against a gold taxonomy, which the method never sees.
 
     \b
@@ -37,11 +40,11 @@ def evaluate(sources: tuple[str, ...], report: Path | None, as_json: bool, **opt
       kg2tax evaluate films.ttl --gold ontology.ttl
       kg2tax evaluate films.ttl --gold ontology.ttl --sweep --report scores.html
     """
-    check_files(report)
+    check_outputs(force=force, report=report)
     with session(options) as options:
         result = kg2tax.evaluate(sources, **options)
     if report:
-        result.report(report)
+        result.report(report, force=force)
     warn(result.warnings)
     say_json(result.to_dict()) if as_json else say(*_lines(result))
 
@@ -49,19 +52,32 @@ def evaluate(sources: tuple[str, ...], report: Path | None, as_json: bool, **opt
 def _lines(result: "kg2tax.Evaluation") -> Iterator[str]:
     rows = [
         [
-            scores.method + ("" if scores.alpha is None else f" α {scores.alpha:.2f}"),
+            _title(scores),
             *(f"{getattr(scores, name):.3f}" for name in _COLUMNS.values()),
             f"{scores.wrong_axioms:,} of {scores.axioms:,}",
             f"{scores.clusters:,}",
         ]
-        for scores in (result, *result.sweep)
+        for scores in result.rows
     ]
     yield from table([["Method", *_COLUMNS, "Wrong axioms", "Clusters"], *rows])
-    if result.sweep:
-        best = max(result.sweep, key=lambda scores: scores.hie_f1)
-        yield f"The best α for smict is {best.alpha:.2f}, with Hie-F1 {best.hie_f1:.3f}."
-    if result.triplet_agreement is not None:
-        yield (
-            f"Triplet agreement: {result.triplet_agreement:.3f}. "
-            "No gold names the new parent classes, so go by this and not by the scores for axioms."
-        )
+    if result.calibration_error is not None:
+        bins = [
+            [
+                f"{number / 5:.1f} to {(number + 1) / 5:.1f}",
+                f"{each.candidates:,}",
+                *(
+                    f"{share:.0%}" if each.candidates else ""
+                    for share in (each.probability, each.right)
+                ),
+            ]
+            for number, each in enumerate(result.calibration)
+        ]
+        yield from ("", *table([["Probability", "First candidates", "Expected", "Right"], *bins]))
+        yield f"Calibration error: {result.calibration_error:.3f}."
+    yield from result.notes
+
+
+def _title(scores: "kg2tax.Scores") -> str:
+    if scores.alpha is not None:
+        return f"smict, α {scores.alpha:.2f}"
+    return f"auto, P ≥ {scores.min_probability:g}" if scores.min_probability else "auto, best guess"

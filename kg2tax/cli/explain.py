@@ -10,17 +10,18 @@ from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import counted, say, say_json, session, warn
 
 
-@click.command(short_help="Say why a tag stands where it does.")
+@shared.command(short_help="Say why a tag stands where it does.")
 @shared.sources
 @click.option("--tag", metavar="IRI", required=True, help="The tag: its IRI, or else its name.")
 @click.option("--parent", metavar="IRI", help="Also say why it is, or is not, under this one.")
+@click.option("--skos", is_flag=True, help="Take the tags as SKOS concepts, as induce then does.")
 @shared.tagging
 @shared.method
 @shared.fitting
 @shared.reading
 @shared.as_json
 def explain(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Say why induce, given the same options, puts a tag where it does.
+    """Say why induce, given the same source and choices, puts a tag where it does.
 
     \b
     Examples:
@@ -37,7 +38,7 @@ def _lines(result: "kg2tax.Explanation") -> Iterator[str]:
     yield f"{result.label} <{result.tag}> has {counted(result.subjects, 'subject')}."
     yield " > ".join(("Thing", *result.path))
     if not result.parents:
-        yield "It stays under owl:Thing: the evidence for every other parent is too weak."
+        yield "It stays under owl:Thing: no parent for it is written."
     sections = {
         "Asked about": (result.asked,) if result.asked else (),
         "Parents": result.parents,
@@ -47,9 +48,14 @@ def _lines(result: "kg2tax.Explanation") -> Iterator[str]:
         if candidates:
             yield from ("", f"{title}:")
         for other in candidates:
+            likely = "" if other.probability is None else f", probability {other.probability:.2f}"
+            yield f"  {other.label}{likely}. {other.reason}"
             yield (
-                f"  {other.label} ({counted(other.subjects, 'subject')}) has {other.support:,} of "
-                f"the {result.subjects:,}, or {other.confidence:.0%}. {other.reason}"
+                f"    It has {counted(other.subjects, 'subject')}, and is a tag of "
+                f"{other.support:,} of the {result.subjects:,} ({other.confidence:.0%})."
             )
+            if other.evidence:
+                weights = (f"{kind} {weight:+.1f}" for kind, weight in other.evidence.items())
+                yield f"    Evidence in log odds: {', '.join(weights)}."
             if other.counter_examples:
                 yield f"    Counter-examples: {', '.join(other.counter_examples)}"

@@ -8,16 +8,25 @@ import click
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, warn
-from kg2tax.cli.writing import Destinations, axiom_line
+from kg2tax.cli.writing import Destinations
 from kg2tax.errors import UsageError
 
+_KINDS_OF_GRAPH = {
+    True: "Subjects here mostly carry their broader tags too, so the counts are strong evidence.",
+    False: "Subjects here seldom carry their broader tags, so the counts are weak evidence.",
+}
 
-@click.command(short_help="Induce a taxonomy and clusters, and write them as RDF.")
+
+@shared.command(short_help="Induce a taxonomy and clusters, and write them as RDF.")
 @shared.sources
 @shared.writing
+@click.option(
+    "--table", type=shared.FILE, metavar="FILE.tsv", help="Write each class's five best parents."
+)
 @click.option("--axioms-only", is_flag=True, help="Write no clusters or memberships.")
 @click.option("--only-new", is_flag=True, help="Write no axiom that the ontology already gives.")
 @click.option("--skos", is_flag=True, help="Write SKOS concepts in place of classes.")
+@click.option("--add-types", is_flag=True, help="Write the entailed tags that the source lacks.")
 @click.option("--type-memberships", is_flag=True, help="Write each membership as rdf:type too.")
 @click.option("--check", is_flag=True, help="Write nothing if HermiT finds an inconsistency.")
 @click.option(
@@ -43,15 +52,16 @@ def induce(
       kg2tax induce http://localhost:3030/films/sparql --to-graph http://example.org/taxonomy
     """
     destinations = Destinations.taken_from(options)
-    if parts and (not options["scheduler"] or options["axioms_only"] or destinations.report):
-        raise UsageError("--parts needs --scheduler, and excludes --axioms-only and --report.")
+    needs_subjects = options["add_types"] or destinations.report
+    if parts and (not options["scheduler"] or options["axioms_only"] or needs_subjects):
+        raise UsageError(
+            "--parts needs --scheduler, and excludes --axioms-only, --add-types and --report."
+        )
     written = destinations.output or destinations.to_graph
     memberships = written and not (options["axioms_only"] or parts)
     with session(options) as options:
         destinations.check(sources, options)
-        result = kg2tax.induce(
-            sources, subjects=bool(memberships or destinations.report), **options
-        )
+        result = kg2tax.induce(sources, subjects=bool(memberships or needs_subjects), **options)
         part_files = result.save_parts(parts) if parts and not destinations.dry_run else 0
         changes = destinations.write(result)
     warn(result.warnings)
@@ -62,7 +72,7 @@ def induce(
         say(*tree.split("\n"), "", *_summary(result))
         if part_files:
             say(f"Wrote the memberships to {counted(part_files, 'file')} in {parts}.")
-        if changes or not part_files:
+        if changes or destinations.others or not part_files:
             say(*destinations.describe(changes))
 
 
@@ -73,16 +83,30 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
         f"{counted(counts['classes'], 'class', 'classes')}, "
         f"{counted(counts['clusters'], 'cluster')} (method {counts['method']})."
     )
+    if sample := counts["sample"]:
+        yield (
+            f"Sampled: up to {counted(sample['size'], 'subject')} of each tag, "
+            f"{sample['subjects']:,} in all. Counts are estimates."
+        )
+    if counts["ancestors_stated"] is not None:
+        yield _KINDS_OF_GRAPH[counts["ancestors_stated"]]
     yield (
         f"{counted(counts['axioms'], 'axiom')}: {counts['new']:,} new, {counts['known']:,} known, "
         f"{counts['entailed']:,} already entailed. "
-        f"They entail {counted(counts['new_type_facts'], 'new rdf:type fact')}."
+        + (
+            f"The result holds {counted(counts['new_type_facts'], 'entailed tag')} of subjects."
+            if counts["types_added"]
+            else f"They entail {counted(counts['new_type_facts'], 'new rdf:type fact')}."
+        )
     )
+    if counts["expected_wrong"] is not None:
+        yield _how_sure(counts)
+    if counts["invented_classes"]:
+        invented = counted(counts["invented_classes"], "class", "classes")
+        yield f"kg2tax invented {invented}. Their axioms have no probability, so review them."
     if result.withheld:
         yield f"{counted(len(result.withheld), 'axiom')} withheld:"
-        reasons = {"cycle": "would close a cycle", "disjoint": "would contradict a disjointness"}
-        lines = [f"  {axiom_line(w.child, w.parent)} {reasons[w.reason]}" for w in result.withheld]
-        yield from shortened(lines, 8)
+        yield from shortened([f"  {withheld.message}" for withheld in result.withheld], 8)
     if counts["unordered_classes"]:
         yield (
             f"Neither counts nor names can order {counts['unordered_classes']:,} classes against "
@@ -93,3 +117,15 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
         yield f"{blank} counted, but can have no membership."
     if counts["checked"]:
         yield "HermiT finds the result consistent with the ontology."
+
+
+def _how_sure(counts: dict[str, Any]) -> str:
+    wrong, waiting = counts["expected_wrong"], counts["suggestions"]
+    amount = f"About {round(wrong):,} of them are" if wrong >= 1.5 else "At most about 1 is"
+    expected = f"{amount} expected to be wrong. " if counts["new"] else ""
+    if not waiting:
+        return f"{expected}No suggestion waits for review."
+    return (
+        f"{expected}{counted(waiting, 'suggestion')} under probability "
+        f"{counts['min_probability']:g} can be reviewed with --report or --table."
+    )

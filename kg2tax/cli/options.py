@@ -1,10 +1,13 @@
 """The options that commands share. Their names are the API's keywords."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
+
+from kg2tax.cli import command as frame
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -21,10 +24,31 @@ def _all(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+def _only_a_name(_context: click.Context, _option: click.Parameter, user: str | None) -> str | None:
+    if user and ":" in user:
+        raise click.BadParameter("Give only the name, and put the password in KG2TAX_PASSWORD.")
+    return user
+
+
+def _files_by_url(
+    _context: click.Context, _option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str] | None:
+    pairs = [each.rpartition("=") for each in given]
+    if not all(url and file for url, _, file in pairs):
+        raise click.BadParameter("Give the context's URL and your copy of it, as URL=FILE.")
+    return {url: file for url, _, file in pairs} or None
+
+
+command = partial(click.command, cls=frame.Command)
 sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
 report = click.option("--report", type=FILE, metavar="FILE.html", help="Write a web page.")
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would change; change nothing.")
+force = click.option(
+    "--force",
+    is_flag=True,
+    help="Replace a file that kg2tax did not write, or that has been changed since.",
+)
 update_endpoint = click.option(
     "--update-endpoint", metavar="URL", help="Where updates go, if not the store's usual place."
 )
@@ -33,6 +57,7 @@ connection = _all(
     click.option(
         "--user",
         metavar="NAME",
+        callback=_only_a_name,
         help="Log in. The password comes from KG2TAX_PASSWORD or a prompt; "
         "a bearer token comes from KG2TAX_TOKEN.",
     ),
@@ -55,6 +80,19 @@ reading = _all(
         help="Read only this named graph; repeatable.  [default: all your data]",
     ),
     click.option("--skip-invalid", is_flag=True, help="Skip and count bad statements in files."),
+    click.option(
+        "--context",
+        "contexts",
+        metavar="URL=FILE",
+        multiple=True,
+        callback=_files_by_url,
+        help="Read this remote JSON-LD context from a local file; repeatable.",
+    ),
+    click.option(
+        "--language",
+        metavar="TAG",
+        help="The language of labels and of literal tags.  [default: the commonest]",
+    ),
     connection,
 )
 
@@ -64,7 +102,8 @@ tagging = _all(
         "predicates",
         metavar="IRI",
         multiple=True,
-        help="Whose objects are the tags; repeatable.  [default: rdf:type]",
+        help="Whose objects are the tags; repeatable. A path such as 'ex:a/ex:b' or '^ex:a' works "
+        "too.  [default: rdf:type]",
     ),
     click.option(
         "--tags",
@@ -78,6 +117,16 @@ tagging = _all(
         type=click.IntRange(min=1),
         metavar="N",
         help="Leave out tags with fewer subjects.  [default: 1, or 2 for pairs]",
+    ),
+    click.option("--split", metavar="TEXT", help="Split literal tags at this separator."),
+    click.option(
+        "--sample",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Draw at most this many subjects of each tag from an endpoint, and estimate counts.",
+    ),
+    click.option(
+        "--tags-under", metavar="IRI", help="With --sample, take only this class and those below."
     ),
     click.option("--subject-class", metavar="IRI", help="Only subjects with this rdf:type."),
     click.option(
@@ -97,8 +146,18 @@ method = _all(
     click.option(
         "--method",
         type=click.Choice(["auto", "smict"]),
-        help="auto (the default) has nothing to tune; smict is the published method.",
+        help="auto (the default) weighs counts, names and properties; smict is the published "
+        "method, which goes by counts alone.",
     ),
+    click.option(
+        "--min-probability",
+        type=float,
+        default=0.8,
+        show_default=True,
+        metavar="P",
+        help="Write the axioms that are at least this likely to be true. 0 gives the best guess.",
+    ),
+    click.option("--new-classes", is_flag=True, help="Also write parents that kg2tax invents."),
     click.option("--alpha", type=float, metavar="A", help="The decay of smict.  [default: 0.7]"),
     click.option("--strict-tree", is_flag=True, help="Give each class one parent at most."),
 )
@@ -111,6 +170,15 @@ ontology = click.option(
     help="An existing ontology, beside any in the source; repeatable.",
 )
 
+hierarchy_predicate = click.option(
+    "--hierarchy-predicate",
+    metavar="IRI",
+    help="Read and write the hierarchy with this predicate, child first.",
+)
+decisions = click.option(
+    "--decisions", type=FILE, help="What you accepted and rejected, as the review page saves it."
+)
+
 fitting = _all(
     click.option(
         "--min-confidence",
@@ -121,7 +189,8 @@ fitting = _all(
     ),
     ontology,
     click.option("--ignore-ontology", is_flag=True, help="Disregard the source's own axioms."),
-    click.option("--decisions", type=FILE, help="A file of accepted and rejected axioms."),
+    hierarchy_predicate,
+    decisions,
 )
 
 writing = _all(
@@ -131,4 +200,5 @@ writing = _all(
     click.option("--to-graph", metavar="IRI", help="Write a named graph, replacing kg2tax's own."),
     report,
     dry_run,
+    force,
 )

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from kg2tax.errors import EndpointError
+from kg2tax.errors import EndpointError, OutputError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -36,15 +36,30 @@ def in_flags(advice: str, commands: click.Group) -> str:
         for option in command.params
         if isinstance(option, click.Option)
     }
-    return re.sub(r"`(\w+)(?:=True)?`", lambda found: flags.get(found[1], found[0]), advice)
+
+    def as_flag(found: re.Match[str]) -> str:
+        name, value = found[1], (found[2] or "").strip("\"'")
+        return f"{flags[name]} {value}".strip() if name in flags else found[0]
+
+    return re.sub(r"`(\w+)(?:=True|=([^`]+))?`", as_flag, advice)
 
 
 def say(*lines: str) -> None:
     """Each line stays one line, whatever a label in it holds."""
+    _echo("\n".join(printable(line).replace("\n", "\\n") for line in lines))
+
+
+def _echo(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Whatever the locale, since few other encodings can spell a graph's labels.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    click.echo("\n".join(printable(line).replace("\n", "\\n") for line in lines))
+    try:
+        click.echo(text)
+    except BrokenPipeError:
+        # The reader has all that it wants, so the command goes on to its own exit status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        raise OutputError(f"Cannot write to standard output: {error.strerror}.") from error
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -54,7 +69,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def say_json(content: Mapping[str, Any]) -> None:
-    click.echo(json.dumps(content))
+    _echo(json.dumps(content))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

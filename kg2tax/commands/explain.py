@@ -1,20 +1,26 @@
 """`explain`: why a tag stands where it does."""
 
 import difflib
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Unpack
+from typing import Any, Literal
 
 import numpy as np
 
-from kg2tax.commands.reasons import Reasons
+from kg2tax.commands.keywords import options_in
 from kg2tax.errors import InputError, UsageError
-from kg2tax.pipeline.dataset import Dataset, read_dataset
+from kg2tax.model import TOP, Progress
+from kg2tax.pipeline.candidates import EVIDENCE, candidate_table
 from kg2tax.pipeline.examples import examples
-from kg2tax.pipeline.fitting import fit, load_decisions
-from kg2tax.pipeline.methods import MethodName, choose_method
-from kg2tax.rdf.terms import local_name, parse_iri, text_of
-from kg2tax.sources.opening import SourceLike
+from kg2tax.pipeline.reading import open_inputs, read_dataset
+from kg2tax.pipeline.settings import MethodName, settings_of
+from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy, widened
+from kg2tax.pipeline.unmatched import decision_warnings
+from kg2tax.rdf.terms import local_name, spellings, text_of
+from kg2tax.sources.opening import SourceLike, resolve_iri
 from kg2tax.sources.options import PathName, TagOptions
+from kg2tax.sources.protocol import Source
+from kg2tax.taxonomy.select import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.witnesses import sets_by_second_tag, sets_with
 
 RUNNERS_UP = 5
@@ -22,27 +28,57 @@ RUNNERS_UP = 5
 
 @dataclass(frozen=True)
 class Candidate:
-    """A class, weighed as a parent of the tag."""
+    """A class, weighed as a parent of the tag.
+
+    Attributes:
+        iri: The class.
+        label: Its name.
+        subjects: How many subjects it has.
+        support: How many subjects carry both tags.
+        confidence: Their share of the tag's subjects.
+        probability: That the tag is a subclass of it, directly or not. `None` if not scored.
+        evidence: The log odds that counts, names, properties and the ontology each add.
+        outcome: What became of it, in a word, such as written, implied or too_weak.
+        reason: The same as a sentence.
+        counter_examples: Subjects of the tag that lack this class, though others have it.
+    """
 
     iri: str
     label: str
     subjects: int
-    support: int  # subjects that carry both tags
-    confidence: float  # their share of the tag's subjects
+    support: int
+    confidence: float
+    probability: float | None
+    evidence: dict[str, float]
+    outcome: str
     reason: str
-    counter_examples: tuple[str, ...]  # subjects of the tag that lack this class
+    counter_examples: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """The result of `explain`.
+
+    Attributes:
+        tag: The IRI of its class.
+        label: Its name.
+        subjects: How many subjects it has.
+        examples: The first few of them.
+        path: Labels, from the top down through the strongest parents.
+        parents: Those that are written.
+        runners_up: The other candidates, the likeliest direct parent first.
+        asked: The `parent` that you asked about.
+        warnings: What you should know about this run.
+    """
+
     tag: str
     label: str
     subjects: int
     examples: tuple[str, ...]
-    path: tuple[str, ...]  # labels, from the top down through the strongest parents
+    path: tuple[str, ...]
     parents: tuple[Candidate, ...]
     runners_up: tuple[Candidate, ...]
-    asked: Candidate | None  # the `parent` that the caller asked about
+    asked: Candidate | None
     warnings: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
@@ -57,66 +93,143 @@ def explain(
     parent: str | None = None,
     method: MethodName | None = None,
     alpha: float | None = None,
+    min_probability: float = DEFAULT_MIN_PROBABILITY,
+    new_classes: bool = False,
     strict_tree: bool = False,
     min_confidence: float = 0.0,
     ontology: SourceLike = None,
     ignore_ontology: bool = False,
+    hierarchy_predicate: str | None = None,
     decisions: PathName | None = None,
-    **options: Unpack[TagOptions],
+    skos: bool = False,
+    predicates: str | Iterable[str] = (),
+    tags: Literal["values", "predicates", "pairs"] = "values",
+    min_support: int | None = None,
+    language: str | None = None,
+    split: str | None = None,
+    subject_class: str | None = None,
+    subject_query: PathName | None = None,
+    sample: int | None = None,
+    tags_under: str | None = None,
+    graphs: str | Iterable[str] = (),
+    skip_invalid: bool = False,
+    contexts: Mapping[str, PathName] | None = None,
+    scheduler: str | None = None,
+    user: str | None = None,
+    password: str | Callable[[], str] | None = None,
+    token: str | None = None,
+    timeout: float | None = None,
+    ca_file: PathName | None = None,
+    update_endpoint: str | None = None,
+    progress: Progress | None = None,
 ) -> Explanation:
-    """Explain what `induce`, given the same options, does with one tag.
+    """Explain what `induce` does with one tag, given the same source and choices.
 
-    `tag` and `parent` are IRIs, or names that only one class has.
+    Args:
+        source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
+        tag: Its IRI, or a name that only one class has.
+        parent: Another class. Also say why the tag is, or is not, under this one.
+        method: "auto", the default, or "smict", the published method that goes by counts alone.
+        alpha: The decay of smict, 0.7 by default. Giving it chooses that method.
+        min_probability: Write the axioms that are at least this likely. 0 gives the best guess.
+        new_classes: Also write parent classes that kg2tax invents.
+        strict_tree: Give each class one parent at most.
+        min_confidence: Write no axiom that a smaller share of the child's subjects bears out.
+        ontology: An existing ontology to build on, beside any axioms in the source.
+        ignore_ontology: Disregard the axioms in the source.
+        hierarchy_predicate: Read and write the hierarchy with this predicate, child first.
+        decisions: A file of accepted and rejected axioms.
+        skos: Take the tags as SKOS concepts, as `induce` then does.
+        predicates: Whose objects are the tags. By default rdf:type. A path such as a/b works too.
+        tags: Whether a tag is one of those values, a property that the subject has, or a pair.
+        min_support: Leave out tags with fewer subjects. By default 1, or 2 for pairs.
+        language: The language of labels and of literal tags. By default the commonest.
+        split: Split literal tags at this separator.
+        subject_class: Read only the subjects with this rdf:type.
+        subject_query: Read only the subjects that the SELECT in this file gets from the endpoint.
+        sample: Draw at most this many subjects of each tag from an endpoint, and estimate counts.
+        tags_under: With `sample`, take only this class and its subclasses as tags.
+        graphs: Read only these named graphs. By default all your data is read.
+        skip_invalid: Skip and count bad statements in files.
+        contexts: The local file for the URL of each remote JSON-LD context.
+        scheduler: Read N-Triples or N-Quads shards on Dask: "local", or a scheduler's address.
+        user: The name to log in to an endpoint with.
+        password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
+        token: A bearer token. By default KG2TAX_TOKEN.
+        timeout: The longest wait for one answer, in seconds. By default 300.
+        ca_file: A certificate authority to trust for TLS.
+        update_endpoint: Where updates go, if not the store's usual place.
+        progress: Called with the name of a step, the work done and the total, if that is known.
     """
-    chosen = choose_method(method, alpha, strict_tree)
-    verdicts = load_decisions(decisions, min_confidence)
-    dataset = read_dataset(
-        source, options, subjects=True, ontology=ontology, ignore_ontology=ignore_ontology
+    options, settings = options_in(locals(), TagOptions), settings_of(locals())
+    inputs = open_inputs(
+        source,
+        options,
+        ontology=ontology,
+        ignore_ontology=ignore_ontology,
+        hierarchy_predicate=hierarchy_predicate,
+        decisions=decisions,
     )
-    fitted = fit(dataset, chosen, verdicts, min_confidence)
-    dataset = fitted.dataset
-    child = _find(tag, dataset)
-    asked = [] if parent is None else [_find(parent, dataset)]
-    reasons = Reasons(fitted, child)
-    parents, runners_up = reasons.parents, reasons.runners_up(RUNNERS_UP)
-    weighed = np.array([*parents, *runners_up, *asked], dtype=np.int64)
-    sets, counts, naming = dataset.tag_sets.sets, dataset.tag_sets.counts, dataset.naming
-    against = sets_by_second_tag(sets, np.full(len(weighed), child), weighed, present=False)
-    candidates = tuple(
-        Candidate(
-            text_of(naming.terms[other]),
-            naming.names[other],
-            int(counts[other]),
-            int(reasons.shared[other]),
-            reasons.confidence(other),
-            reasons.about(other),
-            tuple(lacking),
+    dataset = read_dataset(inputs, settings, subjects=True, concepts=skos)
+    result = induce_taxonomy(dataset, settings)
+    child, taxonomy, naming = _find(tag, result, inputs.source), result.taxonomy, result.naming
+    asked = None if parent is None else _find(parent, result, inputs.source)
+    if asked == child:
+        raise UsageError("`tag` and `parent` name the same class.")
+
+    sets = widened(result.class_sets.sets, len(naming.terms))
+    subjects = np.asarray(sets.T @ dataset.tag_sets.weights).tolist()
+    path = [child]
+    while path[0] < taxonomy.size and taxonomy.strongest_parent[path[0]] != TOP:
+        path.insert(0, int(taxonomy.strongest_parent[path[0]]))
+    pairs = [(child, other) for other in (*path[:-1], asked) if other is not None]
+    rows = candidate_table(result, pairs, result.scored.child == child).filter(child=child)
+    others = rows["parent"].to_numpy()
+    against = sets_by_second_tag(sets, np.full(len(others), child), others, present=False)
+    candidates = {
+        row["parent"]: Candidate(
+            text_of(naming.terms[row["parent"]]),
+            naming.shown[row["parent"]],
+            subjects[row["parent"]],
+            row["support"],
+            row["confidence"],
+            row["probability"],
+            {kind: row[kind] for kind in EVIDENCE if row[kind]},
+            row["outcome"],
+            row["reason"],
+            tuple(lacking) if row["support"] else (),
         )
-        for other, lacking in zip(
-            weighed.tolist(), examples(dataset.members, against, len(weighed)), strict=True
+        for row, lacking in zip(
+            rows.to_dicts(), examples(dataset.members, against, len(rows)), strict=True
         )
+    }
+    parents = [candidates[other] for other in taxonomy.parent[taxonomy.child == child].tolist()]
+    unwritten = (
+        each for each in candidates.values() if each.outcome not in ("written", "unscored")
     )
     return Explanation(
         text_of(naming.terms[child]),
-        naming.names[child],
-        int(counts[child]),
+        naming.shown[child],
+        subjects[child],
         tuple(examples(dataset.members, sets_with(sets, np.array([child])), 1)[0]),
-        tuple(naming.names[step] for step in reasons.path()),
-        candidates[: len(parents)],
-        candidates[len(parents) : len(parents) + len(runners_up)],
-        candidates[-1] if asked else None,
-        dataset.warnings,
+        tuple(naming.shown[step] for step in path),
+        tuple(parents),
+        tuple(unwritten)[:RUNNERS_UP],
+        None if asked is None else candidates[asked],
+        (*dataset.warnings, *decision_warnings(result)),
     )
 
 
-def _find(name: str, dataset: Dataset) -> int:
-    terms, names, tags = dataset.naming.terms, dataset.naming.names, dataset.tag_sets.tags
+def _find(name: str, result: ReconciledTaxonomy, source: Source) -> int:
+    terms, names = result.naming.terms, result.naming.names
+    own = [tag.value or tag.predicate for tag in result.dataset.tag_sets.tags]
     try:
-        term = parse_iri(name)
+        term = resolve_iri(name, source)
     except UsageError:
         term = ""
     everything = range(len(terms))
-    matches = [at for at in everything if term in (terms[at], tags[at].value or tags[at].predicate)]
+    spelt = set(spellings(term))
+    matches = [at for at in everything if not spelt.isdisjoint([terms[at], *own[at : at + 1]])]
     if not matches and not term:
         wanted = name.casefold()
         matches = [
@@ -124,6 +237,8 @@ def _find(name: str, dataset: Dataset) -> int:
             for at in everything
             if wanted in (names[at].casefold(), local_name(terms[at]).casefold())
         ]
+    # A tag comes before a class of the ontology that has the same name.
+    matches = [at for at in matches if at < len(own)] or matches
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -132,4 +247,4 @@ def _find(name: str, dataset: Dataset) -> int:
     iri_of = {local_name(known): text_of(known) for known in terms}
     close = difflib.get_close_matches(local_name(term) if term else name, iri_of, n=3)
     hint = f" Did you mean {' or '.join(iri_of[found] for found in close)}?" if close else ""
-    raise InputError(f"No subject has the tag {name}.{hint}")
+    raise InputError(f"No tag or class goes by {name}.{hint}")

@@ -1,16 +1,21 @@
 """The result of `induce`."""
 
+import html
+import math
 import os
 from functools import cached_property, partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from kg2tax.commands.records import Axiom, Class, Cluster, Withheld
-from kg2tax.commands.results import Origin, RdfResult, write_text
+from kg2tax.commands.results import Origin, RdfResult
 from kg2tax.errors import UsageError
 from kg2tax.export.assembly import Provenance
+from kg2tax.export.entailed import entailed_tags
+from kg2tax.export.files import write_page, write_table
 from kg2tax.export.taxonomy import (
     Style,
     cluster_terms,
@@ -19,49 +24,79 @@ from kg2tax.export.taxonomy import (
     written_edges,
 )
 from kg2tax.ontology.indexed import new_type_facts
+from kg2tax.pipeline.candidates import EVIDENCE, suggestion_table
+from kg2tax.pipeline.constraints import decided_terms
 from kg2tax.pipeline.examples import examples
-from kg2tax.pipeline.fitting import ReconciledTaxonomy
-from kg2tax.pipeline.tables import cluster_rows, hierarchy_of
+from kg2tax.pipeline.reading import Inputs
+from kg2tax.pipeline.reasons import objection
+from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.pipeline.tables import ResultTables
+from kg2tax.pipeline.unmatched import decision_warnings
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import text_of
-from kg2tax.reasoning.check import check_with_reasoner
+from kg2tax.rdf.vocabulary import SUBCLASS_OF
+from kg2tax.reasoning.check import check_axioms
 from kg2tax.review.text import text_tree
 from kg2tax.sources.options import PathName
+from kg2tax.sources.protocol import WritesParts
 from kg2tax.taxonomy.witnesses import sets_by_second_tag, sets_with
+
+CANDIDATES_OF_A_CLASS = 5
 
 
 class Induction(RdfResult):
-    """A taxonomy and its clusters. `save`, `publish` and `report` write them."""
+    """The result of `induce`: a taxonomy and its clusters.
+
+    Attributes:
+        warnings: What you should know about this run.
+    """
 
     def __init__(
-        self, fit: ReconciledTaxonomy, style: Style, provenance: Provenance, origin: Origin
+        self,
+        result: ReconciledTaxonomy,
+        inputs: Inputs,
+        style: Style,
+        provenance: Provenance,
+        origin: Origin,
+        *,
+        add_types: bool,
     ) -> None:
-        self._fit, self._style, self._provenance, self._origin = fit, style, provenance, origin
-        self._dataset = fit.dataset
-        self._dataset.progress("Clustering", 0, None)
-        clusters = fit.method.cluster(fit.entailed_sets, fit.taxonomy)
-        self._hierarchy = hierarchy_of(fit, clusters)
-        self._cluster_of_set = cluster_rows(clusters)
-        self._checked = False
+        self._result, self._inputs, self._style = result, inputs, style
+        self._provenance, self._origin = provenance, origin
+        self._dataset, self._tables = result.dataset, ResultTables(result)
+        inputs.progress("Clustering", 0, None)
+        self._hierarchy = self._tables.hierarchy
+        self._checked, self._entailed = False, None
+        if add_types:
+            tag_sets = self._dataset.tag_sets
+            self._entailed = entailed_tags(self._hierarchy, tag_sets, only_new=style.only_new)
+        self.warnings = (*self._dataset.warnings, *decision_warnings(result))
 
     def __repr__(self) -> str:
         sizes = len(self._hierarchy.classes), len(self._hierarchy.edges)
         return "<Induction: {:,} classes, {:,} axioms>".format(*sizes)
 
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return self._dataset.warnings
+    def _repr_html_(self) -> str:
+        head = f"{repr(self)[1:-1]}, {len(self._suggested):,} suggestions"
+        return f"<pre>{html.escape(chr(10).join([head, *self.warnings, self.tree(25)]))}</pre>"
 
     @cached_property
     def axioms(self) -> tuple[Axiom, ...]:
         """The subclass axioms that are written, without those under owl:Thing."""
-        edges = written_edges(self._hierarchy, self._style)
-        columns = _bare("s"), _bare("o"), "support", "confidence", "basis", "status"
-        return tuple(Axiom(*row) for row in edges.select(columns).iter_rows())
+        return _axioms(self.to_frame())
+
+    @cached_property
+    def suggestions(self) -> tuple[Axiom, ...]:
+        """The axioms that may well be true but are not likely enough, the likeliest first."""
+        ranked = self._suggested.sort("probability", descending=True, maintain_order=True)
+        return _axioms(self._named(ranked))
 
     @cached_property
     def classes(self) -> dict[str, Class]:
-        rows = self._hierarchy.classes.select(_bare("term"), "name", "subjects").rows()
+        """Each class of the taxonomy, by its IRI."""
+        rows = (
+            self._tables.classes.filter("written").select(_bare("term"), "label", "subjects").rows()
+        )
         parents: list[list[str]] = [[] for _ in rows]
         for child, parent in self._hierarchy.edges.select("child", "parent").iter_rows():
             parents[child].append(rows[parent][0])
@@ -72,6 +107,7 @@ class Induction(RdfResult):
 
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
+        """The cluster tree, without the clusters that no subject joined."""
         table = self._hierarchy.clusters.hstack(cluster_terms(self._hierarchy))
         iri_of = dict(table.select("tag", _bare("term")).iter_rows())
         rows = table.select("tag", _bare("class_term"), "parent", "members", "subjects")
@@ -82,36 +118,72 @@ class Induction(RdfResult):
 
     @cached_property
     def withheld(self) -> tuple[Withheld, ...]:
-        def iri(index: int) -> str:
-            return text_of(self._fit.background.terms[index])
-
+        """The induced axioms that would contradict the ontology or an accepted axiom."""
+        terms, names = self._result.asserted.terms, self._result.naming.shown
         return tuple(
-            Withheld(iri(bad.child), iri(bad.parent), bad.reason, tuple(map(iri, bad.disjoint)))
-            for bad in self._fit.conflicts
+            Withheld(
+                text_of(terms[bad.child]),
+                text_of(terms[bad.parent]),
+                bad.reason,
+                tuple(text_of(terms[at]) for at in bad.disjoint),
+                f"{names[bad.child]} under {names[bad.parent]} {objection(bad, terms)}",
+            )
+            for bad in self._result.conflicts
         )
 
     @cached_property
     def unordered(self) -> tuple[tuple[str, ...], ...]:
         """Groups of classes that neither counts nor names can order."""
-        terms = self._dataset.naming.terms
+        terms = self._result.naming.terms
         return tuple(
             tuple(text_of(terms[tag]) for tag in tags) for tags in self._hierarchy.unordered
         )
 
     @cached_property
     def new_type_facts(self) -> int:
-        """How many rdf:type facts the axioms entail that data and ontology do not already give."""
-        taxonomy, background = self._fit.taxonomy, self._fit.background
-        if self._style.skos:
+        """How many rdf:type facts the axioms entail that data and ontology do not already give.
+
+        With `add_types`, it is the number of triples that are written for subjects.
+        """
+        if self._entailed is not None:
+            return int(self._dataset.tag_sets.weights[self._entailed["set"].to_numpy()].sum())
+        taxonomy, asserted = self._result.taxonomy, self._result.asserted
+        if self._style.link != SUBCLASS_OF:
             return 0
         return new_type_facts(
             self._dataset.instances,
             self._dataset.tag_sets.weights,
-            background.asserted,
+            asserted,
             taxonomy.child,
             taxonomy.parent,
-            background.named,
+            asserted.named,
         )
+
+    def to_frame(self) -> pl.DataFrame:
+        """The `axioms` as a polars frame, with the label and size of each class."""
+        return self._named(written_edges(self._hierarchy, self._style))
+
+    def to_pandas(self) -> Any:
+        """The same as a pandas frame. This needs pandas."""
+        return import_module("pandas").DataFrame(self.to_frame().to_dict(as_series=False))
+
+    def candidates(self) -> pl.DataFrame:
+        """Up to five parents for each class, written or not, the likeliest direct one first."""
+        unwritten = pl.col("outcome") != "written"
+        place = unwritten.rank("ordinal").over("child")
+        rows = self._tables.candidates.filter(place <= CANDIDATES_OF_A_CLASS)
+        further = rows.select("outcome", "suggested", "reason", "direct", *EVIDENCE)
+        return self._named(rows).hstack(further)
+
+    def save_table(self, path: PathName, *, force: bool = False) -> None:
+        """Write the `candidates` with tabs between the columns.
+
+        Args:
+            path: A name that ends in .tsv.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        table = self.candidates().with_columns(pl.col(pl.Float64).round(4))
+        write_table(path, table, inputs=self._origin.inputs, force=force)
 
     def memberships(self) -> dict[str, str]:
         """The cluster of each subject that has an IRI."""
@@ -120,43 +192,67 @@ class Induction(RdfResult):
         return dict(members.select(_bare("subject"), clusters.str.strip_chars("<>")).iter_rows())
 
     def save_parts(self, folder: PathName) -> int:
-        """Have a `scheduler`'s workers write the memberships as N-Triples files in `folder`.
+        """Have a `scheduler`'s workers write the memberships, and return the number of files.
 
-        No process needs to hold all the subjects, if `induce` was told `subjects=False`. Returns
-        the number of files. The folder is replaced, and may be an fsspec URL.
+        No process needs to hold all the subjects, if `induce` was told `subjects=False`.
+
+        Args:
+            folder: Where the N-Triples files go. It is replaced, and may be an fsspec URL.
         """
-        write_parts = getattr(self._dataset.source, "write_parts", None)
-        if not write_parts:
-            raise UsageError("--parts needs --scheduler.")
+        source = self._inputs.source
+        if not isinstance(source, WritesParts):
+            raise UsageError("Only a run with a `scheduler` can write part files.")
         spell = partial(membership_lines, cluster_terms(self._hierarchy), self._style)
-        clusters = self._cluster_of_set[self._dataset.set_of_read_set]
-        return int(write_parts(os.fspath(folder), clusters, spell))
+        clusters = self._tables.cluster_of_set[self._dataset.tagging.set_of_read_set]
+        return source.write_parts(os.fspath(folder), clusters, spell)
 
     def tree(self, max_lines: int | None = 50) -> str:
-        """The taxonomy as text, with the largest classes if it must be shortened."""
+        """The taxonomy as text.
+
+        Args:
+            max_lines: Show only the largest classes that fit. `None` shows all.
+        """
         return text_tree(self._hierarchy, max_lines)
 
     def check(self) -> None:
         """Run HermiT on the axioms merged with the ontology. Raises `InconsistentError`."""
-        check_with_reasoner(self._fit, written_edges(self._hierarchy, self._style), self._style)
-        self._checked = True
+        dataset, edges = self._dataset, written_edges(self._hierarchy, self._style)
+        self._inputs.progress("Running HermiT", 0, None)
+        notes = check_axioms(
+            dataset.existing,
+            edges if self._style.link == SUBCLASS_OF else edges.clear(),
+            dataset.tag_sets.tags,
+            dataset.naming.terms,
+            decided_terms(dataset.decisions, accept=False),
+        )
+        self.warnings, self._checked = (*self.warnings, *notes), True
 
     def summary(self) -> dict[str, Any]:
-        """The counts that the command line prints."""
-        edges, members = self._hierarchy.edges, self._dataset.members
-        subjects = self._dataset.tag_sets.subject_count
+        """The figures that the command line prints."""
+        edges, members, result = self._hierarchy.edges, self._dataset.members, self._result
+        subjects, stated = self._dataset.tag_sets.subject_count, result.scored.ancestors_stated
+        auto, sample = result.settings.method == "auto", self._dataset.tagging.sample
         return {
             "sources": list(self._provenance.sources),
-            "method": self._provenance.settings["method"],
+            "method": result.settings.method,
+            "min_probability": result.settings.min_probability if auto else None,
+            "ancestors_stated": None if math.isnan(stated) else stated >= 0.5,
             "subjects": subjects,
-            "blank_subjects": None if members is None else subjects - len(members),
+            "sample": sample and {"size": sample.size, "subjects": int(sample.drawn.sum())},
+            "inferred": self._dataset.tagging.inferred,
+            "language": result.naming.language,
+            "blank_subjects": None if members is None or sample else subjects - len(members),
             "classes": len(self._hierarchy.classes),
+            "invented_classes": self._tables.classes.filter("written")["invented"].sum(),
             "clusters": len(self._hierarchy.clusters),
             "axioms": len(edges),
             **{name: int((edges["status"] == name).sum()) for name in ("known", "entailed", "new")},
-            "withheld": len(self._fit.conflicts),
+            "expected_wrong": round((1 - edges["probability"]).sum(), 1) if auto else None,
+            "suggestions": len(self._suggested),
+            "withheld": len(result.conflicts),
             "unordered_classes": sum(map(len, self._hierarchy.unordered)),
             "new_type_facts": self.new_type_facts,
+            "types_added": self._entailed is not None,
             "checked": self._checked,
         }
 
@@ -165,6 +261,7 @@ class Induction(RdfResult):
         return {
             "summary": self.summary(),
             "axioms": list(map(vars, self.axioms)),
+            "suggestions": list(map(vars, self.suggestions)),
             "withheld": list(map(vars, self.withheld)),
             "unordered": self.unordered,
             "classes": list(map(vars, self.classes.values())),
@@ -172,13 +269,17 @@ class Induction(RdfResult):
             "warnings": self.warnings,
         }
 
-    def report(self, path: PathName) -> None:
-        """Write one self-contained HTML page."""
+    def report(self, path: PathName, *, force: bool = False) -> None:
+        """Write the review page, as one self-contained file.
+
+        Args:
+            path: A name that ends in .html.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
         from kg2tax.review.taxonomy import taxonomy_page
 
-        self.check_destination(path)
-        tag_sets, members = self._dataset.tag_sets, self._dataset.members
-        child, parent = self._fit.taxonomy.child, self._fit.taxonomy.parent
+        tag_sets, members = self._result.class_sets, self._dataset.members
+        child, parent = self._result.taxonomy.child, self._result.taxonomy.parent
         tags = np.arange(len(tag_sets.tags))
         against = sets_by_second_tag(tag_sets.sets, child, parent, present=False)
         page = taxonomy_page(
@@ -187,23 +288,55 @@ class Induction(RdfResult):
             examples=examples(members, sets_with(tag_sets.sets, tags), len(tags)),
             counter_examples=examples(members, against, len(child)),
             withheld=list(map(vars, self.withheld)),
-            decisions=[(made.accept, made.child, made.parent) for made in self._fit.decisions],
+            decisions=[(d.accept, d.child, d.parent) for d in self._dataset.decisions.axioms],
             warnings=self.warnings,
         )
-        write_text(path, page, self._origin.inputs)
+        write_page(path, page, inputs=self._origin.inputs, force=force)
+
+    @cached_property
+    def _suggested(self) -> pl.DataFrame:
+        return suggestion_table(self._result)
+
+    def _named(self, edges: pl.DataFrame) -> pl.DataFrame:
+        """Edges with IRIs in place of numbers. The first columns are the fields of `Axiom`."""
+        classes = self._tables.classes.select(_bare("term"), "label", "subjects")
+        child, parent = classes[edges["child"]], classes[edges["parent"]]
+        return edges.select(
+            child["term"].alias("child"),
+            parent["term"].alias("parent"),
+            "support",
+            "confidence",
+            pl.col("basis").alias("decided_by"),
+            "status",
+            "probability",
+            child_label=child["label"],
+            parent_label=parent["label"],
+            child_subjects=child["subjects"],
+            parent_subjects=parent["subjects"],
+        )
 
     def _members(self) -> pl.DataFrame:
         members = self._dataset.members
         if members is None:
-            raise UsageError("The subjects were not fetched. Call induce with subjects=True.")
-        return members.select("subject", cluster=self._cluster_of_set[members["set"].to_numpy()])
+            raise UsageError("The subjects were not fetched.", "Induce with `subjects=True`.")
+        clusters = self._tables.cluster_of_set[members["set"].to_numpy()]
+        return members.with_columns(cluster=clusters)
 
     def _document(self, *, for_store: bool) -> Document:
         nobody = pl.DataFrame(schema={"subject": pl.String, "cluster": pl.Int64})
         members = nobody if self._dataset.members is None else self._members()
         return taxonomy_document(
-            self._hierarchy, members, self._style, self._provenance, for_store=for_store
+            self._hierarchy,
+            members,
+            self._style,
+            self._provenance,
+            for_store=for_store,
+            entailed=self._entailed,
         )
+
+
+def _axioms(named: pl.DataFrame) -> tuple[Axiom, ...]:
+    return tuple(Axiom(*row) for row in named.select(*Axiom.__annotations__).iter_rows())
 
 
 def _bare(column: str) -> pl.Expr:

@@ -5,36 +5,78 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Class:
+    """A class of the taxonomy.
+
+    Attributes:
+        iri: The tag's own IRI, or one that kg2tax made for it.
+        label: Its label, or else the last part of its IRI.
+        subjects: How many subjects carry it. A class that is no tag has those of the tags below.
+        parents: Their IRIs, the strongest first. A class under owl:Thing has none.
+    """
+
     iri: str
     label: str
     subjects: int
-    parents: tuple[str, ...]  # the strongest first; none for a class under owl:Thing
+    parents: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Axiom:
+    """That one class is a subclass of another.
+
+    Attributes:
+        child: The narrower class.
+        parent: The broader class.
+        support: How many subjects carry both as tags.
+        confidence: Their share of the child's subjects.
+        decided_by: What speaks for it most: counts, names, properties, ontology or decision.
+        status: Whether it is known (stated by the ontology), entailed by it, or new.
+        probability: That it is true. It is 1 for what the ontology or a decision gives, and
+            `None` under smict and for invented classes.
+    """
+
     child: str
     parent: str
-    support: int  # subjects that carry both tags
-    confidence: float  # their share of the child's subjects
-    decided_by: str  # "counts", "names", "properties", "ontology" or "decision"
-    status: str  # against the existing ontology: "known", "entailed" or "new"
+    support: int
+    confidence: float
+    decided_by: str
+    status: str
+    probability: float | None
 
 
 @dataclass(frozen=True)
 class Withheld:
-    """An induced axiom that the ontology, or an accepted axiom, rules out."""
+    """An induced axiom that the ontology, or an accepted axiom, rules out.
+
+    Attributes:
+        child: The narrower class.
+        parent: The broader class.
+        reason: One of cycle, disjoint, deprecated and related.
+        disjoint: The two disjoint classes that something would belong to.
+        message: The same in words.
+    """
 
     child: str
     parent: str
-    reason: str  # "cycle" or "disjoint"
-    disjoint: tuple[str, ...]  # the two classes that something would belong to
+    reason: str
+    disjoint: tuple[str, ...]
+    message: str
 
 
 @dataclass(frozen=True)
 class Cluster:
+    """The subjects that fit one path of the taxonomy best.
+
+    Attributes:
+        iri: The cluster's own.
+        tag: The class at the end of its path.
+        parent: The cluster above it.
+        members: How many subjects are in this very cluster.
+        subjects: How many are in it or below it.
+    """
+
     iri: str
-    tag: str  # the class at the end of its path
+    tag: str
     parent: str | None
-    members: int  # subjects in this very cluster
-    subjects: int  # subjects in it or below it
+    members: int
+    subjects: int

@@ -1,48 +1,83 @@
-"""Lays a fitted taxonomy and its clusters out as tables."""
+"""Lays a taxonomy and its clusters out as the tables that exports and pages are made from."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from kg2tax.export.hierarchy import Hierarchy
 from kg2tax.export.minting import cluster_for
-from kg2tax.model import TOP, Clusters, Ints
-from kg2tax.pipeline.fitting import ReconciledTaxonomy
+from kg2tax.model import TOP, Ints
+from kg2tax.pipeline.candidates import axiom_table, candidate_table
+from kg2tax.pipeline.stages import ReconciledTaxonomy
 from kg2tax.rdf.vocabulary import THING
 
 
-def hierarchy_of(fit: ReconciledTaxonomy, clusters: Clusters) -> Hierarchy:
-    tag_sets, naming = fit.dataset.tag_sets, fit.dataset.naming
-    classes = pl.DataFrame(
-        {
-            "term": naming.terms,
-            "name": naming.names,
-            "subjects": tag_sets.counts,
-            "predicate": [tag.predicate for tag in tag_sets.tags],
-            "value": [tag.value for tag in tag_sets.tags],
-        }
-    )
-    kept = np.flatnonzero(clusters.kept)
-    table = pl.DataFrame(
-        {
-            "tag": kept,
-            "term": classes["term"].gather(kept),
-            "parent": clusters.parent[kept],
-            "members": clusters.own_size[kept],
-            "subjects": clusters.total_size[kept],
-        }
-    )
-    unplaced = int(tag_sets.weights[clusters.of_set == TOP].sum())
-    if unplaced or (table["parent"] == TOP).sum() > 1:
-        root = [(TOP, THING, None, unplaced, tag_sets.subject_count)]
-        table = table.vstack(pl.DataFrame(root, table.schema, orient="row"))
-    else:
-        # A single top cluster is the root itself.
-        table = table.with_columns(pl.col("parent").replace(TOP, None))
-    table = table.with_columns(term=cluster_for(pl.col("term")))
-    return Hierarchy(classes, naming.all_labels(), fit.edges, table, fit.taxonomy.unordered)
+@dataclass(frozen=True)
+class ResultTables:
+    result: ReconciledTaxonomy
 
+    @cached_property
+    def classes(self) -> pl.DataFrame:
+        """Every class that could be a parent. Those that are `written` come first.
 
-def cluster_rows(clusters: Clusters) -> Ints:
-    """For each tag set, the row of its cluster in `Hierarchy.clusters`, where the root is last."""
-    row_of_tag = np.append(np.cumsum(clusters.kept) - 1, clusters.kept.sum())
-    return row_of_tag[clusters.of_set]
+        Columns: `term`, `label`, `name` (which tells equal labels apart), `subjects`, `written`,
+        `invented`, and `minted`, the IRI that kg2tax gave to an invented class.
+        """
+        naming, counts = self.result.naming, self.result.class_sets.counts
+        subjects = np.pad(counts, (0, len(naming.terms) - len(counts)))
+        minted = {term: own for own, term in self.result.minted.items()}
+        table = pl.DataFrame({"term": naming.terms, "name": naming.shown, "label": naming.names})
+        return table.with_columns(
+            subjects=subjects,
+            written=np.arange(len(table)) < len(counts),
+            invented=pl.col("term").is_in(list(minted)),
+            minted=pl.col("term").replace_strict(minted, default=None, return_dtype=pl.String),
+        )
+
+    @cached_property
+    def candidates(self) -> pl.DataFrame:
+        return candidate_table(self.result)
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        result, tags = self.result, self.result.class_sets.tags
+        classes = self.classes.filter("written").select(
+            "term",
+            "name",
+            "subjects",
+            predicate=pl.Series([tag.predicate for tag in tags]),
+            value=pl.Series([tag.value for tag in tags]),
+        )
+        labels = result.naming.all_labels().join(classes, "term", "semi", maintain_order="left")
+        edges, clusters = axiom_table(result), self._clusters()
+        return Hierarchy(classes, labels, edges, clusters, result.taxonomy.unordered)
+
+    @property
+    def cluster_of_set(self) -> Ints:
+        """For each tag set, the row of its cluster in `hierarchy`, where the root is last."""
+        clusters = self.result.clusters
+        row_of_tag = np.append(np.cumsum(clusters.kept) - 1, clusters.kept.sum())
+        return row_of_tag[clusters.of_set]
+
+    def _clusters(self) -> pl.DataFrame:
+        clusters, tag_sets = self.result.clusters, self.result.dataset.tag_sets
+        kept = np.flatnonzero(clusters.kept)
+        table = pl.DataFrame(
+            {
+                "tag": kept,
+                "term": self.classes["term"].gather(kept),
+                "parent": clusters.parent[kept],
+                "members": clusters.own_size[kept],
+                "subjects": clusters.total_size[kept],
+            }
+        )
+        unplaced = int(tag_sets.weights[clusters.of_set == TOP].sum())
+        if unplaced or (table["parent"] == TOP).sum() > 1:
+            root = [(TOP, THING, None, unplaced, tag_sets.subject_count)]
+            table = table.vstack(pl.DataFrame(root, table.schema, orient="row"))
+        else:
+            # A single top cluster is the root itself.
+            table = table.with_columns(pl.col("parent").replace(TOP, None))
+        return table.with_columns(term=cluster_for(pl.col("term")))

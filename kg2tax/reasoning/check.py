@@ -6,10 +6,8 @@ import polars as pl
 
 from kg2tax.errors import InconsistentError
 from kg2tax.export.sections import stated
-from kg2tax.export.taxonomy import Style
 from kg2tax.model import Tag, Term
 from kg2tax.ontology.axioms import Pair
-from kg2tax.pipeline.fitting import ReconciledTaxonomy
 from kg2tax.pipeline.ontology import ExistingOntology, respelt, with_own_blank_nodes
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import OWL, RDF, RDFS, SUBCLASS_OF, TYPE, XSD
@@ -80,11 +78,3 @@ def _verdict(populated: list[Term], empty_before: list[Term] | None) -> Inconsis
 def _listed(terms: Sequence[Term]) -> str:
     more = f" and {len(terms) - _NAMED:,} more" if len(terms) > _NAMED else ""
     return ", ".join(map(text_of, terms[:_NAMED])) + more
-
-
-def check_with_reasoner(fit: ReconciledTaxonomy, edges: pl.DataFrame, style: Style) -> None:
-    dataset = fit.dataset
-    files = (dataset.ontology_files,) if dataset.ontology_files else ()
-    existing = ExistingOntology(files=files, of_source=dataset.axioms_of_source)
-    edges = edges.clear() if style.skos else edges
-    dataset.notes.extend(check_axioms(existing, edges, dataset.tag_sets.tags, dataset.naming.terms))

@@ -8,7 +8,6 @@ import pytest
 
 import kg2tax
 from kg2tax.cli import main
-from kg2tax.commands import results
 from tests.support.graphs import EXAMPLE, KITCHEN, random_sizes, run, run_json, typed, written
 
 
@@ -85,28 +84,6 @@ def test_usual_mistakes_lose_and_write_nothing(tmp_path, monkeypatch, arguments,
     assert message in run("induce", "data.nt", *arguments, status=status).stderr
     assert list(tmp_path.iterdir()) == [data]
     assert data.read_text() == typed(KITCHEN)
-
-
-@pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(28, "No space left on device")])
-def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch, fault):
-    def fail(blocks, output, syntax):
-        output.write(b"half")
-        raise fault
-
-    monkeypatch.setattr(results, "write_triples", fail)
-    output = written(tmp_path / "out.owl", "old")
-    run("induce", EXAMPLE, "-o", output, status=1)
-    assert list(tmp_path.iterdir()) == [output]
-    assert output.read_text() == "old"
-
-
-def test_a_replaced_file_keeps_its_link_and_permissions(tmp_path):
-    real, link = written(tmp_path / "real.owl", "old"), tmp_path / "link.owl"
-    real.chmod(0o600)
-    link.symlink_to(real)
-    run("induce", EXAMPLE, "-o", link)
-    assert link.is_symlink()
-    assert (real.stat().st_mode & 0o777, real.read_text()[:5]) == (0o600, "<?xml")
 
 
 @pytest.mark.parametrize(

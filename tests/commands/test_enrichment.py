@@ -32,7 +32,7 @@ def enrich(tmp_path):
     def induce(ontology="", decisions="", sizes=KITCHEN, **options):
         return kg2tax.induce(
             written(tmp_path / "data.nt", typed(sizes)),
-            ontology=written(tmp_path / "ontology.ttl", ontology + " :o a owl:Ontology ."),
+            ontology=written(tmp_path / "ontology.ttl", ontology) if ontology else None,
             decisions=written(tmp_path / "decisions.txt", decisions.replace(" :", f" {EX}")),
             **options,
         )
@@ -148,7 +148,7 @@ def test_decisions(enrich):
         "\ufeff# kept in git\r\n\r\nREJECT :Apple :Fruit  # too bold\r\n"
         f"accept\t<{EX}Saw> :Tool\naccept :Grain :Rye\nreject :Gone :Food\n"
     )
-    result = enrich(":Tool a owl:Class .", decisions, FOOD)
+    result = enrich(":Tool a owl:Class . :Saw a owl:Class .", decisions, FOOD)
     assert edges(result) >= {("Apple", "Food"), ("Saw", "Tool"), ("Grain", "Rye"), ("Rye", "Food")}
     assert edges(result).isdisjoint({("Apple", "Fruit"), ("Rye", "Grain")})
     assert {a.decided_by for a in result.axioms if short(a.child) == "Saw"} == {"decision"}

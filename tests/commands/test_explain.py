@@ -26,7 +26,7 @@ def test_parents_runners_up_and_counter_examples():
         ("Flute", "Brass", "share no subject"),
         ("Flute", "Instrument", "already above"),
         ("Woodwind", "Flute", "stands below"),
-        ("Composer", "Singer", "Most subjects"),
+        ("Composer", "Singer", "not among the likeliest"),
         ("jazz band", "Band", "cycle"),
         ("Violin", "BowedInstrument", "ontology states"),
         ("Viola", "BowedInstrument", "rejects"),

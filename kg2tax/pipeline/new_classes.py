@@ -1,0 +1,80 @@
+"""The parent classes that kg2tax invents, as far as the user has asked for or accepted them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kg2tax.dag import taxonomy_of
+from kg2tax.decisions import InventionDecision
+from kg2tax.export.minting import MINTED_CLASS, class_for
+from kg2tax.model import TOP, Tag, Taxonomy, Term
+from kg2tax.pipeline.naming import Naming
+from kg2tax.pipeline.reading import Dataset
+from kg2tax.pipeline.settings import Settings
+from kg2tax.rdf.terms import literal
+from kg2tax.taxonomy.grouping import group_classes, needs_grouping, with_groups
+
+
+@dataclass(frozen=True)
+class ExtendedTaxonomy:
+    taxonomy: Taxonomy
+    naming: Naming  # the dataset's classes, and then the new ones
+    minted: dict[Term, Term]  # each invented class: kg2tax's IRI for it, and the one to write
+
+
+def with_new_classes(dataset: Dataset, taxonomy: Taxonomy, settings: Settings) -> ExtendedTaxonomy:
+    """The children of a class that is not wanted go to its parent."""
+    naming, verdicts = dataset.naming, dataset.decisions.classes
+    in_axioms = {
+        term
+        for made in dataset.decisions.axioms
+        for term in (made.child, made.parent)
+        if made.accept and term.startswith(MINTED_CLASS)
+    }
+    if settings.method == "smict" or not (settings.new_classes or verdicts or in_axioms):
+        return ExtendedTaxonomy(taxonomy, naming, {})
+    grouped, labels = _grouped(dataset, taxonomy)
+    if not labels:
+        return ExtendedTaxonomy(taxonomy, naming, {})
+
+    number = {term: index for index, term in enumerate(naming.terms)}
+    names, minted = dict(enumerate(naming.names)), {}
+    place, wanted = np.arange(grouped.size), np.ones(grouped.size, dtype=np.bool_)
+    for group, label in enumerate(labels, start=grouped.size - len(labels)):
+        term = class_for(Tag("", literal(label)))
+        verdict = verdicts.get(term, InventionDecision(accept=settings.new_classes))
+        written = minted[term] = verdict.iri or term
+        place[group], wanted[group] = number.setdefault(written, len(number)), verdict.accept
+        if place[group] >= dataset.tag_count and written not in dataset.ontology.classes:
+            names[place[group]] = verdict.name or label
+
+    parent, above = grouped.parent, np.append(grouped.strongest_parent, TOP)
+    unwanted = np.append(~wanted, False)
+    while unwanted[parent].any():
+        parent = np.where(unwanted[parent], above[parent], parent)
+    kept = wanted[grouped.child] & (parent != TOP) & (place[grouped.child] != place[parent])
+    ends = place[grouped.child[kept]], place[parent[kept]]
+    support = grouped.support[kept] * (np.maximum(*ends) < dataset.tag_count)
+    return ExtendedTaxonomy(
+        taxonomy_of(len(number), *ends, support, grouped.basis[kept], unordered=grouped.unordered),
+        replace(naming, terms=list(number), names=list(names.values())),
+        minted,
+    )
+
+
+def _grouped(dataset: Dataset, taxonomy: Taxonomy) -> tuple[Taxonomy, tuple[str, ...]]:
+    use, tags = dataset.properties, dataset.tag_count
+    taxonomy = replace(taxonomy, size=tags)
+    loose = needs_grouping(dataset.tag_sets, taxonomy)
+    asserted = dataset.asserted
+    placed = np.asarray(asserted.above @ asserted.named.astype(np.int64))[:tags] > 0
+    if not use or not use.links or not loose.any() or 2 * (loose & ~placed).sum() < loose.sum():
+        return taxonomy, ()
+    names = dataset.naming.names[:tags]
+    groups = group_classes(
+        dataset.tag_sets.counts, use, names, dataset.property_names, loose & ~placed
+    )
+    if not groups.labels:
+        return taxonomy, ()
+    new_tags = [Tag("", label) for label in groups.labels]
+    return with_groups(dataset.tag_sets, taxonomy, groups, new_tags)[1], groups.labels

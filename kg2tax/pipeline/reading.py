@@ -1,0 +1,155 @@
+"""The first stage, and the only one that asks a source anything."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from kg2tax.decisions import Decisions, load_decisions
+from kg2tax.errors import UsageError
+from kg2tax.model import Counts, Progress, PropertyUse, TagSets, no_progress
+from kg2tax.ontology.axioms import ClassAxioms, read_axioms
+from kg2tax.ontology.indexed import IndexedAxioms, index_axioms
+from kg2tax.pipeline.constraints import accepted_classes, decided_terms
+from kg2tax.pipeline.naming import Naming, name_tags, names_of, read_labels
+from kg2tax.pipeline.ontology import ExistingOntology, open_ontology, with_source_axioms
+from kg2tax.pipeline.settings import Settings
+from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_iri
+from kg2tax.sources.options import PathName, TagOptions, option_files
+from kg2tax.sources.protocol import Source
+from kg2tax.sources.tagging import Tagging, read_tagging
+from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.observations import has_one_type_each
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a run was given. The small files are read, so that their mistakes show first."""
+
+    source: Source
+    given: ExistingOntology  # from files alone
+    ignore_ontology: bool
+    decisions: Decisions
+    options: TagOptions = field(repr=False)  # may hold a password
+
+    @property
+    def progress(self) -> Progress:
+        return self.options.get("progress") or no_progress
+
+    @property
+    def describers(self) -> list[Source]:
+        """Where labels come from."""
+        return [self.source, *self.given.files]
+
+    @property
+    def paths(self) -> frozenset[Path]:
+        named = filter(None, [self.decisions.path, *option_files(self.options)])
+        return paths_read(*self.describers).union(named)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """All that the later stages may know.
+
+    Classes are numbered as the tags, and then the others that the ontology or decisions name.
+    """
+
+    tagging: Tagging
+    naming: Naming
+    properties: PropertyUse | None  # only where the tags say too little without them
+    property_names: list[str]  # of each link in `properties`
+    existing: ExistingOntology
+    ontology: ClassAxioms  # with any that the decisions reject
+    decisions: Decisions
+    warnings: tuple[str, ...]
+
+    @property
+    def tag_sets(self) -> TagSets:
+        return self.tagging.tag_sets
+
+    @property
+    def members(self) -> pl.DataFrame | None:
+        return self.tagging.members
+
+    @property
+    def tag_count(self) -> int:
+        return len(self.tag_sets.tags)
+
+    @cached_property
+    def cooccurrence(self) -> Counts:
+        return cooccurrence(self.tag_sets)
+
+    @cached_property
+    def asserted(self) -> IndexedAxioms:
+        """The ontology's axioms that no decision rejects."""
+        return self.asserted_among(self.naming)
+
+    def asserted_among(self, naming: Naming) -> IndexedAxioms:
+        rejected = decided_terms(self.decisions, accept=False)
+        return index_axioms(self.ontology.without(rejected), naming.terms)
+
+    @property
+    def instances(self) -> Counts:
+        """The tag sets with only those tags that are rdf:type facts."""
+        is_type = np.array([tag.predicate == TYPE for tag in self.tag_sets.tags])
+        sets = self.tag_sets.sets.copy()
+        sets.data *= is_type[sets.indices]
+        sets.eliminate_zeros()
+        return sets
+
+
+def open_inputs(
+    source: SourceLike,
+    options: TagOptions,
+    *,
+    ontology: SourceLike = None,
+    ignore_ontology: bool = False,
+    hierarchy_predicate: str | None = None,
+    decisions: PathName | None = None,
+) -> Inputs:
+    if ignore_ontology and ontology is not None:
+        raise UsageError("`ignore_ontology` cannot be combined with `ontology`.")
+    decided = load_decisions(decisions)
+    opened = open_source(source, options, options.get("scheduler"))
+    link = resolve_iri(hierarchy_predicate, opened) if hierarchy_predicate else None
+    return Inputs(opened, open_ontology(ontology, options, link), ignore_ontology, decided, options)
+
+
+def read_dataset(
+    inputs: Inputs, settings: Settings, *, subjects: bool, concepts: bool = False
+) -> Dataset:
+    """With `concepts`, every tag keeps its IRI, even if the source types it as no class."""
+    source, options, existing = inputs.source, inputs.options, inputs.given
+    sought = sorted(read_axioms(existing.of_files).classes) if options.get("sample") else []
+    tagging = read_tagging(source, options, subjects=subjects, known_classes=sought)
+    if not inputs.ignore_ontology:
+        existing = with_source_axioms(existing, source, options)
+
+    tags, describers = tagging.tag_sets.tags, [source, *existing.files]
+    naming = name_tags(
+        tags,
+        describers,
+        pairs=options.get("tags") == "pairs",
+        concepts=concepts or existing.hierarchy_predicate is not None,
+        language=options.get("language") or tagging.language,
+    )
+    ontology = existing.axioms_for(tags, naming.terms)
+    if named := ontology.classes | accepted_classes(inputs.decisions):
+        others = sorted(named.difference(naming.terms))
+        labels = read_labels(describers, others, naming.language)
+        naming = naming.plus(others, names_of(others, labels), labels)
+
+    use, property_names = None, []
+    if settings.method == "auto" and has_one_type_each(tagging.tag_sets):
+        use = tagging.property_use(source)
+        predicates = [link.predicate for link in use.links]
+        labels = read_labels([source], sorted(set(predicates)), naming.language)
+        property_names = names_of(predicates, labels)
+    warnings = (*source.warnings, *tagging.warnings, *existing.warnings)
+    inputs.progress("Inducing", 0, None)
+    return Dataset(
+        tagging, naming, use, property_names, existing, ontology, inputs.decisions, warnings
+    )

@@ -1,0 +1,54 @@
+"""The words for what became of a candidate axiom. `explain`, the table and the page share them."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from kg2tax.ontology.conflicts import CONFLICTS, Conflict
+from kg2tax.rdf.terms import local_name
+
+# Keys are outcomes, or for a written axiom what put it there.
+_REASONS = {
+    "accepted": "The decisions file accepts it.",
+    "known": "The ontology states it.",
+    "entailed": "The ontology entails it.",
+    "invented": "kg2tax invented the parent for classes with similar names or properties.",
+    "smict": "It has the highest score under smict.",
+    "counts": "The subjects that the two share speak for it most.",
+    "names": "The names of the two speak for it most.",
+    "properties": "The properties that their subjects use speak for it most.",
+    "ontology": "The places of similar classes in the ontology speak for it most.",
+    "implied": "It is already above the class, by way of a narrower one.",
+    "too_weak": "It is not likely enough to be written.",
+    "outranked": "Another parent comes first.",
+    "reversed": "It stands below the class.",
+    "rejected": "The decisions file rejects it.",
+    "low_confidence": "Its confidence is below the minimum that this run was given.",
+    "unordered": "Neither counts nor names can tell which of the two is the broader.",
+    "unscored": "It is not among the likeliest candidates.",
+    "apart": "The two share no subject, and it is not among the likeliest candidates.",
+}
+
+
+def objection(conflict: Conflict, terms: Sequence[str]) -> str:
+    """Why an axiom is withheld, as the rest of a sentence that starts with the axiom."""
+    clash = " and ".join(local_name(terms[at]) for at in conflict.disjoint)
+    return CONFLICTS[conflict.reason] + (f" ({clash})" if clash else "")
+
+
+def reason() -> pl.Expr:
+    """A sentence for each row of the candidates, which also hold the columns named here."""
+    is_written, status = pl.col("outcome") == "written", pl.col("status")
+    key = pl.coalesce(
+        pl.when(~is_written & pl.col("unordered")).then(pl.lit("unordered")),
+        pl.when(outcome="unscored", support=0).then(pl.lit("apart")),
+        pl.when(~is_written).then("outcome"),
+        pl.when("accepted").then(pl.lit("accepted")),
+        pl.when(status != "new").then(status),
+        pl.when("invented").then(pl.lit("invented")),
+        pl.when(pl.col("probability").is_null()).then(pl.lit("smict")),
+        "basis",
+    )
+    stated = pl.when(~is_written & (status == "known")).then(pl.lit(_REASONS["known"]))
+    sentence = pl.coalesce(pl.format("It {}.", "objection"), key.replace(_REASONS))
+    return pl.concat_str(stated, sentence, separator=" ", ignore_nulls=True)

@@ -1,0 +1,120 @@
+"""From a dataset to a taxonomy that fits the existing ontology and the user's decisions."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from kg2tax.dag import ancestors, closure, taxonomy_of
+from kg2tax.model import Basis, Clusters, Counts, Ints, ScoredEdges, Tag, TagSets, Taxonomy, Term
+from kg2tax.ontology.conflicts import Conflict
+from kg2tax.ontology.indexed import IndexedAxioms, ends
+from kg2tax.ontology.reconcile import Constraints, reconcile
+from kg2tax.pipeline.constraints import check_accepted, decided_edges
+from kg2tax.pipeline.naming import Naming
+from kg2tax.pipeline.new_classes import with_new_classes
+from kg2tax.pipeline.reading import Dataset
+from kg2tax.pipeline.scoring import score_dataset, select_edges
+from kg2tax.pipeline.settings import Settings
+from kg2tax.taxonomy.clusters import assign_clusters
+from kg2tax.taxonomy.select import written
+
+
+@dataclass(frozen=True)
+class ReconciledTaxonomy:
+    """Classes are numbered as the tags, the taxonomy's other classes, and then all the rest."""
+
+    dataset: Dataset
+    settings: Settings
+    naming: Naming
+    minted: dict[Term, Term]  # as in `ExtendedTaxonomy`
+    rules: Constraints
+    scored: ScoredEdges
+    taxonomy: Taxonomy
+    conflicts: list[Conflict]
+
+    @property
+    def asserted(self) -> IndexedAxioms:
+        return self.rules.asserted
+
+    @cached_property
+    def ancestors(self) -> Counts:
+        return ancestors(len(self.naming.terms), self.taxonomy.child, self.taxonomy.parent)
+
+    @cached_property
+    def class_sets(self) -> TagSets:
+        """The tag sets, where a class that is no tag has the subjects of the tags below it."""
+        old, tags = self.dataset.tag_sets, self.dataset.tag_count
+        others = [Tag("", term) for term in self.naming.terms[tags : self.taxonomy.size]]
+        if not others:
+            return old
+        reached = self._completed(widened(old.sets, self.taxonomy.size), tuple(Basis))
+        sets = hstack([old.sets, reached[:, tags:]], "csr").sorted_indices()
+        return TagSets((*old.tags, *others), sets, old.weights)
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        """Subjects count as having the types that the ontology gives, stated or not."""
+        sets = self._completed(self.class_sets.sets, (Basis.ONTOLOGY, Basis.DECISION))
+        entailed, by_rarity = replace(self.class_sets, sets=sets), self.settings.method == "auto"
+        return assign_clusters(entailed, self.taxonomy, by_rarity=by_rarity)
+
+    def _completed(self, sets: Counts, bases: tuple[Basis, ...]) -> Counts:
+        taxonomy, used = self.taxonomy, np.isin(self.taxonomy.basis, bases)
+        return closure(sets, taxonomy.child[used], taxonomy.parent[used]) if used.any() else sets
+
+
+def induce_taxonomy(
+    dataset: Dataset, settings: Settings, scored: ScoredEdges | None = None
+) -> ReconciledTaxonomy:
+    """Score, select and reconcile. Pass the `scored` edges to select from them a second time."""
+    scored = select_edges(scored or score_dataset(dataset, settings), settings)
+    extended = with_new_classes(dataset, written(scored), settings)
+    induced, naming = extended.taxonomy, extended.naming
+
+    order, size = _classes_in_use_first(dataset, induced, naming)
+    asserted, rank = dataset.asserted, np.argsort(order)
+    if size > dataset.tag_count or extended.minted:
+        terms, names = ([column[at] for at in order] for column in (naming.terms, naming.names))
+        naming = replace(naming, terms=terms, names=names)
+        asserted = dataset.asserted_among(naming)
+    scored = replace(scored, size=len(order), parent=rank[scored.parent])
+    columns = rank[induced.child], rank[induced.parent], induced.support, induced.basis
+    induced = taxonomy_of(size, *columns, unordered=induced.unordered)
+
+    accepted = decided_edges(dataset.decisions, naming.terms, accept=True)
+    rules = Constraints(
+        asserted,
+        dataset.instances,
+        accepted=list(accepted),
+        rejected=decided_edges(dataset.decisions, naming.terms, accept=False),
+        min_confidence=settings.min_confidence,
+        strict_tree=settings.strict_tree or settings.method == "smict",
+    )
+    check_accepted(rules, accepted)
+    taxonomy, conflicts = reconcile(induced, widened(dataset.cooccurrence, size, size), rules)
+    return ReconciledTaxonomy(
+        dataset, settings, naming, extended.minted, rules, scored, taxonomy, conflicts
+    )
+
+
+def widened(matrix: Counts, columns: int, rows: int = 0) -> Counts:
+    """With empty columns, and rows if asked, for classes that are no tag."""
+    indptr = np.pad(matrix.indptr, (0, max(rows - matrix.shape[0], 0)), "edge")
+    return csr_array((matrix.data, matrix.indices, indptr), shape=(len(indptr) - 1, columns))
+
+
+def _classes_in_use_first(dataset: Dataset, induced: Taxonomy, naming: Naming) -> tuple[Ints, int]:
+    """A new order of the classes, and how many of them the taxonomy holds.
+
+    It holds the tags, the ends of induced and accepted axioms, and the ontology above its top.
+    """
+    tags, known = dataset.tag_count, len(dataset.naming.terms)
+    used = np.arange(len(naming.terms)) < tags
+    used[induced.child] = used[induced.parent] = True
+    used[np.append(*ends(decided_edges(dataset.decisions, naming.terms, accept=True)))] = True
+    tops = np.setdiff1d(np.flatnonzero(used[:known]), induced.child[induced.parent < known])
+    above = dataset.asserted.classes_above(tops, tags)
+    used[above[above < known]] = True
+    return np.argsort(~used, kind="stable"), int(used.sum())
