@@ -1,5 +1,6 @@
 from .commands.audit import Audit as Audit
 from .commands.audit import Finding as Finding
+from .commands.audit import Fix as Fix
 from .commands.audit import audit as audit
 from .commands.evaluate import Evaluation as Evaluation
 from .commands.evaluate import Scores as Scores

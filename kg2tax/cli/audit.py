@@ -10,38 +10,65 @@ import click
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, warn
-from kg2tax.cli.writing import check_outputs, force
+from kg2tax.cli.writing import check_outputs
+from kg2tax.errors import UsageError
+
+_FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
 
 
-@click.command(short_help="Find where an ontology and its data disagree.")
+@shared.command(
+    short_help="Find where an ontology and its data disagree.", failure_status=_COULD_NOT_JUDGE
+)
 @shared.sources
 @shared.ontology
+@shared.hierarchy_predicate
+@shared.decisions
 @shared.report
-@force
+@click.option("--table", type=shared.FILE, metavar="FILE.tsv", help="List each offending subject.")
+@click.option(
+    "--patch",
+    type=shared.FILE,
+    metavar="FILE.ru",
+    help="Write the SPARQL Update that applies --decisions to the ontology.",
+)
+@shared.force
 @shared.tagging
 @shared.reading
 @shared.as_json
-def audit(sources: tuple[str, ...], report: Path | None, as_json: bool, **options: Any) -> None:
-    """Hold an ontology against the data. Exits with 1 if any finding is an error.
+def audit(sources: tuple[str, ...], force: bool, as_json: bool, **options: Any) -> None:
+    """Hold an ontology against the data.
+
+    Exits with 1 if any finding is an error, and with 2 if it could not judge.
 
     \b
     Examples:
-      kg2tax audit films.ttl --ontology ontology.owl
-      kg2tax audit http://localhost:3030/films/sparql --report audit.html
+      kg2tax audit films.ttl --ontology ontology.owl --report audit.html
+      kg2tax audit films.ttl --ontology ontology.owl --decisions decisions.txt --patch fix.ru
+      kg2tax audit http://localhost:3030/films/sparql --table subjects.tsv
     """
-    forced = options.pop("force")
-    check_outputs(force=forced, report=report)
+    paths: dict[str, Path | None] = {
+        name: options.pop(name) for name in ("report", "table", "patch")
+    }
+    if paths["patch"] and not options["decisions"]:
+        raise UsageError("--patch writes the changes in --decisions, so it needs that file.")
+    check_outputs(force=force, **paths)
     with session(options) as options:
         result = kg2tax.audit(sources, **options)
-    if report:
-        result.report(report, force=forced)
+        writers = {"report": result.report, "table": result.save_table, "patch": result.save_patch}
+        for option, path in paths.items():
+            if path:
+                writers[option](path, force=force)
     warn(result.warnings)
-    say_json(result.to_dict()) if as_json else say(*_lines(result))
+    if as_json:
+        say_json(result.to_dict())
+    else:
+        written = (f"Wrote the {option} to {path}." for option, path in paths.items() if path)
+        say(*_findings(result), *_summary(result), *written)
     if result.counts["error"]:
-        raise SystemExit(1)
+        raise SystemExit(_FOUND_ERRORS if result.complete else _COULD_NOT_JUDGE)
 
 
-def _lines(result: "kg2tax.Audit") -> Iterator[str]:
+def _findings(result: "kg2tax.Audit") -> Iterator[str]:
     for (severity, kind), group in groupby(result.findings, lambda f: (f.severity, f.kind)):
         lines = [
             f"  {finding.message}"
@@ -51,8 +78,19 @@ def _lines(result: "kg2tax.Audit") -> Iterator[str]:
         yield f"{severity}: {kind} ({len(lines):,})"
         yield from shortened(lines, 30 if severity == "error" else 5, "--report or --json has all")
         yield ""
+
+
+def _summary(result: "kg2tax.Audit") -> Iterator[str]:
     counts = result.counts
+    waived = f", {len(result.waived):,} waived" if result.waived else ""
     yield (
         f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}, "
-        f"{counts['info']:,} for information."
+        f"{counts['info']:,} for information{waived}."
     )
+    if result.added or result.removed:
+        yield (
+            f"The decisions add {counted(len(result.added), 'axiom')} and remove "
+            f"{len(result.removed):,}. Their findings stay until the patch is applied."
+        )
+    if not result.complete:
+        yield "The audit could not judge the whole ontology, since an import is missing."

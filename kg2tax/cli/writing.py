@@ -14,12 +14,6 @@ from kg2tax.errors import UsageError
 if TYPE_CHECKING:
     from kg2tax.commands.results import Change, RdfResult
 
-force = click.option(
-    "--force",
-    is_flag=True,
-    help="Replace a file that kg2tax did not write, or that has been changed since.",
-)
-
 # Each option that names a file other than the RDF, and the method of a result that writes it.
 _WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs", "patch": "save_patch"}
 _INPUT_OPTIONS = ("ontology", "decisions", "gold", "subject_query", "ca_file", "context")
@@ -48,10 +42,6 @@ def check_outputs(*, force: bool, **paths: Path | None) -> None:
 
 def _each(value: Any) -> Sequence[Any]:
     return value if isinstance(value, tuple) else [value] if value else []
-
-
-def check_files(report: Path | None) -> None:
-    check_outputs(force=False, report=report)
 
 
 @dataclass(frozen=True)
@@ -105,12 +95,6 @@ class Destinations:
             yield f"{verb} the {option} to {path}."
         if not (changes or self.others):
             yield "Nothing was written. Add -o FILE, --to-graph IRI or --report FILE.html."
-
-
-def axiom_line(child: str, parent: str) -> str:
-    from kg2tax.rdf.terms import local_name
-
-    return f"{local_name(f'<{child}>')} under {local_name(f'<{parent}>')}"
 
 
 def _differences(change: "Change") -> Iterator[str]:

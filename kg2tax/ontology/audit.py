@@ -5,24 +5,33 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from kg2tax.model import TOP, Basis, Counts, Ints, Mask, TagSets, Taxonomy
-from kg2tax.ontology.indexed import IndexedAxioms
-from kg2tax.ontology.reconcile import BORNE_OUT, supports
+from kg2tax.model import TOP, Counts, Ints, Mask, Outcome, ScoredEdges
+from kg2tax.ontology.evidence import NEARLY_ALL, WELL_ATTESTED, Evidence
+from kg2tax.ontology.indexed import IndexedAxioms, nothing_asserted
 from kg2tax.segments import row_of_entries
 
 Kind: TypeAlias = Literal[
-    "unsupported", "inverted", "disjoint", "missing", "same_instances", "missing_type", "unused"
+    "missing_import",
+    "unsupported",
+    "inverted",
+    "disjoint",
+    "cycle",
+    "deprecated",
+    "undeclared",
+    "missing",
+    "same_instances",
+    "missing_type",
+    "unused",
 ]
 Severity: TypeAlias = Literal["error", "warning", "info"]
 
-# Fewer subjects than this can make a warning, but not an error.
-WELL_ATTESTED = 5
-CONTRADICTED = 0.25
-NEARLY_ALL = 0.9
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
 class Flag:
+    """A finding between numbered classes."""
+
     kind: Kind
     severity: Severity
     child: int
@@ -30,39 +39,60 @@ class Flag:
     shared: int = 0  # subjects of both classes
 
 
-def audit_ontology(
-    tag_sets: TagSets,
-    together: Counts,
-    induced: Taxonomy,
-    asserted: IndexedAxioms,
-    instances: Counts,
-) -> list[Flag]:
-    """`induced` must come from the data alone. Unused classes include unnamed ones."""
-    counts = tag_sets.counts
-    child, parent = asserted.edges_between(induced.size)
-    shared = supports(together, child, parent)
-    share, inverse_share = shared / counts[child], shared / counts[parent]
-    expected = _parent_is_expected(tag_sets, induced, asserted, child, parent, share >= BORNE_OUT)
-    inverted = (inverse_share >= NEARLY_ALL) & (share < NEARLY_ALL) & expected
-    unsupported = (share < CONTRADICTED) & expected & ~inverted
-    untyped = (share < 1) & expected & ~inverted & ~unsupported
-    edges = child, parent, shared
+def audit_ontology(evidence: Evidence, scored: ScoredEdges, instances: Counts) -> list[Flag]:
+    """`scored` must have its outcomes. Flags may name class expressions as well as classes."""
+    asserted, counts, tags = (
+        evidence.asserted,
+        evidence.tag_sets.counts,
+        len(evidence.tag_sets.tags),
+    )
+    edges = evidence.child, evidence.parent, evidence.shared
+    untyped = (evidence.share < 1) & evidence.expected & ~evidence.inverted & ~evidence.unsupported
 
-    low, high = induced.child, induced.parent
-    new = ~asserted.entails(low, high) & ~asserted.entails(high, low)
-    induced_share = induced.support / counts[low]
-    likely = (induced_share >= NEARLY_ALL) & (induced.support >= WELL_ATTESTED)
-    found = low, high, induced.support
+    low, high = scored.child, scored.parent
+    new = (scored.outcome == Outcome.WRITTEN) & _open(asserted, low, high)
+    attested = counts[low] >= WELL_ATTESTED
+    gaps = new & attested & (scored.support >= NEARLY_ALL * counts[low])
+    gaps &= scored.support < counts[low]
+    found = low, high, scored.support
+
+    used = np.zeros(asserted.size, dtype=np.bool_)
+    used[:tags] = used[asserted.above[:tags].indices] = True
+    retired = np.flatnonzero(asserted.deprecated & used).tolist()
+    unused = np.flatnonzero(~used & ~asserted.deprecated).tolist()
     return [
-        *_flags("unsupported", unsupported, counts[child] >= WELL_ATTESTED, "error", *edges),
-        *_flags("inverted", inverted, shared >= WELL_ATTESTED, "error", *edges),
-        *_in_disjoint_classes(instances, tag_sets.weights, asserted),
-        *_flags("missing", new, likely & (induced.basis == Basis.COUNTS), "warning", *found),
-        *_same_instances(together, counts, asserted),
-        *_flags("missing_type", untyped, share >= NEARLY_ALL, "warning", *edges),
-        *_flags("missing_type", new & likely & (induced_share < 1), ~likely, "warning", *found),
-        *(Flag("unused", "info", int(node)) for node in _unused(asserted, induced.size)),
+        *_flags("unsupported", evidence.unsupported, evidence.conclusive, "error", *edges),
+        *_flags("inverted", evidence.inverted, evidence.conclusive, "error", *edges),
+        *_in_disjoint_classes(instances, evidence.tag_sets.weights, asserted),
+        *_cycles(asserted),
+        *(Flag("deprecated", "warning", node) for node in retired),
+        *_flags("missing", new, attested, "warning", *found),
+        *_same_instances(evidence.cooccurrence, counts, asserted),
+        *_flags("missing_type", untyped, evidence.share >= NEARLY_ALL, "warning", *edges),
+        *_flags("missing_type", gaps, ~gaps, "warning", *found),
+        *(Flag("unused", "info", node) for node in unused),
     ]
+
+
+def proposed_parents(scored: ScoredEdges, asserted: IndexedAxioms) -> Ints:
+    """For each class, its likeliest parent if that is likely and new, or else `TOP`."""
+    possible = (scored.outcome != Outcome.REJECTED) & ~asserted.deprecated[scored.parent]
+    possible &= ~asserted.entails(scored.parent, scored.child)
+    likely = (scored.probability >= _LIKELY) | (scored.outcome == Outcome.WRITTEN)
+    rows = np.flatnonzero(possible & likely & ~asserted.states(scored.child, scored.parent))
+    children, first = np.unique(scored.child[rows], return_index=True)
+    proposed = np.full(asserted.size, TOP, dtype=np.int64)
+    proposed[children] = scored.parent[rows[first]]
+    return proposed
+
+
+def _open(asserted: IndexedAxioms, child: Ints, parent: Ints) -> Mask:
+    """Which edges the ontology neither entails nor reverses, and could take."""
+    return ~(
+        asserted.entails(child, parent)
+        | asserted.entails(parent, child)
+        | asserted.deprecated[parent]
+    )
 
 
 def _flags(
@@ -74,33 +104,6 @@ def _flags(
     return [Flag(kind, severity if is_sure else lesser, *edge) for is_sure, *edge in rows]
 
 
-def _parent_is_expected(
-    tag_sets: TagSets,
-    induced: Taxonomy,
-    asserted: IndexedAxioms,
-    child: Ints,
-    parent: Ints,
-    borne_out: Mask,
-) -> Mask:
-    """Whether the store would state each parent on the child's subjects, were the axiom true.
-
-    Many stores keep only the most specific type, and there a missing parent means nothing. So an
-    absence counts only if the store bears out most other axioms, or most others with this parent.
-    A type that nearly every subject has says nothing about that habit. The child's own habit of
-    carrying some other broader type has one vote, which settles very small ontologies.
-    """
-    counts = tag_sets.counts
-    universal = counts >= NEARLY_ALL * tag_sets.subject_count
-    voting = ~universal[parent]
-    elsewhere = ~asserted.entails(induced.child, induced.parent) & ~universal[induced.parent]
-    own_vote = np.isin(child, induced.child[elsewhere]) | np.isin(child, induced.parent[elsewhere])
-    others_for = (borne_out & voting).sum() - (borne_out & voting)
-    in_general = (others_for + own_vote) / (voting.sum() - voting + 1) >= 0.5
-    siblings = np.bincount(parent, minlength=len(counts))[parent] - 1
-    siblings_for = np.bincount(parent[borne_out], minlength=len(counts))[parent] - borne_out
-    return np.asarray(borne_out | in_general | (2 * siblings_for > siblings))
-
-
 def _in_disjoint_classes(instances: Counts, weights: Ints, asserted: IndexedAxioms) -> list[Flag]:
     involved = np.flatnonzero(np.diff(asserted.disjoint.indptr))
     held = (asserted.widened(instances) @ asserted.lineages[:, involved]).sign()
@@ -108,27 +111,30 @@ def _in_disjoint_classes(instances: Counts, weights: Ints, asserted: IndexedAxio
     weighted = held.copy()
     weighted.data *= weights[row_of_entries(held)]
     both = (held.T.tocsr() @ weighted).tocoo()
-    shared_axioms: Ints = np.asarray(axioms[both.row].multiply(axioms[both.col]).sum(axis=1))
-    exclusive = (both.row < both.col) & (shared_axioms > 0)
-    first, second = involved[both.row], involved[both.col]
-    return _flags("disjoint", exclusive, exclusive, "error", first, second, both.data)
+    apart = both.row < both.col
+    one, other, shared = both.row[apart], both.col[apart], both.data[apart]
+    exclusive = np.asarray(axioms[one].multiply(axioms[other]).sum(axis=1)) > 0
+    return _flags("disjoint", exclusive, exclusive, "error", involved[one], involved[other], shared)
 
 
-def _same_instances(together: Counts, counts: Ints, asserted: IndexedAxioms) -> list[Flag]:
-    """Each twin once, with the first of its kind. One shared subject is no finding."""
-    row, column = row_of_entries(together), together.indices
-    twins = (together.data == counts[row]) & (together.data == counts[column]) & (counts[row] > 1)
+def _cycles(asserted: IndexedAxioms) -> list[Flag]:
+    """Stated axioms that make classes equivalent without saying so."""
+    child, parent = asserted.child[asserted.stated], asserted.parent[asserted.stated]
+    closing = asserted.entails(parent, child)
+    child, parent = child[closing], parent[closing]
+    circular = nothing_asserted(asserted.size).plus(child, parent).entails(parent, child)
+    return _flags("cycle", circular, circular, "warning", child, parent, np.zeros_like(child))
+
+
+def _same_instances(cooccurrence: Counts, counts: Ints, asserted: IndexedAxioms) -> list[Flag]:
+    """Each coextensive tag once, with the first of its kind. One shared subject is no finding."""
+    row, column, shared = row_of_entries(cooccurrence), cooccurrence.indices, cooccurrence.data
+    alike = (shared == counts[row]) & (shared == counts[column]) & (counts[row] > 1)
     first = np.arange(len(counts))
-    np.minimum.at(first, row[twins], column[twins])
+    np.minimum.at(first, row[alike], column[alike])
     later = np.flatnonzero(first != np.arange(len(counts)))
     first = first[later]
     down, up = asserted.entails(first, later), asserted.entails(later, first)
     sure = ~down & ~up & (counts[later] >= WELL_ATTESTED)
     ends = np.where(down, first, later), np.where(down, later, first)
     return _flags("same_instances", ~(down & up), sure, "warning", *ends, counts[later])
-
-
-def _unused(asserted: IndexedAxioms, tags: int) -> Ints:
-    used = np.zeros(asserted.size, dtype=np.bool_)
-    used[asserted.lineages[:tags].indices] = True
-    return np.flatnonzero(~used)

@@ -115,7 +115,3 @@ def _items(node: Term, first: dict[Term, Term], rest: dict[Term, Term]) -> tuple
         cells[node] = first[node]
         node = rest.get(node, "")
     return tuple(cells.values())
-
-
-Ontology = ClassAxioms
-read_ontology = read_axioms

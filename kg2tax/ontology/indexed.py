@@ -129,11 +129,6 @@ def ends(edges: Collection[Edge]) -> tuple[Ints, Ints]:
     return child, parent
 
 
-def spread(start: Counts, parents: Counts) -> Counts:
-    edges = parents.tocoo()
-    return closure(start, edges.row.astype(np.int64), edges.col.astype(np.int64))
-
-
 def new_type_facts(
     instances: Counts,
     weights: Ints,

@@ -10,9 +10,7 @@ import numpy as np
 from kg2tax.dag import taxonomy_of, transitive_reduction
 from kg2tax.model import Basis, Counts, Ints, Taxonomy
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
-from kg2tax.ontology.indexed import Edge as Edge
-from kg2tax.ontology.indexed import IndexedAxioms, nothing_asserted
-from kg2tax.ontology.indexed import ends as ends
+from kg2tax.ontology.indexed import Edge, IndexedAxioms, ends, nothing_asserted
 
 # The data bears an edge out when at least this share of the child's subjects has the parent.
 BORNE_OUT = 0.5

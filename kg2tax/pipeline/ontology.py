@@ -14,7 +14,7 @@ from kg2tax.rdf.vocabulary import LABEL_PREDICATES, OWL, SCHEMA_PREDICATES, SKOS
 from kg2tax.sources.files import FileSource
 from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
 from kg2tax.sources.options import SourceOptions
-from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source
+from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source, schema_of, statements_of
 
 _SCHEMA_ORG = ("<http://schema.org/", "<https://schema.org/")
 
@@ -40,13 +40,16 @@ class ExistingOntology:
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        of_files = (warning for files in self.files for warning in files.warnings)
+        return (*of_files, *([self.import_warning] if self.missing_imports else []))
+
+    @property
+    def import_warning(self) -> str:
         missing = ", ".join(map(text_of, self.missing_imports))
-        note = (
+        return (
             f"The ontology's imports were not found, so their axioms are left out: {missing}. "
             f"Add their files to `ontology`, or list them in {CATALOG}."
         )
-        of_files = (warning for files in self.files for warning in files.warnings)
-        return (*of_files, *([note] if missing else []))
 
     def axioms_for(self, tags: Sequence[Tag], terms: Sequence[Term]) -> ClassAxioms:
         """The axioms, with each tag under the name of its class in `terms`.
@@ -154,9 +157,9 @@ def _public(imported: Term) -> Term:
 
 
 def _axiom_triples(source: Source, hierarchy_predicate: Term | None, scope: str) -> pl.DataFrame:
-    triples = source.schema()
+    triples = schema_of(source)
     if hierarchy_predicate and hierarchy_predicate not in SCHEMA_PREDICATES:
-        triples = pl.concat([triples, source.statements([hierarchy_predicate], None)])
+        triples = pl.concat([triples, statements_of(source, [hierarchy_predicate], None)])
     return with_own_blank_nodes(triples, scope)
 
 
@@ -165,8 +168,10 @@ def with_own_blank_nodes(triples: pl.DataFrame, scope: str) -> pl.DataFrame:
     return triples.with_columns(pl.col("s", "o").str.replace("^_:", f"_:{scope}"))
 
 
-def respelt(triples: pl.DataFrame, names: Mapping[Term, Term]) -> pl.DataFrame:
-    return triples.with_columns(pl.col("s", "o").replace(names)) if names else triples
+def respelt(
+    triples: pl.DataFrame, names: Mapping[Term, Term], columns: Sequence[str] = ("s", "o")
+) -> pl.DataFrame:
+    return triples.with_columns(pl.col(columns).replace(names)) if names else triples
 
 
 def _touches(terms: pl.Series) -> pl.Expr:

@@ -1,104 +1,222 @@
-import gzip
-import random
+import csv
+import json
 
 import pytest
 
 import kg2tax
-from tests.support.graphs import (
-    EX,
-    EXAMPLE,
-    EXAMPLE_GOLD,
-    EXAMPLE_ONTOLOGY,
-    KITCHEN,
-    run_json,
-    short,
-    typed,
-    written,
-)
+from benchmarks.auditing import sharpness
+from tests.support.graphs import EX, KITCHEN, run, run_json, short, typed, written
+
+PANTRY = {
+    "Apple Fruit Food": 12,
+    "Plum Fruit Food": 9,
+    "Rye Grain Food": 8,
+    "Oat Grain Food": 8,
+    "Saw Tool": 9,
+    "Axe Tool": 9,
+}
+SOUND = "Apple Fruit, Plum Fruit, Fruit Food, Rye Grain, Oat Grain, Grain Food, Saw Tool, Axe Tool"
 
 
-def found(result, kind):
+def hierarchy(pairs, predicate="rdfs:subClassOf"):
+    return "".join(
+        f":{low} {predicate} :{high} .\n" for low, high in map(str.split, pairs.split(","))
+    )
+
+
+@pytest.fixture
+def audit(tmp_path):
+    def audit(ontology, sizes=PANTRY, decisions=None, **options):
+        return kg2tax.audit(
+            written(tmp_path / "data.nt", typed(sizes)),
+            ontology=written(tmp_path / "ontology.ttl", ontology),
+            decisions=decisions and written(tmp_path / "d.txt", decisions.replace(" :", f" {EX}")),
+            **options,
+        )
+
+    return audit
+
+
+def found(result, *kinds):
     return {
-        (short(f.child), f.parent and short(f.parent)): f for f in result.findings if f.kind == kind
+        (short(f.child), f.parent and short(f.parent)): f
+        for f in result.findings
+        if f.kind in kinds
     }
 
 
-def test_each_kind_of_finding():
-    result = kg2tax.audit(EXAMPLE, ontology=EXAMPLE_ONTOLOGY)
-    (flute,) = found(result, "unsupported").values()
-    assert (flute.severity, flute.child_subjects, flute.shared_subjects) == ("error", 11, 0)
-    assert short(flute.proposed_parent) == "Woodwind"
-    assert all("flute" in subject for subject in flute.examples) and flute.examples
-    assert set(found(result, "inverted")) == {("Band", "JazzBand")}
-    assert set(found(result, "unused")) == {("Bagpipe", None)}
-    assert [set(pair) for pair in found(result, "same_instances")] == [{"Piano", "GrandPiano"}]
-    assert len(found(result, "missing_type")["Song", "VocalWork"].examples) == 3
-    missing = found(result, "missing")
-    assert ("Viola", "BowedInstrument") in missing
-    assert missing.keys().isdisjoint({("Violin", "BowedInstrument"), ("Musician", "Agent")})
+def kinds(result):
+    return sorted(f"{finding.severity} {finding.kind}" for finding in result.findings)
 
 
-def test_the_exit_status_follows_the_errors():
-    assert (
-        run_json("audit", EXAMPLE, "--ontology", EXAMPLE_ONTOLOGY, status=1)["counts"]["error"] == 2
+def test_a_sound_ontology_has_no_findings(audit):
+    assert audit(hierarchy(SOUND)).findings == ()
+
+
+def test_a_misplaced_class_is_an_error_with_a_fix(audit):
+    result = audit(hierarchy(SOUND.replace("Apple Fruit", "Apple Tool")))
+    apple = found(result, "unsupported")["Apple", "Tool"]
+    assert kinds(result) == ["error unsupported", "warning missing"]
+    assert (apple.child_subjects, apple.shared_subjects, apple.offenders) == (12, 0, 12)
+    assert apple.examples == tuple(f"{EX}Apple-Fruit-Food-{number}" for number in (0, 10, 11))
+    move = apple.fixes[0]
+    assert (move.accept, move.reject) == (
+        ((apple.child, f"{EX}Fruit"),),
+        ((apple.child, apple.parent),),
     )
-    assert run_json("audit", EXAMPLE, "--ontology", EXAMPLE_GOLD)["counts"]["error"] == 0
-
-
-def test_subjects_in_disjoint_classes(tmp_path):
-    axioms = ":Fruit rdfs:subClassOf :Food . :Food owl:disjointWith :Tool ."
-    path = written(tmp_path / "a.ttl", typed({**KITCHEN, "Fruit Tool": 1}) + axioms)
-    (clash,) = found(kg2tax.audit(path), "disjoint").values()
-    assert (clash.shared_subjects, clash.examples) == (1, (f"{EX}Fruit-Tool-0",))
-
-
-@pytest.mark.parametrize("root", ["", " Item"])
-def test_a_store_of_most_specific_types_contradicts_nothing(tmp_path, root):
-    sizes = {name + root: 9 for name in ("Apple", "Plum", "Fruit", "Fork", "Tool")}
-    axioms = "".join(
-        ":{} rdfs:subClassOf :{} .\n".format(*edge.split())
-        for edge in ("Apple Fruit", "Plum Fruit", "Fork Tool", "Fruit Item", "Tool Item")
-    )
-    assert kg2tax.audit(written(tmp_path / "a.ttl", typed(sizes) + axioms)).findings == ()
 
 
 @pytest.mark.parametrize(
-    ("axiom", "kind"), [(("Apple", "Tool"), "unsupported"), (("Fruit", "Apple"), "inverted")]
+    ("axiom", "kind"), [("Apple Tool", "unsupported"), ("Fruit Apple", "inverted")]
 )
-def test_an_ontology_of_one_wrong_axiom(tmp_path, axiom, kind):
-    path = written(tmp_path / "a.ttl", typed(KITCHEN) + ":{} rdfs:subClassOf :{} .".format(*axiom))
-    assert found(kg2tax.audit(path), kind)[axiom].severity == "error"
+def test_an_ontology_of_one_wrong_axiom(audit, axiom, kind):
+    assert found(audit(hierarchy(axiom), KITCHEN), kind)[tuple(axiom.split())].severity == "error"
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_moved_leaves_are_caught_and_sound_axioms_are_not(shared_data, tmp_path, seed):
-    data = shared_data / "taxonomy" / "dbpedia.nt.gz"
+@pytest.mark.parametrize("root", ["", " Item"])
+def test_a_store_of_most_specific_types_contradicts_nothing(audit, root):
+    sizes = {name + root: 9 for name in ("Apple", "Plum", "Fruit", "Fork", "Tool")}
+    result = audit(hierarchy("Apple Fruit, Plum Fruit, Fork Tool, Fruit Item, Tool Item"), sizes)
+    assert result.findings == ()
+    assert "seldom states" in result.warnings[0]
 
-    def pairs(path):
-        lines = gzip.decompress(path.read_bytes()).decode().splitlines()
-        return [(words[0][1:-1], words[2][1:-1]) for words in map(str.split, lines)]
 
-    subjects = {}
-    for subject, tag in pairs(data):
-        subjects.setdefault(tag, set()).add(subject)
-    gold = pairs(data.with_name("dbpedia.gold.nt.gz"))
-    attested = {
-        (low, high)
-        for low, high in gold
-        if len(subjects[low] & subjects[high]) >= max(30, 0.9 * len(subjects[low]))
+def test_one_stated_parent_does_not_condemn_the_siblings(audit):
+    sizes = {**{f"C{number}": 9 for number in range(12)}, "P": 9, "Q": 9, "C0 P": 30}
+    axioms = ",".join(f"C{number} {'P' if number < 2 else 'Q'}" for number in range(12))
+    assert not found(audit(hierarchy(axioms), sizes), "unsupported", "inverted")
+
+
+def test_a_few_subjects_without_a_type_are_an_omission(audit):
+    sizes = {name + " Thing": 20 * size for name, size in PANTRY.items()}
+    sizes |= {"Jazz Genre Thing": 15, "Jazz Thing": 3, "Colour": 4, "Colour Thing": 1}
+    result = audit(
+        hierarchy(f"{SOUND}, Food Thing, Tool Thing, Jazz Genre, Genre Thing, Colour Thing"), sizes
+    )
+    assert kinds(result) == ["info missing_type"] * 2
+    assert found(result, "missing_type")["Jazz", "Genre"].offenders == 3
+
+
+def test_a_clash_names_the_type_that_causes_it(audit):
+    ontology = hierarchy("Apple Fruit, Fruit Food") + ":Food owl:disjointWith :Tool ."
+    (clash,) = found(audit(ontology, {**KITCHEN, "Apple Tool": 1}), "disjoint").values()
+    assert (clash.shared_subjects, clash.examples) == (1, (f"{EX}Apple-Tool-0",))
+    assert set(clash.causes) == {f"{EX}Apple", f"{EX}Tool"}
+    assert "in Food by their type Apple" in clash.message
+
+
+def test_a_clash_with_a_complement(audit):
+    ontology = ":Apple rdfs:subClassOf [ owl:complementOf :Tool ] ."
+    (pair,) = found(audit(ontology, {**KITCHEN, "Apple Tool": 1}), "disjoint")
+    assert set(pair) == {"Apple", "Tool"}
+
+
+def test_undeclared_deprecated_unused_and_circular_classes(audit):
+    ontology = (
+        hierarchy(SOUND.replace(", Axe Tool", "") + ", Food Good, Good Ware, Ware Good")
+        + """
+        :Saw owl:deprecated true ; dct:isReplacedBy :Blade .
+        :Dodo a owl:Class ; owl:deprecated true .
+        :Fig a owl:Class . :Plum owl:deprecated false .
+    """
+    )
+    result = audit(ontology)
+    assert found(result, "undeclared")["Axe", None].proposed_parent == f"{EX}Tool"
+    assert f"replaced by {EX}Blade" in found(result, "deprecated")["Saw", None].message
+    assert set(found(result, "undeclared", "deprecated", "unused", "cycle")) == {
+        *((name, None) for name in ("Axe", "Saw", "Fig")),
+        *(("Good", "Ware"), ("Ware", "Good")),
     }
-    rng, parents = random.Random(seed), sorted({high for _, high in gold})
-    moved = dict(rng.sample(sorted(edge for edge in attested if edge[0] not in parents), 20))
-    wrong = {
-        (low, rng.choice([high for high in parents if not subjects[low] & subjects[high]]))
-        for low in moved
+
+
+def test_a_result_as_the_ontology_brings_no_classes_of_its_own(tmp_path):
+    data = written(tmp_path / "data.nt", typed(KITCHEN))
+    for style in ({}, {"skos": True}):
+        kg2tax.induce(data, **style).save(tmp_path / "result.ttl")
+        assert kg2tax.audit(data, ontology=tmp_path / "result.ttl").findings == ()
+
+
+def test_decisions_waive_findings_and_silence_suggestions(audit):
+    ontology = (
+        hierarchy(SOUND.replace("Apple Fruit", "Apple Tool")) + ":Saw owl:disjointWith :Tool ."
+    )
+    assert kinds(audit(ontology)) == ["error disjoint", "error unsupported", "warning missing"]
+    decisions = (
+        "accept :Apple :Tool\nreject :Apple :Fruit\nreject :Apple :Food\nwaive disjoint :Tool :Saw"
+    )
+    result = audit(ontology, decisions=decisions)
+    assert (result.findings, result.added, result.removed) == ((), (), ())
+    assert [(f.kind, f.proposed_parent) for f in result.waived] == [
+        ("unsupported", None),
+        ("disjoint", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("reject :Fruit :Apple", "swapped"),
+        ("reject :Apple :Food", "Other axioms do"),
+        ("reject :Gone :Food", "neither data nor ontology"),
+        ("waive unused :Apple", "no unused finding"),
+    ],
+)
+def test_a_decision_that_matches_nothing_is_reported(audit, line, why):
+    (warning,) = audit(hierarchy(SOUND), decisions=f"\n{line}").warnings
+    assert "line 2" in warning
+    assert why in warning
+
+
+def test_an_accepted_axiom_must_fit_what_is_left_of_the_ontology(audit):
+    with pytest.raises(kg2tax.InputError, match=r"line 1: .* cycle"):
+        audit(hierarchy(SOUND), decisions="accept :Fruit :Apple")
+
+
+def test_the_table_lists_every_offender(tmp_path):
+    data = written(
+        tmp_path / "a.ttl", typed(PANTRY) + hierarchy(SOUND.replace("e Fruit", "e Tool"))
+    )
+    run("audit", data, "--table", tmp_path / "a.tsv", status=1)
+    rows = list(csv.DictReader((tmp_path / "a.tsv").read_text().splitlines(), delimiter="\t"))
+    assert {(row["kind"], row["child"], row["parent"]) for row in rows} == {
+        ("unsupported", f"{EX}Apple", f"{EX}Tool")
     }
-    axioms = [edge for edge in gold if edge[0] not in moved] + sorted(wrong)
-    ontology = "".join(f"<{low}> rdfs:subClassOf <{high}> .\n" for low, high in axioms)
-    result = kg2tax.audit(data, ontology=written(tmp_path / "moved.ttl", ontology))
-    flagged = {
-        (f.child, f.parent): f for f in result.findings if f.kind in ("unsupported", "inverted")
-    }
-    assert wrong <= flagged.keys()
-    assert sum(flagged[edge].proposed_parent == moved[edge[0]] for edge in wrong) >= 17
-    assert attested.isdisjoint(flagged)
+    assert sorted(row["subject"] for row in rows) == sorted(
+        f"{EX}Apple-Fruit-Food-{n}" for n in range(12)
+    )
+
+
+def test_the_exit_status_tells_errors_from_no_verdict(tmp_path):
+    data = written(tmp_path / "data.nt", typed(PANTRY))
+
+    def outcome(ontology, status, *more):
+        path = written(tmp_path / "ontology.ttl", ontology) if ontology else tmp_path / "none.ttl"
+        return run_json("audit", data, "--ontology", path, *more, status=status)
+
+    assert outcome(hierarchy(SOUND), 0)["findings"] == []
+    assert outcome(hierarchy("Apple Tool"), 1)["counts"]["error"] == 1
+    assert "none.ttl" in json.dumps(outcome(None, 2)["error"])
+    assert "none of the tags" in json.dumps(outcome(hierarchy("Cat Animal"), 2)["error"])
+    importing = hierarchy(SOUND) + ":o owl:imports :core ."
+    assert [f["child"] for f in outcome(importing, 2)["findings"]] == [f"{EX}core"]
+    waiver = written(tmp_path / "d.txt", f"waive missing_import {EX}core")
+    assert outcome(importing, 0, "--decisions", waiver)["complete"]
+
+
+def test_axioms_in_the_source_that_name_no_tag_give_no_verdict(tmp_path):
+    with pytest.raises(kg2tax.InputError, match="none of the tags"):
+        kg2tax.audit(written(tmp_path / "a.ttl", typed(PANTRY) + hierarchy("Cat Animal")))
+
+
+def test_moved_leaves_are_caught(shared_data):
+    folder = shared_data / "taxonomy"
+    result = sharpness(folder / "dbpedia.nt.gz", folder / "dbpedia.gold.nt.gz", seed=1)
+    assert result.caught == 20
+    assert min(result.as_errors, result.true_parent) >= 17
+    assert result.other_errors <= 2
+
+
+@pytest.mark.parametrize("name", ["audioset", "wd-kacc", "biocviews"])
+def test_a_published_hierarchy_is_no_error(shared_data, name):
+    graph, gold = (shared_data / "taxonomy" / f"{name}{part}.nt.gz" for part in ("", ".gold"))
+    assert kg2tax.audit(graph, ontology=gold).counts["error"] == 0

@@ -1,0 +1,170 @@
+"""`audit`: where an ontology and its data disagree."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from kg2tax.commands.audit.decided import changes_of, decision_warnings, patch_of, with_waivers
+from kg2tax.commands.audit.findings import Finding, Fix
+from kg2tax.commands.audit.judging import judge, offenders_table
+from kg2tax.commands.audit.result import Audit
+from kg2tax.commands.keywords import options_in
+from kg2tax.commands.results import origin_of
+from kg2tax.errors import InputError
+from kg2tax.model import Outcome, Progress, ScoredEdges
+from kg2tax.ontology.axioms import read_axioms
+from kg2tax.ontology.evidence import Evidence
+from kg2tax.ontology.indexed import ends, index_axioms
+from kg2tax.pipeline.constraints import decided_edges
+from kg2tax.pipeline.reading import Dataset, open_inputs, read_dataset
+from kg2tax.pipeline.scoring import score_dataset, select_edges
+from kg2tax.pipeline.settings import Settings
+from kg2tax.rdf.terms import text_of
+from kg2tax.sources.opening import SourceLike, paths_read, public_names
+from kg2tax.sources.options import PathName, TagOptions
+
+__all__ = ["Audit", "Finding", "Fix", "audit"]
+
+
+def audit(
+    source: SourceLike,
+    *,
+    ontology: SourceLike = None,
+    hierarchy_predicate: str | None = None,
+    decisions: PathName | None = None,
+    predicates: str | Iterable[str] = (),
+    tags: Literal["values", "predicates", "pairs"] = "values",
+    min_support: int | None = None,
+    language: str | None = None,
+    split: str | None = None,
+    subject_class: str | None = None,
+    subject_query: PathName | None = None,
+    sample: int | None = None,
+    tags_under: str | None = None,
+    graphs: str | Iterable[str] = (),
+    skip_invalid: bool = False,
+    contexts: Mapping[str, PathName] | None = None,
+    scheduler: str | None = None,
+    user: str | None = None,
+    password: str | Callable[[], str] | None = None,
+    token: str | None = None,
+    timeout: float | None = None,
+    ca_file: PathName | None = None,
+    update_endpoint: str | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """Hold the axioms in the source, and in `ontology`, against the source's subjects.
+
+    Raises `InputError` if it cannot judge, as when the ontology names none of the tags.
+
+    Args:
+        source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
+        ontology: The ontology to audit, beside any axioms in the source.
+        hierarchy_predicate: Read the hierarchy with this predicate too, child first.
+        decisions: A file that waives findings, and accepts or rejects axioms.
+        predicates: Whose objects are the tags. By default rdf:type. A path such as a/b works too.
+        tags: Whether a tag is one of those values, a property that the subject has, or a pair.
+        min_support: Leave out tags with fewer subjects. By default 1, or 2 for pairs.
+        language: The language of labels and of literal tags. By default the commonest.
+        split: Split literal tags at this separator.
+        subject_class: Read only the subjects with this rdf:type.
+        subject_query: Read only the subjects that the SELECT in this file gets from the endpoint.
+        sample: Draw at most this many subjects of each tag from an endpoint, and estimate counts.
+        tags_under: With `sample`, take only this class and its subclasses as tags.
+        graphs: Read only these named graphs. By default all your data is read.
+        skip_invalid: Skip and count bad statements in files.
+        contexts: The local file for the URL of each remote JSON-LD context.
+        scheduler: Read N-Triples or N-Quads shards on Dask: "local", or a scheduler's address.
+        user: The name to log in to an endpoint with.
+        password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
+        token: A bearer token. By default KG2TAX_TOKEN.
+        timeout: The longest wait for one answer, in seconds. By default 300.
+        ca_file: A certificate authority to trust for TLS.
+        update_endpoint: Where updates go, if not the store's usual place.
+        progress: Called with the name of a step, the work done and the total, if that is known.
+    """
+    options = options_in(locals(), TagOptions)
+    inputs = open_inputs(
+        source,
+        options,
+        ontology=ontology,
+        hierarchy_predicate=hierarchy_predicate,
+        decisions=decisions,
+    )
+    dataset = read_dataset(inputs, Settings(), subjects=True, concepts=True)
+    _require_a_verdict(dataset)
+    asserted = dataset.asserted
+    if (changes := changes_of(dataset)).removed:
+        # A rejected axiom is judged like any other for as long as the ontology holds it.
+        asserted = index_axioms(dataset.ontology, dataset.naming.terms)
+    edges = asserted.edges_between(dataset.tag_count)
+    evidence = Evidence(dataset.tag_sets, dataset.cooccurrence, asserted, *edges)
+    scored = _suggestions(dataset)
+    inputs.progress("Auditing", 0, None)
+    judgement = judge(inputs, dataset, evidence, scored)
+    findings, idle = with_waivers(judgement.findings, dataset, changes)
+    added, removed = (
+        tuple((text_of(child), text_of(parent)) for child, parent in pairs)
+        for pairs in (changes.added, changes.removed)
+    )
+    return Audit(
+        public_names(inputs.source),
+        dataset.existing.names,
+        tuple(finding for finding in findings if not finding.waived),
+        tuple(finding for finding in findings if finding.waived),
+        added,
+        removed,
+        (*_warnings(dataset, evidence), *decision_warnings(dataset, asserted, scored, idle)),
+        dataset.decisions,
+        origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)).inputs,
+        partial(offenders_table, replace(judgement, findings=findings), dataset),
+        partial(patch_of, changes, dataset, inputs.source),
+    )
+
+
+def _require_a_verdict(dataset: Dataset) -> None:
+    if dataset.tagging.inferred:
+        raise InputError(
+            "The store infers types from its ontology, so the data cannot test that ontology.",
+            "Audit an endpoint without the reasoner, or a dump of the asserted triples.",
+        )
+    ontology, existing = dataset.ontology, dataset.existing
+    if not ontology.classes.union(ontology.deprecated).isdisjoint(
+        dataset.naming.terms[: dataset.tag_count]
+    ):
+        return
+    if existing.names or read_axioms(existing.triples, existing.hierarchy_predicate).stated:
+        raise InputError(
+            "The ontology has none of the tags as a class, so there is nothing to judge.",
+            "Check the namespaces, `predicates` and `hierarchy_predicate`.",
+        )
+
+
+def _suggestions(dataset: Dataset) -> ScoredEdges:
+    """The candidate axioms, chosen as `induce` would by default."""
+    scored = score_dataset(dataset, Settings())
+    child, parent = ends(decided_edges(dataset.decisions, dataset.naming.terms, accept=False))
+    rejected = np.isin(scored.child * scored.size + scored.parent, child * scored.size + parent)
+    outcome = np.where(rejected, Outcome.REJECTED, scored.outcome)
+    return select_edges(replace(scored, outcome=outcome), Settings())
+
+
+def _warnings(dataset: Dataset, evidence: Evidence) -> list[str]:
+    notes = [note for note in dataset.warnings if note != dataset.existing.import_warning]
+    if not len(evidence.asserted.child):
+        notes.append("No subclass axioms were found, so all are missing. See `ontology`.")
+    if 2 * evidence.expected.sum() < len(evidence.child):
+        notes.append(
+            "This graph seldom states the parents of its subjects' classes, so the data cannot "
+            f"test {int((~evidence.expected).sum()):,} of the {len(evidence.child):,} axioms "
+            "between classes in use."
+        )
+    if dataset.tagging.sample:
+        notes.append(
+            "The audit read a sample. Its counts are estimates, and it lists only the subjects "
+            "that were drawn."
+        )
+    return notes

@@ -1,0 +1,117 @@
+"""From a dataset to its findings, and to the subjects behind them."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+import polars as pl
+
+from kg2tax.commands.audit.findings import KINDS, Finding
+from kg2tax.commands.audit.subjects import SUPPORTED, clash_causes, sets_behind
+from kg2tax.commands.audit.wording import Reporter, Shown
+from kg2tax.export.minting import MINTED_CLASS
+from kg2tax.model import Ints, ScoredEdges, Term
+from kg2tax.ontology.audit import Flag, Kind, Severity, audit_ontology
+from kg2tax.ontology.evidence import Evidence
+from kg2tax.pipeline.examples import examples
+from kg2tax.pipeline.naming import names_of, read_labels
+from kg2tax.pipeline.reading import Dataset, Inputs
+from kg2tax.rdf.terms import local_name, text_of
+from kg2tax.rdf.vocabulary import SKOS, TYPE
+from kg2tax.sources.protocol import statements_of
+
+# Examples are given labels in the most severe findings only, since each look-up costs a store time.
+_LABELLED = 1000
+_COLUMNS = ("kind", "severity", "child", "parent", "child_label", "parent_label")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    findings: list[Finding]  # the most severe first
+    behind: tuple[Ints, Ints]  # pairs of a finding's position and a tag set that it is about
+
+
+def judge(inputs: Inputs, dataset: Dataset, evidence: Evidence, scored: ScoredEdges) -> Judgement:
+    asserted, tag_sets, instances = evidence.asserted, dataset.tag_sets, dataset.instances
+    sizes = np.pad(tag_sets.counts, (0, asserted.size - dataset.tag_count)).tolist()
+    flags = [*audit_ontology(evidence, scored, instances), *_undeclared(inputs, dataset)]
+    flags = [flag for flag in flags if _is_reported(flag, dataset)]
+    severity, kind = get_args(Severity).index, get_args(Kind).index
+    flags.sort(
+        key=lambda f: (severity(f.severity), kind(f.kind), -sizes[f.child], f.child, f.parent)
+    )
+
+    behind = sets_behind(flags, tag_sets.sets, instances, asserted)
+    offenders = np.bincount(behind[0], tag_sets.weights[behind[1]], len(flags)).astype(int).tolist()
+    causes = clash_causes(flags, behind, instances, asserted)
+    chosen = examples(dataset.members, behind, len(flags))
+    terms = sorted({f"<{iri}>" for iris in chosen[:_LABELLED] for iri in iris})
+    labels = read_labels([inputs.source], terms, dataset.naming.language)
+    label_of = dict(zip(terms, names_of(terms, labels), strict=True))
+
+    names = dataset.naming.shown
+    reporter = Reporter(asserted, scored, names, sizes, dataset.ontology.deprecated)
+    findings = [_missing_import(term) for term in dataset.existing.missing_imports]
+    first = len(findings)
+    for at, (flag, iris) in enumerate(zip(flags, chosen, strict=True)):
+        named = tuple(label_of.get(f"<{iri}>") or local_name(f"<{iri}>") for iri in iris)
+        blamed = causes.get((at, flag.child), ()), causes.get((at, flag.parent), ())
+        findings.append(reporter.finding(flag, Shown(offenders[at], tuple(iris), named, blamed)))
+    return Judgement(findings, (behind[0] + first, behind[1]))
+
+
+def offenders_table(judgement: Judgement, dataset: Dataset) -> pl.DataFrame:
+    members = dataset.members
+    assert members is not None
+    rows = [
+        (at, *(getattr(finding, column) for column in _COLUMNS))
+        for at, finding in enumerate(judgement.findings)
+        if finding.offenders and not finding.waived and finding.kind not in SUPPORTED
+    ]
+    schema = {"finding": pl.Int64, **dict.fromkeys(_COLUMNS, pl.String)}
+    subjects = members.select(pl.col("set").cast(pl.Int64), pl.col("subject").str.strip_chars("<>"))
+    return (
+        pl.DataFrame(rows, schema, orient="row")
+        .join(pl.DataFrame(list(judgement.behind), ["finding", "set"], orient="col"), on="finding")
+        .join(subjects.with_row_index("row"), on="set")
+        .sort("finding", "row")
+        .select(*_COLUMNS[:4], "subject", *_COLUMNS[4:])
+    )
+
+
+def _is_reported(flag: Flag, dataset: Dataset) -> bool:
+    terms = dataset.naming.terms
+    if flag.kind == "unused":
+        # A sample looks at some tags only, and so may miss a class's subjects.
+        return (
+            not dataset.tagging.sample
+            and flag.child < len(terms)
+            and terms[flag.child] in dataset.ontology.classes
+        )
+    return flag.kind == "disjoint" or max(flag.child, flag.parent) < len(terms)
+
+
+def _undeclared(inputs: Inputs, dataset: Dataset) -> list[Flag]:
+    """A class of some other vocabulary is often meant to stay outside the ontology."""
+    known = {*dataset.ontology.classes, *dataset.ontology.deprecated}
+    tags = dataset.naming.terms[: dataset.tag_count] if dataset.ontology.classes else []
+    unknown = [term for term in tags if term not in known and not term.startswith(MINTED_CLASS)]
+    for source in inputs.describers if unknown else ():
+        known.update(statements_of(source, [TYPE], unknown).filter(o=SKOS["Concept"])["s"])
+    namespaces = set(map(_namespace, dataset.ontology.classes)) if unknown else set()
+    absent = set(unknown) - known
+    return [
+        Flag("undeclared", "warning" if _namespace(term) in namespaces else "info", tag)
+        for tag, term in enumerate(tags)
+        if term in absent
+    ]
+
+
+def _namespace(term: Term) -> str:
+    return term[: max(map(term.rfind, "/#:"))]
+
+
+def _missing_import(term: Term) -> Finding:
+    iri, wording = text_of(term), KINDS["missing_import"]
+    message = wording.message.format(child=iri)
+    return Finding("missing_import", "error", iri, None, message, wording.fix, iri)

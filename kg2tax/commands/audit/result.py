@@ -1,0 +1,111 @@
+"""The result of `audit`."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+import polars as pl
+
+from kg2tax.commands.audit.findings import KINDS, Finding
+from kg2tax.decisions import Decisions
+from kg2tax.export.files import write_page, write_patch, write_table
+from kg2tax.ontology.audit import Severity
+from kg2tax.sources.options import PathName
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Where an ontology and its data disagree.
+
+    Attributes:
+        sources: The names of the data's sources.
+        ontologies: The names of the ontology files that were given.
+        findings: What was found and not waived, the most severe first.
+        waived: The findings that decisions silence.
+        added: The axioms that the decisions add, each as the IRIs of a child and a parent.
+        removed: The axioms that the decisions remove.
+        warnings: What else you should know about the run.
+    """
+
+    sources: tuple[str, ...]
+    ontologies: tuple[str, ...]
+    findings: tuple[Finding, ...] = field(repr=False)
+    waived: tuple[Finding, ...] = field(repr=False)
+    added: tuple[tuple[str, str], ...]
+    removed: tuple[tuple[str, str], ...]
+    warnings: tuple[str, ...]
+    _decisions: Decisions = field(repr=False)
+    _inputs: frozenset[Path] = field(repr=False)
+    _offenders: Callable[[], pl.DataFrame] = field(repr=False, compare=False)
+    _patch: Callable[[], str] = field(repr=False, compare=False)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of findings of each severity."""
+        found = Counter(finding.severity for finding in self.findings)
+        return {severity: found[severity] for severity in get_args(Severity)}
+
+    @property
+    def complete(self) -> bool:
+        """Whether the whole ontology was judged. It was not if an import is missing."""
+        return all(finding.kind != "missing_import" for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "sources": self.sources,
+            "ontologies": self.ontologies,
+            "complete": self.complete,
+            "counts": self.counts,
+            "findings": list(map(_as_dict, self.findings)),
+            "waived": list(map(_as_dict, self.waived)),
+            "added": self.added,
+            "removed": self.removed,
+            "kinds": {kind: wording.meaning for kind, wording in KINDS.items()},
+            "warnings": self.warnings,
+        }
+
+    def table(self) -> pl.DataFrame:
+        """A row for each offending subject of each finding. A blank node has no row."""
+        return self._offenders()
+
+    def patch(self) -> str:
+        """The SPARQL Update that applies the decisions to the ontology. kg2tax never runs it."""
+        return self._patch()
+
+    def report(self, path: PathName, *, force: bool = False) -> None:
+        """Write one self-contained HTML page.
+
+        Args:
+            path: A file whose name ends in .html.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        from kg2tax.review.page import render_page
+
+        content = self.to_dict()
+        content["findings"] += content["waived"]
+        write_page(path, render_page("audit", content), inputs=self._inputs, force=force)
+
+    def save_table(self, path: PathName, *, force: bool = False) -> None:
+        """Write `table` with tabs and a header.
+
+        Args:
+            path: A file whose name ends in .tsv.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        write_table(path, self.table(), inputs=self._inputs, force=force)
+
+    def save_patch(self, path: PathName, *, force: bool = False) -> None:
+        """Write `patch`.
+
+        Args:
+            path: A file whose name ends in .ru.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        write_patch(path, self.patch(), inputs=self._inputs, force=force)
+
+
+def _as_dict(finding: Finding) -> dict[str, Any]:
+    return {**vars(finding), "fixes": list(map(vars, finding.fixes))}

@@ -1,0 +1,93 @@
+"""A patch is applied by engines that share no code with kg2tax."""
+
+import pyoxigraph
+import pytest
+import rdflib
+
+import kg2tax
+from tests.commands.test_audit import PANTRY, SOUND, hierarchy
+from tests.support.graphs import EX, run, typed, written
+
+WRONG = SOUND.replace("Apple Fruit", "Apple Tool").replace("Rye Grain", "Grain Rye")
+
+
+def fixed(tmp_path, *arguments, **options):
+    """An audit with the first fix of each error as its decisions."""
+    fixes = [
+        f.fixes[0] for f in kg2tax.audit(*arguments, **options).findings if f.severity == "error"
+    ]
+    lines = [
+        f"{verb} {child} {parent}\n"
+        for fix in fixes
+        for verb in ("accept", "reject")
+        for child, parent in getattr(fix, verb)
+    ]
+    assert len(lines) == 4
+    return kg2tax.audit(
+        *arguments, decisions=written(tmp_path / "d.txt", "".join(lines)), **options
+    )
+
+
+def flipped(pairs):
+    return ",".join(" ".join(pair.split()[::-1]) for pair in pairs.split(","))
+
+
+@pytest.mark.parametrize("predicate", ["rdfs:subClassOf", "skos:narrower", "wdt:P279", ":under"])
+def test_a_patch_makes_exactly_the_decided_changes(tmp_path, predicate):
+    spelt = flipped if predicate == "skos:narrower" else str
+    data = written(tmp_path / "data.nt", typed(PANTRY))
+    wrong, sound = (
+        written(tmp_path / name, hierarchy(spelt(pairs), predicate) + ':Apple rdfs:label "a" .')
+        for name, pairs in {"wrong.ttl": WRONG, "sound.ttl": SOUND}.items()
+    )
+    options = {"hierarchy_predicate": f"{EX}under"} if predicate == ":under" else {}
+    result = fixed(tmp_path, data, ontology=wrong, **options)
+    assert result.counts["error"] == 2
+    assert result.warnings == ()
+    result.save_patch(tmp_path / "fix.ru")
+    graph = rdflib.Graph().parse(wrong)
+    for _ in range(2):
+        graph.update((tmp_path / "fix.ru").read_text())
+    assert set(graph) == set(rdflib.Graph().parse(sound))
+    assert kg2tax.audit(data, ontology=graph, **options).findings == ()
+
+
+def test_a_patch_keeps_the_ontologys_spelling_and_removes_annotations(tmp_path):
+    def schema(text, scheme):
+        return text.replace(EX, f"{scheme}://schema.org/")
+
+    data = written(tmp_path / "data.nt", schema(typed(PANTRY), "https"))
+    note = """[] owl:annotatedSource :Apple ; owl:annotatedProperty rdfs:subClassOf ;
+        owl:annotatedTarget :Tool ."""
+    wrong, sound = (
+        written(tmp_path / name, text.replace("\n:", "\nschema:").replace(" :", " schema:"))
+        for name, text in {
+            "a.ttl": "\n" + hierarchy(WRONG) + note,
+            "b.ttl": "\n" + hierarchy(SOUND),
+        }.items()
+    )
+    store = pyoxigraph.Store()
+    store.load(path=wrong)
+    store.update(fixed(tmp_path, data, ontology=wrong).patch())
+    assert set(store) == set(pyoxigraph.parse(path=sound))
+
+
+def test_a_patch_without_changes_is_a_valid_update(tmp_path):
+    data = written(tmp_path / "data.ttl", typed(PANTRY) + hierarchy(SOUND))
+    decisions = written(tmp_path / "d.txt", f"accept {EX}Apple {EX}Fruit")
+    run("audit", data, "--decisions", decisions, "--patch", tmp_path / "a.ru")
+    graph = rdflib.Graph().parse(data)
+    before = set(graph)
+    graph.update((tmp_path / "a.ru").read_text())
+    pyoxigraph.Store().update((tmp_path / "a.ru").read_text())
+    assert set(graph) == before
+    assert "--decisions" in run("audit", data, "--patch", tmp_path / "b.ru", status=2).stderr
+
+
+def test_a_patch_finds_the_graph_of_the_ontology_in_a_store(tmp_path, oxigraph):
+    oxigraph.load(written(tmp_path / "data.nt", typed(PANTRY)))
+    oxigraph.load(written(tmp_path / "wrong.ttl", hierarchy(WRONG)), f"{EX}ontology")
+    sizes = oxigraph.sizes()
+    oxigraph.update(fixed(tmp_path, oxigraph.query_url).patch())
+    assert oxigraph.sizes() == sizes
+    assert kg2tax.audit(oxigraph.query_url).findings == ()
