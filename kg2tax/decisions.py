@@ -37,7 +37,8 @@ FORMS = {
 ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION")
 
 # A hash starts a comment only where it starts a word, so IRIs and quoted names may hold one.
-_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|#.*|\S+')
+# An IRI in brackets may also hold a space from outside ASCII.
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|<[^<> \t]*>(?!\S)|#.*|\S+')
 _SAMPLE = re.compile(r"\d{1,12}:[0-9a-f]{8}(,[0-9a-f]{8})*")
 _SPELT_OUT = 20
 
@@ -74,7 +75,8 @@ class InventionDecision:
     accept: bool = True  # to name a thing, or give it an IRI, is to accept it
     name: str | None = None
     iri: Term | None = None  # the user's own, to be written in place of kg2tax's
-    merged_into: Term | None = None  # relations only
+    merged_into: Term | None = None  # relations only; merges never form a circle
+    merged_at: Place | None = None
     sample: str | None = None  # relations only: finds its pairs again after the data has changed
 
 
@@ -214,15 +216,15 @@ def _inventions(lines: list[_Line], slot: str) -> dict[Term, InventionDecision]:
                     raise line.place.error(f"{other.place} gives this IRI to something else.")
             so_far = found.get(term, InventionDecision())
             said: dict[str, Any] = {fields[k]: v for k, v in line.values.items() if k in fields}
+            if line.verb == "merge":
+                said["merged_at"] = line.place
+                into = line.values["INTO"]
+                while into != term and (later := found.get(into, InventionDecision()).merged_into):
+                    into = later
+                if into == term:
+                    raise line.place.error("this would merge a relation into itself.")
             accept = so_far.accept and line.verb != "reject"
             found[term] = replace(
                 so_far, places=(*so_far.places, line.place), accept=accept, **said
             )
     return found
-
-
-Decision = AxiomDecision
-
-
-def read_decisions(path: Path) -> list[AxiomDecision]:
-    return list(load_decisions(path).axioms)

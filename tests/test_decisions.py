@@ -67,6 +67,7 @@ def test_every_form(load, newline, encoding):
         ("reject relation urn:a\nmerge relation urn:a urn:b", "contradicts"),
         ('rename class urn:a "A"\nrename class urn:a "B"', "contradicts"),
         ("identify class urn:a urn:x\nidentify class urn:b urn:x", "to something else"),
+        ("merge relation urn:a urn:b\nmerge relation urn:b urn:a", "into itself"),
         ("\naccept urn:a urn:a", "the same class"),
         ("\nallow urn:a urn:b", "expected `accept CHILD PARENT`"),
         ("\nrename class urn:a Two words", '`rename class CLASS "NAME"`'),

@@ -1,7 +1,6 @@
 """`kg2tax relations`"""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +13,7 @@ from kg2tax.cli.writing import Destinations
 _EXAMPLE_WIDTH = 80
 
 
-@click.command(short_help="Split a vague predicate, or mention pairs in text, into relations.")
+@shared.command(short_help="Split a vague predicate, or mention pairs in text, into relations.")
 @shared.sources
 @click.option("--predicate", metavar="IRI", help="The predicate to split. Not needed for text.")
 @shared.writing
@@ -29,9 +28,10 @@ _EXAMPLE_WIDTH = 80
     "--spacy", metavar="PIPELINE", help="For text, add syntax from one, such as en_core_web_sm."
 )
 @click.option("--gold", type=shared.FILE, help="Score the result against these known relations.")
+@shared.decisions
 @shared.reading
 @shared.as_json
-def relations(sources: tuple[str, ...], pairs: Path | None, as_json: bool, **options: Any) -> None:
+def relations(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find the relations that a vague predicate hides, and make each a sub-property.
 
     Without --predicate, SOURCE holds mention pairs in text: a JSON Lines file (.jsonl, or - for
@@ -41,29 +41,22 @@ def relations(sources: tuple[str, ...], pairs: Path | None, as_json: bool, **opt
     Examples:
       kg2tax relations films.ttl --predicate dct:relation -o relations.owl
       kg2tax relations sentences.jsonl --pairs pairs.tsv --report relations.html
+      kg2tax relations sentences.jsonl --decisions decisions.txt -o relations.owl
     """
     destinations = Destinations.taken_from(options)
     with session(options) as options:
-        destinations.check(sources, options, pairs)
+        destinations.check(sources, options)
         result = kg2tax.relations(sources, **options)
-        if pairs:
-            result.check_destination(pairs)
         changes = destinations.write(result)
-        if pairs and not destinations.dry_run:
-            result.save_pairs(pairs)
     warn(result.warnings)
     if as_json:
         say_json({**result.to_dict(), "written": list(map(vars, changes))})
         return
-    say(*_listing(result), "", *_summary(result))
-    if pairs:
-        say(f"{'Would write' if destinations.dry_run else 'Wrote'} the pairs to {pairs}.")
-    if changes or destinations.report or not pairs:
-        say(*destinations.describe(changes))
+    say(*_listing(result), "", *_summary(result), *destinations.describe(changes))
 
 
 def _listing(result: "kg2tax.Relations") -> Iterator[str]:
-    width = len(f"{result.properties[0].support:,}")
+    width = max((len(f"{each.support:,}") for each in result.properties), default=0)
     for each in result.properties:
         example = min(each.examples, key=len)
         cut = "…" if len(example) > _EXAMPLE_WIDTH else ""
@@ -78,10 +71,12 @@ def _summary(result: "kg2tax.Relations") -> Iterator[str]:
         f"{counted(counts['pairs'], 'pair')}, {counted(counts['relations'], 'relation')} "
         f"(method {counts['method']}{sigma})."
     )
-    if counts["relations"] == 1:
+    if counts["found"] == 1:
         yield "Nothing in their contexts splits them."
     if counts["unassigned"]:
         yield f"{counted(counts['unassigned'], 'pair')} unassigned, for want of a shared context."
+    if counts["rejected_pairs"]:
+        yield f"{counted(counts['rejected_pairs'], 'pair')} left out with a rejected relation."
     if scores:
         yield (
             f"Against {counted(scores.relations, 'known relation')}: mapped precision "

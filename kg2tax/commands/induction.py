@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from importlib import import_module
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from kg2tax.commands.records import Axiom, Class, Cluster, Withheld
@@ -26,7 +25,6 @@ from kg2tax.export.taxonomy import (
 from kg2tax.ontology.indexed import new_type_facts
 from kg2tax.pipeline.candidates import EVIDENCE, suggestion_table
 from kg2tax.pipeline.constraints import decided_terms
-from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.reading import Inputs
 from kg2tax.pipeline.reasons import objection
 from kg2tax.pipeline.stages import ReconciledTaxonomy
@@ -39,7 +37,6 @@ from kg2tax.reasoning.check import check_axioms
 from kg2tax.review.text import text_tree
 from kg2tax.sources.options import PathName
 from kg2tax.sources.protocol import WritesParts
-from kg2tax.taxonomy.witnesses import sets_by_second_tag, sets_with
 
 CANDIDATES_OF_A_CLASS = 5
 
@@ -278,19 +275,7 @@ class Induction(RdfResult):
         """
         from kg2tax.review.taxonomy import taxonomy_page
 
-        tag_sets, members = self._result.class_sets, self._dataset.members
-        child, parent = self._result.taxonomy.child, self._result.taxonomy.parent
-        tags = np.arange(len(tag_sets.tags))
-        against = sets_by_second_tag(tag_sets.sets, child, parent, present=False)
-        page = taxonomy_page(
-            self._hierarchy,
-            summary=self.summary(),
-            examples=examples(members, sets_with(tag_sets.sets, tags), len(tags)),
-            counter_examples=examples(members, against, len(child)),
-            withheld=list(map(vars, self.withheld)),
-            decisions=[(d.accept, d.child, d.parent) for d in self._dataset.decisions.axioms],
-            warnings=self.warnings,
-        )
+        page = taxonomy_page(self._tables, self._inputs, self.summary(), self.warnings)
         write_page(path, page, inputs=self._origin.inputs, force=force)
 
     @cached_property

@@ -18,6 +18,7 @@ Method: TypeAlias = Literal["auto", "elongated"]
 class RelationClusters:
     # Per pair: its cluster, counted from zero and from the largest, or `UNASSIGNED`.
     of_pair: Ints
+    space: Space
     # How the published method went, if it was used.
     elongated: "elongated.Elongated | None" = None
 
@@ -37,8 +38,10 @@ def discover(contexts: GraphContexts | TextContexts, method: Method = "auto") ->
         space, default = text_space(contexts, limit), text_method.cluster_text
     space = space.without_blanks()
     if len(space.sample) < 2:
-        return RelationClusters(np.full(space.size, UNASSIGNED, dtype=np.int64))
-    return _published(space) if published else RelationClusters(_largest_first(default(space)))
+        return RelationClusters(np.full(space.size, UNASSIGNED, dtype=np.int64), space)
+    if published:
+        return _published(space)
+    return RelationClusters(largest_first(default(space)), space)
 
 
 def _published(space: Space) -> RelationClusters:
@@ -51,12 +54,12 @@ def _published(space: Space) -> RelationClusters:
         cosine = (joined(blocks) @ vectors.T).toarray()
         return np.asarray(run.labels[cosine.argmax(axis=1)])
 
-    return RelationClusters(_largest_first(space.label_all(run.labels, like_nearest)), run)
+    return RelationClusters(largest_first(space.label_all(run.labels, like_nearest)), space, run)
 
 
-def _largest_first(labels: Ints) -> Ints:
+def largest_first(labels: Ints) -> Ints:
     assigned = labels != UNASSIGNED
-    rank = np.argsort(np.argsort(-np.bincount(labels[assigned]), kind="stable"))
+    rank = np.argsort(np.argsort(-np.bincount(labels[assigned], minlength=1), kind="stable"))
     ranked = labels.copy()
     ranked[assigned] = rank[labels[assigned]]
     return ranked

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, hstack
+from scipy.sparse import csr_array, hstack
 
 from kg2tax.model import Floats, Ints, Mask
 
 Matrix: TypeAlias = "csr_array[np.float64]"
+Encode: TypeAlias = Callable[[Ints], list[Matrix]]
 
 # Stands in for a cluster wherever a pair has none.
 UNASSIGNED = -1
@@ -30,7 +31,7 @@ class Space:
     # Per block, zeros and ones: a row for each pair of the sample, a column for each feature.
     blocks: list[Matrix]
     # The same blocks, with the same columns, for any other pairs.
-    encode: Callable[[Ints], list[Matrix]]
+    encode: Encode
     # Per block, the weight of each feature.
     rarity: list[Floats]
     # Per block, its weight against the others.
@@ -44,7 +45,7 @@ class Space:
     def weighted(self, blocks: list[Matrix]) -> list[Matrix]:
         """Blocks with rows of length one, in which rare features count for more."""
         return [
-            unit_rows(csr_array(block @ diags_array(rarity)))
+            unit_rows(csr_array((rarity[block.indices], block.indices, block.indptr), block.shape))
             for block, rarity in zip(blocks, self.rarity, strict=True)
         ]
 

@@ -15,4 +15,6 @@ _METRICS = {
 
 
 def evaluation_page(scores: Mapping[str, Any]) -> str:
-    return render_page("evaluation", {**scores, "scores": scores, "metrics": _METRICS})
+    """`scores` is what `--json` prints."""
+    content = {"scores": scores, "metrics": _METRICS, "against": scores["gold"]}
+    return render_page("evaluation", {**scores, **content})

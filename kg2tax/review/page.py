@@ -1,17 +1,72 @@
 """Renders a template as one page that needs no other file and makes no request."""
 
-from collections.abc import Mapping
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import jinja2
 
+from kg2tax.decisions import ABOUT, FORMS, Decisions
+from kg2tax.export.assembly import digest
+from kg2tax.rdf.vocabulary import PREFIXES, RESERVED_STARTS
 from kg2tax.version import __version__
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
+_EXPORT = re.compile("^export ", re.MULTILINE)
 
 
 def render_page(name: str, content: Mapping[str, Any]) -> str:
     """`content` needs `sources` and `warnings`. All of it is escaped, in HTML and in JSON."""
     return _environment().get_template(f"{name}.html").render(content, version=__version__)
+
+
+def review_page(
+    name: str,
+    content: Mapping[str, Any],
+    data: Mapping[str, Any],
+    decisions: Decisions,
+    iris: Iterable[str],
+) -> str:
+    """A page on which decisions are made. Its script gets `data`.
+
+    The browser keeps decisions by project. A project is known by its sources' names and the
+    commonest namespace of the `iris` under review, neither of which a rerun changes.
+    """
+    namespaces = Counter(iri[: max(map(iri.rfind, "/#:"))] for iri in iris)
+    shared = {
+        "project": digest(name, *content["sources"], *(n for n, _ in namespaces.most_common(1))),
+        "decisions": {
+            "text": decisions.text,
+            "digest": digest(decisions.text),
+            "file": decisions.path.name if decisions.path else "decisions.txt",
+        },
+        "grammar": {
+            "forms": list(FORMS.items()),
+            "about": ABOUT,
+            "prefixes": PREFIXES,
+            "reserved": RESERVED_STARTS,
+        },
+    }
+    script = "\n".join(_modules(f"{name}.js", set()))
+    return render_page(name, {**content, "data": {**data, **shared}, "script": script})
+
+
+def _modules(path: str, seen: set[str]) -> Iterator[str]:
+    """A module's code, after that of the modules which it imports.
+
+    A page on disk cannot import files, so the modules become one, and share their top-level names.
+    """
+    if path not in seen:
+        seen.add(path)
+        code = (files("kg2tax.review") / "scripts" / path).read_text(encoding="utf-8")
+        for imported in _IMPORT.findall(code):
+            beside = posixpath.join(posixpath.dirname(path), imported)
+            yield from _modules(posixpath.normpath(beside), seen)
+        yield _EXPORT.sub("", _IMPORT.sub("", code))
 
 
 @cache

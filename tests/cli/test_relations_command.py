@@ -1,5 +1,4 @@
 import pytest
-from playwright.sync_api import expect
 
 from tests.support.graphs import EX, EXAMPLE, run, run_json
 from tests.support.relations import FILMS, json_lines, sentences, vague_graph
@@ -83,14 +82,20 @@ def test_mistakes_are_explained(tmp_path, monkeypatch, arguments, status, messag
     assert message in run("relations", *arguments, status=status).stderr
 
 
-def test_labels_stay_text_in_the_terminal_and_the_report(tmp_path, open_page):
-    label = "</script><img src=x onerror=alert(1)>"
-    graph = vague_graph(tmp_path / "g.ttl", extra=f':Film rdfs:label "{label}\\u001B[2J" .')
-    done = run("relations", graph, *SPLIT, "--report", tmp_path / "r.html")
-    assert f"{label}\\x1b[2J → Person" in done.stdout
-    page = open_page(tmp_path / "r.html")
-    page.get_by_role("link", name=label).click()
-    section = page.locator(":target")
-    expect(section).to_contain_text("50 pairs")
-    expect(section).to_contain_text(f"Range {EX}Person")
-    expect(section.locator(".examples li")).to_have_count(5)
+def test_a_label_cannot_steer_the_terminal(tmp_path):
+    graph = vague_graph(tmp_path / "g.ttl", extra=':Film rdfs:label "Film\\u001B[2J" .')
+    assert "Film\\x1b[2J → Person" in run("relations", graph, *SPLIT).stdout
+
+
+@pytest.mark.parametrize(("option", "name"), [("--pairs", "p.tsv"), ("--report", "r.html")])
+def test_only_an_unchanged_output_is_replaced(tmp_path, option, name):
+    output = tmp_path / name
+    command = "relations", vague_graph(tmp_path / "g.ttl"), *SPLIT, option, output
+    for _ in range(2):
+        run(*command)
+    original = output.read_bytes()
+    output.write_bytes(edited := original.replace(b"Person", b"Human"))
+    assert "--force" in run(*command, status=1).stderr
+    assert output.read_bytes() == edited
+    run(*command, "--force")
+    assert output.read_bytes() == original

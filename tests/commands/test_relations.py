@@ -1,6 +1,7 @@
 import gzip
 import os
 import random
+import re
 import subprocess
 import sys
 
@@ -91,7 +92,8 @@ def test_sentences_fall_into_their_relations(tmp_path, size, typed):
     result = kg2tax.relations(path, gold=path)
     assert result.scores.f1 > 0.95
     birth = next(each for each in result.properties if "born" in each.label)
-    assert birth.label.startswith("PERSON → PLACE (") == typed
+    assert birth.label.endswith(" (PERSON → PLACE)") == typed
+    assert re.match("(was )?born", birth.label)
     assert all(example.count("[") == 2 for example in birth.examples)
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy.sparse import csr_array
 
@@ -7,7 +8,7 @@ from kg2tax.discovery.discover import discover
 from kg2tax.discovery.graph_contexts import GraphContexts
 from kg2tax.discovery.metrics import score
 from kg2tax.discovery.space import UNASSIGNED
-from kg2tax.discovery.text_contexts import TextContexts
+from kg2tax.sources.text.contexts import contexts_from
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -31,7 +32,12 @@ def planted_graph(rng, sizes):
 
 
 def text_of(rows):
-    return TextContexts(len(rows), {"words": 1}, lambda at: [{"words": rows[row]} for row in at])
+    table = pl.DataFrame({"feature": rows}, {"feature": pl.List(pl.String)})
+
+    def describe(at):
+        return {"words": table[at].lazy().with_row_index("row").explode("feature")}
+
+    return contexts_from(describe, len(rows), {"words": 1})
 
 
 def planted_text(rng, sizes):

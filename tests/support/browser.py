@@ -1,36 +1,76 @@
-"""A pytest plugin that opens report pages in Chromium."""
+"""A pytest plugin that opens pages in Chromium and in Firefox. `.ci/install-browsers` gets both."""
 
+import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+
+from tests.stores.server import CACHE
+
+AXE = CACHE / "axe/node_modules/axe-core/axe.min.js"
+
+_CHROMIUM_FLAGS = """
+    --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --disable-dev-shm-usage
+""".split()  # noqa: SIM905
+_FIREFOX_OFF = """
+    app.update.auto app.normandy.enabled extensions.update.enabled media.gmp-manager.updateEnabled
+    extensions.systemAddon.update.enabled extensions.getAddons.cache.enabled browser.search.update
+    network.captive-portal-service.enabled network.connectivity-service.enabled
+    dom.push.connection.enabled browser.region.update.enabled browser.download.alwaysOpenPanel
+    browser.safebrowsing.malware.enabled browser.safebrowsing.phishing.enabled
+    browser.safebrowsing.downloads.enabled datareporting.healthreport.uploadEnabled
+""".split()  # noqa: SIM905
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+def start_browser(name, downloads):
+    """With its own traffic switched off, and unable to look up any host."""
+    from selenium import webdriver
+
+    programs = {
+        "chromium": (shutil.which("chromium"), shutil.which("chromedriver")),
+        "firefox": (
+            shutil.which("firefox-esr") or shutil.which("firefox"),
+            shutil.which("geckodriver", path=CACHE / "geckodriver/bin"),
+        ),
+    }
+    program, driver = programs[name]
+    if not (program and driver and AXE.exists()):
+        pytest.skip(f"needs {name}, its driver and axe-core: run .ci/install-browsers")
+    options = webdriver.ChromeOptions() if name == "chromium" else webdriver.FirefoxOptions()
+    options.binary_location = program
+    if name == "chromium":
+        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+        for flag in [*_CHROMIUM_FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND", *as_root]:
+            options.add_argument(flag)
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        return webdriver.Chrome(options, webdriver.ChromeService(driver))
+    options.add_argument("--headless")
+    options.preferences.update(dict.fromkeys(_FIREFOX_OFF, False))
+    options.preferences.update(
+        {
+            "network.dns.disabled": True,
+            "browser.download.folderList": 2,
+            "browser.download.dir": str(downloads),
+        }
+    )
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(request, tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("downloads")
+    driver = start_browser(request.param, downloads)
+    yield driver, downloads
+    driver.quit()
 
 
 @pytest.fixture
-def open_page(browser):
-    """Opens a file, and fails the test if the page errs, raises a dialog or asks for anything."""
-    faults = []
-    context = browser.new_context(offline=True)
+def page(browser):
+    """Fails the test if a page errs, or asks for anything."""
+    from tests.support.pages import Page
 
-    def visit(path):
-        page = context.new_page()
-        page.set_default_timeout(20_000)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda asked: asked.url == path.as_uri() or faults.append(asked.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield visit
-    context.close()
-    assert faults == []
+    opened = Page(*browser)
+    yield opened
+    opened.leave()

@@ -38,7 +38,7 @@ def vague_graph(path, sizes=FILMS, seed=0, extra="", predicate="dct:relation"):
         for number in rng.sample(range(400), size):
             ends = {f":{subject}-{number // 20}": subject, f":{object_}-{number % 20}": object_}
             lines.add(f":{subject}-{number // 20} {predicate} :{object_}-{number % 20} .\n")
-            lines |= {f'{node} a :{kind} ; foaf:name "x" .\n' for node, kind in ends.items()}
+            lines |= {f'{node} a :{kind} ; foaf:status "x" .\n' for node, kind in ends.items()}
     return written(path, "".join(rng.sample(sorted(lines), len(lines))) + extra)
 
 

@@ -82,11 +82,10 @@ class Audit:
             path: A file whose name ends in .html.
             force: Replace a file that kg2tax did not write, or that has been changed since.
         """
-        from kg2tax.review.page import render_page
+        from kg2tax.review.audit import audit_page
 
-        content = self.to_dict()
-        content["findings"] += content["waived"]
-        write_page(path, render_page("audit", content), inputs=self._inputs, force=force)
+        page = audit_page(self.to_dict(), self._decisions)
+        write_page(path, page, inputs=self._inputs, force=force)
 
     def save_table(self, path: PathName, *, force: bool = False) -> None:
         """Write `table` with tabs and a header.

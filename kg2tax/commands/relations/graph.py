@@ -1,19 +1,17 @@
 """The pairs of one predicate in a graph, and how their clusters are described."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from kg2tax.commands.relations.pairs import (
-    EXAMPLES,
     LABEL_COLUMNS,
     TRAITS,
     Pairs,
     Portrait,
     keys_of,
-    spread,
 )
 from kg2tax.discovery.graph_contexts import GraphContexts
 from kg2tax.export.relations import BUILT_IN_ANNOTATIONS, Parent
@@ -22,7 +20,7 @@ from kg2tax.pipeline.naming import names_of, read_labels
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import OWL, TYPE, is_reserved
 from kg2tax.sources.opening import paths_read, public_names
-from kg2tax.sources.protocol import PairFacts, Source
+from kg2tax.sources.protocol import PairFacts, Source, statements_of
 from kg2tax.tag_sets import incidence
 
 
@@ -36,7 +34,9 @@ class _End:
     certain_type: Term | None
 
 
-def graph_pairs(source: Source, predicate: Term, found: PairFacts) -> Pairs:
+def graph_pairs(
+    source: Source, predicate: Term, found: PairFacts, language: str | None = None
+) -> Pairs:
     nodes = found.nodes
     pairs = pl.DataFrame({end: nodes.gather(found.pairs[end]) for end in "so"})
     # The vague predicate is no context: every subject has it.
@@ -55,15 +55,21 @@ def graph_pairs(source: Source, predicate: Term, found: PairFacts) -> Pairs:
             [_end(contexts, end[rows], classes, links) for end in (subjects, objects)]
             for rows in clusters
         ]
-        examples = [pairs[spread(rows, EXAMPLES)].rows() for rows in clusters]
-        shown = sorted(
-            {term for some in examples for pair in some for term in pair}
-            | {term for both in ends for end in both for term in _terms(end)}
-        )
-        names = dict(zip(shown, names_of(shown, read_labels([source], shown)), strict=True))
-        return [_portrait(s, o, some, names) for (s, o), some in zip(ends, examples, strict=True)]
+        names = names_for(term for both in ends for end in both for term in _terms(end))
+        return [_portrait(s, o, names) for s, o in ends]
 
-    declared = source.statements([TYPE], [predicate])["o"]
+    def in_words(rows: Ints) -> list[str]:
+        some = pairs[rows].rows()
+        names = names_for(term for pair in some for term in pair)
+        return [f"{names[s]} → {names[o]}" for s, o in some]
+
+    def names_for(terms: Iterable[Term]) -> dict[Term, str]:
+        shown = sorted(set(terms))
+        return dict(
+            zip(shown, names_of(shown, read_labels([source], shown, language)), strict=True)
+        )
+
+    declared = statements_of(source, [TYPE], [predicate])["o"]
     is_annotation = predicate in BUILT_IN_ANNOTATIONS or OWL["AnnotationProperty"] in declared
     left_out = f"Pairs left out because an end is a literal or a blank node: {found.left_out:,}."
     return Pairs(
@@ -72,8 +78,10 @@ def graph_pairs(source: Source, predicate: Term, found: PairFacts) -> Pairs:
         (*source.warnings, *([left_out] if found.left_out else [])),
         Parent(predicate, is_annotation),
         keys_of(pairs),
+        pairs,
         contexts,
         portray,
+        in_words,
         lambda: (pairs, pl.DataFrame(schema=LABEL_COLUMNS)),
     )
 
@@ -132,9 +140,7 @@ def _terms(end: _End) -> list[Term]:
     return [*end.naming_types, *(term for term, _ in end.types), *predicates]
 
 
-def _portrait(
-    subjects: _End, objects: _End, examples: list[tuple[Term, ...]], names: Mapping[Term, str]
-) -> Portrait:
+def _portrait(subjects: _End, objects: _End, names: Mapping[Term, str]) -> Portrait:
     def link_name(link: Link) -> str:
         return f"{'value of' if link.incoming else 'has'} {names[link.predicate]}"
 
@@ -150,7 +156,6 @@ def _portrait(
         traits[f"{side} properties"] = [(link_name(link), share) for link, share in end.properties]
     return Portrait(
         f"{end_name(subjects)} → {end_name(objects)}",
-        tuple(f"{names[s]} → {names[o]}" for s, o in examples),
         traits,
         *(end.certain_type and text_of(end.certain_type) for end in (subjects, objects)),
     )

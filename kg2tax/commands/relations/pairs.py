@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from kg2tax.discovery.graph_contexts import GraphContexts
@@ -23,7 +24,6 @@ class Portrait:
     """A cluster in words."""
 
     label: str
-    examples: tuple[str, ...]
     # Under each heading, names with the share of the pairs that have them.
     traits: dict[str, list[tuple[str, float]]]
     domain: str | None = None
@@ -40,9 +40,12 @@ class Pairs:
     parent: Parent
     # How a table names each pair: by `subject` and `object`, or by `line`.
     keys: pl.DataFrame
+    # What tells each pair from the others, wherever it stands in the input.
+    contents: pl.DataFrame
     contexts: GraphContexts | TextContexts
     # Takes the rows of each cluster.
     portray: Callable[[list[Ints]], list[Portrait]]
+    in_words: Callable[[Ints], list[str]]
     # The terms `s` and `o` of each pair, and the labels of any that kg2tax made up.
     ends: Callable[[], tuple[pl.DataFrame, pl.DataFrame]]
 
@@ -50,6 +53,17 @@ class Pairs:
 def keys_of(ends: pl.DataFrame) -> pl.DataFrame:
     bare = pl.col("s", "o").str.strip_chars("<>")
     return ends.select(bare).rename({"s": "subject", "o": "object"})
+
+
+def members_of(of_pair: Ints) -> list[Ints]:
+    """The rows of each cluster."""
+    return [np.flatnonzero(of_pair == cluster) for cluster in range(of_pair.max() + 1)]
+
+
+def in_words(pairs: Pairs, groups: list[Ints]) -> list[list[str]]:
+    """Asks for all the groups at once, as that may take a query."""
+    worded = iter(pairs.in_words(np.concatenate(groups)) if groups else [])
+    return [list(dict.fromkeys(next(worded) for _ in rows)) for rows in groups]
 
 
 def spread(rows: Ints, count: int) -> Ints:

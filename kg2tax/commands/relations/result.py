@@ -1,67 +1,69 @@
 """The result of `relations`."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
+from kg2tax.commands.relations.deciding import decided_clusters, named_clusters, unmatched
 from kg2tax.commands.relations.gold import Gold, scored
-from kg2tax.commands.relations.pairs import Pairs, Portrait
-from kg2tax.commands.results import Origin, RdfResult, write_text
+from kg2tax.commands.relations.pairs import EXAMPLES, Pairs, in_words, members_of, spread
+from kg2tax.commands.relations.reviewing import relations_to_review
+from kg2tax.commands.results import Origin, RdfResult
+from kg2tax.decisions import Decisions, unmatched_warnings
 from kg2tax.discovery.discover import RelationClusters
 from kg2tax.discovery.metrics import RelationScores
 from kg2tax.discovery.space import UNASSIGNED
 from kg2tax.export.assembly import Provenance
-from kg2tax.export.atomic import replacing
-from kg2tax.export.relations import SubProperty, property_for, relations_document
+from kg2tax.export.files import write_page, write_table
+from kg2tax.export.relations import SubProperty, relations_document
 from kg2tax.rdf.document import Document
-from kg2tax.rdf.terms import abbreviated, text_of
+from kg2tax.rdf.terms import text_of
 from kg2tax.sources.options import PathName
 
 
 class Relations(RdfResult):
-    """Sub-properties and their pairs. `save`, `publish`, `save_pairs` and `report` write them."""
+    """Sub-properties and their pairs. `save`, `publish`, `save_pairs` and `report` write them.
 
-    properties: tuple[SubProperty, ...]  # the largest first
-    scores: RelationScores | None  # against `gold`, if that was given
+    Attributes:
+        properties: The relations, the largest first, as the decisions leave them.
+        scores: How well they agree with `gold`, if that was given.
+        warnings: What the reader of the result should know.
+    """
+
+    properties: tuple[SubProperty, ...]
+    scores: RelationScores | None
     warnings: tuple[str, ...]
 
     def __init__(
         self,
         pairs: Pairs,
         clusters: RelationClusters,
+        decisions: Decisions,
         gold: Gold | None,
         provenance: Provenance,
         origin: Origin,
     ) -> None:
-        self._pairs, self._clusters = pairs, clusters
+        self._pairs, self._clusters, self._decisions = pairs, clusters, decisions
         self._provenance, self._origin = provenance, origin
-        sizes = clusters.sizes.tolist()
-        members = [np.flatnonzero(clusters.of_pair == number) for number in range(len(sizes))]
-        self._portraits = pairs.portray(members)
+        self._found = named_clusters(pairs, clusters.of_pair, decisions.relations)
+        written = decided_clusters(pairs, self._found, decisions.relations)
+        self._of_pair = written.of_pair
+        members = members_of(written.of_pair)
+        examples = in_words(pairs, [spread(rows, EXAMPLES) for rows in members])
         self.properties = tuple(
-            SubProperty(
-                text_of(property_for(pairs.parent.term, label)),
-                label,
-                size,
-                portrait.domain,
-                portrait.range,
-                tuple(dict.fromkeys(portrait.examples)),
-            )
-            for portrait, label, size in zip(
-                self._portraits, _distinct_labels(self._portraits), sizes, strict=True
+            SubProperty(text_of(term), it.label, len(rows), it.domain, it.range, tuple(shown))
+            for term, it, rows, shown in zip(
+                written.terms, written.portraits, members, examples, strict=True
             )
         )
-        self.scores, doubts = scored(gold, pairs.keys, clusters.of_pair) if gold else (None, [])
+        self.scores, doubts = scored(gold, pairs.keys, self._of_pair) if gold else (None, [])
         if clusters.elongated and not clusters.elongated.stopped:
             doubts.append(
                 "The elongated method did not stop at any σ², so the number of relations is its "
-                "cap, not a finding. Try --method auto."
+                "cap, not a finding. Try the auto method."
             )
-        self.warnings = (*pairs.warnings, *doubts)
+        ignored = unmatched_warnings(unmatched(self._found, decisions.relations))
+        self.warnings = (*pairs.warnings, *ignored, *doubts)
 
     def __repr__(self) -> str:
         return f"<Relations: {len(self.properties):,} among {len(self._pairs.keys):,} pairs>"
@@ -71,21 +73,28 @@ class Relations(RdfResult):
         keys = self._pairs.keys
         return keys.with_columns(cluster=self._iri_of_pair()).sort(keys.columns)
 
-    def save_pairs(self, path: PathName) -> None:
-        """Write `pairs` with tabs and a header. IRIs and numbers need no quotes."""
-        with replacing(Path(path), self._origin.inputs) as output:
-            self.pairs().write_csv(output, separator="\t", quote_style="never")
+    def save_pairs(self, path: PathName, *, force: bool = False) -> None:
+        """Write `pairs` with tabs and a header.
+
+        Args:
+            path: A `.tsv` file.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        write_table(path, self.pairs(), inputs=self._origin.inputs, force=force)
 
     def summary(self) -> dict[str, Any]:
         """The counts that the command line prints."""
         published = self._clusters.elongated
+        unassigned = int((self._clusters.of_pair == UNASSIGNED).sum())
         return {
             "sources": list(self._provenance.sources),
             "predicate": text_of(self._pairs.parent.term),
             "method": self._provenance.settings["method"],
             "pairs": len(self._pairs.keys),
             "relations": len(self.properties),
-            "unassigned": int((self._clusters.of_pair == UNASSIGNED).sum()),
+            "found": len(self._found.terms),
+            "unassigned": unassigned,
+            "rejected_pairs": int((self._of_pair == UNASSIGNED).sum()) - unassigned,
             "sigma_squared": published and published.sigma_squared,
         }
 
@@ -98,18 +107,23 @@ class Relations(RdfResult):
             "warnings": self.warnings,
         }
 
-    def report(self, path: PathName) -> None:
-        """Write one self-contained HTML page."""
+    def report(self, path: PathName, *, force: bool = False) -> None:
+        """Write one self-contained page, on which relations can be renamed, merged or rejected.
+
+        Args:
+            path: An `.html` file.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
         from kg2tax.review.relations import relations_page
 
-        traits = [portrait.traits for portrait in self._portraits]
-        page = relations_page(self.to_dict(), traits, abbreviated(self._pairs.parent.term))
-        write_text(path, page, self._origin.inputs)
+        shown = relations_to_review(self._pairs, self._found, self._clusters.space)
+        page = relations_page(self.to_dict(), shown, self._decisions)
+        write_page(path, page, inputs=self._origin.inputs, force=force)
 
     def _iri_of_pair(self) -> pl.Series:
         # `UNASSIGNED` picks the last of these.
-        iris = pl.Series([*(each.iri for each in self.properties), None])
-        return iris.gather(self._clusters.of_pair)
+        iris = pl.Series([*(each.iri for each in self.properties), None], dtype=pl.String)
+        return iris.gather(self._of_pair)
 
     def _document(self, *, for_store: bool) -> Document:
         ends, labels = self._pairs.ends()
@@ -122,12 +136,3 @@ class Relations(RdfResult):
             self._provenance,
             for_store=for_store,
         )
-
-
-def _distinct_labels(portraits: Sequence[Portrait]) -> Iterator[str]:
-    """A label names its property's IRI, so no two may be the same."""
-    seen: Counter[str] = Counter()
-    for portrait in portraits:
-        label = " ".join(portrait.label.split())
-        seen[label] += 1
-        yield label if seen[label] == 1 else f"{label} #{seen[label]}"

@@ -1,21 +1,12 @@
-"""Mention pairs from JSON Lines or NIF, and how their clusters are described."""
+"""Mention pairs from JSON Lines or NIF."""
 
-import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import polars as pl
 
-from kg2tax.commands.relations.pairs import (
-    EXAMPLES,
-    LABEL_COLUMNS,
-    TRAITS,
-    Pairs,
-    Portrait,
-    keys_of,
-    spread,
-)
+from kg2tax.commands.relations.naming import text_portraits
+from kg2tax.commands.relations.pairs import LABEL_COLUMNS, Pairs, keys_of
 from kg2tax.discovery.text_contexts import TextContexts
 from kg2tax.export.assembly import digest
 from kg2tax.export.relations import RELATED_IN_TEXT, Parent
@@ -23,49 +14,53 @@ from kg2tax.model import Ints
 from kg2tax.rdf.terms import literal
 from kg2tax.sources.files import Input
 from kg2tax.sources.opening import paths_read, public_names
-from kg2tax.sources.protocol import Source
+from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.sources.text import json_lines, nif
-from kg2tax.sources.text.mentions import MentionPair
-from kg2tax.sources.text.words import tokens
+from kg2tax.sources.text.mentions import COLUMNS, MentionPair, pairs_in, table_of
 
-Describe = Callable[[Sequence[MentionPair]], TextContexts]
-
-# This many pairs of a cluster are enough to find its typical words.
-_PORTRAYED = 1_000
+Describe = Callable[[pl.DataFrame], TextContexts]
 
 
 def json_lines_pairs(file: Input, describe: Describe) -> Pairs:
     with file.open() as (stream, _):
-        by_line = json_lines.read_pairs(stream, file.name)
-    lines = sorted(by_line, key=by_line.__getitem__)
-    pairs = [by_line[line] for line in lines]
+        pairs = json_lines.read_pairs(stream, file.name)
+    warnings = json_lines.offset_warnings(pairs, file.name)
+    pairs = pairs.sort(*COLUMNS, "line")
     name = file.path.name if file.path else file.name
-    keys = pl.DataFrame({"line": lines})
 
     def ends() -> tuple[pl.DataFrame, pl.DataFrame]:
         mention = pl.format(f"<urn:kg2tax:mention:{digest(name)}:line-{{}}:e", "line")
-        terms = keys.select(s=mention + "1>", o=mention + "2>")
-        spans = [*((p, p.first) for p in pairs), *((p, p.second) for p in pairs)]
-        words = pl.Series(literal(pair.words_of(span)) for pair, span in spans)
-        return terms, pl.DataFrame({"term": pl.concat([terms["s"], terms["o"]]), "label": words})
+        terms = pairs.select(s=mention + "1>", o=mention + "2>")
+        words = pl.concat(
+            pairs.select(pl.col("text").str.slice(start, pl.col(end) - pl.col(start)))["text"]
+            for start, end in (("start1", "end1"), ("start2", "end2"))
+        )
+        labels = pl.Series(list(map(literal, words.to_list())))
+        return terms, pl.DataFrame({"term": pl.concat([terms["s"], terms["o"]]), "label": labels})
 
-    inputs = frozenset([file.path] if file.path else [])
-    portray = partial(_portraits, pairs)
-    warnings = json_lines.offset_warnings(by_line, file.name)
     return Pairs(
-        (name,), inputs, warnings, Parent(RELATED_IN_TEXT), keys, describe(pairs), portray, ends
+        (name,),
+        frozenset([file.path] if file.path else []),
+        warnings,
+        Parent(RELATED_IN_TEXT),
+        pairs.select("line"),
+        pairs.select("text", "start1", "start2"),
+        describe(pairs),
+        partial(text_portraits, pairs),
+        partial(_in_words, pairs),
+        ends,
     )
 
 
 def nif_pairs(source: Source, describe: Describe) -> Pairs | None:
     """None if the source has no NIF text with two mentions in a sentence."""
-    if source.statements([nif.IS_STRING], None).is_empty():
+    if statements_of(source, [nif.IS_STRING], None).is_empty():
         return None
-    found = nif.read_pairs(source.statements(nif.PREDICATES, None), ", ".join(source.names))
+    found = nif.read_pairs(statements_of(source, nif.PREDICATES, None), ", ".join(source.names))
     if not found:
         return None
     found.sort(key=lambda row: row[2])
-    pairs = [pair for _, _, pair in found]
+    pairs = table_of(pair for _, _, pair in found)
     mentions = pl.DataFrame([(a.term, b.term) for a, b, _ in found], ["s", "o"], orient="row")
     entities = pl.DataFrame([(a.entity, b.entity) for a, b, _ in found], ["s", "o"], orient="row")
     return Pairs(
@@ -74,61 +69,16 @@ def nif_pairs(source: Source, describe: Describe) -> Pairs | None:
         tuple(source.warnings),
         Parent(RELATED_IN_TEXT),
         keys_of(mentions),
+        pairs.select("text", "start1", "start2"),
         describe(pairs),
-        partial(_portraits, pairs),
+        partial(text_portraits, pairs),
+        partial(_in_words, pairs),
         lambda: (entities, pl.DataFrame(schema=LABEL_COLUMNS)),
     )
 
 
-def _portraits(pairs: Sequence[MentionPair], clusters: list[Ints]) -> list[Portrait]:
-    members = [[pairs[row] for row in spread(rows, _PORTRAYED)] for rows in clusters]
-    words = [_shares(map(_words, some), len(some)) for some in members]
-    portraits = []
-    for rows, some, own in zip(clusters, members, words, strict=True):
-        others = [shares for shares in words if shares is not own]
-        typical = _typical(own, others)
-        first = _shares(([pair.first_type] for pair in some), len(some))
-        second = _shares(([pair.second_type] for pair in some), len(some))
-        ends = [_main_type(shares) for shares in (first, second)]
-        label = ", ".join(word for word, _ in typical[:3]) or "related"
-        if any(ends):
-            label = f"{' → '.join(end or 'anything' for end in ends)} ({label})"
-        traits = {
-            "Typical words": typical,
-            "First mention": _by_share(first)[:TRAITS],
-            "Second mention": _by_share(second)[:TRAITS],
-        }
-        examples = tuple(_marked(pairs[row]) for row in spread(rows, EXAMPLES))
-        portraits.append(Portrait(label, examples, traits))
-    return portraits
-
-
-def _words(pair: MentionPair) -> set[str]:
-    return {word for word in tokens(pair.words_of(pair.extent)) if word[0].isalpha()}
-
-
-def _shares(features: Iterable[Iterable[str]], size: int) -> dict[str, float]:
-    counts = Counter(name for names in features for name in names if name)
-    return {name: count / size for name, count in counts.items()}
-
-
-def _by_share(shares: dict[str, float]) -> list[tuple[str, float]]:
-    return sorted(shares.items(), key=lambda item: (-item[1], item[0]))
-
-
-def _main_type(shares: dict[str, float]) -> str:
-    return next((name for name, share in _by_share(shares) if share >= 0.5), "")
-
-
-def _typical(own: dict[str, float], others: list[dict[str, float]]) -> list[tuple[str, float]]:
-    """The words that are both common in this cluster and rare in the others."""
-
-    def telling(item: tuple[str, float]) -> float:
-        word, share = item
-        elsewhere = sum(shares.get(word, 0) for shares in others) / max(len(others), 1)
-        return math.sqrt(share) * math.log((share + 0.01) / (elsewhere + 0.01))
-
-    return sorted(_by_share(own), key=telling, reverse=True)[:TRAITS]
+def _in_words(pairs: pl.DataFrame, rows: Ints) -> list[str]:
+    return list(map(_marked, pairs_in(pairs[rows])))
 
 
 def _marked(pair: MentionPair) -> str:

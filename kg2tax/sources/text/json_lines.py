@@ -1,67 +1,78 @@
 """Reads mention pairs from JSON Lines."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from os import PathLike, fspath
-from sys import intern
-from typing import Any
+from typing import Any, BinaryIO
+
+import polars as pl
 
 from kg2tax.errors import InputError, LimitError
-from kg2tax.sources.text.mentions import MOST_PAIRS, MentionPair, Span
+from kg2tax.rdf.formats import extension_of
+from kg2tax.sources.files.lines import bounded_lines
+from kg2tax.sources.text.mentions import MOST_PAIRS, MentionPair, Span, table_of
 
 # Mentions further apart than this are in no one sentence, and their offsets are likely wrong.
 _WIDEST = 10_000
-_INSIDE_WORD = re.compile("[A-Za-z][a-z]")
 
 
 def is_named(path: str | PathLike[str]) -> bool:
     """Whether a file's name says JSON Lines, compressed or not."""
-    return bool(re.search(r"\.(jsonl|ndjson)(\.(gz|bz2|xz|zst))?$", fspath(path), re.IGNORECASE))
+    return extension_of(fspath(path)) in (".jsonl", ".ndjson")
 
 
-def records(lines: Iterable[bytes], name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def fault_in(name: str, line: int, cause: str, advice: str = "") -> InputError:
+    return InputError(f"{name}, line {line}: {cause}.", advice, source=name, line=line)
+
+
+def records(stream: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line, counted from 1. Blank lines count, and are passed over."""
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(bounded_lines(stream, name), 1):
         if line.isspace():
             continue
         try:
             record = json.loads(line.decode())
         except UnicodeDecodeError as error:
-            raise InputError(f"{name}, line {number}: not UTF-8. Save it as UTF-8.") from error
+            raise fault_in(name, number, "not UTF-8", "Save it as UTF-8.") from error
         except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{name}, line {number}: not JSON ({getattr(error, 'msg', error)}). "
-                "JSON Lines has one whole object on each line."
+            cause = f"not JSON ({getattr(error, 'msg', error)})"
+            raise fault_in(
+                name, number, cause, "JSON Lines has one whole object on each line."
             ) from error
         if not isinstance(record, dict):
-            raise InputError(f"{name}, line {number}: not a JSON object.")
+            raise fault_in(name, number, "not a JSON object")
         yield number, record
 
 
-def read_pairs(lines: Iterable[bytes], name: str) -> dict[int, MentionPair]:
-    """The pair on each line. Fields other than text, e1, e2, type1 and type2 are never read."""
-    pairs: dict[int, MentionPair] = {}
-    for number, record in records(lines, name):
-        if len(pairs) == MOST_PAIRS:
-            raise LimitError(f"{name} has more than {MOST_PAIRS:,} pairs. Give a part of it.")
-        try:
-            pairs[number] = _pair(record)
-        except ValueError as error:
-            raise InputError(f"{name}, line {number}: {error}.") from error
-    if not pairs:
-        raise InputError(f"{name} holds no mention pairs.")
-    return pairs
+def read_pairs(stream: BinaryIO, name: str) -> pl.DataFrame:
+    """Each pair with its `line`. Fields other than text, e1, e2, type1 and type2 are never read."""
+    lines: list[int] = []
 
+    def pairs() -> Iterator[MentionPair]:
+        for number, record in records(stream, name):
+            if len(lines) == MOST_PAIRS:
+                cause = f"{name} has more than {MOST_PAIRS:,} pairs."
+                raise LimitError(cause, "Give a part of it.", limit=MOST_PAIRS)
+            lines.append(number)
+            try:
+                yield _pair(record)
+            except ValueError as error:
+                raise fault_in(name, number, str(error)) from error
 
-def offset_warnings(pairs: dict[int, MentionPair], name: str) -> tuple[str, ...]:
-    """Offsets that count bytes or tokens are valid numbers, and show only by cutting words."""
-    lines = [
-        line
-        for line, pair in pairs.items()
-        if any(at and _INSIDE_WORD.match(pair.text, at - 1) for at in (*pair.first, *pair.second))
-    ]
+    table = table_of(pairs())
     if not lines:
+        raise InputError(f"{name} holds no mention pairs.", source=name)
+    return table.with_columns(line=pl.Series(lines))
+
+
+def offset_warnings(pairs: pl.DataFrame, name: str) -> tuple[str, ...]:
+    """Offsets that count bytes or tokens are valid numbers, and show only by cutting words."""
+    cuts = (
+        (at > 0) & pl.col("text").str.slice(at - 1, 2).str.contains("[A-Za-z][a-z]")
+        for at in map(pl.col, ("start1", "end1", "start2", "end2"))
+    )
+    lines = pairs.filter(pl.any_horizontal(cuts))["line"].sort()
+    if lines.is_empty():
         return ()
     return (
         f"{name}, line {lines[0]}: a mention starts or ends inside a word. Lines like it: "
@@ -73,9 +84,9 @@ def _pair(record: dict[str, Any]) -> MentionPair:
     text = record.get("text")
     if not isinstance(text, str):
         raise ValueError(f'"text" must be a string, and the fields are: {", ".join(record)}')
-    first, second = (_span(record, field, text) for field in ("e1", "e2"))
+    first, second = _span(record, "e1", text), _span(record, "e2", text)
     pair = MentionPair(text, first, second, _type(record, "type1"), _type(record, "type2"))
-    if pair.extent.end - pair.extent.start > _WIDEST:
+    if len(text) > _WIDEST and pair.extent.end - pair.extent.start > _WIDEST:
         raise ValueError(f"the mentions span more than {_WIDEST:,} characters")
     # JSON can spell half a surrogate pair, which no output could hold.
     (text + pair.first_type + pair.second_type).encode()
@@ -83,24 +94,26 @@ def _pair(record: dict[str, Any]) -> MentionPair:
 
 
 def _span(record: dict[str, Any], field: str, text: str) -> Span:
-    match record.get(field):
+    given: Any = record.get(field)
+    try:
+        start, end = given
         # Data frames write whole numbers as 13.0 once their column has had a gap.
-        case [int() | float() as start, int() | float() as end] if (
-            0 <= start < end <= len(text) and start % 1 == end % 1 == 0
-        ):
-            span = Span(int(start), int(end))
-            if text[span.start : span.end].isspace():
-                raise ValueError(f'"{field}" covers only white space')
-            return span
-        case other:
-            raise ValueError(
-                f'"{field}" must be [start, end], whole numbers with 0 ≤ start < end ≤ '
-                f"{len(text)} (the text's length), not {json.dumps(other)[:60]}"
-            )
+        fits = 0 <= start < end <= len(text) and start % 1 == end % 1 == 0
+    except (TypeError, ValueError):
+        fits = False
+    if not fits:
+        raise ValueError(
+            f'"{field}" must be [start, end], whole numbers with 0 ≤ start < end ≤ '
+            f"{len(text)} (the text's length), not {json.dumps(given)[:60]}"
+        )
+    span = Span(int(start), int(end))
+    if text[span.start : span.end].isspace():
+        raise ValueError(f'"{field}" covers only white space')
+    return span
 
 
 def _type(record: dict[str, Any], field: str) -> str:
     name = record.get(field)
-    if not isinstance(name, str | None):
+    if name is not None and not isinstance(name, str):
         raise ValueError(f'"{field}" must be a string or null')
-    return intern((name or "").strip())
+    return (name or "").strip()

@@ -1,11 +1,26 @@
 """Two mentions in a text, between which some relation holds."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
-# Pairs are held in memory, at about half a kilobyte each.
+import polars as pl
+
+# Pairs are held in memory, at about a third of a kilobyte each.
 MOST_PAIRS = 3_000_000
 # Text further than this from both mentions says nothing about them.
 _REACH = 300
+_BATCH = 2_000
+
+# Pairs are kept as a table with these columns. To sort by them is to sort by content.
+COLUMNS = {
+    "text": pl.String,
+    **dict.fromkeys(("start1", "end1", "start2", "end2"), pl.Int32),
+    **dict.fromkeys(("type1", "type2"), pl.String),
+}
+
+# For each block of features, the columns `row` and `feature`. A null is no feature.
+Features: TypeAlias = dict[str, pl.LazyFrame]
 
 
 class Span(NamedTuple):
@@ -31,12 +46,6 @@ class MentionPair(NamedTuple):
         """From the start of the earlier mention to the end of the later."""
         return Span(min(self.first.start, self.second.start), max(self.first.end, self.second.end))
 
-    @property
-    def gap(self) -> Span:
-        """What lies between the mentions, which is nothing if they overlap."""
-        start = min(self.first.end, self.second.end)
-        return Span(start, max(start, self.first.start, self.second.start))
-
     def cropped(self) -> "MentionPair":
         """The same mentions, without the far parts of a long text."""
         if len(self.text) <= _REACH:
@@ -44,3 +53,16 @@ class MentionPair(NamedTuple):
         start, end = max(self.extent.start - _REACH, 0), self.extent.end + _REACH
         first, second = (Span(a - start, b - start) for a, b in (self.first, self.second))
         return self._replace(text=self.text[start:end], first=first, second=second)
+
+
+def table_of(pairs: Iterable[MentionPair]) -> pl.DataFrame:
+    rows = ((text, *one, *other, kind, other_kind) for text, one, other, kind, other_kind in pairs)
+    parts = [pl.DataFrame(schema=COLUMNS)]
+    while batch := list(islice(rows, _BATCH)):
+        parts.append(pl.DataFrame(list(zip(*batch, strict=True)), COLUMNS, orient="col"))
+    return pl.concat(parts, rechunk=True)
+
+
+def pairs_in(table: pl.DataFrame) -> Iterator[MentionPair]:
+    for text, start1, end1, start2, end2, *types in table.select(list(COLUMNS)).iter_rows():
+        yield MentionPair(text, Span(start1, end1), Span(start2, end2), *types)

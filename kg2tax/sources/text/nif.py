@@ -51,11 +51,13 @@ def read_pairs(triples: pl.DataFrame, name: str) -> list[tuple[Mention, Mention,
     def span_of(term: Term) -> Span:
         where = f"{name}: {text_of(term)}"
         if contexts[term] not in texts:
-            raise InputError(f"{where} refers to a context that has no nif:isString.")
+            raise InputError(f"{where} refers to a context that has no nif:isString.", source=name)
         offsets = [text_of(of.get(term, "")) for of in (begins, ends)]
         length = len(texts[contexts[term]])
         if not all(map(str.isdecimal, offsets)) or not int(offsets[0]) < int(offsets[1]) <= length:
-            raise InputError(f"{where} needs a nif:beginIndex < nif:endIndex ≤ {length}.")
+            raise InputError(
+                f"{where} needs a nif:beginIndex < nif:endIndex ≤ {length}.", source=name
+            )
         return Span(*map(int, offsets))
 
     mentions: defaultdict[Term, list[Mention]] = defaultdict(list)
@@ -74,7 +76,11 @@ def read_pairs(triples: pl.DataFrame, name: str) -> list[tuple[Mention, Mention,
             pair = MentionPair(text, one.span, other.span, one.kind, other.kind)
             found.append((one, other, pair.cropped()))
         if len(found) > MOST_PAIRS:
-            raise LimitError(f"{name} has more than {MOST_PAIRS:,} mention pairs. Use --graph.")
+            raise LimitError(
+                f"{name} has more than {MOST_PAIRS:,} mention pairs.",
+                "Read a part of it with `graphs`.",
+                limit=MOST_PAIRS,
+            )
     return found
 
 

@@ -4,18 +4,19 @@ The paper takes chunks, functions and chains from a constituency tree. spaCy giv
 a word's function is its dependency label, and a chain is the labels from the root down to a head.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeAlias
 
-from kg2tax.discovery.text_contexts import Context
+import polars as pl
+
 from kg2tax.errors import UsageError
-from kg2tax.sources.text.mentions import MentionPair, Span
+from kg2tax.sources.text.mentions import Features, MentionPair, Span
 from kg2tax.sources.text.words import WINDOW
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-Parser: TypeAlias = Callable[[Iterable[MentionPair]], Iterator[Context]]
+Parser: TypeAlias = Callable[[Iterable[MentionPair]], Features]
 
 PAPER_WEIGHTS = dict.fromkeys(("parts of speech", "chunks", "functions", "chains"), 1.0)
 # Tags repeat across relations far more than words do, and drown them at full weight.
@@ -32,22 +33,27 @@ def load_parser(model: str) -> Parser:
     try:
         import spacy
     except ImportError as error:
-        raise UsageError("--spacy needs spaCy. Install kg2tax with its [spacy] extra.") from error
+        raise UsageError(
+            "`spacy` needs spaCy.", "Install kg2tax with its [spacy] extra."
+        ) from error
     try:
         pipeline = spacy.load(model, exclude=["ner"])
     except OSError as error:
-        raise UsageError(f"spaCy cannot load {model}. Install that pipeline first.") from error
+        raise UsageError(f"spaCy cannot load {model}.", "Install that pipeline first.") from error
     if "parser" not in pipeline.pipe_names:
         raise UsageError(f"The spaCy pipeline {model} has no parser.")
 
-    def describe(pairs: Iterable[MentionPair]) -> Iterator[Context]:
+    def describe(pairs: Iterable[MentionPair]) -> Features:
         texts = ((pair.text, pair) for pair in pairs)
-        return (_context(*parsed) for parsed in pipeline.pipe(texts, as_tuples=True, batch_size=64))
+        parsed = pipeline.pipe(texts, as_tuples=True, batch_size=64)
+        schema = dict.fromkeys(AUTO_WEIGHTS, pl.List(pl.String))
+        table = pl.LazyFrame([_context(*each) for each in parsed], schema).with_row_index("row")
+        return {name: table.select("row", feature=name).explode("feature") for name in schema}
 
     return describe
 
 
-def _context(document: "Doc", pair: MentionPair) -> Context:
+def _context(document: "Doc", pair: MentionPair) -> dict[str, list[str]]:
     first, second = (_overlapping(document, span) for span in (pair.first, pair.second))
     left, right = sorted((first, second), key=lambda words: words[0].i)
     after = max(first[-1].i, second[-1].i) + 1

@@ -4,14 +4,22 @@ import pytest
 
 import kg2tax
 from kg2tax.sources.text import syntax
-from kg2tax.sources.text.mentions import MentionPair, Span
-from kg2tax.sources.text.words import tokens, word_context
+from kg2tax.sources.text.mentions import MentionPair, Span, table_of
+from kg2tax.sources.text.words import word_features, words_of
 from tests.support.relations import json_lines, sentences
 
 PIPELINE = "en_core_web_sm"
 PAIR = MentionPair(
     "Last year the old baker moved to Lyon with her son.", Span(18, 23), Span(33, 37)
 )
+
+
+def as_lists(features):
+    return {name: block.collect()["feature"].to_list() for name, block in features.items()}
+
+
+def word_context(pair):
+    return as_lists(word_features(table_of([pair])))
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +33,10 @@ def test_words_are_known_by_their_position():
     assert context["mentions"] == ["1baker", "2lyon"]
     assert context["between"] == ["moved", "to"]
     assert context["outside"] == ["<the", "<old", ">with", ">her"]
+    assert context["between bigrams"] == [" moved", "moved to", "to "]
+    assert context["mention endings"] == ["1er", "1ker", "2on", "2yon"]
+    near_first = {"1year", "1the", "1old", "1moved", "1to", "1lyon"}
+    assert {stem for stem in context["nearby stems"] if stem.startswith("1")} == near_first
     assert context["types"] == ["2CITY"]
     swapped = word_context(PAIR._replace(first=PAIR.second, second=PAIR.first))
     assert sorted(swapped["mentions"]) == ["1lyon", "2baker"]
@@ -37,11 +49,13 @@ def test_nested_mentions_have_nothing_between():
 
 
 def test_text_without_spaces_is_cut_into_characters():
-    assert tokens("Écrit à 東京, 2020") == ["écrit", "à", "東", "京", ",", "2020"]
+    pair = MentionPair("Écrit à 東京, हिन्दी 2020", Span(0, 5), Span(6, 7))
+    words = ["écrit", "à", "東", "京", ",", "हिन्दी", "2020"]
+    assert words_of(table_of([pair]))["word"].to_list() == words
 
 
 def test_the_syntactic_features_of_the_paper(parse):
-    (context,) = parse([PAIR])
+    context = as_lists(parse([PAIR]))
     assert {"<JJ", "=VBD", "=IN", "2NNP"} <= set(context["parts of speech"])
     assert {"1I-NP", "=B-VP", "=B-PP", "2B-NP"} <= set(context["chunks"])
     assert {"1NP-nsubj", "<NOFUNC", "2NP-pobj"} <= set(context["functions"])
@@ -65,7 +79,7 @@ def test_what_cannot_be_parsed_is_refused(tmp_path, monkeypatch):
     with pytest.raises(kg2tax.UsageError, match="has no parser"):
         kg2tax.relations(path, spacy="blank:en")
     monkeypatch.setattr(syntax, "MOST_PARSED", 8)
-    with pytest.raises(kg2tax.LimitError, match="Leave out --spacy"):
+    with pytest.raises(kg2tax.LimitError, match="Leave out `spacy`"):
         kg2tax.relations(path, spacy=PIPELINE)
 
 

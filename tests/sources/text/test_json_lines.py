@@ -1,16 +1,27 @@
+import io
 import json
 
 import pytest
 
 from kg2tax.errors import InputError, LimitError
 from kg2tax.sources.text import json_lines
-from kg2tax.sources.text.mentions import MentionPair, Span
+from kg2tax.sources.text.mentions import MentionPair, Span, pairs_in
 
 GOOD = {"text": "Zoë met Bo", "e1": [0, 3], "e2": [8, 10]}
 
 
 def line(**changes):
     return json.dumps(GOOD | changes).encode()
+
+
+def table(lines, name):
+    stream = io.BytesIO(b"".join(each.removesuffix(b"\n") + b"\n" for each in lines))
+    return json_lines.read_pairs(stream, name)
+
+
+def read_pairs(lines, name):
+    pairs = table(lines, name)
+    return dict(zip(pairs["line"], pairs_in(pairs), strict=True))
 
 
 def test_blank_lines_count_and_other_fields_are_ignored():
@@ -20,7 +31,7 @@ def test_blank_lines_count_and_other_fields_are_ignored():
         line(e1=[0.0, 3.0], type2="PERSON") + b"\r\n",
     ]
     pair = MentionPair("Zoë met Bo", Span(0, 3), Span(8, 10))
-    assert json_lines.read_pairs(lines, "f") == {1: pair, 3: pair._replace(second_type="PERSON")}
+    assert read_pairs(lines, "f") == {1: pair, 3: pair._replace(second_type="PERSON")}
 
 
 @pytest.mark.parametrize(
@@ -44,33 +55,43 @@ def test_blank_lines_count_and_other_fields_are_ignored():
     ids=range(14),
 )
 def test_a_bad_line_is_named_with_its_cause(bad, cause):
-    with pytest.raises(InputError, match=f"^f.jsonl, line 2: .*{cause}"):
-        json_lines.read_pairs([line(), bad], "f.jsonl")
+    with pytest.raises(InputError, match=f"^f.jsonl, line 2: .*{cause}") as caught:
+        read_pairs([line(), bad], "f.jsonl")
+    assert (caught.value.source, caught.value.line) == ("f.jsonl", 2)
+
+
+def test_an_endless_line_is_refused():
+    class Endless(io.RawIOBase):
+        def readable(self):
+            return True
+
+        def readinto(self, buffer):
+            buffer[:] = b"x" * len(buffer)
+            return len(buffer)
+
+    with pytest.raises(LimitError, match="a line of over"):
+        json_lines.read_pairs(io.BufferedReader(Endless(), 2**20), "f")
 
 
 def test_too_few_and_too_many(monkeypatch):
     with pytest.raises(InputError, match="no mention pairs"):
-        json_lines.read_pairs([b"\n"], "f")
+        read_pairs([b"\n"], "f")
     monkeypatch.setattr(json_lines, "MOST_PAIRS", 2)
     with pytest.raises(LimitError, match="more than 2 pairs"):
-        json_lines.read_pairs([line()] * 3, "f")
+        read_pairs([line()] * 3, "f")
 
 
 def test_a_long_text_is_cut_to_its_mentions():
     text = "x" * 5000 + " Zoë met Bo " + "y" * 5000
-    pair = json_lines.read_pairs([line(text=text, e1=[5009, 5011], e2=[5001, 5004])], "f")[1]
+    pair = read_pairs([line(text=text, e1=[5009, 5011], e2=[5001, 5004])], "f")[1]
     assert len(pair.text) < 1000
-    assert [pair.words_of(span) for span in (pair.first, pair.gap, pair.second)] == [
-        "Bo",
-        " met ",
-        "Zoë",
-    ]
+    assert [pair.words_of(span) for span in (pair.first, pair.second)] == ["Bo", "Zoë"]
 
 
 def test_offsets_that_cut_words_draw_a_warning():
-    pairs = json_lines.read_pairs([line(), line(e2=[5, 7]), line(e2=[9, 10])], "f")
+    pairs = table([line(), line(e2=[5, 7]), line(e2=[9, 10])], "f")
     (warning,) = json_lines.offset_warnings(pairs, "f")
     assert warning.startswith(
         "f, line 2: a mention starts or ends inside a word. Lines like it: 2."
     )
-    assert json_lines.offset_warnings({1: pairs[1]}, "f") == ()
+    assert json_lines.offset_warnings(pairs.head(1), "f") == ()

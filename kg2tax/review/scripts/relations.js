@@ -1,0 +1,137 @@
+// The review of discovered relations.
+import { data } from "./shared/data.js";
+import { decided } from "./shared/decisions.js";
+import { button, byId, counted, element, keyHint, meter, number, percent, quiet, section, span } from "./shared/dom.js";
+import { matcher, ranked, spaced } from "./shared/search.js";
+import { record, say } from "./shared/toolbar.js";
+import { PAST, capitalised, invention, verdictBadge } from "./shared/verdicts.js";
+import { goWithin, startReview } from "./shared/workbench.js";
+
+const MOST_ALIKE = 3;
+const relations = data.relations.map((found) => {
+  const recognise = `recognise relation <${found.iri}> ${found.sample}`;
+  return { ...found, recognise, ...invention("relation", found.iri, found.label, [recognise]) };
+});
+
+const mergedInto = (relation) => relations.find(({ iri }) => iri === decided("relation", relation.iri)?.values.INTO);
+const linkTo = (relation) => button(relation.name(), () => goWithin({ relation: relation.iri }), { class: "link" });
+
+function merge(relation, target) {
+  const passed = new Set([relation]);
+  for (let step = target; step; step = mergedInto(step)) {
+    if (passed.has(step)) return say(`${target.name()} is already merged into ${relation.name()}.`, { isProblem: true });
+    passed.add(step);
+  }
+  record(`Merged ${relation.name()} into ${target.name()}`, [...relation.lines("merge", `<${target.iri}>`), target.recognise]);
+}
+
+const othersByLikeness = (relation) =>
+  relations
+    .map((other, at) => [other, relation.resemblance[at]])
+    .filter(([other]) => other !== relation)
+    .sort(([, a], [, b]) => b - a);
+
+function merging(relation) {
+  const [others, target] = [othersByLikeness(relation), mergedInto(relation)];
+  if (!others.length) return null;
+  const alike = ([other, likeness], at) =>
+    element(
+      "li",
+      { class: "line" },
+      span("grow", linkTo(other)),
+      span("quiet", `${percent(likeness)} alike`),
+      button(["Merge into it", keyHint(`${at + 1}`)], () => (other === target ? relation.takeBack() : merge(relation, other)), {
+        "aria-pressed": other === target,
+        "aria-label": `Merge into it: ${other.name()}`,
+      }),
+    );
+  const choice = element(
+    "select",
+    { id: "merge", onchange: ({ target: { value } }) => (value ? merge(relation, others[value][0]) : relation.takeBack()) },
+    element("option", { value: "" }, "Not merged"),
+    others.map(([other], at) => element("option", { value: `${at}`, selected: other === target ? "" : null }, other.name())),
+  );
+  return section(
+    "Resembles",
+    element("ul", { class: "plain" }, others.slice(0, MOST_ALIKE).map(alike)),
+    element("label", { class: "field" }, element("span", {}, "Merge into any relation ", keyHint("M")), choice),
+  );
+}
+
+function traitList([heading, shares]) {
+  const trait = ([name, share]) =>
+    element("li", { class: "line bar", style: `--share: ${100 * share}%` }, span("grow", name), span("number", percent(share)));
+  return shares.length > 0 && element("div", {}, section(heading, element("ul", { class: "plain" }, shares.map(trait))));
+}
+
+// Sentences have their mentions in brackets.
+const marked = (example) =>
+  data.isText ? example.split(/(\[[^[\]]*\])/).map((part, at) => (at % 2 ? element("mark", {}, part.slice(1, -1)) : part)) : example;
+
+function relationDetail(relation) {
+  const { pairs, examples, tightness } = relation;
+  const absorbed = relations.filter((other) => mergedInto(other) === relation);
+  const bound = (name) => relation[name] && quiet(`${capitalised(name)} `, element("code", {}, relation[name]));
+  return [
+    element("h2", {}, relation.name(), " ", verdictBadge(relation.verdict())),
+    element("p", { class: "iri" }, relation.iri),
+    element(
+      "p",
+      {},
+      `${counted(pairs, "pair")}, ${percent(pairs / data.pairs)} of all. Tightness ${percent(tightness)} `,
+      span("quiet", "(100% if all its pairs had the same context)"),
+    ),
+    ["domain", "range"].map(bound),
+    mergedInto(relation) && element("p", {}, "Merged into ", linkTo(mergedInto(relation)), "."),
+    absorbed.length > 0 && element("p", {}, "Merged into this one: ", absorbed.map((other, at) => [at && ", ", linkTo(other)]), "."),
+    relation.controls(true),
+    merging(relation),
+    element("div", { class: "traits" }, Object.entries(relation.traits).map(traitList)),
+    section(
+      "Examples",
+      quiet(examples.length < pairs ? `A sample of ${examples.length} of ${number(pairs)}` : "All", ", from the most typical to the least."),
+      element("ol", { class: "examples" }, examples.map((example) => element("li", {}, marked(example)))),
+    ),
+  ];
+}
+
+const relationRow = (relation) => ({
+  content: [
+    span("grow", relation.name(), mergedInto(relation) && span("quiet", ` into ${mergedInto(relation).name()}`)),
+    verdictBadge(relation.verdict()),
+    span("figure", number(relation.pairs)),
+    span("figure", meter(relation.pairs / data.pairs), percent(relation.pairs / data.pairs)),
+  ],
+});
+
+function listRelations({ q, state }) {
+  const inState = relations.filter((relation) => !state || (relation.verdict() || "open") === state);
+  const match = matcher(q);
+  const rank = (relation) => match([relation.name(), relation.label].map(spaced), [relation.iri]);
+  return q.trim() ? ranked(inState, rank) : inState;
+}
+
+const giveAll = (verb) => (some) =>
+  record(`${capitalised(PAST[verb])} ${counted(some.length, "relation")}`, some.flatMap((relation) => relation.lines(verb)));
+const mergeWithAlike = (at) => (relation) => {
+  const [other] = othersByLikeness(relation)[at] ?? [];
+  if (other) merge(relation, other);
+  return Boolean(other) && mergedInto(relation) === other;
+};
+
+startReview({
+  items: listRelations,
+  addressOf: (relation) => ({ relation: relation.iri }),
+  row: relationRow,
+  detail: relationDetail,
+  isOpen: (relation) => !relation.verdict(),
+  questions: relations,
+  verdicts: {
+    a: (relation) => relation.give("accept"),
+    r: (relation) => relation.give("reject"),
+    ...Object.fromEntries(Array.from({ length: MOST_ALIKE }, (_, at) => [at + 1, mergeWithAlike(at)])),
+  },
+  keys: { e: () => byId("name").select(), m: () => byId("merge")?.focus() },
+  bulk: () => [["Accept all", giveAll("accept")], ["Reject all", giveAll("reject")]],
+  filtersFor: () => ({}),
+});

@@ -1,0 +1,58 @@
+// Keeps changes to the decisions in the browser, as a log, so that one key press writes one short record.
+import { data } from "./data.js";
+
+// Some browsers give all local files one storage. The path and the project keep them apart.
+const PREFIX = `kg2tax ${data.project} ${location.pathname} `;
+let lastStamp = 0;
+
+function ownKeys() {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).sort();
+  } catch {
+    return [];
+  }
+}
+
+// A change is a line after "+" if it is made, or "-" if it is taken back. Namespaces are stored once,
+// since a browser gives only about 5 MB.
+function packed(changes) {
+  const places = new Map();
+  const numbered = (_, namespace) => `<${places.get(namespace) ?? places.set(namespace, places.size).size - 1}|`;
+  const lines = changes.map((change) => change.replace(/<((?:[^\s<>]*[/#])?)/g, numbered));
+  return { lines, namespaces: [...places.keys()] };
+}
+
+const unpacked = ({ lines, namespaces }) =>
+  lines.map((line) => line.replace(/<(\d+)\|/g, (_, place) => `<${namespaces[place]}`));
+
+// Oldest first. Downloaded changes are dropped once a run has been given another file: that file rules.
+export function storedRecords() {
+  return ownKeys().flatMap((key) => {
+    const record = JSON.parse(localStorage.getItem(key));
+    lastStamp = Math.max(lastStamp, Number(key.slice(PREFIX.length)));
+    if (record.downloadedOver && record.downloadedOver !== data.decisions.digest) {
+      localStorage.removeItem(key);
+      return [];
+    }
+    return [{ changes: unpacked(record), downloaded: Boolean(record.downloadedOver) }];
+  });
+}
+
+// Whether the browser took it. A download replaces the whole log.
+export function storeRecord(changes, { downloaded }) {
+  lastStamp = Math.max(Date.now(), lastStamp + 1);
+  const record = { ...packed(changes), downloadedOver: downloaded ? data.decisions.digest : null };
+  try {
+    if (downloaded) for (const key of ownKeys()) localStorage.removeItem(key);
+    localStorage.setItem(PREFIX + lastStamp, JSON.stringify(record));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function whenAnotherTabStores(listener) {
+  addEventListener("storage", (event) => event.key?.startsWith(PREFIX) && event.newValue && listener());
+  // A page that Back brings out of the cache has missed those events.
+  addEventListener("pageshow", (event) => event.persisted && listener());
+}

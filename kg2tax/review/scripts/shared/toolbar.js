@@ -1,0 +1,63 @@
+// Undo, Load and Download, and the line that says what has just happened.
+import { data } from "./data.js";
+import { decide, decisions, downloadText, markDownloaded, redo, standing, undo, whenDecided } from "./decisions.js";
+import { byId, counted, element, number } from "./dom.js";
+import { decisionsIn } from "./lines.js";
+
+export function say(text, { isProblem = false } = {}) {
+  byId("said").textContent = text;
+  byId("said").classList.toggle("problem", isProblem);
+}
+
+// Decides, and says so.
+export function record(title, lines, takenBack = []) {
+  decide(title, lines, takenBack);
+  say(`${title}.`);
+}
+
+function showStanding() {
+  const { notDownloaded, allStored, canUndo, canRedo } = standing();
+  byId("download").textContent = `Download decisions (${number(decisions.size)})`;
+  byId("unsaved").textContent = notDownloaded ? `${counted(notDownloaded, "change")} not downloaded` : "";
+  byId("not-stored").hidden = allStored;
+  // A disabled button would drop the keyboard's focus.
+  byId("undo").setAttribute("aria-disabled", !canUndo);
+  byId("redo").setAttribute("aria-disabled", !canRedo);
+}
+
+async function load(file) {
+  try {
+    const loaded = decisionsIn(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
+    record(`Loaded ${counted(loaded.size, "decision")} from ${file.name}`, [...loaded.values()].map(({ text }) => text));
+  } catch (error) {
+    const cause = error instanceof TypeError ? "it is not UTF-8" : error.message;
+    say(`Nothing was loaded from ${file.name}: ${cause}.`, { isProblem: true });
+  }
+}
+
+// `revisit` gets the address at which an undone step was made.
+export function startToolbar({ remark, revisit }) {
+  const turning = (turn, word) => () => {
+    const step = turn();
+    if (step) revisit(step.address);
+    say(step ? `${word}: ${step.title}.` : "There is no such step.");
+  };
+  byId("undo").addEventListener("click", turning(undo, "Undone"));
+  byId("redo").addEventListener("click", turning(redo, "Redone"));
+  byId("help").addEventListener("click", () => byId("keys").showModal());
+  byId("load").addEventListener("click", () => byId("file").click());
+  byId("file").addEventListener("change", async ({ target }) => {
+    for (const file of target.files) await load(file);
+    target.value = "";
+  });
+  byId("download").addEventListener("click", () => {
+    const href = URL.createObjectURL(new Blob([downloadText(remark)], { type: "text/plain" }));
+    element("a", { href, download: data.decisions.file }).click();
+    markDownloaded();
+    showStanding();
+    say(`Downloaded ${data.decisions.file}. Give it to --decisions in the next run.`);
+  });
+  addEventListener("beforeunload", (event) => standing().allStored || event.preventDefault());
+  whenDecided(showStanding);
+  showStanding();
+}

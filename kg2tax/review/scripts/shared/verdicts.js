@@ -1,0 +1,70 @@
+// The controls that record a verdict, and the naming of what kg2tax invented.
+import { decided, decisions } from "./decisions.js";
+import { badge, button, element, field, keyHint } from "./dom.js";
+import { typedIri, isReserved, quoted } from "./lines.js";
+import { localName, spaced } from "./search.js";
+import { record } from "./toolbar.js";
+
+export const PAST = { accept: "accepted", reject: "rejected", merge: "merged", waive: "waived" };
+export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+export const verdictBadge = (verb) => verb && badge(PAST[verb]);
+
+// Pressing the button of the present verdict takes it back.
+export function verdictButtons({ about, verdict, give, takeBack, hints }) {
+  const made = ["accept", "reject"].map((verb) =>
+    button([capitalised(verb), hints && keyHint(verb[0].toUpperCase())], () => (verdict === verb ? takeBack() : give(verb)), {
+      class: verb,
+      "aria-pressed": verdict === verb,
+      "aria-label": `${capitalised(verb)} ${about}`,
+    }),
+  );
+  return element("span", { class: "verdict" }, made);
+}
+
+// `noun` is "class" or "relation". `extraLines` go with every decision about it.
+export function invention(noun, iri, label, extraLines = []) {
+  const said = (what) => decided(what ? `${noun} ${what}` : noun, iri);
+  const name = () => said("name")?.values.NAME ?? label;
+  const verdict = () => said("")?.verb ?? ((said("name") || said("iri")) && "accept");
+  const lines = (verb, value = "") => [`${verb} ${noun} <${iri}> ${value}`.trim(), ...extraLines];
+  const give = (verb) => record(`${capitalised(PAST[verb])} ${name()}`, lines(verb));
+  // A sample alone would count as a decision, so it goes with the last of the others.
+  const drop = (title, ...parts) => {
+    const others = ["", "name", "iri"].some((what) => !parts.includes(what) && said(what));
+    record(title, [], [...parts, ...(others ? [] : ["sample"])].map(said));
+  };
+
+  function rename(typed) {
+    if (typed && typed !== label) record(`Renamed ${label} to ${typed}`, lines("rename", quoted(typed)));
+    else drop(`Took back the name of ${label}`, "name");
+  }
+
+  function identify(typed) {
+    if (!typed) return drop(`Took back the IRI of ${name()}`, "iri");
+    const own = typedIri(typed);
+    if (!own) return "Give a whole IRI, such as https://example.org/ontology#Name.";
+    if (isReserved(own)) return "This IRI belongs to RDF or OWL itself.";
+    const isTaken = ({ question, values }) =>
+      question === `${noun} iri` && values.IRI === own && values[noun.toUpperCase()] !== iri;
+    if ([...decisions.values()].some(isTaken)) return `Another ${noun} has this IRI.`;
+    record(`Gave ${name()} the IRI ${own}`, lines("identify", `<${own}>`));
+  }
+
+  const takeBack = () => drop(`Took back the decision on ${name()}`, ...(said("") ? [""] : ["name", "iri"]));
+  const controls = (hints) => [
+    verdictButtons({ about: `the ${noun} ${name()}`, verdict: verdict(), give, takeBack, hints }),
+    element(
+      "div",
+      { class: "fields" },
+      field("name", ["Name ", keyHint("E")], name(), label, rename),
+      field("own-iri", "Your own IRI", said("iri")?.values.IRI ?? "", "https://example.org/ontology#…", identify),
+    ),
+  ];
+  return { name, verdict, lines, give, takeBack, controls };
+}
+
+// The names of the classes in a line, for a comment, unless its IRIs say as much.
+export function remarkOn(iris, nameOf) {
+  const named = iris.filter(Boolean).map((iri) => [nameOf(iri) ?? localName(iri), localName(iri)]);
+  return named.some(([name, local]) => spaced(name) !== spaced(local)) && named.map(([name]) => name).join(" → ");
+}

@@ -1,0 +1,188 @@
+// What every review has: filters, a list, the evidence for its chosen item, keys and an address.
+//
+// A page is an object with:
+//   items(filters, address)  the list; `address` names what is to be chosen
+//   addressOf(item)          the fields that name it in the address
+//   row(item), detail(item)  how it is shown
+//   isOpen(item)             whether it still needs a decision
+//   questions                all that needs a decision, for the progress bar
+//   verdicts                 by key: decides an item. The choice then moves on, unless it returns false
+//   bulk(filters)            [title, decide many items] for the open items in the list
+// and perhaps `keys` (others, by key), `remark`, `whenChosen`, `whenClicked` and `filtersFor` (those
+// that show an address which the present ones hide).
+import { whenDecided } from "./decisions.js";
+import { button, byId, fill, number, quiet } from "./dom.js";
+import { makeList } from "./list.js";
+import { say, startToolbar } from "./toolbar.js";
+
+const filterForm = byId("filters");
+const filterValues = () => Object.fromEntries(new FormData(filterForm));
+const DEFAULT_FILTERS = filterValues();
+let [reviewed, listed, chosenPlace, mainList] = [null, [], -1, null];
+
+export const chosenItem = () => listed[chosenPlace];
+export const focusList = () => byId("list").focus({ preventScroll: true });
+const chosenAddress = () => (chosenItem() ? reviewed.addressOf(chosenItem()) : {});
+
+function writeAddress(method) {
+  const changed = Object.entries(filterValues()).filter(([name, value]) => value !== DEFAULT_FILTERS[name]);
+  const named = Object.entries(chosenAddress()).filter(([, value]) => value);
+  try {
+    history[method](null, "", `#${new URLSearchParams([...changed, ...named])}`);
+  } catch {
+    // Browsers limit how often the address may change. The next choice catches up.
+  }
+}
+
+function showDetail() {
+  const pane = byId("detail");
+  const controls = () => [...pane.querySelectorAll("button, input, select")];
+  const focused = controls().indexOf(document.activeElement);
+  fill(pane, chosenItem() ? reviewed.detail(chosenItem()) : quiet("Nothing matches the search and the filters."));
+  if (focused >= 0) (controls()[focused] ?? byId("list")).focus({ preventScroll: true });
+}
+
+function showCounts() {
+  const { questions, isOpen } = reviewed;
+  const done = questions.length - questions.filter(isOpen).length;
+  Object.assign(byId("progress"), { max: questions.length || 1, value: done });
+  byId("progress-text").textContent = `${number(done)} of ${number(questions.length)} decided`;
+  byId("status").textContent = `${number(listed.length)} listed`;
+  const actions = reviewed.bulk(filterValues());
+  const open = actions.length ? listed.filter(isOpen) : [];
+  const bulkButton = ([title, decideAll]) =>
+    button(`${title} ${number(open.length)}`, () => (decideAll(open), focusList()), {
+      title: "Applies to all that is listed and undecided. Undo takes it back.",
+    });
+  fill(byId("bulk"), open.length > 1 && actions.map(bulkButton));
+}
+
+function afterChoosing(method) {
+  // The focus must not pass to a button of another item.
+  if (byId("detail").contains(document.activeElement)) focusList();
+  showDetail();
+  byId("detail").scrollTop = 0;
+  reviewed.whenChosen?.(chosenItem());
+  if (method) writeAddress(method);
+}
+
+export function chooseAt(place) {
+  if (!listed.length) return;
+  chosenPlace = Math.max(0, Math.min(place, listed.length - 1));
+  mainList.choose(chosenPlace);
+  afterChoosing("replaceState");
+}
+
+export const placeOfChosen = () => [listed, chosenPlace];
+
+function placeOf(address) {
+  const fits = (item, exactly) =>
+    Object.entries(reviewed.addressOf(item)).every(([name, value], at) =>
+      at && !exactly ? true : (value ?? "") === (address[name] ?? ""));
+  if (!listed.length || !address[Object.keys(reviewed.addressOf(listed[0]))[0]]) return null;
+  const exact = listed.findIndex((item) => fits(item, true));
+  return exact >= 0 ? exact : listed.findIndex((item) => fits(item, false));
+}
+
+// Makes the list anew. The evidence always belongs to the row that is highlighted.
+export function relist(address = chosenAddress(), { method = "replaceState", inPlace = false, insist = false } = {}) {
+  listed = reviewed.items(filterValues(), address);
+  const place = placeOf(address);
+  const elsewhere = insist && (place === -1 || !listed.length) && reviewed.filtersFor?.(address);
+  if (elsewhere) return goTo({ ...address, ...elsewhere }, method, false);
+  chosenPlace = place === null || place < 0 ? (listed.length ? 0 : -1) : place;
+  byId("list").hidden = !listed.length;
+  mainList.show(listed, chosenPlace, { inPlace });
+  showCounts();
+  afterChoosing(method);
+}
+
+// Sets the filters and the choice together. Filters that are not named go back to their defaults.
+export function goTo(address, method = "pushState", insist = true) {
+  for (const [name, value] of Object.entries(DEFAULT_FILTERS)) {
+    const control = filterForm.elements[name];
+    control.value = address[name] ?? value;
+    if (control.selectedIndex === -1) control.value = value;
+  }
+  const names = Object.keys(DEFAULT_FILTERS);
+  const rest = Object.fromEntries(Object.entries(address).filter(([name]) => !names.includes(name)));
+  relist(rest, { method, insist: insist && Object.keys(rest).length > 0 });
+}
+
+export const goWithin = (address) => goTo({ ...filterValues(), ...address });
+const visit = (hash, method) => goTo(Object.fromEntries(new URLSearchParams(hash.slice(1))), method);
+
+export function moveOn() {
+  const later = listed.findIndex((item, place) => place > chosenPlace && reviewed.isOpen(item));
+  const next = later >= 0 ? later : listed.findIndex(reviewed.isOpen);
+  if (next >= 0) chooseAt(next);
+  else say(`${byId("said").textContent} All that is listed is decided.`.replace(/(.*decided\.) \1$/, "$1"));
+}
+
+function onKey(event) {
+  const typing = event.target.matches("input:not([type=radio]), select");
+  if (document.querySelector("dialog[open]") || event.altKey || event.defaultPrevented) return;
+  if (typing) {
+    const leaves = event.target.type === "search" ? ["Enter", "ArrowDown"] : event.target.type === "text" ? ["Enter"] : [];
+    if (leaves.includes(event.key) || event.key === "Escape") {
+      event.preventDefault();
+      focusList();
+    }
+    return;
+  }
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const undoing = () => byId(event.shiftKey ? "redo" : "undo").click();
+  const inList = event.target === byId("list") || event.target === document.body;
+  const item = chosenItem();
+  const step = (by) => () => chooseAt(chosenPlace + by);
+  const deciding = item && reviewed.verdicts[key];
+  const actions = event.ctrlKey || event.metaKey ? { z: undoing } : {
+    ...(inList && {
+      ArrowDown: step(1), ArrowUp: step(-1), PageDown: step(10), PageUp: step(-10),
+      Home: step(-Infinity), End: step(Infinity),
+    }),
+    j: step(1),
+    k: step(-1),
+    n: moveOn,
+    u: undoing,
+    "/": () => byId("search").select(),
+    "?": () => byId("help").click(),
+    ...(item && reviewed.keys?.[key] && (inList || key.length === 1) && { [key]: () => reviewed.keys[key](item) }),
+    // A key that is held down must not decide what nobody has seen.
+    ...(deciding && { [key]: () => event.repeat || deciding(item) === false || moveOn() }),
+  };
+  if (Object.hasOwn(actions, key)) {
+    event.preventDefault();
+    actions[key]();
+  }
+}
+
+export function startReview(page) {
+  reviewed = page;
+  mainList = makeList(byId("list"), {
+    row: page.row,
+    onClick: (place, event) => {
+      chooseAt(place);
+      page.whenClicked?.(chosenItem(), event);
+      // Where the panes are stacked, this brings both into view.
+      if (byId("detail").offsetLeft === byId("items").offsetLeft) byId("list").scrollIntoView();
+    },
+  });
+  startToolbar({ remark: page.remark ?? (() => ""), revisit: (hash) => hash === location.hash || visit(hash, "replaceState") });
+  whenDecided(() => {
+    mainList.redraw();
+    showCounts();
+    showDetail();
+  });
+  filterForm.addEventListener("submit", (event) => event.preventDefault());
+  filterForm.addEventListener("input", ({ target }) => {
+    const searching = target === byId("search");
+    const keeps = searching ? !target.value : target.type === "radio";
+    relist(keeps ? chosenAddress() : {}, { method: searching ? "replaceState" : "pushState" });
+  });
+  byId("next").addEventListener("click", moveOn);
+  document.addEventListener("keydown", onKey);
+  addEventListener("popstate", () => visit(location.hash, null));
+  visit(location.hash, "replaceState");
+  focusList();
+}

@@ -1,0 +1,72 @@
+// What there is to decide, in the order of what a decision is worth, and the filters of both lists.
+import { data } from "../shared/data.js";
+import { matcher, ranked } from "../shared/search.js";
+import { decidedItems, isSettled, verdictOn, verdicts } from "./axioms.js";
+import { basisOf, candidates, classes, invented, isKnown, isWritten, knownClass, outcomeOf, probabilityOf, shareOf, subtree, totals, wordsOf } from "./model.js";
+
+// The published method gives no probability. The share of the subjects, shrunk towards a half, stands in.
+const likelihood = (item) =>
+  item.row === undefined ? 0.5 : probabilityOf(item) >= 0 ? probabilityOf(item) : (candidates.support[item.row] + 1) / (classes.subjects[item.child] + 2);
+export const affected = ({ child }) => Math.max(classes.subjects[child], totals[child] ?? 0);
+// The chance that the run is wrong here. The root keeps a few huge classes from filling the queue.
+const worth = (item) => Math.max(isWritten(item) ? 1 - likelihood(item) : likelihood(item), 0.001) * Math.sqrt(1 + affected(item));
+
+const itemAt = (row) => ({ child: candidates.child[row], parent: candidates.parent[row], row });
+export const questions = [...[...invented].map((child) => ({ child })), ...data.questions.map(itemAt)];
+
+const ORDERS = {
+  worth: (item) => -worth(item),
+  likely: (item) => -likelihood(item),
+  unlikely: likelihood,
+  large: (item) => -affected(item),
+};
+
+const unordered = new Set(data.unordered.flat());
+const KINDS = {
+  written: (item) => isWritten(item) && !isKnown(item),
+  suggested: (item) => item.row !== undefined && !isWritten(item),
+  invented: (item) => invented.has(item.child) || invented.has(item.parent),
+  exceptions: (item) => isWritten(item) && shareOf(item) < 1,
+  names: (item) => item.row !== undefined && basisOf(item.row) === "names",
+  unordered: (item) => unordered.has(item.child),
+  withheld: (item) => item.row !== undefined && outcomeOf(item.row) === "withheld",
+};
+
+const STATES = {
+  open: (item) => !isSettled(item),
+  decided: verdictOn,
+  accept: (item) => verdictOn(item) === "accept",
+  reject: (item) => verdictOn(item) === "reject",
+};
+
+export const isFiltered = ({ q, kind, state, least, under }) => Boolean(q.trim() || kind || state || least || under);
+
+// The questions, and whatever else has been decided or withheld.
+export function queueItems({ kind }) {
+  const asked = new Set(data.questions);
+  const withheld = kind === "withheld" ? [...candidates.child.keys()].filter((row) => outcomeOf(row) === "withheld") : [];
+  const others = [...verdicts.keys()].flatMap(decidedItems).filter(({ row }) => !asked.has(row));
+  return withheld.length ? withheld.map(itemAt) : [...questions, ...others];
+}
+
+export function filtered(items, { q, kind, state, least, under }, order) {
+  const below = knownClass(under) !== undefined && subtree(knownClass(under));
+  const fits = (item) =>
+    (!kind || KINDS[kind](item)) &&
+    (!state || STATES[state](item)) &&
+    (!least || (least[0] === "<" ? likelihood(item) < least.slice(1) / 100 : likelihood(item) >= least / 100)) &&
+    (!below || below.has(item.child));
+  let found = items.filter(fits);
+  if (order) {
+    const keys = found.map(ORDERS[order]);
+    found = [...keys.keys()].sort((a, b) => keys[a] - keys[b] || a - b).map((at) => found[at]);
+  }
+  if (!q.trim()) return found;
+  const match = matcher(q);
+  // A class that matches by itself comes before those that need their parent's name to.
+  const rank = ({ child, parent }) => {
+    const own = match([wordsOf(child)], [classes.iri[child]]);
+    return own <= 3 || !order || parent === undefined ? own : 4 + match([wordsOf(child), wordsOf(parent)], [classes.iri[parent]]);
+  };
+  return ranked(found, rank);
+}
