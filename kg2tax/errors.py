@@ -2,7 +2,8 @@
 
 An error keeps its `cause` apart from its `advice`. Advice speaks Python: it names a keyword in
 backticks, as in "Lower `min_support`.", and the command line puts its own flag in that place.
-A user's text, such as a path or a label, belongs in the cause, which nothing rewords.
+A user's text, such as a path or a label, belongs in the cause, which nothing rewords. Only the
+cause of a `UsageError` may name keywords too.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -10,7 +11,12 @@ from dataclasses import KW_ONLY, dataclass
 
 @dataclass(eq=False)
 class Kg2taxError(Exception):
-    """Base class of all the errors below."""
+    """The base class of every error that kg2tax raises for a fault in options, data or server.
+
+    Attributes:
+        cause: What went wrong.
+        advice: What to do about it, if anything is known.
+    """
 
     cause: str
     advice: str = ""
@@ -20,25 +26,35 @@ class Kg2taxError(Exception):
 
 
 class UsageError(Kg2taxError, ValueError):
-    """An option is invalid, or contradicts another. Its cause may name keywords, as advice does."""
+    """An option is invalid, or contradicts another."""
 
 
 @dataclass(eq=False)
 class InputError(Kg2taxError):
-    """A source is unreadable, malformed or holds nothing to work on."""
+    """A source is unreadable, malformed or holds nothing to work on.
+
+    Attributes:
+        source: The file or endpoint at fault.
+        line: The line of that file, counted from 1.
+    """
 
     _: KW_ONLY
-    source: str | None = None  # the file or endpoint at fault
-    line: int | None = None  # counted from 1
+    source: str | None = None
+    line: int | None = None
 
 
 @dataclass(eq=False)
 class EndpointError(Kg2taxError):
-    """A server could not be reached, or turned a request down."""
+    """A server could not be reached, or turned a request down.
+
+    Attributes:
+        url: Its address, without any secret.
+        status: That of the HTTP answer, if there was one.
+    """
 
     _: KW_ONLY
     url: str | None = None
-    status: int | None = None  # of the HTTP answer, if there was one
+    status: int | None = None
 
 
 class IncompleteResultError(EndpointError):
@@ -47,15 +63,23 @@ class IncompleteResultError(EndpointError):
 
 @dataclass(eq=False)
 class OutputError(Kg2taxError):
-    """A result could not be written, or writing it would destroy other data."""
+    """A result could not be written, or writing it would destroy other data.
+
+    Attributes:
+        target: The file or graph.
+    """
 
     _: KW_ONLY
-    target: str | None = None  # the file or graph
+    target: str | None = None
 
 
 @dataclass(eq=False)
 class LimitError(Kg2taxError):
-    """The job is larger, or nested more deeply, than a limit that the manual states."""
+    """The job is larger, or nested more deeply, than a limit that the manual states.
+
+    Attributes:
+        limit: The number that it went past.
+    """
 
     _: KW_ONLY
     limit: int | None = None
@@ -63,7 +87,11 @@ class LimitError(Kg2taxError):
 
 @dataclass(eq=False)
 class InconsistentError(Kg2taxError):
-    """The reasoner found that the result contradicts the ontology."""
+    """The reasoner found that the result contradicts the ontology.
+
+    Attributes:
+        classes: Those that have subjects but could have none.
+    """
 
     _: KW_ONLY
-    classes: tuple[str, ...] = ()  # those that have subjects but could have none
+    classes: tuple[str, ...] = ()

@@ -41,7 +41,10 @@ class Command(click.Command):
 
     def sections(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
         """Each option's flags and help, grouped by purpose."""
-        records = {each.name: each.get_help_record(ctx) for each in self.get_params(ctx)}
+        options = (each for each in self.params if isinstance(each, click.Option))
+        records = {each.name: each.get_help_record(ctx) for each in options}
+        if asks_for_help := self.get_help_option(ctx):
+            records["help"] = asks_for_help.get_help_record(ctx)
         found = {}
         for title, names in SECTIONS.items():
             found[title] = [row for name in names.split() if (row := records.pop(name, None))]

@@ -1,0 +1,110 @@
+"""What `induce` does with a decisions file, beside accepting and rejecting."""
+
+import pytest
+
+import kg2tax
+from tests.support.graphs import EX, KITCHEN, edges, run, short, typed, written
+
+FOOD = {"Apple Fruit Food": 19, "Plum Fruit Food": 18, "Rye Grain Food": 17, "Oat Grain Food": 17}
+FOOD |= {"Saw": 19}
+
+
+def decisions(tmp_path, text):
+    return written(tmp_path / "d.txt", text.replace(" :", f" {EX}"))
+
+
+@pytest.mark.parametrize("method", ["auto", "smict"])
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("reject :Fruit :Apple", "Apple is under Fruit. Are the two swapped?"),
+        ("reject :Food :Apple", "Apple is under Food. Are the two swapped?"),
+        ("reject :Aple :Fruit", f"{EX}Aple is in neither data nor ontology."),
+        ("reject :Apple :Food", "Other axioms still put Apple under Food."),
+        ("accept class urn:kg2tax:class#Gone_1", "This run does not invent the class"),
+    ],
+)
+def test_a_decision_that_matches_nothing_is_reported_with_its_line(tmp_path, method, line, why):
+    data, file = written(tmp_path / "a.nt", typed(FOOD)), decisions(tmp_path, f"# one\n{line}")
+    for command in (["induce"], ["explain", "--tag", "Oat"]):
+        printed = run(*command, data, "--decisions", file, "--method", method).stderr
+        assert f"d.txt, line 2: this decision matches nothing. {why}" in printed
+
+
+@pytest.mark.parametrize("method", ["auto", "smict"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "reject :Apple :Fruit",
+        "reject :Apple :Fruit\nreject :Apple :Food",
+        "reject :Apple :Fruit\naccept :Fruit :Apple",
+        "reject :Apple :Fruit\naccept :Apple :Plum",
+        "reject :Saw :Fruit",
+        "waive unused :Saw",
+    ],
+)
+def test_a_decision_that_has_an_effect_is_not_reported(tmp_path, method, lines):
+    data = written(tmp_path / "a.ttl", typed(FOOD) + ":Saw rdfs:subClassOf :Fruit .")
+    assert kg2tax.induce(data, decisions=decisions(tmp_path, lines), method=method).warnings == ()
+
+
+def test_an_asserted_axiom_can_be_reversed(tmp_path):
+    data = written(tmp_path / "a.ttl", typed(KITCHEN) + ":Fruit rdfs:subClassOf :Apple .")
+    file = decisions(tmp_path, "reject :Fruit :Apple\naccept :Apple :Fruit")
+    assert ("Apple", "Fruit") in edges(kg2tax.induce(data, decisions=file))
+
+
+@pytest.fixture
+def staff(tmp_path):
+    """Each subject has one type, and the types fall in two groups by their properties."""
+    uses = dict.fromkeys(["Dean", "Lecturer", "Reader"], ":teaches 1 ; :salary 2")
+    uses |= dict.fromkeys(["Hall", "Laboratory", "Library"], ":floors 1 ; :area 2")
+    text = "".join(
+        f":{kind}{n} a :{kind} ; {use} .\n" for kind, use in uses.items() for n in range(12)
+    )
+    data = written(tmp_path / "a.ttl", text)
+
+    def induce(lines="", **options):
+        return kg2tax.induce(data, decisions=decisions(tmp_path, lines), **options)
+
+    return induce
+
+
+def children(result, parent):
+    return {short(axiom.child) for axiom in result.axioms if axiom.parent == parent}
+
+
+def test_a_class_is_invented_only_if_asked_or_accepted(staff):
+    assert staff().summary()["invented_classes"] == 0
+    asked = staff(new_classes=True)
+    (people,), (rooms,) = (asked.classes[EX + name].parents for name in ("Dean", "Hall"))
+    assert children(asked, people) == {"Dean", "Lecturer", "Reader"}
+    assert (asked.classes[people].subjects, asked.axioms[0].probability) == (36, None)
+
+    accepted = staff(f"accept class {people}")
+    assert children(accepted, people) == children(asked, people)
+    assert rooms not in accepted.classes
+    rejected = staff(f"reject class {people}", new_classes=True)
+    assert people not in rejected.classes
+    assert children(rejected, rooms) == children(asked, rooms)
+    assert accepted.warnings == rejected.warnings == ()
+
+
+def test_an_invented_class_takes_the_users_name_and_iri(staff):
+    (people,) = staff(new_classes=True).classes[f"{EX}Dean"].parents
+    result = staff(
+        f'rename class {people} "Academic"\nidentify class {people} :Academic\n'
+        f"reject :Dean {people}\naccept :Library {people}"
+    )
+    assert result.classes[f"{EX}Academic"].label == "Academic"
+    assert children(result, f"{EX}Academic") == {"Lecturer", "Reader", "Library"}
+    assert people not in result.to_rdflib().serialize(format="nt")
+    assert result.warnings == ()
+
+
+def test_accepting_one_axiom_brings_its_invented_class_with_its_label(staff):
+    asked = staff(new_classes=True)
+    (people,) = asked.classes[f"{EX}Dean"].parents
+    result = staff(f"accept :Dean {people}")
+    assert children(result, people) == {"Dean"}
+    assert result.classes[people].label == asked.classes[people].label
