@@ -10,7 +10,7 @@ from kg2tax.dag import ancestors, closure, taxonomy_of
 from kg2tax.model import Basis, Clusters, Counts, Ints, ScoredEdges, Tag, TagSets, Taxonomy, Term
 from kg2tax.ontology.conflicts import Conflict
 from kg2tax.ontology.indexed import IndexedAxioms, ends
-from kg2tax.ontology.reconcile import Constraints, reconcile
+from kg2tax.ontology.reconcile import BORNE_OUT, Constraints, reconcile
 from kg2tax.pipeline.constraints import check_accepted, decided_edges
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.new_classes import with_new_classes
@@ -108,13 +108,16 @@ def widened(matrix: Counts, columns: int, rows: int = 0) -> Counts:
 def _classes_in_use_first(dataset: Dataset, induced: Taxonomy, naming: Naming) -> tuple[Ints, int]:
     """A new order of the classes, and how many of them the taxonomy holds.
 
-    It holds the tags, the ends of induced and accepted axioms, and the ontology above its top.
+    It holds the tags, the ends of induced and accepted axioms, and the ontology's classes above
+    any class whose subjects do not show its parent.
     """
     tags, known = dataset.tag_count, len(dataset.naming.terms)
     used = np.arange(len(naming.terms)) < tags
     used[induced.child] = used[induced.parent] = True
     used[np.append(*ends(decided_edges(dataset.decisions, naming.terms, accept=True)))] = True
-    tops = np.setdiff1d(np.flatnonzero(used[:known]), induced.child[induced.parent < known])
+    counts = np.pad(dataset.tag_sets.counts, (0, len(used) - tags), constant_values=1)
+    borne_out = induced.support >= BORNE_OUT * counts[induced.child]
+    tops = np.setdiff1d(np.flatnonzero(used[:known]), induced.child[borne_out])
     above = dataset.asserted.classes_above(tops, tags)
     used[above[above < known]] = True
     return np.argsort(~used, kind="stable"), int(used.sum())
