@@ -5,7 +5,8 @@
 - A `text NAME` block is a file that later commands read.
 - A `python` block is run, and a `sparql` block must find something in the example's result.
 
-The URLs in the manual are served by real stores that hold the example graph.
+The URLs in the manual are served by real stores. They hold the example graph, except the
+tutorial's, which the tutorial fills itself.
 """
 
 import re
@@ -14,6 +15,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import requests
 from click.testing import CliRunner
 
 import kg2tax
@@ -25,9 +27,11 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 README = PAGES[0].read_text("utf-8")
 BLOCK = re.compile(r"^```(console|text|python|sparql) ?(\S*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+TUTORIAL_STORE = "http://localhost:3030/music/"
 STORES = {
-    "http://localhost:3030/films/sparql": "fuseki-memory",
-    "http://localhost:8890/sparql": "virtuoso-debian",
+    TUTORIAL_STORE: "fuseki-memory",
+    "http://localhost:3030/films/": "fuseki-memory",
+    "http://localhost:8890/": "virtuoso-debian",
 }
 
 
@@ -37,15 +41,26 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def post(header_flag, header, data_flag, file, url):
+    """Does what the manual's one form of `curl` does."""
+    assert (header_flag, data_flag, file[0]) == ("-H", "--data-binary", "@")
+    headers = dict([header.split(": ")])
+    requests.post(url, Path(file[1:]).read_bytes(), headers=headers).raise_for_status()
+
+
 def run_console(block):
     for step in re.split(r"^\$ ", block.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
         line, _, shown = step.partition("\n")
         program, *arguments = shlex.split(line)
+        if program == "curl":
+            post(*arguments)
+            continue
         assert program.endswith("kg2tax")
         if "--check" in arguments:
             need_java()
         done = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        assert done.exit_code == int(arguments[0] == "audit"), f"{line}\n{done.output}"
+        found_errors = re.search(r"^[1-9][\d,]* errors?, ", done.stdout, re.MULTILINE)
+        assert done.exit_code == bool(found_errors), f"{line}\n{done.output}"
         pattern = ".*".join(re.escape(part.strip("\n")) for part in shown.split("…"))
         assert not shown or re.fullmatch(pattern + "\n?", done.stdout, re.DOTALL), done.stdout
 
@@ -58,8 +73,10 @@ def test_the_examples_do_what_the_page_says(page, folder, monkeypatch, empty_sto
     for url, kind in STORES.items():
         if any(url in text for *_, text in blocks):
             store = empty_store(kind)
-            store.load(EXAMPLE)
-            blocks = [(*head, text.replace(url, store.query_url)) for *head, text in blocks]
+            if url != TUTORIAL_STORE:
+                store.load(EXAMPLE)
+            base = store.query_url.removesuffix("sparql")
+            blocks = [(*head, text.replace(url, base)) for *head, text in blocks]
             monkeypatch.setenv("KG2TAX_PASSWORD", store.password or "")
     for language, name, text in blocks:
         if language == "console":

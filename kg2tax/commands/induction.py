@@ -23,7 +23,7 @@ from kg2tax.export.taxonomy import (
     written_edges,
 )
 from kg2tax.ontology.indexed import new_type_facts
-from kg2tax.pipeline.candidates import EVIDENCE, suggestion_table
+from kg2tax.pipeline.candidates import EVIDENCE, among_the_best, suggestion_table
 from kg2tax.pipeline.constraints import decided_terms
 from kg2tax.pipeline.reading import Inputs
 from kg2tax.pipeline.reasons import objection
@@ -37,8 +37,6 @@ from kg2tax.reasoning.check import check_axioms
 from kg2tax.review.text import text_tree
 from kg2tax.sources.options import PathName
 from kg2tax.sources.protocol import WritesParts
-
-CANDIDATES_OF_A_CLASS = 5
 
 
 class Induction(RdfResult):
@@ -166,9 +164,7 @@ class Induction(RdfResult):
 
     def candidates(self) -> pl.DataFrame:
         """Up to five parents for each class, written or not, the likeliest direct one first."""
-        unwritten = pl.col("outcome") != "written"
-        place = unwritten.rank("ordinal").over("child")
-        rows = self._tables.candidates.filter(place <= CANDIDATES_OF_A_CLASS)
+        rows = self._tables.candidates.filter(among_the_best())
         further = rows.select("outcome", "suggested", "reason", "direct", *EVIDENCE)
         return self._named(rows).hstack(further)
 

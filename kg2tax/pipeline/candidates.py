@@ -16,6 +16,7 @@ from kg2tax.pipeline.stages import ReconciledTaxonomy, widened
 EVIDENCE = [basis.name.lower() for basis in Basis if basis != Basis.DECISION]
 # What is worth a reviewer's time: a class's best candidate from here, and any other from there.
 _FIRST_SUGGESTION, _FURTHER_SUGGESTION = 0.2, 0.5
+_SHOWN = 5
 
 _ENDS = ["child", "parent"]
 
@@ -104,6 +105,11 @@ def candidate_table(
         .with_columns(reason=reason(), suggested=suggested.fill_null(False))
         .drop("objection", "invented", "unordered")
     )
+
+
+def among_the_best() -> pl.Expr:
+    """Picks a few rows of `candidate_table` for each class: the written, then the likeliest."""
+    return (pl.col("outcome") != "written").rank("ordinal").over("child") <= _SHOWN
 
 
 def _written(result: ReconciledTaxonomy) -> pl.DataFrame:
