@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help=f"holds NAME.nt.gz and NAME{_GOLD}")
     parser.add_argument("sets", nargs="*", help="only these")
     parser.add_argument("--errors", action="store_true", help="print each error against the gold")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     print(f"| Set | Errors against its gold | Of {_MOVED} moved: caught | as errors | placed |")
     print("|---|---|---|---|---|")
     for gold in sorted(arguments.folder.rglob(f"*{_GOLD}")):

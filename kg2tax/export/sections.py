@@ -18,11 +18,7 @@ _SIDES: Final = ("left", "right")
 
 @dataclass(frozen=True)
 class Section:
-    """Each row of `table` describes one subject. A null object makes no triple.
-
-    The first property should be the subject's OWL declaration: an RDF/XML writer turns a leading
-    rdf:type into an element name, which not every class IRI can be.
-    """
+    """Each row of `table` describes one subject. A null object makes no triple."""
 
     table: pl.DataFrame
     subject: pl.Expr

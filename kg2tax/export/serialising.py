@@ -1,13 +1,20 @@
-"""Spells triples in an RDF syntax."""
+"""Spells triples in an RDF syntax.
+
+Turtle and RDF/XML are put together a column at a time, with each distinct predicate and object
+spelt once. For millions of memberships, that is several times faster than a library's writer.
+"""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 
 import polars as pl
 import pyoxigraph
 from pyoxigraph import RdfFormat
 
-from kg2tax.rdf.vocabulary import PREFIXES
+from kg2tax.errors import OutputError
+from kg2tax.model import Term
+from kg2tax.rdf.vocabulary import PREFIXES, TYPE, XSD
 
 SYNTAXES = {
     ".owl": RdfFormat.RDF_XML,
@@ -19,37 +26,40 @@ SYNTAXES = {
 DECLARED_PREFIXES = {
     name: PREFIXES[name] for name in ("kg2tax", "owl", "prov", "rdf", "rdfs", "skos", "xsd")
 }
-# XML cannot hold these characters in any spelling. An escaped backslash maps to itself, so that
-# what follows it is not taken for an escape.
-_NOT_IN_XML = {
-    "\\\\": "\\\\",
+_NAMESPACES = list(DECLARED_PREFIXES.values())
+_PREFIXED = f"^<({'|'.join(map(re.escape, _NAMESPACES))})[A-Za-z]+>$"
+
+# From N-Triples' escapes to XML's. XML cannot hold most control characters in any spelling.
+_LITERAL_IN_XML = {
+    **{"&": "&amp;", "<": "&lt;", ">": "&gt;"},
+    **{"\\\\": "\\", '\\"': '"', "\\t": "\t", "\\n": "\n", "\\r": "&#13;", "\\u007F": "\x7f"},
     **dict.fromkeys(("\\b", "\\f", "\\uFFFE", "\\uFFFF"), "\ufffd"),
     **{f"\\u{code:04X}": "\ufffd" for code in range(32)},
 }
-_XML_END = b"\n</rdf:RDF>"
+
+_TERM = pl.col("term")
+_STARTS = pl.col("s").ne_missing(pl.col("s").shift())
+_ENDS = _STARTS.shift(-1, fill_value=True)
 
 
 def serialised(blocks: Iterable[pl.DataFrame], syntax: RdfFormat) -> Iterator[bytes]:
     """A document, piece by piece. JSON-LD's array is left open for a last node."""
-    if syntax == RdfFormat.JSON_LD:
+    blocks = (block for block in blocks if len(block))
+    if syntax == RdfFormat.N_TRIPLES:
+        yield from (as_ntriples([block]) for block in blocks)
+    elif syntax == RdfFormat.TURTLE:
+        yield "".join(
+            f"@prefix {name}: <{iri}> .\n" for name, iri in DECLARED_PREFIXES.items()
+        ).encode()
+        yield from map(_turtle, blocks)
+    elif syntax == RdfFormat.RDF_XML:
+        prefixes = "".join(f'\n\txmlns:{name}="{iri}"' for name, iri in DECLARED_PREFIXES.items())
+        yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{prefixes}>\n'.encode()
+        yield from map(_rdf_xml, blocks)
+        yield b"</rdf:RDF>"
+    else:
         yield b"[\n"
-    for number, block in enumerate(block for block in blocks if len(block)):
-        if syntax == RdfFormat.N_TRIPLES:
-            yield as_ntriples([block])
-        elif syntax == RdfFormat.JSON_LD:
-            # A line for each node, so that two exports can be compared.
-            nodes = _converted(block, syntax, None)[1:-1]
-            yield nodes.replace(b']},{"@id":', b']},\n{"@id":') + b",\n"
-        elif syntax == RdfFormat.TURTLE:
-            text = _converted(block, syntax, DECLARED_PREFIXES)
-            yield text.split(b"\n", len(DECLARED_PREFIXES))[-1] if number else text
-        else:
-            block = block.with_columns(pl.col("o").str.replace_many(_NOT_IN_XML))
-            text = _converted(block, syntax, DECLARED_PREFIXES).removesuffix(_XML_END)
-            # pyoxigraph leaves a carriage return bare, and XML parsers read that as a line feed.
-            yield text[text.index(b"\n\t") if number else 0 :].replace(b"\r", b"&#13;")
-    if syntax == RdfFormat.RDF_XML:
-        yield _XML_END
+        yield from map(_json_ld, blocks)
 
 
 def as_ntriples(blocks: Iterable[pl.DataFrame]) -> bytes:
@@ -61,6 +71,84 @@ def as_ntriples(blocks: Iterable[pl.DataFrame]) -> bytes:
     return buffer.getvalue()
 
 
-def _converted(block: pl.DataFrame, syntax: RdfFormat, prefixes: dict[str, str] | None) -> bytes:
+def _turtle(block: pl.DataFrame) -> bytes:
+    names = [f"{name}:" for name in DECLARED_PREFIXES]
+    short = (
+        pl.when(_TERM.str.contains(_PREFIXED))
+        .then(_TERM.str.strip_chars("<>").str.replace_many(_NAMESPACES, names))
+        .otherwise(_TERM)
+    )
+    integer = rf'^"([0-9]+)"\^\^{re.escape(XSD["integer"])}$'
+    decimal = rf'^"([0-9]+\.[0-9]+)"\^\^{re.escape(XSD["decimal"])}$'
+    return _joined(
+        block,
+        pl.when(_STARTS).then("s").otherwise(pl.lit("   ")),
+        _each(block["p"], " " + pl.when(_TERM == TYPE).then(pl.lit("a")).otherwise(short) + " "),
+        _each(block["o"], short.str.replace(integer, "$1").str.replace(decimal, "$1")),
+        pl.when(_ENDS).then(pl.lit(" .")).otherwise(pl.lit(" ;")),
+    )
+
+
+def _rdf_xml(block: pl.DataFrame) -> bytes:
+    tags = {predicate: _xml_tags(predicate) for predicate in block["p"].unique()}
+    opening, closing = (
+        block["p"].replace_strict({term: both[side] for term, both in tags.items()})
+        for side in (0, 1)
+    )
+    text = _TERM.str.extract('(?s)^"(.*)"').str.replace_many(_LITERAL_IN_XML)
+    language = pl.format(' xml:lang="{}"', _TERM.str.extract('"@([^"]+)$'))
+    datatype = _xml_node(_TERM.str.extract(r'"\^\^(<[^"]+>)$'), "datatype")
+    value = (
+        pl.when(_TERM.str.starts_with('"'))
+        .then(pl.concat_str(language, datatype, pl.lit(">"), text, ignore_nulls=True))
+        .otherwise(_xml_node(_TERM, "resource") + "/>")
+    )
+    return _joined(
+        block,
+        pl.when(_STARTS).then("\t<rdf:Description" + _xml_node(pl.col("s"), "about") + ">\n"),
+        opening,
+        _each(block["o"], value),
+        pl.when(pl.col("o").str.starts_with('"')).then(closing),
+        pl.when(_ENDS).then(pl.lit("\n\t</rdf:Description>")),
+    )
+
+
+def _xml_node(term: pl.Expr, attribute: str) -> pl.Expr:
+    iri = term.str.strip_chars("<>").str.replace_all("&", "&amp;", literal=True)
+    return (
+        pl.when(term.str.starts_with("_:"))
+        .then(' rdf:nodeID="' + term.str.strip_prefix("_:") + '"')
+        .otherwise(f' rdf:{attribute}="' + iri + '"')
+    )
+
+
+def _xml_tags(predicate: Term) -> tuple[str, str]:
+    """The start of a predicate's element, still open for attributes, and its end."""
+    iri = predicate[1:-1]
+    if not (local := re.search(r"[^\W\d][\w.-]*$", iri)):
+        cause = f"RDF/XML cannot spell the predicate {iri}, which does not end in a name."
+        raise OutputError(cause, "Write a .ttl, .nt or .jsonld file.")
+    namespace = iri[: local.start()]
+    prefix = next((name for name, known in DECLARED_PREFIXES.items() if known == namespace), "")
+    binding = "" if prefix else ' xmlns:p="{}"'.format(namespace.replace("&", "&amp;"))
+    name = f"{prefix or 'p'}:{local[0]}"
+    return f"\t\t<{name}{binding}", f"</{name}>"
+
+
+def _json_ld(block: pl.DataFrame) -> bytes:
+    """A line for each node, so that two exports can be compared."""
     triples = pyoxigraph.parse(as_ntriples([block]), RdfFormat.N_TRIPLES, lenient=True)
-    return pyoxigraph.serialize(triples, format=syntax, prefixes=prefixes) or b""
+    nodes = (pyoxigraph.serialize(triples, format=RdfFormat.JSON_LD) or b"")[1:-1]
+    return nodes.replace(b']},{"@id":', b']},\n{"@id":') + b",\n"
+
+
+def _each(terms: pl.Series, spelling: pl.Expr) -> pl.Series:
+    distinct = terms.unique().to_frame("term")
+    return terms.replace_strict(distinct["term"], distinct.select(spelling).to_series())
+
+
+def _joined(block: pl.DataFrame, *pieces: pl.Expr | pl.Series) -> bytes:
+    lines = io.BytesIO()
+    text = block.select(pl.concat_str(*pieces, ignore_nulls=True))
+    text.write_csv(lines, include_header=False, quote_style="never")
+    return lines.getvalue()

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from kg2tax.model import Term
-from kg2tax.rdf.terms import is_iri, is_literal
-from kg2tax.rdf.vocabulary import OWL, PROV, RDF, RDFS, SKOS, SUBCLASS_OF, TYPE, is_reserved
+from kg2tax.rdf.vocabulary import OWL, PROV, RDF, RDFS, RESERVED_STARTS, SKOS, SUBCLASS_OF, TYPE
 
 Pair = tuple[Term, Term]
 
@@ -73,16 +72,18 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
         *(parts for _, parts in partitions),
         *(members for axiom, members in lists(OWL["members"]) if axiom in exclusive),
     ]
-    stated = links_of(triples, hierarchy_predicate).select("child", "parent").rows()
+    stated = links_of(triples, hierarchy_predicate).select("child", "parent")
     related = pairs(SKOS["related"])
     successors = sorted(pair for predicate in _SUPERSEDED_BY for pair in pairs(predicate))
     flagged = {term for term, value in pairs(OWL["deprecated"]) if _is_true(value)}
     deprecated = {*flagged, *typed(OWL["DeprecatedClass"]), *dict(successors)}
     replacement = dict(sorted(pairs(_REPLACED_BY)) + successors)
     declared = typed(OWL["Class"]) | typed(RDFS["Class"]) | typed(OWL["DeprecatedClass"])
-    mentioned = {term for terms in (*stated, *implied, *disjoint, *related) for term in terms}
+    mentioned = {term for terms in (*implied, *disjoint, *related) for term in terms}
+    others = pl.Series(list(mentioned | declared - _BOOKKEEPING), dtype=pl.String)
+    terms = pl.concat([others, *stated]).unique().to_frame("term")
     return ClassAxioms(
-        frozenset(filter(_is_named_class, mentioned | declared - _BOOKKEEPING)),
+        frozenset(terms.filter(_is_class("term"), pl.col("term").str.starts_with("<"))["term"]),
         _proper(stated),
         _proper(implied),
         tuple(sorted({tuple(sorted(terms)) for terms in disjoint})),
@@ -91,21 +92,19 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
     )
 
 
-def _is_named_class(term: Term) -> bool:
-    return is_iri(term) and not is_reserved(term)
+def _is_class(column: str) -> pl.Expr:
+    """Literals, triple terms and the terms of RDF and OWL are no classes of the user's."""
+    return ~pl.any_horizontal(map(pl.col(column).str.starts_with, ('"', "<<", *RESERVED_STARTS)))
 
 
 def _is_true(value: Term) -> bool:
     return value.lower().startswith(('"true"', '"1"'))
 
 
-def _proper(edges: list[Pair]) -> frozenset[Pair]:
-    return frozenset(
-        (child, parent)
-        for child, parent in edges
-        if child != parent and not (is_reserved(child) or is_reserved(parent))
-        if not (is_literal(child) or is_literal(parent))
-    )
+def _proper(edges: list[Pair] | pl.DataFrame) -> frozenset[Pair]:
+    table = pl.DataFrame(edges, {"child": pl.String, "parent": pl.String}, orient="row")
+    distinct_ends = pl.col("child") != pl.col("parent")
+    return frozenset(table.filter(distinct_ends, _is_class("child"), _is_class("parent")).rows())
 
 
 def _items(node: Term, first: dict[Term, Term], rest: dict[Term, Term]) -> tuple[Term, ...]:

@@ -54,7 +54,9 @@ def find_conflicts(
         return {}
 
     cleared = asserted.plus(child[~suspect], parent[~suspect])
-    parents = _rows_as_sets(cleared.parents)
+    # Only what lies above a suspect's parent is ever climbed.
+    climbed = np.unique(merged.lineages[parent[suspect]].indices).astype(np.int64)
+    parents = _rows_as_sets(cleared.parents, climbed)
     lines = _rows_as_sets(cleared.closure(starts[troubled]))
     rows_reaching = reach.T.tocsr()
     axioms_of, related_to = _rows_as_sets(asserted.disjoint), _rows_as_sets(asserted.related)
@@ -100,10 +102,11 @@ def _clashes(rows: Counts, ontology: IndexedAxioms) -> Ints:
     return np.asarray(held.sum(axis=1) - held.sign().sum(axis=1))
 
 
-def _rows_as_sets(matrix: Counts) -> defaultdict[int, set[int]]:
+def _rows_as_sets(matrix: Counts, rows: "Ints | None" = None) -> defaultdict[int, set[int]]:
     found = defaultdict(set)
     entries = matrix.tocoo()
-    for row, column in zip(entries.row.tolist(), entries.col.tolist(), strict=True):
+    wanted = slice(None) if rows is None else np.isin(entries.row, rows)
+    for row, column in zip(entries.row[wanted].tolist(), entries.col[wanted].tolist(), strict=True):
         found[row].add(column)
     return found
 

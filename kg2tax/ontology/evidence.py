@@ -51,7 +51,7 @@ class Evidence:
     def inverted(self) -> Mask:
         """The parent lies inside the child, by more than the graph's omissions explain."""
         inside = self.shared >= NEARLY_ALL * self.tag_sets.counts[self.parent]
-        looks_inverted = inside & (self.share <= _NARROWER)
+        looks_inverted = inside & (self.share <= _NARROWER) & (self._size - self.shared > 2)
         sound = ~looks_inverted & (self.share >= _CONTRADICTED) & (self._size >= WELL_ATTESTED)
         as_bad = np.searchsorted(np.sort(self.share[sound]), self.share, side="right")
         # One such axiom is an accident, and not yet a habit.
@@ -66,17 +66,14 @@ class Evidence:
     @cached_property
     def expected(self) -> Mask:
         """Whether the graph would state the parent on the child's subjects, were the axiom true."""
-        borne_out, siblings = self._siblings
-        by_siblings = (siblings >= 3) & (borne_out >= _HABIT * siblings)
-        return (self.share >= BORNE_OUT) | (self._habit >= 0.5) | by_siblings
+        return (self.share >= BORNE_OUT) | (self._habit >= 0.5) | self._stated_on_siblings
 
     @cached_property
     def conclusive(self) -> Mask:
         """Whether the data rules out that the subjects merely lack a type."""
         borne_out, siblings = self._siblings
         lower, higher = self._containment
-        by_siblings = (siblings >= WELL_ATTESTED) & (borne_out >= NEARLY_ALL * siblings)
-        habitual = (self._habit >= _HABIT) | (by_siblings & self._elsewhere)
+        habitual = (self._habit >= _HABIT) | (self._stated_on_siblings & self._elsewhere)
         never_stated = (siblings > 0) & (borne_out == 0) & ~np.isin(self.parent, higher)
         # Subjects with a single type show nothing about which broader ones they would be given.
         has_types = np.isin(self.child, lower) | np.isin(self.child, higher)
@@ -122,6 +119,12 @@ class Evidence:
         others = votes.sum() - votes
         weight = np.where(own, _OWN_VOTES, 1)
         return np.asarray((borne_out.sum() - borne_out + weight * own) / (others + weight))
+
+    @cached_property
+    def _stated_on_siblings(self) -> Mask:
+        """A graph that omits most parents may still state those of one namespace or subtree."""
+        borne_out, siblings = self._siblings
+        return (siblings >= WELL_ATTESTED) & (borne_out >= NEARLY_ALL * siblings)
 
     @cached_property
     def _siblings(self) -> tuple[Ints, Ints]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
@@ -95,8 +96,8 @@ class IndexedAxioms:
 
 def index_axioms(axioms: ClassAxioms, first: Sequence[Term]) -> IndexedAxioms:
     """Numbers the classes in `first`, and then the others that the axioms hold."""
-    edges = sorted(axioms.stated | axioms.implied)
-    mentioned = {term for terms in (*edges, *axioms.disjoint, *axioms.related) for term in terms}
+    edges = [*axioms.stated, *axioms.implied - axioms.stated]
+    mentioned = set(chain.from_iterable((*edges, *axioms.disjoint, *axioms.related)))
     terms = [*first, *sorted((mentioned | axioms.classes).difference(first))]
     size = len(terms)
     number = dict(zip(terms, range(size), strict=True)) if mentioned or axioms.deprecated else {}
@@ -106,10 +107,13 @@ def index_axioms(axioms: ClassAxioms, first: Sequence[Term]) -> IndexedAxioms:
     one, other = ends([(number[one], number[other]) for one, other in axioms.related])
     deprecated = np.zeros(size, dtype=np.bool_)
     deprecated[[number[term] for term in axioms.deprecated if term in number]] = True
+    child, parent = ends([(number[child], number[parent]) for child, parent in edges])
+    order = np.lexsort((parent, child))
     return IndexedAxioms(
         size,
-        *ends([(number[child], number[parent]) for child, parent in edges]),
-        np.array([edge in axioms.stated for edge in edges], dtype=np.bool_),
+        child[order],
+        parent[order],
+        order < len(axioms.stated),
         incidence(*ends(exclusions), (size, len(axioms.disjoint))),
         incidence(np.append(one, other), np.append(other, one), (size, size)),
         deprecated,

@@ -1,9 +1,15 @@
+import random
+
+import pyoxigraph
 import pytest
 import rdflib
 from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 from rdflib.compare import isomorphic
 
 import kg2tax
+from kg2tax.export.files import write_rdf
+from kg2tax.export.sections import stated
+from kg2tax.rdf import terms
 from tests.support.graphs import EX, EXAMPLE, HEADER, KITCHEN, KITCHEN_EDGES, typed, written
 from tests.support.owl_checks import hermit_accepts, profiles
 
@@ -25,6 +31,7 @@ def awkward(tmp_path):
     return written(tmp_path / "awkward.ttl", typed(sizes) + extra)
 
 
+@pytest.mark.slow
 def test_exports_are_owl_2_dl_and_consistent(tmp_path, awkward):
     results = {
         "example.owl": kg2tax.induce(EXAMPLE),
@@ -33,6 +40,8 @@ def test_exports_are_owl_2_dl_and_consistent(tmp_path, awkward):
         "pairs.owl": kg2tax.induce(awkward, tags="pairs"),
         "properties.owl": kg2tax.induce(EXAMPLE, tags="predicates"),
         "skos.owl": kg2tax.induce(EXAMPLE, skos=True),
+        "under.owl": kg2tax.induce(EXAMPLE, hierarchy_predicate=f"{EX}under"),
+        "added.owl": kg2tax.induce(EXAMPLE, add_types=True, axioms_only=True),
     }
     (tmp_path / "out").mkdir()
     paths = [tmp_path / "out" / name for name in results]
@@ -40,12 +49,13 @@ def test_exports_are_owl_2_dl_and_consistent(tmp_path, awkward):
         result.save(path)
     for path, result, profile in zip(paths, results.values(), profiles(*paths), strict=True):
         tops = [found for found in result.classes.values() if not found.parents]
-        counts = (0, 0) if path.stem == "skos" else (len(result.axioms), len(tops))
+        counts = (0, 0) if path.stem in ("skos", "under") else (len(result.axioms), len(tops))
         assert profile.problem == [], path.name
         assert (len(profile.annotated), len(profile.plain)) == counts, path.name
         assert hermit_accepts(path), path.name
 
 
+@pytest.mark.slow
 def test_the_checks_can_fail(tmp_path):
     def ontology(name, text):
         path = tmp_path / name
@@ -132,3 +142,47 @@ def test_the_vocabulary_declares_every_term_that_is_used(awkward):
     assert len(used) > 12
     for term in used:
         assert graph.value(term, RDF.type) == vocabulary.value(term, RDF.type) is not None
+
+
+@pytest.mark.parametrize("extension", [".owl", ".ttl", ".jsonld"])
+def test_any_terms_read_back_the_same(tmp_path, extension):
+    rng = random.Random(0)
+    iris = [f"<{EX}{name}>" for name in ("a&b", "é'", "x/", "1")]
+    iris += [f"<{OWL}{name}>" for name in ("Class", "a.", "")] + [
+        f"<{EX}{OWL}Class>".replace("#", "/", 1)
+    ]
+    predicates = [
+        f"<{iri}>" for iri in (RDF.type, RDFS.label, f"{EX}1a.b", f"{EX}a&тема", "urn:x:y")
+    ]
+
+    def literal():
+        text = "".join(
+            rng.choices(["\\", '"', "n", "u0001", "\t\r\n\x7f", "<&>", "@en", "^^", "7"], k=4)
+        )
+        kind = rng.choice([{}, {"language": "en-gb"}, {"datatype": iris[0]}])
+        return terms.literal(text, **kind)
+
+    objects = [
+        *iris,
+        *(literal() for _ in range(60)),
+        terms.integer(7),
+        f'"7"^^<{rdflib.XSD.decimal}>',
+    ]
+    rows = [(rng.choice([*iris, "_:b"]), rng.choice(predicates), value) for value in objects * 2]
+    write_rdf(
+        path := tmp_path / f"a{extension}",
+        stated(sorted(rows)).iter_slices(25),
+        inputs=(),
+        force=False,
+    )
+    syntax = pyoxigraph.RdfFormat.RDF_XML if extension == ".owl" else None
+    quads = pyoxigraph.parse(path=path, format=syntax)
+    assert {(str(q.subject), str(q.predicate), str(q.object)) for q in quads} == set(rows)
+
+
+def test_a_predicate_that_xml_cannot_spell_is_refused(tmp_path):
+    with pytest.raises(kg2tax.OutputError, match="cannot spell"):
+        write_rdf(
+            tmp_path / "a.owl", [stated([("<a:b>", "<a:1>", "<a:b>")])], inputs=(), force=False
+        )
+    assert list(tmp_path.iterdir()) == []
