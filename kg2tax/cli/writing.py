@@ -15,20 +15,19 @@ if TYPE_CHECKING:
     from kg2tax.commands.results import Change, RdfResult
 
 # Each option that names a file other than the RDF, and the method of a result that writes it.
-_WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs", "patch": "save_patch"}
-_INPUT_OPTIONS = ("ontology", "decisions", "gold", "subject_query", "ca_file", "context")
+_WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs"}
+_INPUT_OPTIONS = ("ontology", "decisions", "gold", "subject_query", "ca_file")
 
 
 def check_outputs(*, force: bool, **paths: Path | None) -> None:
     """Raises unless each file can be written with nothing lost. The keywords are the options'."""
-    from kg2tax.commands.results import STANDARD_INPUT
     from kg2tax.export import files
 
     named = {option: path for option, path in paths.items() if path}
     if len(set(map(os.path.realpath, named.values()))) < len(named):
         raise UsageError("Two outputs name the same file.")
     given = click.get_current_context().params
-    sources = [STANDARD_INPUT if name == "-" else Path(name) for name in given["sources"]]
+    sources = [Path("/dev/stdin" if name == "-" else name) for name in given["sources"]]
     others = [Path(name) for option in _INPUT_OPTIONS for name in _each(given.get(option))]
     kinds = {"output": files.RDF, "report": files.PAGE, "patch": files.PATCH}
     for option, path in named.items():
@@ -57,18 +56,18 @@ class Destinations:
         """Removes the options that say where to write from a command's."""
         output, to_graph = options.pop("output", None), options.pop("to_graph", None)
         others = {name: path for name in _WRITERS if (path := options.pop(name, None))}
-        return cls(output, to_graph, others, options.pop("dry_run"), options.pop("force", False))
+        return cls(output, to_graph, others, options.pop("dry_run"), options.pop("force"))
 
     @property
     def report(self) -> Path | None:
         return self.others.get("report")
 
-    def check(self, sources: Sequence[str], options: Any, pairs: Path | None = None) -> None:
+    def check(self, sources: Sequence[str], options: Any) -> None:
         """Finds what it can before the long read."""
         from kg2tax.rdf.terms import parse_iri
         from kg2tax.sources.opening import target_endpoint
 
-        check_outputs(force=self.force, output=self.output, **{"pairs": pairs, **self.others})
+        check_outputs(force=self.force, output=self.output, **self.others)
         if self.to_graph:
             target_endpoint(sources, options).check_target(parse_iri(self.to_graph))
 
@@ -80,7 +79,7 @@ class Destinations:
         if self.output:
             changes.append(result.save(self.output, dry_run=self.dry_run, force=self.force))
         for option, path in () if self.dry_run else self.others.items():
-            getattr(result, _WRITERS[option])(path, **({"force": True} if self.force else {}))
+            getattr(result, _WRITERS[option])(path, force=self.force)
         if self.to_graph:
             changes.append(result.publish(self.to_graph, dry_run=self.dry_run))
         return changes

@@ -1,20 +1,21 @@
 """What every result that is RDF can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from kg2tax.commands.keywords import options_in
 from kg2tax.errors import InputError, LimitError
-from kg2tax.export.files import RDF, check_output, refuse_input, write_page, write_rdf
+from kg2tax.export.files import RDF, check_output, refuse_input, write_rdf
 from kg2tax.export.serialising import as_ntriples
 from kg2tax.export.taxonomy import IN_CLUSTER
-from kg2tax.model import Term, no_progress
+from kg2tax.model import Progress, Term, no_progress
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import local_name, parse_iri, text_of
 from kg2tax.rdf.vocabulary import FORMAT_VERSION, LABEL, PREFIXES, RDFS, SKOS, SUBCLASS_OF, THING
@@ -22,19 +23,27 @@ from kg2tax.reasoning.hermit import load_in_owlready2
 from kg2tax.sources.files import file_inputs
 from kg2tax.sources.files.parsing import read_blocks
 from kg2tax.sources.opening import SourceLike, as_list, connect, is_endpoint, target_endpoint
-from kg2tax.sources.options import ConnectionOptions, PathName, SourceOptions, check_names
+from kg2tax.sources.options import ConnectionOptions, PathName, SourceOptions
 
 if TYPE_CHECKING:
     import rdflib
-
-STANDARD_INPUT = Path("/dev/stdin")
 
 _SUBPROPERTY_OF = RDFS["subPropertyOf"]
 
 
 @dataclass(frozen=True)
 class Change:
-    """What a write did, or would do. Axioms are pairs of a child's and a parent's IRI."""
+    """What a write did, or would do.
+
+    Attributes:
+        target: The file or the graph.
+        triples: How many triples it holds.
+        replaces_result: Whether an earlier result was there.
+        added: The axioms that the earlier result lacked, as the IRIs of a child and a parent.
+        removed: The axioms that only the earlier result had.
+        dry_run: Whether nothing was really written.
+        labels: The name of each IRI in those axioms.
+    """
 
     target: str
     triples: int
@@ -42,7 +51,7 @@ class Change:
     added: tuple[tuple[str, str], ...]
     removed: tuple[tuple[str, str], ...]
     dry_run: bool
-    labels: dict[str, str] = field(default_factory=dict)  # of the IRIs in those axioms
+    labels: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,18 +64,9 @@ class Origin:
 
 
 def origin_of(source: SourceLike, options: SourceOptions, inputs: Iterable[Path]) -> Origin:
-    """`inputs` gains the files that the options name, and any behind standard input."""
-    items = as_list(source)
-    endpoints = [item for item in items if is_endpoint(item)]
-    named = (options.get(name) for name in ("subject_query", "ca_file"))
-    paths = {*inputs, *(Path(str(name)) for name in named if name)}
-    if any(isinstance(item, str) and item == "-" for item in items):
-        paths.add(STANDARD_INPUT)
+    endpoints = [item for item in as_list(source) if is_endpoint(item)]
+    paths = {*inputs, *map(Path, filter(None, [options.get("ca_file")]))}
     return Origin(endpoints[0] if endpoints else "", options, frozenset(paths))
-
-
-def write_text(path: PathName, text: str, inputs: Iterable[Path]) -> None:
-    write_page(path, text, inputs=list(inputs), force=False)
 
 
 class RdfResult(ABC):
@@ -102,14 +102,33 @@ class RdfResult(ABC):
         endpoint: SourceLike = None,
         *,
         dry_run: bool = False,
-        **options: Unpack[ConnectionOptions],
+        update_endpoint: str | None = None,
+        user: str | None = None,
+        password: str | Callable[[], str] | None = None,
+        token: str | None = None,
+        timeout: float | None = None,
+        ca_file: PathName | None = None,
+        progress: Progress | None = None,
     ) -> Change:
-        """Replace a named graph, by default at the endpoint that was read.
+        """Replace a named graph, and return what changed.
 
-        Raises `OutputError` if the graph holds anything that kg2tax did not write. Another
-        `endpoint` gets only the `options` given here, never the source's credentials.
+        Raises `OutputError` if the graph holds anything that kg2tax did not write.
+
+        Args:
+            graph: The IRI of the graph.
+            endpoint: The store, by default the one that was read. Another store gets only the
+                keywords given here, and never the source's credentials.
+            dry_run: Only say what would change.
+            update_endpoint: Where updates go, if not the store's usual place.
+            user: The name to log in with.
+            password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
+            token: A bearer token. By default KG2TAX_TOKEN.
+            timeout: The longest wait for one answer, in seconds. By default 300.
+            ca_file: A certificate authority to trust for TLS.
+            progress: Called with the name of a step, the work done and the total, if known.
         """
-        check_names(options, ConnectionOptions)
+        given = {name: value for name, value in locals().items() if value is not None}
+        options = options_in(given, ConnectionOptions)
         target = parse_iri(graph)
         if endpoint is None:
             store = target_endpoint(self._origin.source, {**self._origin.options, **options})

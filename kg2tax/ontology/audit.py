@@ -24,6 +24,8 @@ Kind: TypeAlias = Literal[
     "unused",
 ]
 Severity: TypeAlias = Literal["error", "warning", "info"]
+# The two classes of such a finding may be named in either order.
+SYMMETRIC: tuple[Kind, ...] = ("disjoint", "same_instances")
 
 _LIKELY = 0.5
 

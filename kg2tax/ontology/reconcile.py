@@ -27,12 +27,12 @@ class Constraints:
 
 
 def reconcile(
-    induced: Taxonomy, together: Counts, rules: Constraints
+    induced: Taxonomy, cooccurrence: Counts, rules: Constraints
 ) -> tuple[Taxonomy, list[Conflict]]:
     """The taxonomy to write, and the induced edges that the ontology or a decision rules out.
 
     A tag that loses a parent moves up to that parent's parents, where the data bears this out.
-    Asserted edges join in where the data bears them out, or the tag has no other parent.
+    Asserted edges join in unless the data bears out another parent, and not theirs.
     """
     asserted = rules.asserted
     constrained = asserted.constrains or asserted.deprecated.any() or rules.min_confidence
@@ -48,12 +48,12 @@ def reconcile(
     reported: list[Conflict] | None = None
     candidates, tried = [edge for edge in induced_edges if edge not in kept], set(basis) | set(kept)
     while candidates:
-        admitted, conflicts = _admit(candidates, list(kept), together, rules)
+        admitted, conflicts = admit(candidates, list(kept), cooccurrence, rules)
         reported = conflicts if reported is None else reported
         kept |= {edge: basis.get(edge, Basis.COUNTS) for edge in candidates if edge in admitted}
         lost = (edge for edge in candidates if edge not in admitted)
         higher = list({(child, above): 0 for child, parent in lost for above in parents[parent]})
-        shares = confidences(together, higher)
+        shares = confidences(cooccurrence, higher)
         candidates = [
             edge
             for edge, share in zip(higher, shares, strict=True)
@@ -61,34 +61,42 @@ def reconcile(
         ]
         tried.update(candidates)
 
-    placed = {child for child, _ in kept}
+    borne_out = np.array(confidences(cooccurrence, kept)) >= BORNE_OUT
+    firm = list(compress(kept, borne_out | (np.arange(len(kept)) < len(rules.accepted))))
+    placed = {child for child, _ in compress(firm, ~asserted.entails(*ends(firm)))}
     given = _pairs(*asserted.edges_between(induced.size))
-    for edge, share in zip(given, confidences(together, given), strict=True):
-        if edge not in rules.rejected and (share >= BORNE_OUT or edge[0] not in placed):
-            kept.setdefault(edge, Basis.ONTOLOGY)
-    return _tidied(induced, kept, together, rules), reported or []
+    joining = [
+        edge
+        for edge, share in zip(given, confidences(cooccurrence, given), strict=True)
+        if edge not in rules.rejected and (share >= BORNE_OUT or edge[0] not in placed)
+    ]
+    # A class's first edge is its strongest, and the ontology's outranks one that only names back.
+    kept = {edge: kept.get(edge, Basis.ONTOLOGY) for edge in (*firm, *joining, *kept)}
+    return _tidied(induced, kept, cooccurrence, rules), reported or []
 
 
-def supports(together: Counts, child: Ints, parent: Ints) -> Ints:
-    return np.asarray(together[child, parent] if len(child) else [], dtype=np.int64)
+def supports(cooccurrence: Counts, child: Ints, parent: Ints) -> Ints:
+    return np.asarray(cooccurrence[child, parent] if len(child) else [], dtype=np.int64)
 
 
-def confidences(together: Counts, edges: Collection[Edge]) -> list[float]:
+def confidences(cooccurrence: Counts, edges: Collection[Edge]) -> list[float]:
     child, parent = ends(edges)
-    return list(supports(together, child, parent) / np.maximum(together.diagonal()[child], 1))
+    return list(
+        supports(cooccurrence, child, parent) / np.maximum(cooccurrence.diagonal()[child], 1)
+    )
 
 
 def _pairs(child: Ints, parent: Ints) -> list[Edge]:
     return list(zip(child.tolist(), parent.tolist(), strict=True))
 
 
-def _admit(
-    candidates: list[Edge], kept: list[Edge], together: Counts, rules: Constraints
+def admit(
+    candidates: list[Edge], kept: list[Edge], cooccurrence: Counts, rules: Constraints
 ) -> tuple[set[Edge], list[Conflict]]:
     """Where edges conflict only in combination, the best attested one wins."""
     child, parent = ends(candidates)
-    shares = np.array(confidences(together, candidates))
-    order = np.lexsort((-supports(together, child, parent), -shares))
+    shares = np.array(confidences(cooccurrence, candidates))
+    order = np.lexsort((-supports(cooccurrence, child, parent), -shares))
     edges = [
         candidates[place]
         for place in order[shares[order] >= rules.min_confidence]
@@ -107,7 +115,7 @@ def _admit(
 
 
 def _tidied(
-    induced: Taxonomy, kept: dict[Edge, int], together: Counts, rules: Constraints
+    induced: Taxonomy, kept: dict[Edge, int], cooccurrence: Counts, rules: Constraints
 ) -> Taxonomy:
     child, parent = ends(kept)
     basis = np.fromiter(kept.values(), dtype=np.int64, count=len(kept))
@@ -119,7 +127,7 @@ def _tidied(
         wanted[places[np.unique(child[places], return_index=True)[1]]] = True
     child, parent = child[wanted], parent[wanted]
     result = taxonomy_of(
-        induced.size, child, parent, supports(together, child, parent), basis[wanted]
+        induced.size, child, parent, supports(cooccurrence, child, parent), basis[wanted]
     )
 
     # The ontology or a decision may have settled what counts and names could not.

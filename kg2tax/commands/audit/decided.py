@@ -11,6 +11,7 @@ from kg2tax.commands.audit.findings import Finding
 from kg2tax.decisions import Place, unmatched_warnings
 from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.model import Ints, Outcome, ScoredEdges, Term
+from kg2tax.ontology.audit import SYMMETRIC
 from kg2tax.ontology.axioms import NARROWER, Pair, links_of
 from kg2tax.ontology.indexed import IndexedAxioms, ends, index_axioms
 from kg2tax.ontology.patch import Statement, sparql_update
@@ -23,7 +24,6 @@ from kg2tax.rdf.vocabulary import SUBCLASS_OF
 from kg2tax.sources.protocol import Source
 
 _AGAINST_AN_AXIOM = ("unsupported", "inverted", "cycle", "missing_type", "same_instances")
-_SYMMETRIC = ("disjoint", "same_instances")
 # How many of an ontology's triples are looked up, to learn which graph holds it.
 _PROBES = 50
 
@@ -67,7 +67,7 @@ def with_waivers(
     marked, idle = [], dict(waivers)
     for finding in findings:
         pair = f"<{finding.child}>", finding.parent and f"<{finding.parent}>"
-        orders = (pair, pair[::-1]) if finding.kind in _SYMMETRIC else (pair,)
+        orders = (pair, pair[::-1]) if finding.kind in SYMMETRIC else (pair,)
         keys = [key for key in ((finding.kind, *order) for order in orders) if key in waivers]
         for key in keys:
             idle.pop(key, None)  # type: ignore[arg-type]
