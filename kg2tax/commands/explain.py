@@ -182,8 +182,10 @@ def explain(
     path = [child]
     while path[0] < taxonomy.size and taxonomy.strongest_parent[path[0]] != TOP:
         path.insert(0, int(taxonomy.strongest_parent[path[0]]))
-    pairs = [(child, other) for other in (*path[:-1], asked) if other is not None]
-    rows = candidate_table(result, pairs, result.scored.child == child).filter(child=child)
+    stated = result.asserted.parents[[child]].indices
+    weighed = [*path[:-1], *stated[stated < len(naming.terms)].tolist()]
+    pairs = [(child, other) for other in (*weighed, asked) if other is not None]
+    rows = candidate_table(result, np.array([child]), pairs)
     others = rows["parent"].to_numpy()
     against = sets_by_second_tag(sets, np.full(len(others), child), others, present=False)
     candidates = {
@@ -204,9 +206,11 @@ def explain(
         )
     }
     parents = [candidates[other] for other in taxonomy.parent[taxonomy.child == child].tolist()]
-    unwritten = (
-        each for each in candidates.values() if each.outcome not in ("written", "unscored")
-    )
+    unwritten = [
+        each
+        for other, each in candidates.items()
+        if each.outcome != "written" and (each.outcome != "unscored" or other in weighed)
+    ]
     return Explanation(
         text_of(naming.terms[child]),
         naming.shown[child],
@@ -214,7 +218,7 @@ def explain(
         tuple(examples(dataset.members, sets_with(sets, np.array([child])), 1)[0]),
         tuple(naming.shown[step] for step in path),
         tuple(parents),
-        tuple(unwritten)[:RUNNERS_UP],
+        tuple(unwritten[:RUNNERS_UP]),
         None if asked is None else candidates[asked],
         (*dataset.warnings, *decision_warnings(result)),
     )

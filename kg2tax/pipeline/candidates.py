@@ -24,87 +24,53 @@ _ENDS = ["child", "parent"]
 def axiom_table(result: ReconciledTaxonomy) -> pl.DataFrame:
     """The written axioms, as in `Hierarchy.edges`."""
     chosen = _scored(result.scored, result.scored.outcome == Outcome.WRITTEN)
-    return _with_standing(_written(result), chosen.select(*_ENDS, "probability"), result)
+    scores = chosen.select(*_ENDS, "probability")
+    return _with_standing(_written(result), scores, result).drop("written")
 
 
 def suggestion_table(result: ReconciledTaxonomy) -> pl.DataFrame:
     """The `suggested` rows of `candidate_table`, without the cost of the others."""
     scored = result.scored
-    likely = (scored.outcome == Outcome.TOO_WEAK) & (scored.probability >= _FIRST_SUGGESTION)
-    among = likely | (scored.outcome == Outcome.WRITTEN)
-    return candidate_table(result, among=among).filter("suggested")
+    likely = scored.probability >= _FIRST_SUGGESTION
+    children = scored.child[likely & (scored.outcome == Outcome.TOO_WEAK)]
+    return candidate_table(result, children, among=likely).filter("suggested")
 
 
 def candidate_table(
-    result: ReconciledTaxonomy, asked: Collection[Edge] = (), among: Mask | slice = slice(None)
+    result: ReconciledTaxonomy,
+    children: Ints | None = None,
+    asked: Collection[Edge] = (),
+    among: Mask | bool = True,
 ) -> pl.DataFrame:
     """Every axiom that was written, rejected, withheld, `asked` about or is `among` the scored.
 
     Beside the columns of `axiom_table` it has `direct`, the `EVIDENCE`, `outcome`, `suggested`
     and `reason`. Rows are sorted by child, with the likeliest direct parent first.
     """
-    scored, size = _scored(result.scored, among), len(result.naming.terms)
+    size = len(result.naming.terms)
+    wanted = np.full(size, children is None)
+    wanted[[] if children is None else children] = True
+    scored = _scored(result.scored, wanted[result.scored.child] & among)
     objections = {
         (bad.child, bad.parent): objection(bad, result.asserted.terms) for bad in result.conflicts
     }
-    child, parent = ends([*result.rules.rejected, *objections, *asked])
-    support = supports(widened(result.dataset.cooccurrence, size, size), child, parent)
-    further = pl.DataFrame({"child": child, "parent": parent, "support": support})
-    rows = [_written(result), scored.select(*_ENDS, "support", "basis"), further]
-    table = pl.concat(rows, how="diagonal").unique(_ENDS, keep="first", maintain_order=True)
-    table = _with_standing(table, scored.drop("support", "basis"), result).join(
-        _frame(objections).with_columns(objection=pl.Series(objections.values(), dtype=pl.String)),
-        on=_ENDS,
-        how="left",
-        maintain_order="left",
-    )
-
-    child, parent = (table[end].to_numpy() for end in _ENDS)
-    group = np.arange(size)
-    for tags in result.taxonomy.unordered:
-        group[list(tags)] = tags[0]
-    invented = pl.Series(result.naming.terms).is_in(list(result.minted.values())).to_numpy()
-    in_the_end = {
-        Outcome.WRITTEN: np.arange(len(table)) < len(result.taxonomy.child),
-        Outcome.REJECTED: _among(result.rules.rejected, child, parent),
-        Outcome.WITHHELD: table["objection"].is_not_null().to_numpy(),
-        Outcome.IMPLIED: has_pairs(result.ancestors, child, parent),
-        Outcome.REVERSED: has_pairs(result.ancestors, parent, child),
-        Outcome.LOW_CONFIDENCE: table["confidence"].to_numpy() < result.settings.min_confidence,
-        # What was selected, or followed from that, may have given way to the ontology.
-        Outcome.OUTRANKED: table["outcome"]
-        .is_in(["written", "implied"])
-        .fill_null(False)
-        .to_numpy(),
-    }
-    outcome = pl.coalesce(
-        *(
-            pl.when(pl.Series(holds)).then(pl.lit(end.name.lower()))
-            for end, holds in in_the_end.items()
+    child, parent = ends([*objections, *result.rules.rejected, *asked])
+    further = pl.DataFrame({"child": child, "parent": parent}).with_columns(
+        support=supports(widened(result.dataset.cooccurrence, size, size), child, parent),
+        objection=pl.Series(objections.values(), dtype=pl.String).extend_constant(
+            None, len(child) - len(objections)
         ),
-        "outcome",
-        pl.lit("unscored"),
     )
-    given = (outcome == "written") & (pl.col("accepted") | (pl.col("status") != "new"))
-    is_open = (outcome == "too_weak") & (pl.col("status") == "new")
-    table = table.with_columns(
-        outcome=outcome,
-        direct=pl.when(given).then("probability").otherwise("direct"),
-        suggested=is_open & (pl.col("probability") >= _FIRST_SUGGESTION),
-        invented=invented[child] | invented[parent],
-        unordered=pl.Series(group[child] == group[parent]) & ~outcome.is_in(["rejected"]),
+    table = pl.concat([_written(result), scored, further], how="diagonal")
+    table = (
+        table.filter(wanted[table["child"].to_numpy()])
+        .unique(_ENDS, keep="first", maintain_order=True)
+        .select(*_ENDS, "support", "basis", pl.col("written").fill_null(False))
+        .join(further.drop("support").drop_nulls(), _ENDS, "left", maintain_order="left")
     )
-    rank = pl.when(~pl.col("outcome").is_in(["rejected", "withheld"])).then(
-        -pl.col("direct").fill_null((pl.col("outcome") == "written").cast(pl.Float64))
-    )
-    contending = pl.col("suggested") | (pl.col("outcome") == "written")
-    first = pl.when(contending).then("child").is_first_distinct()
-    suggested = pl.col("suggested") & (first | (pl.col("probability") >= _FURTHER_SUGGESTION))
-    return (
-        table.sort("child", rank, nulls_last=True, maintain_order=True)
-        .with_columns(reason=reason(), suggested=suggested.fill_null(False))
-        .drop("objection", "invented", "unordered")
-    )
+    table = _with_standing(table, scored.drop("support", "basis"), result)
+    table = _ranked(table.with_columns(outcome=_final_outcome(table, result)))
+    return _with_reasons(table, result).drop("objection", "written")
 
 
 def among_the_best() -> pl.Expr:
@@ -112,13 +78,54 @@ def among_the_best() -> pl.Expr:
     return (pl.col("outcome") != "written").rank("ordinal").over("child") <= _SHOWN
 
 
+def _final_outcome(table: pl.DataFrame, result: ReconciledTaxonomy) -> pl.Expr:
+    """The ontology and the decisions may have overturned what the selection made of a row."""
+    child, parent = (table[end].to_numpy() for end in _ENDS)
+    tests: dict[str, pl.Expr | pl.Series] = {
+        "written": pl.col("written"),
+        "rejected": pl.Series(_among(result.rules.rejected, child, parent)),
+        "withheld": pl.col("objection").is_not_null(),
+        "implied": pl.Series(has_pairs(result.ancestors, child, parent)),
+        "reversed": pl.Series(has_pairs(result.ancestors, parent, child)),
+        "low_confidence": pl.col("confidence") < result.settings.min_confidence,
+        "outranked": pl.col("outcome").is_in(["written", "implied"]),
+    }
+    found = (pl.when(holds).then(pl.lit(outcome)) for outcome, holds in tests.items())
+    return pl.coalesce(*found, "outcome", pl.lit("unscored"))
+
+
+def _ranked(table: pl.DataFrame) -> pl.DataFrame:
+    written, probability, new = pl.col("written"), pl.col("probability"), pl.col("status") == "new"
+    given = written & (pl.col("accepted") | ~new)
+    rank = pl.when(~pl.col("outcome").is_in(["rejected", "withheld"])).then(
+        -pl.col("direct").fill_null(written.cast(pl.Float64))
+    )
+    is_open = (pl.col("outcome") == "too_weak") & new & (probability >= _FIRST_SUGGESTION)
+    first = pl.when(is_open | written).then("child").is_first_distinct()
+    return (
+        table.with_columns(direct=pl.when(given).then(probability).otherwise("direct"))
+        .sort("child", rank, nulls_last=True, maintain_order=True)
+        .with_columns(suggested=is_open & (first | (probability >= _FURTHER_SUGGESTION)))
+    )
+
+
+def _with_reasons(table: pl.DataFrame, result: ReconciledTaxonomy) -> pl.DataFrame:
+    child, parent = (table[end].to_numpy() for end in _ENDS)
+    group = np.arange(len(result.naming.terms))
+    for tags in result.taxonomy.unordered:
+        group[list(tags)] = tags[0]
+    invented = pl.Series(result.naming.terms).is_in(list(result.minted.values())).to_numpy()
+    unordered = pl.Series(group[child] == group[parent])
+    return table.with_columns(reason=reason(pl.Series(invented[parent]), unordered))
+
+
 def _written(result: ReconciledTaxonomy) -> pl.DataFrame:
     edges = result.taxonomy
-    columns = {"child": edges.child, "parent": edges.parent, "support": edges.support}
-    return pl.DataFrame({**columns, "basis": _names(Basis, edges.basis)})
+    table = pl.DataFrame({"child": edges.child, "parent": edges.parent, "support": edges.support})
+    return table.with_columns(basis=_names(Basis, edges.basis), written=np.ones(len(table), bool))
 
 
-def _scored(scored: ScoredEdges, rows: Mask | slice) -> pl.DataFrame:
+def _scored(scored: ScoredEdges, rows: Mask) -> pl.DataFrame:
     numbers = (*_ENDS, "support", "probability", "direct")
     weighed = ~np.isnan(scored.probability[rows])
     return pl.DataFrame(
@@ -135,12 +142,12 @@ def _scored(scored: ScoredEdges, rows: Mask | slice) -> pl.DataFrame:
 def _with_standing(
     table: pl.DataFrame, scores: pl.DataFrame, result: ReconciledTaxonomy
 ) -> pl.DataFrame:
-    """The table starts with the written axioms. Those that the user gave are taken as certain."""
+    """Written axioms that the user gave are taken as certain."""
     child, parent = (table[end].to_numpy() for end in _ENDS)
     asserted, counts = result.asserted, result.dataset.tag_sets.counts
     standing = asserted.states(child, parent).astype(int) + asserted.entails(child, parent)
     accepted = _among(result.rules.accepted, child, parent)
-    certain = ((standing > 0) | accepted) & (np.arange(len(table)) < len(result.taxonomy.child))
+    certain = ((standing > 0) | accepted) & table["written"].to_numpy()
     certain &= result.settings.method == "auto"
     return table.join(scores, on=_ENDS, how="left", maintain_order="left").with_columns(
         confidence=table["support"] / np.append(counts, 1)[np.minimum(child, len(counts))],
@@ -152,10 +159,6 @@ def _with_standing(
 
 def _names(kind: type[IntEnum], values: Ints) -> pl.Series:
     return pl.Series([member.name.lower() for member in kind]).gather(values)
-
-
-def _frame(edges: Collection[Edge]) -> pl.DataFrame:
-    return pl.DataFrame(dict(zip(_ENDS, ends(edges), strict=True)))
 
 
 def _among(edges: Collection[Edge], child: Ints, parent: Ints) -> Mask:

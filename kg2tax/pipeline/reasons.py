@@ -36,16 +36,18 @@ def objection(conflict: Conflict, terms: Sequence[str]) -> str:
     return CONFLICTS[conflict.reason] + (f" ({clash})" if clash else "")
 
 
-def reason() -> pl.Expr:
-    """A sentence for each row of the candidates, which also hold the columns named here."""
+def reason(invented: pl.Series, unordered: pl.Series) -> pl.Expr:
+    """A sentence for each row of the candidates."""
     is_written, status = pl.col("outcome") == "written", pl.col("status")
     key = pl.coalesce(
-        pl.when(~is_written & pl.col("unordered")).then(pl.lit("unordered")),
+        pl.when(pl.col("outcome").is_in(["too_weak", "outranked", "unscored"]) & unordered).then(
+            pl.lit("unordered")
+        ),
         pl.when(outcome="unscored", support=0).then(pl.lit("apart")),
         pl.when(~is_written).then("outcome"),
         pl.when("accepted").then(pl.lit("accepted")),
         pl.when(status != "new").then(status),
-        pl.when("invented").then(pl.lit("invented")),
+        pl.when(invented).then(pl.lit("invented")),
         pl.when(pl.col("probability").is_null()).then(pl.lit("smict")),
         "basis",
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from kg2tax.dag import has_pairs
 from kg2tax.decisions import Place, unmatched_warnings
+from kg2tax.ontology.indexed import ends
 from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.pipeline.candidates import candidate_table
 from kg2tax.pipeline.constraints import decided_terms
@@ -45,9 +46,7 @@ def _idle_rejections(result: ReconciledTaxonomy) -> Iterator[tuple[Place, str]]:
         return
     number, names = {term: at for at, term in enumerate(result.naming.terms)}, result.naming.names
     pairs = {*result.rules.rejected, *(edge[::-1] for edge in result.rules.rejected)}
-    children = [child for child, _ in pairs]
-    table = candidate_table(result, pairs, np.isin(result.scored.child, children))
-    table = table.filter(table["child"].is_in(children))
+    table = candidate_table(result, ends(pairs)[0], pairs)
     rows = {(row["child"], row["parent"]): row for row in table.iter_rows(named=True)}
     moved = {child for child, _ in result.rules.accepted}
     invented = set(result.minted.values())

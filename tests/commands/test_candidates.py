@@ -1,0 +1,78 @@
+"""The probability of each axiom, the suggestions, and the table of candidates."""
+
+import csv
+
+import pytest
+from rdflib import Namespace
+
+import kg2tax
+from kg2tax.rdf.vocabulary import PREFIXES
+from kg2tax.resources import ONTOLOGIES
+from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, run, typed, written
+
+BOTH_PARTS = [EXAMPLE, ONTOLOGIES / "example-studio.ttl"]
+
+
+def pairs(axioms):
+    return {(axiom.child, axiom.parent) for axiom in axioms}
+
+
+def test_the_table_has_five_parents_at_most_and_every_written_axiom(tmp_path):
+    run("induce", *BOTH_PARTS, "--ontology", EXAMPLE_ONTOLOGY, "--table", tmp_path / "a.tsv")
+    with (tmp_path / "a.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    result = kg2tax.induce(BOTH_PARTS, ontology=EXAMPLE_ONTOLOGY)
+    in_table = {(row["child"], row["parent"]) for row in rows if row["outcome"] == "written"}
+    assert in_table == pairs(result.axioms)
+    assert {"implied", "withheld"} < {row["outcome"] for row in rows}
+    for child in result.classes:
+        own = [row for row in rows if row["child"] == child]
+        direct = [
+            float(row["direct"]) for row in own if row["direct"] and row["outcome"] != "withheld"
+        ]
+        assert len(own) <= 5
+        assert direct == sorted(direct, reverse=True)
+
+
+def test_explain_and_the_table_give_the_same_reasons():
+    table = kg2tax.induce(BOTH_PARTS).candidates().filter(child_label="Song")
+    explained = kg2tax.explain(BOTH_PARTS, "Song")
+    told = {(c.iri, c.probability, c.reason) for c in (*explained.parents, *explained.runners_up)}
+    assert len(table) > 1
+    assert set(table.select("parent", "probability", "reason").rows()) <= told
+
+
+def test_the_probability_is_in_the_rdf_except_under_smict():
+    probability = Namespace(PREFIXES["kg2tax"]).probability
+    result = kg2tax.induce(EXAMPLE)
+    found = sorted(float(value) for value in result.to_rdflib().objects(None, probability))
+    assert found == pytest.approx(sorted(axiom.probability for axiom in result.axioms), abs=0.0051)
+    assert (None, probability, None) not in kg2tax.induce(EXAMPLE, method="smict").to_rdflib()
+
+
+def test_the_axioms_as_frames_and_in_a_notebook(tmp_path):
+    text = typed({"Apple Fruit": 20, "Plum Fruit": 20, "Saw": 20}) + ':Saw rdfs:label "<b>" .'
+    result = kg2tax.induce(written(tmp_path / "a.ttl", text))
+    expected = [("Apple", "Fruit", 20), ("Plum", "Fruit", 20)]
+    assert result.to_frame().select("child_label", "parent_label", "support").rows() == expected
+    assert result.to_pandas()["child_label"].tolist() == ["Apple", "Plum"]
+    assert "&lt;b&gt; (20)" in result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--min-probability", "80"], "--min-probability must be between 0 and 1"),
+        (["--min-probability", "nan"], "--min-probability must be between 0 and 1"),
+        (["--method", "smict", "--new-classes"], "belong to the auto method"),
+        (["--method", "auto", "--alpha", "0.5"], "--alpha belongs to the smict method"),
+        (
+            ["--ontology", EXAMPLE_ONTOLOGY, "--ignore-ontology"],
+            "cannot be combined with --ontology",
+        ),
+    ],
+    ids=lambda value: value[-1] if isinstance(value, list) and isinstance(value[-1], str) else "",
+)
+def test_induce_and_explain_refuse_the_same_settings(arguments, message):
+    for command in (["induce"], ["explain", "--tag", "Song"]):
+        assert message in run(*command, EXAMPLE, *arguments, status=2).stderr
