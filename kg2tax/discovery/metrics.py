@@ -12,10 +12,22 @@ from kg2tax.model import Ints
 
 @dataclass(frozen=True)
 class RelationScores:
-    """Clusters are mapped one to one onto relations, so as to match the most pairs."""
+    """Clusters are mapped one to one onto relations, so as to match the most pairs.
 
-    precision: float  # matched pairs, of those in mapped clusters
-    recall: float  # matched pairs, of all
+    Attributes:
+        precision: The matched share of the pairs in mapped clusters.
+        recall: The matched share of all pairs.
+        f1: The harmonic mean of the two.
+        b_cubed_precision: For a pair, the share of its cluster that has its relation, on average.
+        b_cubed_recall: For a pair, the share of its relation that is in its cluster, on average.
+        b_cubed_f1: The harmonic mean of those two.
+        ari: The adjusted Rand index, which is 0 for chance and 1 for full agreement.
+        pairs: How many pairs were scored.
+        relations: How many known relations those have.
+    """
+
+    precision: float
+    recall: float
     f1: float
     b_cubed_precision: float
     b_cubed_recall: float

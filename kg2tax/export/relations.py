@@ -21,12 +21,21 @@ BUILT_IN_ANNOTATIONS = RDFS.all("seeAlso isDefinedBy")
 
 @dataclass(frozen=True)
 class SubProperty:
-    """One discovered relation. IRIs are bare strings."""
+    """One discovered relation.
+
+    Attributes:
+        iri: The IRI that kg2tax made for it, or the one that a decision gives it.
+        label: Its name.
+        support: How many pairs it has.
+        domain: The IRI of a class that every one of its subjects is already stated to have.
+        range: The same for its objects.
+        examples: A few of its pairs, in words.
+    """
 
     iri: str
     label: str
-    support: int  # its pairs
-    domain: str | None  # a class that every one of its subjects is already stated to have
+    support: int
+    domain: str | None
     range: str | None
     examples: tuple[str, ...]
 

@@ -52,6 +52,12 @@ class Page:
     def resize(self, width, height):
         self.driver.set_window_size(width, height)
 
+    def narrow(self, width):
+        """No window is as narrow as a phone, so the page itself makes up the rest."""
+        self.resize(max(width, 500), 900)
+        self.until(lambda: self.run("return innerWidth") < 600)
+        self.run("document.documentElement.style.width = `${arguments[0]}px`", width)
+
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
 
@@ -120,6 +126,6 @@ class Page:
     def is_cut_off(self):
         """Whether anything is wider than the window or its pane."""
         return self.run(
-            """return [...document.querySelectorAll("html, #list, #list *, #detail")].some(
+            """return [...document.querySelectorAll("html, body, #list, #list *, #detail")].some(
                 (each) => each.scrollWidth > each.clientWidth + 1 && each.clientWidth)"""
         )

@@ -55,7 +55,8 @@ def read_gold(path: PathName, keys: Sequence[str]) -> Gold:
     if not known:
         raise InputError(f"{file.name} gives no pair a relation.", source=file.name)
     table = pl.DataFrame([(*key, name) for key, name in known.items()], columns, orient="row")
-    return Gold(file.name, file.path, table)
+    # The name stands in warnings, which must not show the user's folders.
+    return Gold(file.path.name if file.path else file.name, file.path, table)
 
 
 def scored(gold: Gold, keys: pl.DataFrame, clusters: Ints) -> tuple[RelationScores, list[str]]:

@@ -46,7 +46,7 @@ def text_portraits(pairs: pl.DataFrame, clusters: list[Ints]) -> list[Portrait]:
         label = phrase or "next to"
         if any(ends):
             label += f" ({' → '.join(end or 'anything' for end in ends)})"
-        elif instance := _shortest_with(phrase, sample):
+        elif instance := _typical_use(phrase, sample, own):
             label += f", as in “{instance}”"
         portraits.append(Portrait(label, typical))
     return portraits
@@ -85,12 +85,19 @@ def _phrases(words: list[str]) -> Iterator[str]:
                     yield glue.join(some[start:end]).replace(" ' ", "'").replace("' ", "'")
 
 
-def _shortest_with(phrase: str, pairs: pl.DataFrame) -> str:
-    """The plainest use of a phrase, from one mention to the other. "of" alone says little."""
-    texts = (" ".join(pair.words_of(pair.extent).split()) for pair in pairs_in(pairs))
+def _typical_use(phrase: str, pairs: pl.DataFrame, shares: dict[str, Shares]) -> str:
+    """A short text with the phrase, between mentions that are common. "of" alone says little."""
     use = re.compile(rf"\b{re.escape(phrase)} ", re.IGNORECASE)
-    fitting = (text for text in texts if len(text) <= _LONGEST_INSTANCE and use.search(text))
-    return min(fitting, key=lambda text: text.count(" "), default="")
+    texts = {}
+    for pair in pairs_in(pairs):
+        text = " ".join(pair.words_of(pair.extent).split())
+        if len(text) <= _LONGEST_INSTANCE and use.search(text):
+            common = math.prod(
+                shares[f"{end} mention words"].get(pair.words_of(span).lower(), 0)
+                for end, span in (("First", pair.first), ("Second", pair.second))
+            )
+            texts[text] = (-common / (1 + text.count(" ")) ** 2, len(text))
+    return min(texts, key=texts.__getitem__, default="")
 
 
 def _by_share(shares: Shares) -> list[tuple[str, float]]:

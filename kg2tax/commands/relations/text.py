@@ -24,9 +24,9 @@ Describe = Callable[[pl.DataFrame], TextContexts]
 def json_lines_pairs(file: Input, describe: Describe) -> Pairs:
     with file.open() as (stream, _):
         pairs = json_lines.read_pairs(stream, file.name)
-    warnings = json_lines.offset_warnings(pairs, file.name)
     pairs = pairs.sort(*COLUMNS, "line")
     name = file.path.name if file.path else file.name
+    warnings = json_lines.offset_warnings(pairs, name)
 
     def ends() -> tuple[pl.DataFrame, pl.DataFrame]:
         mention = pl.format(f"<urn:kg2tax:mention:{digest(name)}:line-{{}}:e", "line")

@@ -1,7 +1,7 @@
 // The review of an audit's findings.
 import { data } from "./shared/data.js";
 import { decided } from "./shared/decisions.js";
-import { badge, button, counted, element, keyHint, number, percent, quiet, section, span, subjectList } from "./shared/dom.js";
+import { badge, button, counted, element, keyHint, percent, quiet, section, span, subjectList } from "./shared/dom.js";
 import { NO_MATCH, matcher, spaced } from "./shared/search.js";
 import { record, say } from "./shared/toolbar.js";
 import { remarkOn } from "./shared/verdicts.js";
@@ -43,11 +43,7 @@ function applyFix(finding, at) {
   return Boolean(fix);
 }
 
-function fixAll(some) {
-  const fixes = some.map((finding) => finding.fixes[0]).filter(Boolean);
-  const without = some.length - fixes.length;
-  record(`Fixed ${counted(fixes.length, "finding")}${without ? `; ${number(without)} have no fix` : ""}`, fixes.flatMap(linesOf));
-}
+const fixAll = (some) => record(`Fixed ${counted(some.length, "finding")}`, some.flatMap(({ fixes }) => linesOf(fixes[0])));
 
 function choices(finding) {
   const [state, chosen] = [stateOf(finding), chosenFix(finding)];
@@ -125,7 +121,7 @@ startReview({
     ...Object.fromEntries([0, 1, 2, 3].map((at) => [at + 1, (finding) => applyFix(finding, at)])),
   },
   bulk: () => [
-    ["Fix all", fixAll],
+    ["Fix all", fixAll, ({ fixes }) => fixes.length > 0],
     ["Waive all", (some) => record(`Waived ${counted(some.length, "finding")}`, some.map(waiverLine))],
   ],
   remark: ({ values }) => remarkOn([values.CHILD, values.PARENT], (iri) => labels.get(iri)),

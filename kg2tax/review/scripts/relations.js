@@ -85,13 +85,13 @@ function relationDetail(relation) {
     mergedInto(relation) && element("p", {}, "Merged into ", linkTo(mergedInto(relation)), "."),
     absorbed.length > 0 && element("p", {}, "Merged into this one: ", absorbed.map((other, at) => [at && ", ", linkTo(other)]), "."),
     relation.controls(true),
-    merging(relation),
-    element("div", { class: "traits" }, Object.entries(relation.traits).map(traitList)),
     section(
       "Examples",
       quiet(examples.length < pairs ? `A sample of ${examples.length} of ${number(pairs)}` : "All", ", from the most typical to the least."),
-      element("ol", { class: "examples" }, examples.map((example) => element("li", {}, marked(example)))),
+      element("ol", { class: "examples", tabindex: 0, "aria-label": "Examples" }, examples.map((example) => element("li", {}, marked(example)))),
     ),
+    merging(relation),
+    element("div", { class: "traits" }, Object.entries(relation.traits).map(traitList)),
   ];
 }
 

@@ -7,7 +7,7 @@
 //   isOpen(item)             whether it still needs a decision
 //   questions                all that needs a decision, for the progress bar
 //   verdicts                 by key: decides an item. The choice then moves on, unless it returns false
-//   bulk(filters)            [title, decide many items] for the open items in the list
+//   bulk(filters)            [title, decide many items, and perhaps which it applies to] for the open items
 // and perhaps `keys` (others, by key), `remark`, `whenChosen`, `whenClicked` and `filtersFor` (those
 // that show an address which the present ones hide).
 import { whenDecided } from "./decisions.js";
@@ -15,10 +15,11 @@ import { button, byId, fill, number, quiet } from "./dom.js";
 import { makeList } from "./list.js";
 import { say, startToolbar } from "./toolbar.js";
 
+const ALL_DONE = "All that is listed is decided.";
 const filterForm = byId("filters");
 const filterValues = () => Object.fromEntries(new FormData(filterForm));
 const DEFAULT_FILTERS = filterValues();
-let [reviewed, listed, chosenPlace, mainList] = [null, [], -1, null];
+let [reviewed, listed, chosenPlace, mainList, isStale] = [null, [], -1, null, false];
 
 export const chosenItem = () => listed[chosenPlace];
 export const focusList = () => byId("list").focus({ preventScroll: true });
@@ -36,6 +37,7 @@ function writeAddress(method) {
 
 function showDetail() {
   const pane = byId("detail");
+  isStale = false;
   const controls = () => [...pane.querySelectorAll("button, input, select")];
   const focused = controls().indexOf(document.activeElement);
   fill(pane, chosenItem() ? reviewed.detail(chosenItem()) : quiet("Nothing matches the search and the filters."));
@@ -50,11 +52,12 @@ function showCounts() {
   byId("status").textContent = `${number(listed.length)} listed`;
   const actions = reviewed.bulk(filterValues());
   const open = actions.length ? listed.filter(isOpen) : [];
-  const bulkButton = ([title, decideAll]) =>
-    button(`${title} ${number(open.length)}`, () => (decideAll(open), focusList()), {
-      title: "Applies to all that is listed and undecided. Undo takes it back.",
-    });
-  fill(byId("bulk"), open.length > 1 && actions.map(bulkButton));
+  function bulkButton([title, decideAll, applies]) {
+    const some = applies ? open.filter(applies) : open;
+    const hint = { title: "Applies to all that is listed and undecided. Undo takes it back." };
+    return some.length > 1 && button(`${title} ${number(some.length)}`, () => (decideAll(some), focusList()), hint);
+  }
+  fill(byId("bulk"), actions.map(bulkButton));
 }
 
 function afterChoosing(method) {
@@ -116,7 +119,7 @@ export function moveOn() {
   const later = listed.findIndex((item, place) => place > chosenPlace && reviewed.isOpen(item));
   const next = later >= 0 ? later : listed.findIndex(reviewed.isOpen);
   if (next >= 0) chooseAt(next);
-  else say(`${byId("said").textContent} All that is listed is decided.`.replace(/(.*decided\.) \1$/, "$1"));
+  else if (!byId("said").textContent.endsWith(ALL_DONE)) say(`${byId("said").textContent} ${ALL_DONE}`);
 }
 
 function onKey(event) {
@@ -172,7 +175,12 @@ export function startReview(page) {
   whenDecided(() => {
     mainList.redraw();
     showCounts();
-    showDetail();
+    // A field saves as it is left. A new pane would swallow the click or the Tab that left it.
+    isStale = window.event?.type === "change" && window.event.target.type === "text";
+    if (!isStale) showDetail();
+  });
+  byId("detail").addEventListener("focusout", ({ relatedTarget }) => {
+    if (isStale && !byId("detail").contains(relatedTarget)) showDetail();
   });
   filterForm.addEventListener("submit", (event) => event.preventDefault());
   filterForm.addEventListener("input", ({ target }) => {

@@ -1,0 +1,199 @@
+import pytest
+
+import kg2tax
+from tests.support.graphs import EX, KITCHEN, edges, typed, written
+
+
+def line(verb, child, parent):
+    return f"{verb} <{EX}{child}> <{EX}{parent}>"
+
+
+@pytest.fixture
+def show(music, page, tmp_path):
+    def show(source=music, **options):
+        guess = {} if "method" in options else {"min_probability": 0}
+        result = kg2tax.induce(source, **guess, **options)
+        result.report(tmp_path / "r.html")
+        page.open(tmp_path / "r.html")
+        return result
+
+    return show
+
+
+def test_deciding_reloading_downloading_and_rerunning(show, page, tmp_path):
+    file = written(tmp_path / "d.txt", "# Ours.\nreject relation urn:r  # for another command\n")
+    show(decisions=file)
+    page.search("violin")
+    page.search("Viola")
+    assert page.text("#detail h2") == "Viola"
+    assert "39 of its 40 subjects" in page.text("#detail [aria-current]")
+    assert "(all 1): The odd viola" in page.text("#detail [aria-current]")
+    assert "a sample of 3 of 40" in page.text("#detail")
+    page.press("r")
+    page.search("eugen gomringer")
+    page.press("p", "poet", "ENTER")
+    page.search("flute")
+    page.press("a", "u")
+    assert page.text("#said") == "Undone: Accepted Flute under Wind."
+    page.search("oboe")
+    page.press("p", "bowed", "ENTER")
+
+    page.reload()
+    assert page.text("#unsaved") == "4 changes not downloaded"
+    assert page.download(file) == [
+        "reject relation urn:r  # for another command",
+        f"{line('accept', 'Gomringer', 'Poet')}  # Gomringer, Eugen → Poet",
+        line("accept", "Oboe", "Bowed"),
+        line("reject", "Oboe", "Wind"),
+        line("reject", "Viola", "Bowed"),
+    ]
+    assert (file.read_text("utf-8")[:7], page.text("#unsaved")) == ("# Ours.", "")
+
+    rerun = show(decisions=file)
+    assert edges(rerun) >= {("Gomringer", "Poet"), ("Oboe", "Bowed")}
+    assert edges(rerun).isdisjoint({("Viola", "Bowed"), ("Oboe", "Wind")})
+    page.select("state", "reject")
+    page.search("viola")
+    assert "The decisions file rejects it." in page.text("#detail [aria-current]")
+    page.click("Reject Viola under Bowed")
+    page.download(file)
+    assert ("Viola", "Bowed") in edges(show(decisions=file))
+
+
+def test_the_queue_is_worked_by_keys_and_in_bulk(show, page, tmp_path):
+    axioms = len(show().axioms)
+    page.select("kind", "written")
+    page.select("order", "large")
+    assert [row.split()[0] for row in page.rows[:3]] == ["Bowed", "Wind", "Violin"]
+    page.press("a", "r")
+    assert page.chosen.startswith("Violin under Bowed")
+    page.press("u")
+    assert page.chosen.startswith("Wind under Instrument")
+    page.click("Redo")
+    page.find("#list > div").click()
+    page.click("Accept its 3 undecided axioms")
+    assert page.text("#progress-text").startswith("5 of ")
+    page.click("Review this subtree")
+    assert {row.split()[0] for row in page.rows} == {"Bowed", "Violin", "Viola", "Cello"}
+    page.click("Only under Bowed")
+    page.select("kind", "written")
+    page.click(f"Reject all {axioms - 5}")
+    verbs = [each.split()[0] for each in page.download(tmp_path / "d.txt")]
+    assert (verbs.count("accept"), verbs.count("reject")) == (4, axioms - 4)
+
+
+def test_a_runner_up_is_one_key_and_a_cycle_is_refused(show, page, tmp_path):
+    show()
+    page.search("cello")
+    names = page.texts("#detail .candidate strong")
+    page.press(str(names.index("Instrument") + 1))
+    assert page.text("#said").startswith("Accepted Cello under Instrument, and rejected Bowed.")
+    page.find("[value=tree]").click()
+    page.search("instrument")
+    page.press("p", "cello", "ENTER")
+    assert "would close a cycle" in page.text("#said")
+    assert len(page.download(tmp_path / "d.txt")) == 2
+
+
+def test_projects_keep_apart_and_files_are_loaded(show, page, tmp_path):
+    show()
+    page.search("viola")
+    page.press("r")
+    show(written(tmp_path / "kitchen.ttl", typed(KITCHEN)))
+    assert page.text("#download") == "Download decisions (0)"
+    show()
+    assert page.text("#download") == "Download decisions (1)"
+    page.load(written(tmp_path / "bad.txt", f"{line('reject', 'Oboe', 'Wind')}\nperhaps"))
+    assert "line 2" in page.text("#said")
+    colleague = f"\ufeff{line('accept', 'Viola', 'Bowed')}\r\naccept {EX}Oboe foaf:Agent\r\n"
+    page.load(written(tmp_path / "theirs.txt", colleague))
+    page.search("oboe")
+    assert "→ Agent" in page.chosen
+    assert page.download(tmp_path / "d.txt") == [
+        line("accept", "Viola", "Bowed"),
+        f"accept {EX}Oboe foaf:Agent",
+    ]
+
+
+def test_a_browser_that_keeps_nothing_says_so(show, page, tmp_path):
+    show()
+    page.run("Storage.prototype.setItem = () => { throw new Error('full') }")
+    page.press("a")
+    assert page.find("#not-stored").is_displayed()
+    assert len(page.download(tmp_path / "d.txt")) == 1
+
+
+def test_an_invented_class_is_named_and_given_an_iri(show, page, tmp_path):
+    kinds = {"wings": "Owl Wren Gull", "fins": "Cod Eel Pike", "wheels": "Bus Car Tram"}
+    text = "".join(
+        f":{name}{n} a :{name} ; :{part} 2 ; :{part}Size 1 .\n"
+        for part, names in kinds.items()
+        for name in names.split()
+        for n in range(12)
+    )
+    zoo, file = written(tmp_path / "zoo.ttl", text), tmp_path / "d.txt"
+    show(zoo, new_classes=True)
+    page.select("kind", "invented")
+    page.search("owl")
+    page.find("#detail [aria-current] .link").click()
+    page.press("e", 'A "bird"', "TAB", "ex:Bird", "ENTER")
+    assert "whole IRI" in page.find("#own-iri").get_property("validationMessage")
+    page.press(*["BACKSPACE"] * 7, f"{EX}Bird", "ENTER")
+    assert page.text("#detail h2") == 'A "bird" invented accepted'
+    page.download(file)
+    result = show(zoo, decisions=file)
+    assert result.classes[EX + "Owl"].parents == (EX + "Bird",)
+    assert result.classes[EX + "Bird"].label == 'A "bird"'
+    page.select("state", "decided")
+    assert page.chosen.startswith('A "bird"')
+
+
+def test_the_address_follows_the_choice_and_back_restores_the_filters(show, page):
+    show()
+    everything = page.rows
+    page.select("kind", "exceptions")
+    assert page.chosen.startswith("Viola under Bowed")
+    page.driver.back()
+    page.until(lambda: page.rows == everything)
+    assert page.find("#kind").get_property("value") == ""
+    page.search("cello")
+    page.press("ENTER")
+    page.open(page.driver.current_url)
+    assert (page.text("#detail h2"), page.chosen.split()[0]) == ("Cello", "Cello")
+    assert page.find("#list").aria_role == "tree"
+    page.press("LEFT", "LEFT")
+    assert page.chosen.startswith("Bowed")
+    assert not any("Cello" in row for row in page.rows)
+    page.search("oboe")
+    page.search("")
+    assert page.chosen.startswith("Oboe")
+    assert len(page.rows) > 1
+
+
+def test_the_size_picture_shows_every_class_and_opens_its_rest(show, page, tmp_path):
+    sizes = {"Violin Bowed Instrument": 300, "Viola Bowed Instrument": 200}
+    sizes |= {f"Wind Instrument Pipe{n}": 4 for n in range(70)} | {"Person Poet": 300}
+    show(written(tmp_path / "wide.ttl", typed(sizes)), method="smict")
+    page.run("document.getElementById('sizes').open = true")
+    page.until(lambda: page.texts("#icicle button"))
+    page.click("Instrument: 780 subjects")  # which has no subject in a cluster of its own
+    page.press("DOWN", "RIGHT", "DOWN")
+    assert page.driver.switch_to.active_element.accessible_name.startswith("70 smaller")
+    page.press("ENTER")
+    assert page.text("#icicle button").startswith("Wind, children 1 to ")
+    page.press("ESCAPE")
+    page.click("Zoom out")
+    assert (page.text("#icicle button"), page.text("#detail h2")) == ("All subjects", "Instrument")
+
+
+def test_a_long_list_builds_only_what_is_near(show, page, tmp_path):
+    sizes = {f"Top{n % 7} Kind{n}": 2 for n in range(3000)}
+    count = len(show(written(tmp_path / "long.ttl", typed(sizes)), method="smict").axioms)
+    assert count >= 3000
+    page.press("END")
+    assert page.find("#list > [aria-selected=true]").get_attribute("aria-posinset") == str(count)
+    assert page.is_wholly_in_view("#list > [aria-selected=true]")
+    assert len(page.rows) < 100
+    page.click(f"Accept all {count:,}")
+    page.reload()
+    assert page.text("#progress-text") == f"{count:,} of {count:,} decided"
