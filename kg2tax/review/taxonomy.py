@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kg2tax.model import TOP
-from kg2tax.pipeline.candidates import EVIDENCE
+from kg2tax.pipeline.candidates import EVIDENCE, among_the_best
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.naming import names_of, read_labels
 from kg2tax.pipeline.reading import Inputs
@@ -16,7 +16,6 @@ from kg2tax.review.page import review_page
 from kg2tax.review.text import text_tree
 from kg2tax.taxonomy.witnesses import sets_by_second_tag, sets_with
 
-_CANDIDATES = 5
 # Each label may have to be fetched from an endpoint. The largest classes' examples come first.
 _MOST_LABELS = 30_000
 
@@ -30,9 +29,7 @@ def taxonomy_page(
 ) -> str:
     hierarchy = tables.hierarchy
     candidates = tables.candidates.filter(
-        (pl.int_range(pl.len()).over("child") < _CANDIDATES)
-        | pl.col("outcome").is_in(["written", "rejected", "withheld"])
-        | pl.col("suggested")
+        among_the_best() | pl.col("outcome").is_in(["rejected", "withheld"]) | _WRITTEN | _ASKED
     )
     # Decisions name an invented class by the IRI that kg2tax gave it, whatever it is written as.
     iris = tables.classes.select(pl.coalesce("minted", "term").str.strip_chars("<>")).to_series()

@@ -84,13 +84,13 @@ def test_the_queue_is_worked_by_keys_and_in_bulk(show, page, tmp_path):
 
 def test_a_runner_up_is_one_key_and_a_cycle_is_refused(show, page, tmp_path):
     show()
-    page.search("cello")
+    page.search("viola")
     names = page.texts("#detail .candidate strong")
     page.press(str(names.index("Instrument") + 1))
-    assert page.text("#said").startswith("Accepted Cello under Instrument, and rejected Bowed.")
+    assert page.text("#said").startswith("Accepted Viola under Instrument, and rejected Bowed.")
     page.find("[value=tree]").click()
     page.search("instrument")
-    page.press("p", "cello", "ENTER")
+    page.press("p", "viola", "ENTER")
     assert "would close a cycle" in page.text("#said")
     assert len(page.download(tmp_path / "d.txt")) == 2
 
@@ -108,7 +108,7 @@ def test_projects_keep_apart_and_files_are_loaded(show, page, tmp_path):
     colleague = f"\ufeff{line('accept', 'Viola', 'Bowed')}\r\naccept {EX}Oboe foaf:Agent\r\n"
     page.load(written(tmp_path / "theirs.txt", colleague))
     page.search("oboe")
-    assert "→ Agent" in page.chosen
+    assert any(row.startswith("Oboe under Wind → Agent") for row in page.rows)
     assert page.download(tmp_path / "d.txt") == [
         line("accept", "Viola", "Bowed"),
         f"accept {EX}Oboe foaf:Agent",

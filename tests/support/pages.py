@@ -39,9 +39,11 @@ class Page:
         self.driver.get("about:blank")
 
     def _check(self):
-        assert self.run("return window.faults ?? []") == []
+        faults = self.run("return window.faults ?? []")
+        assert not faults, faults
         if self.driver.name == "chrome":  # whose log also has the faults of loading
-            assert [entry["message"] for entry in self.driver.get_log("browser")] == []
+            logged = [entry["message"] for entry in self.driver.get_log("browser")]
+            assert not logged, logged
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)

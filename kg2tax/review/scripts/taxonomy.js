@@ -49,7 +49,7 @@ function classRow(item) {
   const size = span("figure", number(level ? classes.subjects[child] : affected(item)));
   const kind = invented.has(child) && badge("invented");
   if (!level) {
-    const proposal = parent !== undefined && span("quiet", isWritten(item) ? " under " : " perhaps under ", span("parent", nameOf(parent)));
+    const proposal = parent !== undefined && span("quiet", isWritten(item) || verdictOn(item) ? " under " : " perhaps under ", span("parent", nameOf(parent)));
     return { content: [span("grow", nameOf(child), proposal), kind, marks(item), certainty(item), size] };
   }
   return {

@@ -46,9 +46,17 @@ export function subjectList(title, subjects, total) {
 export function field(id, title, value, placeholder, save) {
   const input = element("input", { id, value, placeholder, type: "text", spellcheck: false, autocomplete: "off" });
   input.addEventListener("input", () => input.setCustomValidity(""));
+  let saved = value;
   input.addEventListener("change", () => {
-    input.setCustomValidity(save(input.value.trim()) ?? "");
-    input.reportValidity();
+    const typed = input.value.trim();
+    input.setCustomValidity((typed !== saved && save(typed)) || "");
+    if (input.reportValidity()) saved = typed;
+  });
+  // An objection keeps the keyboard in the field.
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    input.dispatchEvent(new Event("change"));
+    if (!input.validity.valid) event.preventDefault();
   });
   return element("label", { class: "field" }, element("span", {}, title), input);
 }

@@ -124,7 +124,7 @@ export function moveOn() {
 
 function onKey(event) {
   const typing = event.target.matches("input:not([type=radio]), select");
-  if (document.querySelector("dialog[open]") || event.altKey || event.defaultPrevented) return;
+  if (document.querySelector("dialog[open]") || event.altKey || event.isComposing || event.defaultPrevented) return;
   if (typing) {
     const leaves = event.target.type === "search" ? ["Enter", "ArrowDown"] : event.target.type === "text" ? ["Enter"] : [];
     if (leaves.includes(event.key) || event.key === "Escape") {
@@ -183,10 +183,10 @@ export function startReview(page) {
     if (isStale && !byId("detail").contains(relatedTarget)) showDetail();
   });
   filterForm.addEventListener("submit", (event) => event.preventDefault());
-  filterForm.addEventListener("input", ({ target }) => {
-    const searching = target === byId("search");
-    const keeps = searching ? !target.value : target.type === "radio";
-    relist(keeps ? chosenAddress() : {}, { method: searching ? "replaceState" : "pushState" });
+  byId("search").addEventListener("input", ({ target }) => relist(target.value ? {} : chosenAddress()));
+  filterForm.addEventListener("change", ({ target }) => {
+    // Another view keeps the choice. Another filter or order starts from the top.
+    if (target !== byId("search")) relist(target.type === "radio" ? chosenAddress() : {}, { method: "pushState" });
   });
   byId("next").addEventListener("click", moveOn);
   document.addEventListener("keydown", onKey);

@@ -49,6 +49,7 @@ export function pickParent(child, then) {
   byId("picker-title").textContent = `A parent for ${nameOf(child)}`;
   byId("pick").value = "";
   byId("picker").showModal();
+  byId("pick").focus();
   findOffers();
 }
 
