@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kg2tax.decisions import Decisions
+from kg2tax.ontology.audit import SYMMETRIC
 from kg2tax.review.page import review_page
 
 
@@ -21,6 +22,6 @@ def audit_page(audit: Mapping[str, Any], decisions: Decisions) -> str:
     data = {
         "findings": findings,
         "kinds": audit["kinds"],
-        "symmetric": ["disjoint", "same_instances"],
+        "symmetric": SYMMETRIC,
     }
     return review_page("audit", content, data, decisions, (each["child"] for each in findings))
