@@ -32,7 +32,7 @@ def reconcile(
     """The taxonomy to write, and the induced edges that the ontology or a decision rules out.
 
     A tag that loses a parent moves up to that parent's parents, where the data bears this out.
-    Asserted edges join in unless the data bears out another parent, and not theirs.
+    Asserted edges join in unless the data fails them and shows another parent, or the reverse.
     """
     asserted = rules.asserted
     constrained = asserted.constrains or asserted.deprecated.any() or rules.min_confidence
@@ -65,10 +65,12 @@ def reconcile(
     firm = list(compress(kept, borne_out | (np.arange(len(kept)) < len(rules.accepted))))
     placed = {child for child, _ in compress(firm, ~asserted.entails(*ends(firm)))}
     given = _pairs(*asserted.edges_between(induced.size))
+    reverse = confidences(cooccurrence, [edge[::-1] for edge in given])
     joining = [
         edge
-        for edge, share in zip(given, confidences(cooccurrence, given), strict=True)
-        if edge not in rules.rejected and (share >= BORNE_OUT or edge[0] not in placed)
+        for edge, share, back in zip(given, confidences(cooccurrence, given), reverse, strict=True)
+        if edge not in rules.rejected
+        if share >= BORNE_OUT or not (edge[0] in placed or (back == 1 and edge[::-1] in basis))
     ]
     # A class's first edge is its strongest, and the ontology's outranks one that only names back.
     kept = {edge: kept.get(edge, Basis.ONTOLOGY) for edge in (*firm, *joining, *kept)}

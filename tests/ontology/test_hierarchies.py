@@ -44,11 +44,14 @@ def test_other_hierarchies_are_known_by_default(topics, axioms, skos):
 
 
 def test_a_hierarchy_predicate_is_read_and_written(topics):
-    result = topics(":Apple :under :Fruit . :Tool :under :Fork .", hierarchy_predicate=f"{EX}under")
+    result = topics(
+        ":Apple :under :Fruit . :Fruit :under :Plum .", hierarchy_predicate=f"{EX}under"
+    )
     assert statuses(result)["Apple"] == "known"
-    assert withheld(result) == [("Fork", "cycle")]
+    assert withheld(result) == [("Plum", "cycle")]
+    assert edges(result) == KITCHEN_EDGES - {("Plum", "Fruit")}
     graph = result.to_rdflib()
-    assert (URIRef(f"{EX}Plum"), URIRef(f"{EX}under"), URIRef(f"{EX}Fruit")) in graph
+    assert (URIRef(f"{EX}Pêche"), URIRef(f"{EX}under"), URIRef(f"{EX}Fruit")) in graph
     assert RDFS.subClassOf not in set(graph.predicates())
 
 
