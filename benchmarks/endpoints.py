@@ -53,7 +53,7 @@ _PUBLISH = """
 import os, sys
 import polars as pl
 from kg2tax.rdf.document import Document
-from kg2tax.sparql import Endpoint
+from kg2tax.sources.endpoint import Endpoint
 from kg2tax.rdf.terms import integer
 from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX
 

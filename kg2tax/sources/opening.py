@@ -15,7 +15,7 @@ from kg2tax.sources.options import ConnectionOptions, SourceOptions, parse_iris,
 from kg2tax.sources.protocol import ReadsFiles, Source
 
 if TYPE_CHECKING:
-    from kg2tax.sparql import Endpoint
+    from kg2tax.sources.endpoint import Endpoint
 
 # A URL, a path, an rdflib Graph or Dataset, a SPARQLWrapper, an owlready2 ontology, or a list.
 SourceLike: TypeAlias = Any
@@ -103,7 +103,7 @@ def connect(
     target: SourceLike, options: ConnectionOptions, graphs: Iterable[str] = ()
 ) -> "Endpoint":
     # Imported on use: SPARQLWrapper and rdflib take a tenth of a second that files do not need.
-    from kg2tax.sparql import Endpoint
+    from kg2tax.sources.endpoint import Endpoint
 
     ca_file = options.get("ca_file")
     return Endpoint(

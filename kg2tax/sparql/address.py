@@ -6,6 +6,7 @@ from string import punctuation
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from kg2tax.errors import UsageError
+from kg2tax.rdf.addresses import safe_address
 
 GRAPH_PARAMETER = "default-graph-uri"
 # A URL copied from a web form has these. They would change the query, its format or its graphs,
@@ -18,10 +19,10 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 @dataclass(frozen=True)
 class Address:
-    """Prints as its origin and path alone."""
+    """Prints without anything that could be a secret."""
 
     origin: str
-    path: str
+    path: str = field(repr=False)
     parameters: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     graphs: tuple[str, ...] = ()
     user: str | None = field(default=None, repr=False)
@@ -29,11 +30,24 @@ class Address:
     web_form_dataset: str | None = None  # from a URL that ends like /#/dataset/films/query
 
     def __str__(self) -> str:
-        return self.origin + self.path
+        return safe_address(self.origin + self.path)
 
     @property
     def url(self) -> str:
-        return f"{self}?{urlencode(self.parameters)}" if self.parameters else str(self)
+        return f"{self.origin}{self.path}?{urlencode(self.parameters)}".removesuffix("?")
+
+    @property
+    def secrets(self) -> list[str]:
+        """The parts that it does not print."""
+        parts = re.split("[/;=]", unquote(self.path))
+        hidden = [part for part in parts if part not in str(self)]
+        # A user name with no password is often a token.
+        token = [self.user] if self.user and not self.password else []
+        return [*hidden, *token, *(value or name for name, value in self.parameters)]
+
+    @property
+    def last_segment(self) -> str:
+        return self.path.rstrip("/").rpartition("/")[2]
 
     def beside(self, last_segment: str) -> "Address":
         return replace(self, path=f"{self.path.rstrip('/').rpartition('/')[0]}/{last_segment}")
@@ -59,8 +73,8 @@ def parse_address(url: str) -> Address:
         is_valid = False
     if not is_valid:
         raise UsageError(
-            "The endpoint is not a valid http:// or https:// URL. If it holds a password, "
-            "percent-encode that, or give --user and set KG2TAX_PASSWORD."
+            "The endpoint is not a valid http:// or https:// URL.",
+            "If it holds a password, percent-encode that, or give `user` and set KG2TAX_PASSWORD.",
         )
     authority = f"[{host}]" if ":" in host else host
     if port not in (None, _DEFAULT_PORTS[parts.scheme]):

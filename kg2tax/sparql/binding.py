@@ -1,9 +1,10 @@
-"""Fills in the parameters of the `.rq` files, each of which also runs as it stands.
+"""Fills in the parameters of the files in `queries/`, each of which also runs as it stands.
 
 | A line that ends in | Takes | And then |
 |---|---|---|
 | `# param` and starts with `VALUES ?name` | a sequence of IRIs | lists those |
-| `# param name` | an IRI or a number | has that in place of its first |
+| `# param name` | a number | has that in place of its first |
+| `# param name other` | an IRI for each name | has those in place of its own, in order |
 | `# param name` | a `Query` | is that query, subquery or pattern |
 | `# data` | | is matched in the graphs that are being read |
 """
@@ -16,11 +17,11 @@ from functools import cache
 from typing import TypeAlias
 
 from kg2tax.model import Term
-from kg2tax.rdf.terms import iri, is_iri
+from kg2tax.rdf.terms import iri
 from kg2tax.rdf.vocabulary import RESERVED_STARTS
 from kg2tax.resources import QUERIES
 
-_MARKED_LINE = re.compile(r"^ *(.*?) *# (param|data)(?: (\w+))?$", re.MULTILINE)
+_MARKED_LINE = re.compile(r"^ *(.*?) *# (param|data)(?: ([\w ]+))?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -51,21 +52,29 @@ _pattern_numbers = itertools.count()
 
 
 def bind(name: str, place: Placement | None = None, /, **values: Value) -> Query:
-    """The query in `queries/NAME.rq`. Parameters that are not given keep their defaults."""
+    """The query `NAME.rq`, or the update `NAME`. Parameters not given keep their defaults."""
     unused = set(values)
 
     def filled(marked: re.Match[str]) -> str:
-        line, marker, parameter = marked.groups()
+        line, marker, names = marked.groups()
         if marker == "data":
             return place(line, next(_pattern_numbers)) if place else line
-        parameter = parameter or line.split()[1].lstrip("?")
-        unused.discard(parameter)
-        return _filled(line, values[parameter]) if parameter in values else line
+        parameters = (names or line.split()[1].lstrip("?")).split()
+        unused.difference_update(parameters)
+        given = [values[parameter] for parameter in parameters if parameter in values]
+        return _filled(line, *given) if given else line
 
     text = _MARKED_LINE.sub(filled, _template(name))
     if unused:
-        raise ValueError(f"{name}.rq has no parameter {', '.join(sorted(unused))}")
+        raise ValueError(f"{name} has no parameter {', '.join(sorted(unused))}")
     return joined(text, *(value for value in values.values() if isinstance(value, Query)))
+
+
+def bind_known(name: str, /, **values: Value) -> Query:
+    """As `bind`, for a file that each dialect chooses, and that need not use every value."""
+    lines = _MARKED_LINE.findall(_template(name))
+    known = {parameter for _, _, names in lines for parameter in names.split()}
+    return bind(name, **{key: value for key, value in values.items() if key in known})
 
 
 def joined(text: str, *parts: Query) -> Query:
@@ -74,9 +83,16 @@ def joined(text: str, *parts: Query) -> Query:
     return Query(text, prologue, max((part.graphs for part in parts), default=()))
 
 
+def is_valid_iri(term: Term) -> bool:
+    try:
+        return iri(term[1:-1]) == term
+    except ValueError:
+        return False
+
+
 def checked(term: Term) -> Term:
     """The IRI itself. Raises `ValueError` for anything that a query would read otherwise."""
-    if not is_iri(term) or iri(term[1:-1]) != term:
+    if not is_valid_iri(term):
         raise ValueError(f"{term!r} is not an IRI")
     return term
 
@@ -87,7 +103,7 @@ def not_reserved(variable: str) -> str:
     return f"({' && '.join(tests)})"
 
 
-def _filled(line: str, value: Value) -> str:
+def _filled(line: str, value: Value, *more: Value) -> str:
     if isinstance(value, Query):
         return value.text
     if isinstance(value, int):
@@ -95,7 +111,9 @@ def _filled(line: str, value: Value) -> str:
             raise ValueError("A number in a query cannot be negative")
         return re.sub(r"\d+", str(value), line, count=1)
     if isinstance(value, str):
-        return re.sub(r"<[^<> ]*>", lambda _: checked(value), line, count=1)
+        terms = iter([checked(str(term)) for term in (value, *more)])
+        # The terms of a vocabulary, which have a #, are never parameters.
+        return re.sub(r"<[^<> #]*>", lambda default: next(terms, default[0]), line)
     if not value:
         raise ValueError("A list in a query cannot be empty")
     return f"{line[: line.index('{')]}{{ {' '.join(map(checked, value))} }}"
@@ -104,7 +122,7 @@ def _filled(line: str, value: Value) -> str:
 @cache
 def _template(name: str) -> str:
     """A file without its comments and prefixes, so that it can stand inside another."""
-    text = (QUERIES / f"{name}.rq").read_text(encoding="utf-8")
+    text = (QUERIES / (name if name.endswith(".ru") else f"{name}.rq")).read_text(encoding="utf-8")
     prefixes = dict(re.findall(r"^PREFIX (\w+): <(.*)>$", text, re.MULTILINE))
     text = re.sub(r"^(PREFIX .*| *#(?! param).*|)\n", "", text, flags=re.MULTILINE)
     for prefix, namespace in prefixes.items():

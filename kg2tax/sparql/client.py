@@ -2,112 +2,117 @@
 
 import json
 import time
-from email.message import Message
-from email.utils import parsedate_to_datetime
-from http.client import HTTPException, IncompleteRead
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, TypeAlias
-from urllib.error import URLError
 
-from kg2tax.errors import IncompleteResultError
-from kg2tax.sparql.binding import Query
-from kg2tax.sparql.failures import connection_error, hit_time_limit, is_web_page, reply_error
-from kg2tax.sparql.transport import Door, Operation, Reply, Transport
+from requests import RequestException, Response
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader, MaxRetryError
+
+from kg2tax.errors import EndpointError, IncompleteResultError
+from kg2tax.sparql import failures
+from kg2tax.sparql.binding import Query, bind
+from kg2tax.sparql.connection import Connection
+from kg2tax.sparql.dialects import recognised
+from kg2tax.sparql.dialects.dialect import Dialect
+from kg2tax.sparql.transport import Operation, Transport
 
 # One solution of a SELECT query, as the SPARQL JSON format has it.
 Row: TypeAlias = dict[str, dict[str, Any]]
 
-ATTEMPTS = 5
-FIRST_PAUSE = 0.5
-LONGEST_PAUSE = 120
-_DROPPED = (ConnectionResetError, ConnectionAbortedError, BrokenPipeError, IncompleteRead)
-_VIRTUOSO_DEADLOCK = b"Virtuoso 40001 "
+_RETRY = Retry(total=4, backoff_factor=1)
+_LONGEST_PAUSE = 120
 
 
 class Client:
     """Talks to one URL, one request at a time."""
 
-    def __init__(self, transport: Transport, door: Door) -> None:
+    def __init__(self, transport: Transport, connection: Connection | None = None) -> None:
         self.transport = transport
-        self.door = door
-        self.last_headers = Message()
+        self.connection = connection or transport.queries
+        self._last_headers: Mapping[str, str] = {}
 
     def __str__(self) -> str:
-        return str(self.door.address)
+        return str(self.connection.address)
+
+    def identify(self) -> Dialect:
+        """The first request to a server, and so the one that meets a wrong URL or password."""
+        rows = self.select(bind("graphs/product"))
+        products = [("product", row["product"]["value"]) for row in rows if "product" in row]
+        path = ("path", self.connection.address.path)
+        return recognised([*self._last_headers.items(), *products, path])
 
     def select(self, query: Query) -> list[Row]:
         """The rows that the server sent, which need not be all that there are."""
         match self._answer(query):
             case {"results": {"bindings": list(rows)}}:
                 return rows
-        raise IncompleteResultError(f"{self} answered a query without rows.")
+        raise self.incomplete("answered a query without rows")
 
     def finds(self, query: Query) -> bool:
         """Whether a query has any row. Virtuoso answers ASK in more than one format."""
         return bool(self.select(query))
 
-    def numbers(self, query: Query, *variables: str) -> list[int]:
-        """The values of a query that gives one row of integers."""
+    def number(self, query: Query, variable: str) -> int:
+        """The value of a query that gives one integer."""
         try:
             (row,) = self.select(query)
-            return [int(row[variable]["value"]) for variable in variables]
+            return int(row[variable]["value"])
         except (KeyError, ValueError):
-            raise IncompleteResultError(f"{self} answered a count without a number.") from None
+            raise self.incomplete("answered a count without a number") from None
 
     def write(self, content: str | bytes) -> None:
         """Send a SPARQL update, or N-Triples to a Graph Store Protocol URL."""
         self._send(Operation(content))
 
+    def incomplete(self, what: str, advice: str = "") -> IncompleteResultError:
+        return IncompleteResultError(f"{self} {what}.", advice, url=str(self))
+
     def _answer(self, query: Query) -> object:
         text = query.prologue + query.text
         reply = self._send(Operation(text, is_query=True, graphs=query.graphs))
-        if is_web_page(reply) or not reply.body[:100].lstrip().startswith(b"{"):
-            raise reply_error(self.door, reply, self.transport.secrets)
+        if failures.is_web_page(reply) or not reply.content[:100].lstrip().startswith(b"{"):
+            raise failures.reply_error(self.connection, reply, self.transport.secrets)
         try:
             # JSON shows where it ends, so a cut body or an appended error cannot pass for data.
-            return json.loads(reply.body, strict=False)
+            return json.loads(reply.content, strict=False)
         except ValueError:
-            raise IncompleteResultError(f"{self} broke off in the middle of an answer.") from None
+            raise self.incomplete("broke off in the middle of an answer") from None
 
-    def _send(self, operation: Operation) -> Reply:
-        attempt = 0
+    def _send(self, operation: Operation) -> Response:
+        """Only the body tells a time limit from a busy server, so no adapter can do the retries."""
+        retry = _RETRY
         while True:
-            backoff, attempt = FIRST_PAUSE * 2**attempt, attempt + 1
-            reply = self._try(operation)
-            if isinstance(reply, Reply):
-                self.last_headers = reply.headers
-                if reply.status in (200, 201, 204) and not hit_time_limit(reply):
-                    return reply
-                pause = _pause(reply, backoff, operation.is_query)
-                error = reply_error(self.door, reply, self.transport.secrets)
-            else:
+            error: EndpointError
+            try:
+                reply = self.transport.send(self.connection, operation)
+            except RequestException as cause:
+                error = failures.connection_error(self.connection.address, cause, self.transport)
                 # An update whose reply was lost may have been carried out.
-                pause = backoff if operation.is_query and isinstance(reply, _DROPPED) else None
-                where, seconds = self.door.address, self.transport.timeout
-                error = connection_error(where, reply, seconds, self.transport.secrets)
-                if isinstance(reply, _DROPPED):
-                    error = IncompleteResultError(str(error))
-            if pause is None or pause > LONGEST_PAUSE or attempt == ATTEMPTS:
+                is_repeatable = operation.is_query and isinstance(error, failures.DroppedError)
+                pause = 0.0 if is_repeatable else None
+            else:
+                self._last_headers = reply.headers
+                if reply.status_code in (200, 201, 204) and not failures.hit_time_limit(reply):
+                    return reply
+                error = failures.reply_error(self.connection, reply, self.transport.secrets)
+                pause = _pause(reply, operation.is_query)
+            if pause is None or pause > _LONGEST_PAUSE:
                 raise error
-            time.sleep(pause)
-
-    def _try(self, operation: Operation) -> object:
-        """A reply, or why there is none. That is never chained, as it may quote the URL."""
-        try:
-            return self.transport.send(self.door, operation)
-        except (OSError, HTTPException) as error:
-            return error.reason if isinstance(error, URLError) else error
+            try:
+                retry = retry.increment()
+            except MaxRetryError:
+                raise error from None
+            time.sleep(max(pause, retry.get_backoff_time()))
 
 
-def _pause(reply: Reply, backoff: float, is_query: bool) -> float | None:
-    """How long to wait before trying again, if that could help."""
-    if reply.body.startswith(_VIRTUOSO_DEADLOCK):
-        return backoff
-    if hit_time_limit(reply) or reply.status not in (429, 502, 503):
+def _pause(reply: Response, is_query: bool) -> float | None:
+    """The least time to wait before trying again, if that could help."""
+    if failures.is_deadlock(reply):
+        return 0
+    if failures.hit_time_limit(reply) or reply.status_code not in (429, 502, 503):
         return None
-    asked = reply.headers.get("Retry-After", "").strip()
-    try:
-        if asked.isdecimal():
-            return int(asked)
-        return max(parsedate_to_datetime(asked).timestamp() - time.time(), backoff)
-    except ValueError:
-        return backoff if is_query or reply.status == 429 else None
+    with suppress(InvalidHeader):
+        return _RETRY.parse_retry_after(reply.headers.get("Retry-After", ""))
+    return 0 if is_query or reply.status_code == 429 else None

@@ -33,6 +33,6 @@ def zoo(oxigraph):
 def pauses(monkeypatch):
     """The seconds that the client would have waited between attempts."""
     waited = []
-    clock = types.SimpleNamespace(sleep=waited.append, time=client.time.time)
+    clock = types.SimpleNamespace(sleep=waited.append)
     monkeypatch.setattr(client, "time", clock)
     return waited

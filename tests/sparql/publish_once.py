@@ -2,7 +2,7 @@
 
 import sys
 
-from kg2tax.sparql import Endpoint
+from kg2tax.sources.endpoint import Endpoint
 from tests.sparql.samples import TARGET, document
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ from kg2tax.rdf.vocabulary import (
     TYPE,
     Namespace,
 )
+from kg2tax.sources.endpoint import Endpoint
 from kg2tax.sources.files import FileSource, file_inputs
 from kg2tax.sources.protocol import TRIPLE_COLUMNS, Selection
-from kg2tax.sparql import Endpoint
 
 AWKWARD = Path(__file__).with_name("awkward.ttl")
 ZOO = Namespace("http://example.org/zoo/")

@@ -2,7 +2,6 @@
 
 import base64
 import copy
-import hashlib
 import ssl
 import threading
 import time
@@ -17,9 +16,8 @@ from SPARQLWrapper import DIGEST, SPARQLWrapper
 
 from kg2tax import __version__
 from kg2tax.errors import EndpointError, OutputError, UsageError
+from kg2tax.sources.endpoint import Endpoint
 from kg2tax.sources.protocol import Selection
-from kg2tax.sparql import Endpoint
-from kg2tax.sparql.login import Login
 from tests.sparql.relay import Response
 from tests.sparql.samples import (
     AWKWARD,
@@ -69,25 +67,31 @@ def test_fuseki_with_digest_and_its_dataset_url(start_store):
         assert source.names == (f"{store.origin}/films",)
 
 
-def test_digest_with_sha_256():
-    login = Login('a"b', "pass", {})
-    assert login.accept(['Basic realm="x"', 'Digest realm="a, b", nonce="n", algorithm=SHA-256'])
+def test_digest_is_preferred_to_basic_so_the_password_is_not_sent(zoo, relay):
+    offer = {"WWW-Authenticate": 'Basic realm="x", Digest realm="x", nonce="n", algorithm=SHA-256'}
 
-    def sha(text):
-        return hashlib.sha256(text.encode()).hexdigest()
+    def behaviour(request, forward):
+        return forward(request) if request.headers["Authorization"] else Response(401, b"", offer)
 
-    expected = sha(sha('a"b:a, b:pass') + ":n:" + sha("POST:/sparql"))
-    header = login.headers("/sparql")["Authorization"].decode()
-    assert header.startswith('Digest username="a\\"b", realm="a, b"')
-    assert f'response="{expected}"' in header
+    front = relay(zoo, behaviour)
+    assert_reads_zoo(Endpoint(front.query_url, user=USER, password=SECRET))
+    assert {r.headers.get("Authorization", "")[:6] for r in front.requests} == {"", "Digest"}
+
+
+def test_a_netrc_file_does_not_replace_the_token(zoo, relay, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login ann password other")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    front = relay(zoo)
+    assert_reads_zoo(endpoint(front, token="abc"))
+    assert {request.headers["Authorization"] for request in front.requests} == {"Bearer abc"}
 
 
 @pytest.mark.parametrize("name", ["fuseki-tdb2-password", "virtuoso-debian", "virtuoso-7.2.16"])
 def test_a_missing_or_wrong_password_says_what_to_do(empty_store, name):
     store = empty_store(name)
-    with pytest.raises(EndpointError, match="Log in with --user"):
+    with pytest.raises(EndpointError, match="Log in with `user`"):
         Endpoint(store.query_url).check_target(TARGET)
-    with pytest.raises(EndpointError, match="Check --user and the password"):
+    with pytest.raises(EndpointError, match="Check `user` and the password"):
         Endpoint(store.query_url, user=USER, password="wrong").check_target(TARGET)
 
 
@@ -104,7 +108,7 @@ def test_a_graph_hidden_from_anonymous_readers_is_not_overwritten(start_store):
 def test_a_read_only_store_is_found_out_early(start_store):
     with (
         start_store(Fuseki, on_disk=True, writable=False) as store,
-        pytest.raises(EndpointError, match=r"read-only.*--update-endpoint"),
+        pytest.raises(EndpointError, match=r"read-only.*`update_endpoint`"),
     ):
         endpoint(store).check_target(TARGET)
 
@@ -164,7 +168,7 @@ def test_nobody_listening():
 def test_a_silent_server_times_out(zoo, relay):
     released = threading.Event()
     front = relay(zoo, lambda *_: released.wait(60) and None)
-    with pytest.raises(EndpointError, match=r"silent for 0\.2 seconds.*--timeout"):
+    with pytest.raises(EndpointError, match=r"silent for 0\.2 seconds.*`timeout`"):
         endpoint(front, timeout=0.2).schema()
     released.set()
 
@@ -185,7 +189,7 @@ def test_a_busy_server_is_given_the_time_it_asks_for(zoo, relay, pauses):
     ]
     front = relay(zoo, lambda request, forward: answers.pop(0) if answers else forward(request))
     assert_reads_zoo(endpoint(front))
-    assert pauses == [7, pytest.approx(55, abs=5), 2, 4]
+    assert pauses == [7, pytest.approx(55, abs=5), 4, 8]
 
 
 @pytest.mark.parametrize(("seconds", "requests"), [("1", 5), ("86400", 1)])
@@ -201,11 +205,11 @@ def test_tls_with_a_private_authority(zoo, relay, tmp_path):
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     front = relay(zoo, tls=tls)
-    with pytest.raises(EndpointError, match=r"not trusted.*--ca-file"):
+    with pytest.raises(EndpointError, match=r"not trusted.*`ca_file`"):
         endpoint(front).schema()
     assert front.requests == []
     assert_reads_zoo(endpoint(front, ca_file=tmp_path / "ca.pem"))
-    with pytest.raises(UsageError, match="--ca-file"):
+    with pytest.raises(UsageError, match="`ca_file`"):
         endpoint(front, ca_file=AWKWARD)
 
 
@@ -244,6 +248,8 @@ WAYS_TO_LOG_IN = {
     "password in the URL": lambda url: Endpoint(url.replace("//", f"//{USER}:{TYPED_SECRET}@")),
     "token in the URL": lambda url: Endpoint(url.replace("//", f"//{TYPED_SECRET}@")),
     "parameter": lambda url: Endpoint(f"{url}?apikey={TYPED_SECRET}"),
+    "session": lambda url: Endpoint(f"{url};jsessionid=hush9"),
+    "key in the path": lambda url: Endpoint(url.replace("/query", "/7hush9X2/query")),
     "SPARQLWrapper": with_secret_everywhere,
 }
 
@@ -259,7 +265,8 @@ def after_login(behaviour):
     return lambda request, _: behaviour(request) if shows_secret(str(request)) else CHALLENGE
 
 
-@pytest.mark.parametrize("way", WAYS_TO_LOG_IN)
+# Where a path leads is the server's choice.
+@pytest.mark.parametrize("way", sorted(WAYS_TO_LOG_IN.keys() - {"session", "key in the path"}))
 def test_no_secret_follows_a_redirect_to_another_server(zoo, relay, way):
     other = relay(zoo)
     home = relay(
@@ -302,7 +309,8 @@ def test_no_secret_is_in_an_error_or_a_name(zoo, relay, pauses, way, answer):
         source.schema()
     assert shows_secret(str(front.requests[-1]))
     assert not shows_secret("".join(traceback.format_exception(caught.value)))
-    assert source.names == (front.query_url,)
+    assert not shows_secret(f"{source.names} {caught.value!r}")
+    assert caught.value.url == source.names[0]
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from kg2tax.errors import EndpointError, IncompleteResultError, OutputError
-from kg2tax.sparql import turns
-from kg2tax.sparql.runs import Run
+from kg2tax.sparql.publish import lease
+from kg2tax.sparql.publish.staging import Staging
 from tests.sparql.relay import Response
 from tests.sparql.samples import TARGET, TARGET_IRI, clusters_in, document, endpoint, working_graphs
 from tests.stores import STORES, Virtuoso
@@ -52,19 +52,19 @@ class Vanished(BaseException):
 @pytest.mark.parametrize("name", ["oxigraph", "fuseki-memory", "virtuoso-7.2.16"])
 def test_a_run_may_stop_before_any_update(empty_store, monkeypatch, name):
     store = empty_store(name)
-    monkeypatch.setattr(turns, "_SHORTEST_CLAIM", 0)
-    monkeypatch.setattr(turns, "_RENEWAL_SECONDS", 600)
+    monkeypatch.setattr(lease, "_SHORTEST_LEASE", 0)
+    monkeypatch.setattr(lease, "_RENEWAL_SECONDS", 600)
     assert_next_run_recovers(store)
     seen = set()
     for allowed in itertools.count():
         source = endpoint(store)
         transport, updates = source._client.transport, []
 
-        def send(door, operation, send=transport.send, updates=updates, allowed=allowed):
+        def send(connection, operation, send=transport.send, updates=updates, allowed=allowed):
             updates.extend([] if operation.is_query else [operation])
             if len(updates) > allowed:
                 raise Vanished
-            return send(door, operation)
+            return send(connection, operation)
 
         transport.send = send
         with contextlib.suppress(Vanished):
@@ -149,22 +149,22 @@ def test_two_runs_at_once_do_not_mix(store):
     assert_next_run_recovers(store)
 
 
-def test_a_claim_that_races_with_its_revocation_revives_nothing(oxigraph):
+def test_a_lease_that_races_with_its_revocation_revives_nothing(oxigraph):
     writer = endpoint(oxigraph)._writer
     with ThreadPoolExecutor() as pool:
         for _ in range(100):
-            run = Run.new(writer, TARGET)
+            run = Staging(writer, TARGET)
             run.begin()
-            for update in [pool.submit(turns._claim, run, 1), pool.submit(run.revoke)]:
+            for update in [pool.submit(lease._take, run, 1), pool.submit(run.revoke)]:
                 update.result()
-            assert not run.is_valid()
+            assert not run.holds_lock()
             run.clear_away()
     assert working_graphs(oxigraph) == []
 
 
-def test_a_slow_update_keeps_its_turn(oxigraph, relay, monkeypatch):
-    monkeypatch.setattr(turns, "_SHORTEST_CLAIM", 2)
-    monkeypatch.setattr(turns, "_RENEWAL_SECONDS", 0.2)
+def test_a_slow_update_keeps_its_lease(oxigraph, relay, monkeypatch):
+    monkeypatch.setattr(lease, "_SHORTEST_LEASE", 2)
+    monkeypatch.setattr(lease, "_RENEWAL_SECONDS", 0.2)
     rival_waited = []
 
     def rival():
@@ -186,8 +186,8 @@ def test_a_slow_update_keeps_its_turn(oxigraph, relay, monkeypatch):
 
 
 def test_a_run_that_was_taken_for_dead_cannot_publish(store, relay, monkeypatch):
-    monkeypatch.setattr(turns, "_SHORTEST_CLAIM", 0)
-    monkeypatch.setattr(turns, "_RENEWAL_SECONDS", 600)
+    monkeypatch.setattr(lease, "_SHORTEST_LEASE", 0)
+    monkeypatch.setattr(lease, "_RENEWAL_SECONDS", 600)
     overtaken = []
 
     def behaviour(request, forward):

@@ -140,7 +140,7 @@ def test_it_is_refused_if_the_parts_fail_too(zoo, relay, pauses, fault):
         response = forward(request)
         return FAULTS[fault](response) if "GROUP_CONCAT" in request.query else response
 
-    with pytest.raises(IncompleteResultError, match="--subject-class"):
+    with pytest.raises(IncompleteResultError, match="`subject_class`"):
         endpoint(relay(zoo, behaviour)).read_tags(Selection(), subjects=False)
 
 

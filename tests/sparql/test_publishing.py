@@ -7,7 +7,8 @@ from kg2tax.errors import InputError, OutputError
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, SUBCLASS_OF
 from kg2tax.sources.protocol import Selection
-from kg2tax.sparql import GraphChange, writing
+from kg2tax.sparql.publish.publisher import GraphChange
+from kg2tax.sparql.publish.writer import Writer
 from tests.sparql.samples import (
     AWKWARD,
     AWKWARD_TEXT,
@@ -47,7 +48,7 @@ def texts(result):
 @pytest.mark.parametrize("uploads", [True, False], ids=["graph store", "updates alone"])
 def test_a_result_replaces_the_last_one(store, monkeypatch, uploads):
     if not uploads:
-        monkeypatch.setattr(writing, "upload_address", lambda *_: None)
+        monkeypatch.setattr(Writer, "_try_upload", lambda *_: False)
     store.load(AWKWARD)
     sizes = store.sizes()
     first, second = document("first", members=30), document("second", members=1200, axioms=90)

@@ -125,7 +125,7 @@ def test_a_subject_query_keeps_its_limit_beside_a_subject_class(store):
         ("ASK { ?s a ?o }", "one variable"),
         ("SELECT * { ?s a ?o }", "one variable"),
         ("SELECT ?s ?o { ?s a ?o }", "one variable"),
-        ("SELECT ?s FROM <urn:g> { ?s a ?o }", "--graph"),
+        ("SELECT ?s FROM <urn:g> { ?s a ?o }", "`graphs`"),
     ],
 )
 def test_an_unfit_subject_query_is_refused(oxigraph, query, complaint):

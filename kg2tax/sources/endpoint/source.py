@@ -1,0 +1,118 @@
+"""A SPARQL endpoint as a `Source`, and as a place for results."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from kg2tax.errors import OutputError, UsageError
+from kg2tax.model import Progress, PropertyUse, Tag, Term, no_progress
+from kg2tax.rdf.document import Document
+from kg2tax.rdf.terms import iri, text_of
+from kg2tax.sources.endpoint import reads
+from kg2tax.sources.endpoint.catalogue import Catalogue
+from kg2tax.sources.endpoint.tags import property_use, read_tags
+from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
+from kg2tax.sparql.client import Client
+from kg2tax.sparql.publish.publisher import GraphChange, Publisher
+from kg2tax.sparql.publish.staging import WORKING_GRAPHS
+from kg2tax.sparql.publish.writer import Writer
+from kg2tax.sparql.reader import Reader
+from kg2tax.sparql.scope import Scope, only
+from kg2tax.sparql.transport import Target, Transport
+
+
+class Endpoint:
+    """Nothing is sent until the first question.
+
+    `target` is the query URL, or a `SPARQLWrapper` whose settings are copied. `graphs` are the
+    named graphs to read; by default that is all of the user's data. `settings` go to `Transport`.
+    """
+
+    def __init__(
+        self,
+        target: Target,
+        *,
+        graphs: Sequence[Term] = (),
+        progress: Progress = no_progress,
+        **settings: Any,
+    ) -> None:
+        transport = Transport(target, **settings)
+        self._client = Client(transport)
+        try:
+            self._graphs = sorted(set(graphs or map(iri, transport.graphs)))
+        except ValueError as error:
+            raise UsageError(f"A default graph is not an absolute IRI: {error}.") from error
+        self._progress = progress
+        self.names = (str(self._client),)
+        self.warnings: list[str] = []
+
+    def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
+        if selection.subject_query and self._scope.default and self._scope.named:
+            self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
+        return read_tags(self._reader, self._scope, selection, self._progress, subjects=subjects)
+
+    def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
+        return reads.statements(self._reader, self._scope, predicates, about)
+
+    def schema(self) -> pl.DataFrame:
+        return reads.schema(self._reader, self._scope)
+
+    def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
+        return property_use(self._reader, self._scope, selection, tags, self._progress)
+
+    def pair_facts(self, predicate: Term) -> PairFacts:
+        self._progress("Reading pairs", 0, None)
+        return reads.pair_facts(self._reader, self._scope, predicate)
+
+    def survey(self) -> Survey:
+        self._progress("Counting", 0, None)
+        return Survey(
+            Catalogue(self._reader).summaries(),
+            self._reader.count(self._scope.bind("survey/subjects")),
+            reads.predicate_summaries(self._reader, self._scope),
+        )
+
+    def check_target(self, graph: Term) -> None:
+        """Raise now what `publish` would raise later, as far as that is quick to find out."""
+        self._publisher(graph).check(quickly=True)
+        self._writer.require_access()
+
+    def publish(self, document: Document, graph: Term, *, dry_run: bool = False) -> GraphChange:
+        """Replace a graph. Raises `OutputError` if it holds anything that kg2tax did not write."""
+        return self._publisher(graph).publish(document, dry_run=dry_run)
+
+    def remove(self, graph: Term, *, dry_run: bool = False) -> GraphChange:
+        """Delete a result. Raises as `publish` does, or `InputError` if there is no such graph."""
+        return self._publisher(graph).remove(dry_run=dry_run)
+
+    def stored_statements(self, graph: Term, predicates: Sequence[Term]) -> pl.DataFrame:
+        """The triples of a result graph that have these predicates and no blank node."""
+        return reads.statements(self._writer.reader, only(graph), predicates, None)
+
+    def _publisher(self, graph: Term) -> Publisher:
+        name = text_of(graph)
+        if graph in self._graphs:
+            raise OutputError(f"{name} is being read.", "Write to another graph.", target=name)
+        if graph.startswith(WORKING_GRAPHS):
+            raise OutputError(f"{name} is a name that kg2tax keeps for staging.", target=name)
+        # A scope that lists the graphs to leave out would not know of the new one.
+        vars(self).pop("_scope", None)
+        return Publisher(self._writer, graph, self._progress)
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self._client, self._warn, self._client.identify())
+
+    @cached_property
+    def _scope(self) -> Scope:
+        return Catalogue(self._reader).scope(self._graphs)
+
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self._reader)

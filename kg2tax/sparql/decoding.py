@@ -1,0 +1,82 @@
+"""Makes terms of what a store sends: cells of a JSON result, or text that a query has packed.
+
+Packed text has a line for each row and a tab between cells. An IRI stands as it is, a blank node
+starts with `_:`, and a literal is a quote, its percent-encoded text, its language and its datatype.
+"""
+
+from typing import Any
+from urllib.parse import unquote
+
+import polars as pl
+
+from kg2tax.model import Term
+from kg2tax.rdf.terms import literal
+from kg2tax.rdf.vocabulary import XSD
+from kg2tax.sparql.binding import is_valid_iri
+
+# A blank node whose label the store keeps to itself, or a triple term.
+UNNAMED = "_:"
+# Stores take in IRIs with spaces and worse, which no RDF syntax or query could hold.
+INVALID = "<>"
+
+_PLAINLY_VALID = (
+    r"^<(?:https?://[A-Za-z0-9.-]+(?::[0-9]+)?/|urn:)"
+    r"(?:[A-Za-z0-9._~!$&'()*+,;=:@/?\u{A0}-\u{D7FF}-]|%[0-9A-Fa-f]{2})*(?:#[A-Za-z0-9._/-]*)?>$"
+)
+# Virtuoso keeps booleans as numbers.
+_BOOLEANS = {"0": "false", "1": "true"}
+
+
+def packing(variable: str, *, blank_labels: bool = False) -> str:
+    """A SPARQL expression for the packed text of a variable's value."""
+    v = f"?{variable}"
+    as_literal = (
+        f"""CONCAT('"', ENCODE_FOR_URI(STR({v})), " ", LANG({v}), " ", """
+        f"""COALESCE(STR(DATATYPE({v})), ""))"""
+    )
+    as_blank = f'CONCAT("_:", COALESCE(STR({v}), ""))' if blank_labels else '"_:"'
+    # Virtuoso holds every grouped subject to be an IRI, so blank nodes must be asked for first.
+    named = f'IF(isLiteral({v}), {as_literal}, IF(isIRI({v}), STR({v}), "_:"))'
+    return f"IF(isBlank({v}), {as_blank}, {named})"
+
+
+def unpacked(text: str) -> Term:
+    """The term for packed text. An IRI still has to pass `validated`.
+
+    >>> unpacked('"a%09b en ')
+    '"a\\\\tb"@en'
+    """
+    if text.startswith('"'):
+        encoded, language, datatype = [*text[1:].split(" ", 2), "", ""][:3]
+        return _literal(unquote(encoded), language, datatype)
+    return _blank(text[2:]) if text.startswith("_:") else f"<{text}>"
+
+
+def from_json(cell: dict[str, Any]) -> Term:
+    """The term for a cell. An IRI still has to pass `validated`."""
+    if cell["type"] == "uri":
+        return f"<{cell['value']}>"
+    if cell["type"] in ("literal", "typed-literal"):
+        return _literal(cell["value"], cell.get("xml:lang", ""), cell.get("datatype", ""))
+    return _blank(cell["value"]) if cell["type"] == "bnode" else UNNAMED
+
+
+def validated(terms: pl.Series) -> pl.Series:
+    """The same terms, with `INVALID` for each that looks like an IRI and is none."""
+    doubtful = terms.filter(terms.str.starts_with("<") & ~terms.str.contains(_PLAINLY_VALID))
+    invalid = [term for term in doubtful.unique() if not is_valid_iri(term)]
+    return terms.replace(invalid, INVALID) if invalid else terms
+
+
+def _blank(label: str) -> Term:
+    return f"_:b{label.encode().hex()}" if label else UNNAMED
+
+
+def _literal(text: str, language: str, datatype: str) -> Term:
+    kind = f"<{datatype}>" if datatype else None
+    if kind == XSD["boolean"]:
+        text = _BOOLEANS.get(text, text)
+    try:
+        return literal(text, language=language, datatype=kind)
+    except ValueError:
+        return INVALID

@@ -1,0 +1,44 @@
+"""What kg2tax must know about a store. The defaults are plain SPARQL 1.1."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kg2tax.sparql.address import Address
+
+
+def usual_update_addresses(query: Address, has_user: bool) -> list[Address]:
+    if query.last_segment in ("query", "sparql"):
+        return [query.beside("update"), query]
+    return [query, query.below("update")]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    # Found in the URL's path, the headers of an answer, or the answer to `graphs/product.rq`.
+    signature: str = ""
+
+    # Patterns in the text of an error.
+    time_limit: str = ""
+    no_rights: str = ""
+    deadlock: str = ""
+    echoed_query: str = ""
+
+    row_cap: int | None = None  # as the store is shipped
+    # Whether a query fails where other stores would aggregate over part of the data.
+    aggregates_are_whole: bool = False
+    has_default_graph: bool = True
+    lists_graphs: bool = True  # without a scan
+    system_graphs: str = ""  # a pattern for their IRIs
+
+    # Where updates may go, the likeliest first, given the query address and if there is a user.
+    update_addresses: Callable[[Address, bool], list[Address]] = usual_update_addresses
+    # The Graph Store Protocol service that goes with an update address.
+    upload_address: Callable[[Address], Address | None] = lambda update: None
+    # Whether the query address may show as empty a graph that the account can overwrite.
+    hides_private_graphs: bool = False
+    one_update_at_a_time: bool = False
+    replace_update: str = "publish/replace.ru"
+    commits_at_time_limit: bool = False
+    # What to put before a DROP that has met the time limit.
+    slow_drop_prologue: str = ""

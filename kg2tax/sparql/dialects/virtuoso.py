@@ -1,0 +1,42 @@
+"""OpenLink Virtuoso 7."""
+
+from kg2tax.sparql.address import Address
+from kg2tax.sparql.dialects.dialect import Dialect
+
+_UPLOADS = {"sparql-auth": "sparql-graph-crud-auth", "sparql": "sparql-graph-crud"}
+
+
+def _update_addresses(query: Address, has_user: bool) -> list[Address]:
+    is_anonymous_service = has_user and query.last_segment == "sparql"
+    return [query.beside("sparql-auth"), query] if is_anonymous_service else [query]
+
+
+def _upload_address(update: Address) -> Address | None:
+    service = _UPLOADS.get(update.last_segment)
+    return update.beside(service) if service else None
+
+
+VIRTUOSO = Dialect(
+    "Virtuoso",
+    signature=r"^(Server|product): .*Virtuoso",
+    time_limit="S1TAT|SR171|execution time",
+    no_rights=r"Virtuoso \w+ Error (SR186|SR619)",
+    deadlock="^Virtuoso 40001 ",
+    echoed_query="SPARQL query:.*",
+    row_cap=10_000,
+    has_default_graph=False,
+    lists_graphs=False,
+    system_graphs=(
+        "http://www[.]openlinksw[.]com/schemas/.*"
+        "|http://www[.]w3[.]org/(ns/ldp|2002/07/owl)#"
+        "|http://(localhost|localuriqaserver)(:[0-9]+)?/(sparql|DAV/?)"
+        "|urn:(activitystreams-owl:map|core:services:sparql|rules[.]skos)"
+    ),
+    update_addresses=_update_addresses,
+    upload_address=_upload_address,
+    hides_private_graphs=True,
+    one_update_at_a_time=True,
+    replace_update="publish/virtuoso_replace.ru",
+    commits_at_time_limit=True,
+    slow_drop_prologue="DEFINE sql:log-enable 3 ",  # commits row by row
+)

@@ -1,0 +1,93 @@
+"""Keeps runs that write to one graph out of each other's way, whether they are alive or killed.
+
+Each run has a staging graph and a lock, which is a graph too. The update that publishes does
+nothing without the lock. So a run may clear away any other without knowing whether it is dead:
+it revokes the lock first, and the other can then no longer publish what is left of its staging.
+"""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, field, replace
+
+from kg2tax.errors import EndpointError, OutputError
+from kg2tax.model import Term
+from kg2tax.rdf.terms import text_of
+from kg2tax.sparql.binding import bind, bind_known
+from kg2tax.sparql.publish.writer import Writer
+from kg2tax.sparql.scope import named_graphs
+
+WORKING_GRAPHS = _STAGING, _LOCK = ("<urn:kg2tax:staging:", "<urn:kg2tax:lock:")
+
+
+@dataclass(frozen=True)
+class Staging:
+    """The working graphs of one run."""
+
+    writer: Writer
+    target: Term
+    name: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @property
+    def graph(self) -> Term:
+        return f"{_STAGING}{self._target_key}:{self.name}>"
+
+    @property
+    def lock(self) -> Term:
+        return f"{_LOCK}{self._target_key}:{self.name}>"
+
+    @property
+    def _target_key(self) -> str:
+        return hashlib.sha256(self.target.encode()).hexdigest()[:16]
+
+    def begin(self) -> None:
+        self.writer.update(bind("publish/lock.ru", lock=self.lock, target=self.target))
+        if not self.holds_lock():
+            client = self.writer.reader.client
+            raise EndpointError(
+                f"An update was accepted, but {client} does not show it.",
+                "Check that `update_endpoint` belongs to the same dataset.",
+                url=str(client),
+            )
+
+    def holds_lock(self) -> bool:
+        return self.writer.reader.client.finds(bind("publish/has_lock", lock=self.lock))
+
+    def require_lock(self) -> None:
+        if not self.holds_lock():
+            raise self.overtaken()
+
+    def overtaken(self) -> OutputError:
+        name = text_of(self.target)
+        cause = f"Another run wrote to {name} at the same time, and its result stands."
+        return OutputError(cause, "Run again to replace it.", target=name)
+
+    def others(self) -> list["Staging"]:
+        """Every other run on this target that has left a graph in the store."""
+        starts = tuple(f"{start}{self._target_key}:" for start in WORKING_GRAPHS)
+        graphs = named_graphs(self.writer.reader)
+        runs = {self.owner_of(graph) for graph in graphs if graph.startswith(starts)}
+        return sorted(runs - {self}, key=lambda run: run.name)
+
+    def owner_of(self, graph: Term) -> "Staging":
+        """The run on the same target whose working graph this is."""
+        return replace(self, name=graph[:-1].rpartition(":")[2])
+
+    def replace_target(self) -> None:
+        """Make the target equal to the staging graph and give up the lock, in one transaction."""
+        update = bind_known(
+            self.writer.dialect.replace_update,
+            target=self.target,
+            staging=self.graph,
+            lock=self.lock,
+            shared=f"{_LOCK}{self._target_key}>",
+            unlock=self.writer.dropping(self.lock),
+        )
+        self.writer.update(update)
+
+    def revoke(self) -> None:
+        """Where updates run one at a time, this waits for one that is already publishing."""
+        self.writer.update(self.writer.dropping(self.lock))
+
+    def clear_away(self) -> None:
+        self.revoke()
+        self.writer.drop(self.graph)

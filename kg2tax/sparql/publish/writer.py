@@ -1,0 +1,144 @@
+"""Finds where a store takes updates, and sends it triples."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+
+import polars as pl
+
+from kg2tax.errors import EndpointError
+from kg2tax.model import Term
+from kg2tax.rdf.terms import text_of
+from kg2tax.sparql.binding import Query, bind
+from kg2tax.sparql.client import Client
+from kg2tax.sparql.failures import RefusedError, TimeLimitError
+from kg2tax.sparql.reader import Reader
+from kg2tax.sparql.scope import has_triples, size_of
+
+UPLOAD_SIZE = 50_000
+# Virtuoso compiles an update to SQL, and runs out of room not far beyond these.
+_INSERT_SIZE = 1000
+_INSERT_SIZE_WITH_BLANKS = 100
+_NO_SUCH_SERVICE = frozenset({400, 404, 405, 415})
+
+
+class Writer:
+    def __init__(self, source: Reader) -> None:
+        self.dialect = source.dialect
+        self._source = source
+        self._transport = source.client.transport
+        self._can_upload: bool | None = None
+
+    @cached_property
+    def reader(self) -> Reader:
+        """Sees what `update` could destroy."""
+        if not self.dialect.hides_private_graphs:
+            return self._source
+        return Reader(self._updater, self._source.warn, self.dialect)
+
+    def require_access(self) -> None:
+        """Raises `EndpointError` unless the store takes updates from this user."""
+        _ = self._updater
+
+    def update(self, update: Query) -> None:
+        with _interrupt_deferred():
+            self._updater.write(update.prologue + update.text)
+
+    def dropping(self, graph: Term) -> Query:
+        name = "publish/drop.ru" if self.dialect.one_update_at_a_time else "publish/drop_raced.ru"
+        return bind(name, graph=graph)
+
+    def drop(self, graph: Term) -> None:
+        for prologue in ("", self.dialect.slow_drop_prologue):
+            with suppress(TimeLimitError):
+                self.update(replace(self.dropping(graph), prologue=prologue))
+            if not has_triples(self.reader, graph):
+                return
+        raise self._updater.incomplete(f"did not drop the graph {text_of(graph)}")
+
+    def add(self, graph: Term, triples: pl.DataFrame) -> None:
+        """Adds triples to a graph. The first call tries out the faster way, on an empty graph."""
+        if self._can_upload is None:
+            self._can_upload = self._try_upload(graph, triples)
+            if not self._can_upload:
+                self.drop(graph)
+                self._insert(graph, triples)
+        elif self._can_upload:
+            self._upload(graph, triples)
+        else:
+            self._insert(graph, triples)
+
+    def _insert(self, graph: Term, triples: pl.DataFrame) -> None:
+        has_blanks = triples["s"].str.starts_with("_:").any()
+        name = "publish/insert_blank_nodes.ru" if has_blanks else "publish/insert.ru"
+        for piece in pieces(triples, _INSERT_SIZE_WITH_BLANKS if has_blanks else _INSERT_SIZE):
+            self.update(bind(name, graph=graph, triples=Query(_n_triples(piece))))
+
+    def _try_upload(self, graph: Term, triples: pl.DataFrame) -> bool:
+        with suppress(EndpointError):
+            return self._upload(graph, triples) and size_of(self.reader, graph) == len(triples)
+        return False
+
+    def _upload(self, graph: Term, triples: pl.DataFrame) -> bool:
+        home = self._updater.connection
+        if service := self.dialect.upload_address(home.address):
+            address = replace(service, parameters=(*service.parameters, ("graph", text_of(graph))))
+            client = Client(self._transport, replace(home, address=address))
+            with _interrupt_deferred():
+                client.write(_n_triples(triples).encode())
+        return bool(service)
+
+    @cached_property
+    def _updater(self) -> Client:
+        home, given = self._transport.queries, self._transport.updates
+        addresses = self.dialect.update_addresses(home.address, bool(home.login.user))
+        refusals = []
+        for connection in [given] if given else [replace(home, address=a) for a in addresses]:
+            client = Client(self._transport, connection)
+            try:
+                client.write(bind("publish/drop.ru").text)
+                return client
+            except RefusedError as error:
+                if error.status not in _NO_SUCH_SERVICE:
+                    raise
+                refusals.append(f"{client} answered HTTP {error.status}")
+        raise EndpointError(
+            f"The store takes no updates: {', and '.join(refusals)}.",
+            "It may be read-only. Name its update URL in `update_endpoint`, or write a file.",
+            url=str(home.address),
+        )
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Holds back one Ctrl-C until the reply, or the store would write on after the clean-up."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
+    try:
+        yield
+    finally:
+        if signal.signal(signal.SIGINT, usual) is usual:
+            signal.raise_signal(signal.SIGINT)
+
+
+def pieces(triples: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
+    """Slices of about this size. A label names a blank node within one request only."""
+    subjects, start = triples["s"], 0
+    while start < len(triples):
+        end = min(start + size, len(triples))
+        last = subjects[end - 1]
+        while end < len(triples) and last.startswith("_:") and subjects[end] == last:
+            end += 1
+        yield triples[start:end]
+        start = end
+
+
+def _n_triples(triples: pl.DataFrame) -> str:
+    lines = pl.concat_str("s", "p", "o", pl.lit(".\n"), separator=" ")
+    return str(triples.select(lines.str.join()).item())
