@@ -9,7 +9,7 @@ from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import counted, say, say_json, session
 
 
-@click.command(short_help="Delete a result graph that kg2tax wrote.")
+@shared.command(short_help="Delete a result graph that kg2tax wrote.")
 @click.argument("endpoint")
 @click.option("--graph", metavar="IRI", required=True, help="The result graph.")
 @shared.dry_run

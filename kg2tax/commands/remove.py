@@ -1,21 +1,45 @@
 """`remove`: deletes a result graph."""
 
-from typing import Unpack
+from collections.abc import Callable
 
+from kg2tax.commands.keywords import options_in
 from kg2tax.errors import UsageError
+from kg2tax.model import Progress
 from kg2tax.rdf.terms import parse_iri
 from kg2tax.sources.opening import SourceLike, connect, is_endpoint
-from kg2tax.sources.options import ConnectionOptions, check_names
+from kg2tax.sources.options import ConnectionOptions, PathName
 
 
 def remove(
-    endpoint: SourceLike, graph: str, *, dry_run: bool = False, **options: Unpack[ConnectionOptions]
+    endpoint: SourceLike,
+    graph: str,
+    *,
+    dry_run: bool = False,
+    user: str | None = None,
+    password: str | Callable[[], str] | None = None,
+    token: str | None = None,
+    timeout: float | None = None,
+    ca_file: PathName | None = None,
+    update_endpoint: str | None = None,
+    progress: Progress | None = None,
 ) -> int:
     """Delete a graph that kg2tax wrote, and return how many triples it held.
 
     Raises `OutputError`, and deletes nothing, if it holds anything else.
+
+    Args:
+        endpoint: The URL of a SPARQL endpoint, or a configured `SPARQLWrapper`.
+        graph: The IRI of the result graph.
+        dry_run: Check and count the graph, and leave it in place.
+        user: The name to log in to an endpoint with.
+        password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
+        token: A bearer token. By default KG2TAX_TOKEN.
+        timeout: The longest wait for one answer, in seconds. By default 300.
+        ca_file: A certificate authority to trust for TLS.
+        update_endpoint: Where updates go, if not the store's usual place.
+        progress: Called with the name of a step, the work done and the total, if that is known.
     """
-    check_names(options, ConnectionOptions)
+    options = options_in(locals(), ConnectionOptions)
     if not is_endpoint(endpoint):
         raise UsageError("Give the endpoint's URL, starting with http:// or https://.")
     return connect(endpoint, options).remove(parse_iri(graph), dry_run=dry_run).triples_before

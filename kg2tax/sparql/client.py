@@ -14,7 +14,7 @@ from kg2tax.errors import EndpointError, IncompleteResultError
 from kg2tax.sparql import failures
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.connection import Connection
-from kg2tax.sparql.dialects import recognised
+from kg2tax.sparql.dialects import STANDARD, recognised
 from kg2tax.sparql.dialects.dialect import Dialect
 from kg2tax.sparql.transport import Operation, Transport
 
@@ -28,7 +28,13 @@ _LONGEST_PAUSE = 120
 class Client:
     """Talks to one URL, one request at a time."""
 
-    def __init__(self, transport: Transport, connection: Connection | None = None) -> None:
+    def __init__(
+        self,
+        transport: Transport,
+        connection: Connection | None = None,
+        dialect: Dialect = STANDARD,
+    ) -> None:
+        self.dialect = dialect
         self.transport = transport
         self.connection = connection or transport.queries
         self._last_headers: Mapping[str, str] = {}
@@ -36,12 +42,12 @@ class Client:
     def __str__(self) -> str:
         return str(self.connection.address)
 
-    def identify(self) -> Dialect:
+    def identify(self) -> None:
         """The first request to a server, and so the one that meets a wrong URL or password."""
         rows = self.select(bind("graphs/product"))
         products = [("product", row["product"]["value"]) for row in rows if "product" in row]
         path = ("path", self.connection.address.path)
-        return recognised([*self._last_headers.items(), *products, path])
+        self.dialect = recognised([*self._last_headers.items(), *products, path])
 
     def select(self, query: Query) -> list[Row]:
         """The rows that the server sent, which need not be all that there are."""

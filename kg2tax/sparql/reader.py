@@ -18,7 +18,6 @@ from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.client import Client, Row
 from kg2tax.sparql.decoding import INVALID, UNNAMED, from_json, packing, unpacked, validated
-from kg2tax.sparql.dialects.dialect import Dialect
 
 Answer = TypeVar("Answer")
 
@@ -46,12 +45,12 @@ class Table:
 
 
 class Reader:
-    def __init__(self, client: Client, warn: Callable[[str], None], dialect: Dialect) -> None:
+    def __init__(self, client: Client, warn: Callable[[str], None]) -> None:
         self.client = client
         self.warn = warn
         # The most rows that the store is thought to send. It only steers: counts decide.
-        self.row_cap = dialect.row_cap
-        self.dialect = dialect
+        self.row_cap = client.dialect.row_cap
+        self.dialect = client.dialect
 
     def read(self, table: Table) -> pl.DataFrame:
         """Every row, as terms, except those with an invalid term."""

@@ -1,7 +1,7 @@
 """The graphs that a store has, and those in which a query's data patterns are matched."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kg2tax.errors import EndpointError
 from kg2tax.model import Term
@@ -48,12 +48,17 @@ def only(graph: Term | None) -> Scope:
     return Scope(default=False, named=(graph,)) if graph else Scope(default=True, named=())
 
 
+def scanning(reader: Reader, query: Query) -> Query:
+    """The same query or update, marked as one that goes through a whole graph."""
+    return replace(query, prologue=reader.dialect.scan_prologue)
+
+
 def has_triples(reader: Reader, graph: Term | None) -> bool:
     return reader.client.finds(only(graph).bind("graphs/has_triples"))
 
 
 def size_of(reader: Reader, graph: Term | None) -> int:
-    return reader.count(only(graph).bind("graphs/triples"))
+    return reader.count(scanning(reader, only(graph).bind("graphs/triples")))
 
 
 def named_graphs(reader: Reader) -> list[Term]:

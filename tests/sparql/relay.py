@@ -33,6 +33,9 @@ class Request:
         form = urlencode({**self.form, "query": [query]}, doseq=True)
         return Request(self.target, self.headers, form.encode())
 
+    def with_update(self, update):
+        return Request(self.target, self.headers, urlencode({"update": update}).encode())
+
     def __str__(self):
         return f"{self.target}\n{self.headers}\n{self.body.decode()}"
 

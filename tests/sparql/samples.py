@@ -52,8 +52,8 @@ def herd(folder, size, kinds=50):
     return path
 
 
-def document(name, members=3, axioms=2):
-    """A result in which every membership and axiom shows its name."""
+def document(name, members=3, axioms=2, shared=0):
+    """A result in which every axiom, and every membership but the `shared` ones, shows its name."""
     front = [
         (HEADER, TYPE, OWL["Ontology"]),
         (HEADER, FORMAT_VERSION, integer(1)),
@@ -71,6 +71,10 @@ def document(name, members=3, axioms=2):
     body += [
         (ZOO[f"animal{number}"], KG2TAX["inCluster"], f"<urn:kg2tax:cluster:{name}>")
         for number in range(members)
+    ]
+    body += [
+        (ZOO[f"plant{number}"], KG2TAX["inCluster"], "<urn:kg2tax:cluster:shared>")
+        for number in range(shared)
     ]
     front.append((HEADER, KG2TAX["tripleCount"], integer(len(front) + len(body) + 1)))
     blocks = [pl.DataFrame(rows, TRIPLE_COLUMNS, orient="row") for rows in (front, body)]

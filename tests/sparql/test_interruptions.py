@@ -2,10 +2,12 @@
 
 import contextlib
 import itertools
+import re
 import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 from pathlib import Path
@@ -20,10 +22,11 @@ from tests.sparql.samples import TARGET, TARGET_IRI, clusters_in, document, endp
 from tests.stores import STORES, Virtuoso
 
 OLD = {"old": 3}
+ON_DISK = ["oxigraph", "fuseki-tdb2-password", "virtuoso-debian", "virtuoso-7.2.16"]
 
 
 def publishes(request):
-    return "COPY" in request.update or "DELETE { GRAPH" in request.update
+    return f"DELETE {{ GRAPH {TARGET}" in request.update
 
 
 def stages_members(request):
@@ -102,29 +105,60 @@ def test_the_client_is_stopped_while_the_store_works(store, relay, moment, sent)
     assert_next_run_recovers(store)
 
 
-@pytest.mark.parametrize("name", [name for name in STORES if name != "fuseki-memory"])
-def test_the_server_is_killed_while_it_works(start_store, relay, pauses, name):
+@pytest.mark.parametrize("name", ON_DISK)
+def test_a_large_result_is_whole_after_every_restart(start_store, relay, pauses, name):
+    """Each result replaces more than 10,000 triples of the last one, and keeps as many."""
+    size, seconds = 10_500, []
+
+    def publish(target, name):
+        endpoint(target).publish(document(name, size, shared=size), TARGET)
+
+    def assert_whole_after_restart(*names):
+        store.kill()
+        store.start()
+        assert clusters_in(store) in [{name: size, "shared": size} for name in names]
+        endpoint(store).remove(TARGET, dry_run=True)  # which proves the checksum
+
+    def timed(request, forward):
+        started, response = time.monotonic(), forward(request)
+        seconds.extend([time.monotonic() - started] if publishes(request) else [])
+        return response
+
+    def killing(request, forward):
+        if publishes(request):
+            killer.start()
+        with contextlib.suppress(OSError, HTTPException):
+            response = forward(request)
+            if not publishes(request):
+                return response
+        killer.join()
+        return None
+
     with start_store(STORES[name]) as store:
-        for moment in (stages_members, publishes):
-            endpoint(store).publish(document("old"), TARGET)
+        publish(store, "first")
+        publish(relay(store, timed), "second")
+        assert_whole_after_restart("second")
+        killer = threading.Timer(0.6 * seconds[0], store.kill)
+        with pytest.raises(EndpointError):
+            publish(relay(store, killing), "first")
+        assert_whole_after_restart("first", "second")
+        for graph in working_graphs(store):  # spares the wait for the dead run's lease
+            if ":lock:" in graph:
+                store.update(f"DROP SILENT GRAPH <{graph}>")
+        assert_next_run_recovers(store)
 
-            killer = threading.Timer(0.05, store.kill)
 
-            def behaviour(request, forward, moment=moment, killer=killer):
-                if moment(request):
-                    killer.start()
-                with contextlib.suppress(OSError, HTTPException):
-                    response = forward(request)
-                    if not moment(request):
-                        return response
-                killer.join()
-                return None
-
-            with pytest.raises(EndpointError):
-                endpoint(relay(store, behaviour)).publish(document("new", 15_000), TARGET)
-            store.start()
-            assert clusters_in(store) in (OLD, {"new": 15_000})
-            assert_next_run_recovers(store)
+@pytest.mark.parametrize("name", ["virtuoso-debian", "virtuoso-7.2.16"])
+def test_virtuoso_has_no_choice_of_plan_for_a_whole_graph(empty_store, relay, name):
+    """One of its plans runs until the time limit, and it picks that one at random."""
+    store = empty_store(name)
+    front = relay(store)
+    endpoint(front).publish(document("first"), TARGET)
+    scans = {r.query for r in front.requests if TARGET in r.query and "?s ?p ?o" in r.query}
+    assert scans
+    for query in scans:
+        plan = store.sql(f"explain('sparql {' '.join(query.split())}');")
+        assert set(re.findall(r"RDF_QUAD\w*", plan)) == {"RDF_QUAD"}
 
 
 def test_two_runs_at_once_do_not_mix(store):
@@ -224,7 +258,7 @@ def test_a_lost_reply_to_the_publishing_update_is_no_failure(store, relay):
 
 
 def tearing(store):
-    """Leaves half a result, as a COPY does that meets the time limit of Virtuoso 7.2.16."""
+    """Leaves half a result, as an update does that meets the time limit of Virtuoso 7.2.16."""
 
     def behaviour(request, forward):
         response = forward(request)
@@ -236,7 +270,7 @@ def tearing(store):
     return behaviour
 
 
-def test_a_torn_copy_is_mended_by_this_run_or_the_next(empty_store, relay):
+def test_a_torn_result_is_mended_by_this_run_or_the_next(empty_store, relay):
     store = empty_store("virtuoso-7.2.16")
     source = endpoint(relay(store, tearing(store)))
     source.publish(document("new"), TARGET)
@@ -264,14 +298,24 @@ def test_a_torn_copy_is_mended_by_this_run_or_the_next(empty_store, relay):
 
 
 @pytest.mark.parametrize("from_conda", [False, True], ids=["debian", "7.2.16"])
-def test_publishing_under_a_real_time_limit(start_store, from_conda):
-    with start_store(Virtuoso, seconds=1, from_conda=from_conda) as store:
+def test_an_update_that_meets_a_real_time_limit_leaves_a_whole_result(
+    start_store, relay, from_conda
+):
+    endless = """INSERT { GRAPH <urn:g:count> { <urn:a> <urn:b> ?n } } WHERE {
+        SELECT (COUNT(*) AS ?n) {
+            ?a ?b ?c . ?d ?e ?f . ?g ?h ?i FILTER(STRLEN(CONCAT(STR(?c), STR(?f), STR(?i))) = 1)
+        } }; INSERT"""
+
+    def behaviour(request, forward):
+        if publishes(request):
+            request = request.with_update(request.update.replace("INSERT", endless))
+        return forward(request)
+
+    with start_store(Virtuoso, seconds=4, from_conda=from_conda) as store:
         endpoint(store).publish(document("old"), TARGET)
-        try:
-            endpoint(store).publish(document("new", 300_000), TARGET)
-        except EndpointError as error:
-            assert "time limit" in str(error)
-            assert clusters_in(store) == OLD
-        else:
-            assert clusters_in(store) == {"new": 300_000}
-            assert working_graphs(store) == []
+        # The older one rolls back. The newer one keeps the deletions, and kg2tax mends the graph.
+        refusal = pytest.raises(EndpointError, match=r"unchanged.*time limit")
+        with contextlib.nullcontext() if from_conda else refusal:
+            endpoint(relay(store, behaviour)).publish(document("new"), TARGET)
+        assert clusters_in(store) == ({"new": 3} if from_conda else OLD)
+        assert working_graphs(store) == []

@@ -21,9 +21,10 @@ def test_every_query_runs_unbound(store):
 def test_every_update_runs_unbound(oxigraph):
     updates = {path.stem: path.read_text() for path in QUERIES.rglob("*.ru")}
     for update in updates.values():
-        for step in (updates["lock"], updates["insert"], update):
-            oxigraph.update(step)
-    assert "urn:example:taxonomy" in oxigraph.sizes()
+        for step in ("lock", "insert", "replace", "lock"):
+            oxigraph.update(updates[step])
+        oxigraph.update(update)
+    assert oxigraph.sizes().keys() >= {"urn:example:taxonomy"}
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ class Virtuoso(Store):
         drops = "".join(f"SPARQL DROP SILENT GRAPH <{graph}>;" for graph in self.sizes())
         self.sql(f"log_enable(3, 1); {drops}")
 
-    def sql(self, statements: str) -> None:
+    def sql(self, statements: str) -> str:
         """Run SQL as the administrator, with the factory password."""
         client = self._program("isql" if self._from_conda else "isql-vt")
         done = subprocess.run(
@@ -93,6 +93,7 @@ class Virtuoso(Store):
         )
         if b"*** Error" in done.stdout:
             raise RuntimeError(done.stdout.decode(errors="replace"))
+        return done.stdout.decode(errors="replace")
 
     def _load(self, n_triples: bytes, graph: str | None) -> None:
         if graph is None:

@@ -107,7 +107,8 @@ class Endpoint:
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self._client, self._warn, self._client.identify())
+        self._client.identify()
+        return Reader(self._client, self._warn)
 
     @cached_property
     def _scope(self) -> Scope:

@@ -27,6 +27,8 @@ class Dialect:
     row_cap: int | None = None  # as the store is shipped
     # Whether a query fails where other stores would aggregate over part of the data.
     aggregates_are_whole: bool = False
+    # What to put before a query or update that goes through a whole graph.
+    scan_prologue: str = ""
     has_default_graph: bool = True
     lists_graphs: bool = True  # without a scan
     system_graphs: str = ""  # a pattern for their IRIs
@@ -38,7 +40,8 @@ class Dialect:
     # Whether the query address may show as empty a graph that the account can overwrite.
     hides_private_graphs: bool = False
     one_update_at_a_time: bool = False
-    replace_update: str = "publish/replace.ru"
+    # Sent in turn. Only the last changes the target.
+    replace_updates: tuple[str, ...] = ("publish/replace.ru",)
     commits_at_time_limit: bool = False
     # What to put before a DROP that has met the time limit.
     slow_drop_prologue: str = ""

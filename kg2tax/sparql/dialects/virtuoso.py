@@ -24,6 +24,9 @@ VIRTUOSO = Dialect(
     deadlock="^Virtuoso 40001 ",
     echoed_query="SPARQL query:.*",
     row_cap=10_000,
+    # Its statistics take a new graph's predicates to be rare. It may then look up each subject in
+    # the index that is sorted by object, which takes time in the square of the graph's size.
+    scan_prologue='DEFINE sql:table-option "index RDF_QUAD" ',
     has_default_graph=False,
     lists_graphs=False,
     system_graphs=(
@@ -36,7 +39,7 @@ VIRTUOSO = Dialect(
     upload_address=_upload_address,
     hides_private_graphs=True,
     one_update_at_a_time=True,
-    replace_update="publish/virtuoso_replace.ru",
+    replace_updates=("publish/virtuoso_find_stale.ru", "publish/virtuoso_replace.ru"),
     commits_at_time_limit=True,
     slow_drop_prologue="DEFINE sql:log-enable 3 ",  # commits row by row
 )

@@ -10,7 +10,7 @@ from kg2tax.rdf.vocabulary import KG2TAX, OWL, TYPE
 from kg2tax.sparql.binding import Query
 from kg2tax.sparql.decoding import packing
 from kg2tax.sparql.reader import Reader
-from kg2tax.sparql.scope import only, size_of
+from kg2tax.sparql.scope import only, scanning, size_of
 
 CHECKSUM = KG2TAX["checksum"]
 # Without this, a download of the graph would not be OWL 2 DL.
@@ -45,7 +45,8 @@ def state_of(reader: Reader, graph: Term) -> GraphState:
 
 def stored(reader: Reader, graph: Term) -> int:
     text = Query(f'(CONCAT({packing("s")}, " ", STR(?p), " ", {packing("o")}) AS ?text)')
-    return reader.client.number(only(graph).bind("publish/checksum", text=text), "checksum")
+    query = only(graph).bind("publish/checksum", text=text)
+    return reader.client.number(scanning(reader, query), "checksum")
 
 
 def of_plain(triples: pl.DataFrame) -> int:

@@ -12,7 +12,6 @@ from kg2tax.model import Progress, Term
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import TRIPLE_COUNT
 from kg2tax.rdf.terms import integer, text_of
-from kg2tax.sparql.binding import bind
 from kg2tax.sparql.failures import TimeLimitError
 from kg2tax.sparql.publish import checksum
 from kg2tax.sparql.publish.checksum import IS_PLAIN, GraphState, state_of
@@ -182,13 +181,9 @@ class Publisher:
         return checksum.stored(self._writer.reader, self._target) == state.stated_checksum
 
     def _is_torn(self) -> bool:
-        """Whether the target is part of a whole result that an earlier run staged."""
-        reader = self._writer.reader
+        """Whether the target is half-way to a whole result that an earlier run staged."""
         return any(
-            state_of(reader, run.graph).is_complete
-            and not reader.client.finds(
-                bind("publish/has_unstaged_triples", target=self._target, staging=run.graph)
-            )
+            state_of(self._writer.reader, run.graph).is_complete and run.accounts_for_target()
             for run in self._run.others()
         )
 

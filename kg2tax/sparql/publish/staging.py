@@ -14,7 +14,7 @@ from kg2tax.model import Term
 from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import bind, bind_known
 from kg2tax.sparql.publish.writer import Writer
-from kg2tax.sparql.scope import named_graphs
+from kg2tax.sparql.scope import has_triples, named_graphs, scanning
 
 WORKING_GRAPHS = _STAGING, _LOCK = ("<urn:kg2tax:staging:", "<urn:kg2tax:lock:")
 
@@ -30,6 +30,11 @@ class Staging:
     @property
     def graph(self) -> Term:
         return f"{_STAGING}{self._target_key}:{self.name}>"
+
+    @property
+    def stale(self) -> Term:
+        """For the target's outdated triples, where a store must collect them beforehand."""
+        return f"{_STAGING}{self._target_key}:stale:{self.name}>"
 
     @property
     def lock(self) -> Term:
@@ -74,15 +79,18 @@ class Staging:
 
     def replace_target(self) -> None:
         """Make the target equal to the staging graph and give up the lock, in one transaction."""
-        update = bind_known(
-            self.writer.dialect.replace_update,
-            target=self.target,
-            staging=self.graph,
-            lock=self.lock,
-            shared=f"{_LOCK}{self._target_key}>",
-            unlock=self.writer.dropping(self.lock),
-        )
-        self.writer.update(update)
+        graphs = {"target": self.target, "staging": self.graph, "stale": self.stale}
+        locks = {"lock": self.lock, "shared": f"{_LOCK}{self._target_key}>"}
+        unlock = self.writer.dropping(self.lock)
+        for name in self.writer.dialect.replace_updates:
+            update = bind_known(name, **graphs, **locks, unlock=unlock)
+            self.writer.update(scanning(self.writer.reader, update))
+
+    def accounts_for_target(self) -> bool:
+        """Whether the target holds only what this run has staged, or has set out to delete."""
+        graphs = {"target": self.target, "staging": self.graph, "stale": self.stale}
+        query = bind("publish/has_unstaged_triples", **graphs)
+        return not self.writer.reader.client.finds(scanning(self.writer.reader, query))
 
     def revoke(self) -> None:
         """Where updates run one at a time, this waits for one that is already publishing."""
@@ -90,4 +98,6 @@ class Staging:
 
     def clear_away(self) -> None:
         self.revoke()
+        if has_triples(self.writer.reader, self.stale):
+            self.writer.drop(self.stale)
         self.writer.drop(self.graph)

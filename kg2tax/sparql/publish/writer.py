@@ -37,7 +37,7 @@ class Writer:
         """Sees what `update` could destroy."""
         if not self.dialect.hides_private_graphs:
             return self._source
-        return Reader(self._updater, self._source.warn, self.dialect)
+        return Reader(self._updater, self._source.warn)
 
     def require_access(self) -> None:
         """Raises `EndpointError` unless the store takes updates from this user."""
@@ -97,7 +97,7 @@ class Writer:
         addresses = self.dialect.update_addresses(home.address, bool(home.login.user))
         refusals = []
         for connection in [given] if given else [replace(home, address=a) for a in addresses]:
-            client = Client(self._transport, connection)
+            client = Client(self._transport, connection, self.dialect)
             try:
                 client.write(bind("publish/drop.ru").text)
                 return client
