@@ -6,7 +6,7 @@ import { chooseAt, goWithin, moveOn, placeOfChosen, relist, startReview } from "
 import { acceptedAbove, decidedItems, give, giveAll, isSettled, moveUnder, nameOf, verdictOn } from "./taxonomy/axioms.js";
 import { classDetail, optionsFor, pickFor, reveal } from "./taxonomy/detail.js";
 import { drawIcicle, markInIcicle } from "./taxonomy/icicle.js";
-import { classes, invented, isKnown, isWritten, knownClass, largestFirst, leadingItem, probabilityOf, shareOf } from "./taxonomy/model.js";
+import { classes, invented, isKnown, isWritten, knownClass, largestFirst, leadingItem, probabilityOf, shareOf, wordsOf } from "./taxonomy/model.js";
 import { affected, filtered, isFiltered, questions, queueItems } from "./taxonomy/queue.js";
 import { openPathTo, toggle, treeItems } from "./taxonomy/tree.js";
 
@@ -21,7 +21,7 @@ function listClasses(filters, address) {
   byId("order").hidden = !inQueue;
   byId("scope").hidden = under === undefined;
   byId("scope").textContent = under === undefined ? "" : `Only under ${nameOf(under)} ✕`;
-  if (inQueue || filters.state || filters.kind || filters.least) return filtered(queueItems(filters), filters, filters.order);
+  if (inQueue || filters.state || filters.kind || filters.least) return filtered(queueItems(filters), filters);
   if (!asTree) return filtered((everyClass ??= largestFirst.map(leadingItem)), filters);
   const id = knownClass(address.class);
   if (id < data.inTree) openPathTo(id, knownClass(address.parent));
@@ -80,6 +80,8 @@ const moveUnderOption = (at) => (item) => {
   return Boolean(option) && moveUnder(option.parent, item);
 };
 
+// Folding 40,000 names takes longer than a key press should.
+byId("search").addEventListener("focus", () => setTimeout(() => largestFirst.forEach(wordsOf)), { once: true });
 byId("scope").addEventListener("click", () => goWithin({ under: "" }));
 byId("sizes").open = matchMedia("(min-width: 60rem) and (min-height: 50rem)").matches;
 startReview({

@@ -15,15 +15,17 @@ export function matcher(query) {
   const words = whole.trim().split(" ");
   const joined = words.join("");
   const tiers = [words.map((word) => ` ${word} `), words.map((word) => ` ${word}`), words];
-  const endings = ["/", "#"].map((mark) => mark + typed);
+  // "bowedinstrument" finds "Bowed instrument".
+  const runTogether = new RegExp([...joined].join(" *"), "u");
   const isIri = /^[a-z]+:\S+$/i.test(typed);
+  const endsIn = (iri) => iri.endsWith(typed) && "/#".includes(iri.at(-typed.length - 1) ?? "/");
   return (names, iris) => {
-    if (iris.some((iri) => iri === typed || iri.endsWith(endings[0]) || iri.endsWith(endings[1]))) return 0;
+    if (iris.some(endsIn)) return 0;
     if (isIri && iris.some((iri) => iri.includes(typed))) return 2;
     if (!joined) return NO_MATCH;
-    const all = names.join("");
-    if (!words.every((word) => all.includes(word))) return all.replaceAll(" ", "").includes(joined) ? 3 : NO_MATCH;
-    if (names.includes(whole) || all.replaceAll("  ", " ") === whole) return 0;
+    const all = names.length === 1 ? names[0] : names.join("");
+    for (const word of words) if (!all.includes(word)) return joined.length > 3 && runTogether.test(all) ? 3 : NO_MATCH;
+    if (names.includes(whole) || (names.length > 1 && all.replaceAll("  ", " ") === whole)) return 0;
     return 1 + tiers.findIndex((tier) => tier.every((word) => all.includes(word)));
   };
 }

@@ -17,7 +17,7 @@ export function record(title, lines, takenBack = []) {
 
 function showStanding() {
   const { notDownloaded, allStored, canUndo, canRedo } = standing();
-  byId("download").textContent = `Download decisions (${number(decisions.size)})`;
+  byId("count").textContent = `(${number(decisions.size)})`;
   byId("unsaved").textContent = notDownloaded ? `${counted(notDownloaded, "change")} not downloaded` : "";
   byId("not-stored").hidden = allStored;
   // A disabled button would drop the keyboard's focus.

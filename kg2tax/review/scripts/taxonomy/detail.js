@@ -86,7 +86,8 @@ export function classDetail(item) {
   const id = item.child;
   const above = id < data.inTree ? pathTo(id).slice(0, -1) : [];
   const [options, others] = [optionsFor(id), (twins.get(id) ?? []).filter((twin) => twin !== id)];
-  const cluster = id < data.inTree && ` ${number(classes.members[id])} in its own cluster, ${number(totals[id])} with the clusters below.`;
+  const withBelow = totals[id] > classes.members[id] ? `, and ${number(totals[id])} with the clusters below` : "";
+  const cluster = id < data.inTree && ` Its own cluster has ${number(classes.members[id])}${withBelow}.`;
   return [
     quiet(above.length > MOST_LINKS ? "…" : "Thing", above.length > 0 && " › ", links(above.slice(-MOST_LINKS), " › ")),
     element("h2", {}, nameOf(id), " ", invented.has(id) && [badge("invented"), " ", verdictBadge(verdictOn({ child: id }))]),

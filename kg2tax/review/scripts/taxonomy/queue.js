@@ -41,32 +41,33 @@ const STATES = {
 
 export const isFiltered = ({ q, kind, state, least, under }) => Boolean(q.trim() || kind || state || least || under);
 
-// The questions, and whatever else has been decided or withheld.
-export function queueItems({ kind }) {
-  const asked = new Set(data.questions);
-  const withheld = kind === "withheld" ? [...candidates.child.keys()].filter((row) => outcomeOf(row) === "withheld") : [];
-  const others = [...verdicts.keys()].flatMap(decidedItems).filter(({ row }) => !asked.has(row));
-  return withheld.length ? withheld.map(itemAt) : [...questions, ...others];
+function sorted(items, order) {
+  const keys = items.map(ORDERS[order]);
+  return [...keys.keys()].sort((a, b) => keys[a] - keys[b] || a - b).map((at) => items[at]);
 }
 
-export function filtered(items, { q, kind, state, least, under }, order) {
+const askedRows = new Set(data.questions);
+const inOrder = {};
+
+// The questions, and after them whatever else has been decided. What is withheld is listed on request.
+export function queueItems({ kind, order }) {
+  if (kind === "withheld") return sorted([...candidates.child.keys()].map(itemAt).filter(KINDS.withheld), order);
+  const others = [...verdicts.keys()].flatMap(decidedItems).filter(({ row }) => !askedRows.has(row));
+  return (inOrder[order] ??= sorted(questions, order)).concat(others);
+}
+
+export function filtered(items, { q, kind, state, least, under }) {
   const below = knownClass(under) !== undefined && subtree(knownClass(under));
   const fits = (item) =>
     (!kind || KINDS[kind](item)) &&
     (!state || STATES[state](item)) &&
     (!least || (least[0] === "<" ? likelihood(item) < least.slice(1) / 100 : likelihood(item) >= least / 100)) &&
     (!below || below.has(item.child));
-  let found = items.filter(fits);
-  if (order) {
-    const keys = found.map(ORDERS[order]);
-    found = [...keys.keys()].sort((a, b) => keys[a] - keys[b] || a - b).map((at) => found[at]);
-  }
+  const found = items.filter(fits);
   if (!q.trim()) return found;
   const match = matcher(q);
-  // A class that matches by itself comes before those that need their parent's name to.
-  const rank = ({ child, parent }) => {
-    const own = match([wordsOf(child)], [classes.iri[child]]);
-    return own <= 3 || !order || parent === undefined ? own : 4 + match([wordsOf(child), wordsOf(parent)], [classes.iri[parent]]);
-  };
-  return ranked(found, rank);
+  const byClass = ranked(found, ({ child }) => match([wordsOf(child)], [classes.iri[child]]));
+  // "Viola bowed" names an axiom by both its ends.
+  const byAxiom = ({ child, parent = child }) => match([wordsOf(child), wordsOf(parent)], [classes.iri[parent]]);
+  return byClass.length ? byClass : ranked(found, byAxiom);
 }
