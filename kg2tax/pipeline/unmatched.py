@@ -1,42 +1,48 @@
 """Finds the decisions that had no effect, which are nearly always mistakes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from kg2tax.dag import has_pairs
 from kg2tax.decisions import Place, unmatched_warnings
+from kg2tax.model import Term
 from kg2tax.ontology.indexed import ends
 from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.pipeline.candidates import candidate_table
-from kg2tax.pipeline.constraints import decided_terms
+from kg2tax.pipeline.constraints import accepted_classes, decided_terms
+from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.stages import ReconciledTaxonomy
 from kg2tax.rdf.terms import text_of
 
 
 def decision_warnings(result: ReconciledTaxonomy) -> list[str]:
-    dataset, decisions = result.dataset, result.dataset.decisions
-    if not decisions.path:
-        return []
-    real = {*dataset.naming.terms[: dataset.tag_count], *dataset.ontology.classes}
-    real.update(result.minted.values())
-    accepted = decided_terms(decisions, accept=True)
-    in_axioms = {term for pair in accepted for term in pair}
+    decisions = result.dataset.decisions
+    in_axioms = accepted_classes(decisions)
     unmatched = [
         (place, f"This run does not invent the class {text_of(term)}.")
         for term, verdict in decisions.classes.items()
         for place in verdict.places
         if term not in result.minted and (verdict.iri or term) not in in_axioms
     ]
-    real.update(verdict.iri or term for term, verdict in decisions.classes.items())
     return [
         *unmatched_warnings([*unmatched, *_idle_rejections(result)]),
-        *(
-            f"{place}: {text_of(term)} is in neither data nor ontology."
-            for pair, place in accepted.items()
-            for term in pair
-            if term not in real
-        ),
+        *unknown_class_warnings(result.dataset, result.minted.values()),
+    ]
+
+
+def unknown_class_warnings(dataset: Dataset, invented: Iterable[Term] = ()) -> list[str]:
+    """An accepted axiom is honoured whatever it names, so a slip in an IRI makes a new class."""
+    accepted = decided_terms(dataset.decisions, accept=True)
+    if not accepted:
+        return []
+    real = {*dataset.naming.terms[: dataset.tag_count], *dataset.ontology.classes, *invented}
+    real.update(verdict.iri or term for term, verdict in dataset.decisions.classes.items())
+    return [
+        f"{place}: {text_of(term)} is in neither data nor ontology."
+        for pair, place in accepted.items()
+        for term in pair
+        if term not in real
     ]
 
 
