@@ -33,7 +33,8 @@ def suggestion_table(result: ReconciledTaxonomy) -> pl.DataFrame:
     scored = result.scored
     likely = scored.probability >= _FIRST_SUGGESTION
     children = scored.child[likely & (scored.outcome == Outcome.TOO_WEAK)]
-    return candidate_table(result, children, among=likely).filter("suggested")
+    among = likely | (scored.outcome == Outcome.WRITTEN)
+    return candidate_table(result, children, among=among).filter("suggested")
 
 
 def candidate_table(
