@@ -197,3 +197,21 @@ def test_a_long_list_builds_only_what_is_near(show, page, tmp_path):
     page.click(f"Accept all {count:,}")
     page.reload()
     assert page.text("#progress-text") == f"{count:,} of {count:,} decided"
+
+
+def test_two_tabs_lose_none_of_each_others_decisions(show, page, tmp_path):
+    show()
+    first, address = page.driver.current_window_handle, page.driver.current_url
+    page.driver.switch_to.new_window("tab")
+    page.open(address)
+    page.search("oboe")
+    page.press("r")
+    page.driver.close()
+    page.driver.switch_to.window(first)
+    page.until(lambda: page.text("#count") == "(1)")
+    page.search("cello")
+    page.press("a")
+    assert page.download(tmp_path / "d.txt") == [
+        line("accept", "Cello", "Bowed"),
+        line("reject", "Oboe", "Wind"),
+    ]

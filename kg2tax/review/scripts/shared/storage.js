@@ -25,23 +25,27 @@ function packed(changes) {
 const unpacked = ({ lines, namespaces }) =>
   lines.map((line) => line.replace(/<(\d+)\|/g, (_, place) => `<${namespaces[place]}`));
 
-// Oldest first. Downloaded changes are dropped once a run has been given another file: that file rules.
+const recordAt = (key) => JSON.parse(localStorage.getItem(key));
+
+// Downloaded changes are dropped once a run has been given another file: that file rules.
+for (const key of ownKeys()) {
+  const { downloaded, over } = recordAt(key);
+  if (downloaded && over !== data.decisions.digest) localStorage.removeItem(key);
+}
+
+// Oldest first.
 export function storedRecords() {
-  return ownKeys().flatMap((key) => {
-    const record = JSON.parse(localStorage.getItem(key));
+  return ownKeys().map((key) => {
+    const record = recordAt(key);
     lastStamp = Math.max(lastStamp, Number(key.slice(PREFIX.length)));
-    if (record.downloadedOver && record.downloadedOver !== data.decisions.digest) {
-      localStorage.removeItem(key);
-      return [];
-    }
-    return [{ changes: unpacked(record), downloaded: Boolean(record.downloadedOver) }];
+    return { changes: unpacked(record), downloaded: record.downloaded };
   });
 }
 
 // Whether the browser took it. A download replaces the whole log.
 export function storeRecord(changes, { downloaded }) {
   lastStamp = Math.max(Date.now(), lastStamp + 1);
-  const record = { ...packed(changes), downloadedOver: downloaded ? data.decisions.digest : null };
+  const record = { ...packed(changes), downloaded, over: data.decisions.digest };
   try {
     if (downloaded) for (const key of ownKeys()) localStorage.removeItem(key);
     localStorage.setItem(PREFIX + lastStamp, JSON.stringify(record));
@@ -52,7 +56,10 @@ export function storeRecord(changes, { downloaded }) {
 }
 
 export function whenAnotherTabStores(listener) {
-  addEventListener("storage", (event) => event.key?.startsWith(PREFIX) && event.newValue && listener());
+  addEventListener("storage", ({ key, newValue }) => {
+    // A tab may still show an earlier run, with another file.
+    if (key?.startsWith(PREFIX) && JSON.parse(newValue)?.over === data.decisions.digest) listener();
+  });
   // A page that Back brings out of the cache has missed those events.
   addEventListener("pageshow", (event) => event.persisted && listener());
 }
