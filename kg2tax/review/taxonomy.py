@@ -44,6 +44,7 @@ def taxonomy_page(
             "members": members.tolist(),
             "examples": of_class,
         },
+        "tagCount": tables.result.dataset.tag_count,
         "inTree": len(hierarchy.classes),
         "invented": tables.classes["invented"].arg_true().to_list(),
         "tree": hierarchy.edges.select("child", "parent").to_dict(as_series=False),

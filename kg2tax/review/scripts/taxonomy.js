@@ -41,7 +41,7 @@ function marks(item) {
 
 function certainty(item) {
   const share = probabilityOf(item) >= 0 ? probabilityOf(item) : shareOf(item);
-  return span("figure", item.row !== undefined && !isKnown(item) && [meter(share), percent(share)]);
+  return span("figure", share >= 0 && !isKnown(item) && [meter(share), percent(share)]);
 }
 
 function classRow(item) {

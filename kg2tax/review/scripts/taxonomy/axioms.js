@@ -31,9 +31,13 @@ export const acceptedAbove = (child) => [...(verdicts.get(child) ?? [])].filter(
 const standsUnder = (child, parent) =>
   reached(child, (id) => [...(writtenAbove.get(id) ?? []).filter((above) => verdicts.get(id)?.get(above) !== "reject"), ...acceptedAbove(id)]).has(parent);
 
-// To choose another parent settles a suggestion, and a written axiom that the choice implies.
+const isDropped = (id) => invented.has(id) && verdictOn({ child: id }) === "reject";
+
+// To choose another parent settles a suggestion, and a written axiom that the choice implies. To reject
+// an invented class settles its axioms.
 export function isSettled(item) {
   if (item.parent === undefined) return !invented.has(item.child) || Boolean(verdictOn(item));
+  if (isDropped(item.child) || isDropped(item.parent)) return true;
   if (!verdicts.has(item.child)) return false;
   const settles = (parent) => (isWritten(item) ? standsUnder(parent, item.parent) : !writtenAbove.get(item.child)?.includes(parent) || standsUnder(parent, item.parent));
   return Boolean(verdictOn(item)) || acceptedAbove(item.child).some(settles);
@@ -41,6 +45,7 @@ export function isSettled(item) {
 
 // Why the next run would refuse this axiom. `alsoAccepted` are about to be accepted with it.
 function objection({ child, parent, row }, alsoAccepted = new Map()) {
+  if (isDropped(child) || isDropped(parent)) return "you have rejected one of its classes";
   if (row !== undefined && outcomeOf(row) === "withheld") return "the ontology or an accepted axiom rules it out";
   const firm = (id) => [
     ...acceptedAbove(id),

@@ -4,7 +4,7 @@ import { badge, button, counted, element, keyHint, meter, number, percent, quiet
 import { verdictBadge, verdictButtons } from "../shared/verdicts.js";
 import { focusList, goTo } from "../shared/workbench.js";
 import { decidedItems, describe, give, giveAll, inventedClass, isSettled, moveUnder, nameOf, takeBack, verdictOn } from "./axioms.js";
-import { candidates, candidatesOf, childrenOf, classes, invented, isKnown, isWritten, outcomeOf, pathTo, probabilityOf, reasonOf, shareOf, statusOf, subtree, totals } from "./model.js";
+import { candidates, candidatesOf, childrenOf, classes, invented, isKnown, isTag, isWritten, outcomeOf, pathTo, probabilityOf, reasonOf, shareOf, statusOf, subtree, totals } from "./model.js";
 import { pickParent } from "./picker.js";
 import { questions } from "./queue.js";
 
@@ -28,7 +28,7 @@ function evidenceOf(item) {
     .filter(([, column]) => column[row])
     .map(([kind, column]) => `${kind} ${column[row] > 0 ? "+" : "−"}${(Math.abs(column[row]) / 10).toFixed(1)}`);
   return quiet(
-    size > 0 && `${number(support)} of its ${counted(size, "subject")} (${percent(shareOf(item))}) in ${nameOf(parent)}, which has ${number(classes.subjects[parent])}. `,
+    shareOf(item) >= 0 && `${number(support)} of its ${counted(size, "subject")} (${percent(shareOf(item))}) in ${nameOf(parent)}, which has ${number(classes.subjects[parent])}. `,
     reasonOf(row),
     weights.length > 0 && element("span", { title: "What each kind of evidence adds to the log odds" }, ` Evidence: ${weights.join(", ")}.`),
   );
@@ -80,6 +80,12 @@ function classesBelow(id) {
   );
 }
 
+// What an invented class stands for, the largest first.
+function held(id) {
+  const tags = [...subtree(id)].filter(isTag).sort((a, b) => classes.subjects[b] - classes.subjects[a]);
+  return tags.length > 0 && element("p", {}, "It holds ", someLinks(tags), ".");
+}
+
 export const pickFor = (item, then = () => {}) => pickParent(item.child, (parent) => moveUnder(parent, item) && then());
 
 export function classDetail(item) {
@@ -93,7 +99,7 @@ export function classDetail(item) {
     element("h2", {}, nameOf(id), " ", invented.has(id) && [badge("invented"), " ", verdictBadge(verdictOn({ child: id }))]),
     element("p", { class: "iri" }, classes.iri[id]),
     quiet(`${counted(classes.subjects[id], "subject")}.`, cluster),
-    invented.has(id) && section("An invented class", inventedClass(id).controls(item.parent === undefined)),
+    invented.has(id) && section("An invented class", inventedClass(id).controls(item.parent === undefined), held(id)),
     section(
       "Subclass of",
       !options.length && element("p", {}, "The run found no candidate parent."),

@@ -86,4 +86,7 @@ const searchWords = [];
 export const wordsOf = (id) => (searchWords[id] ??= spaced(classes.name[id]));
 
 export const probabilityOf = ({ row }) => (candidates.probability[row] ?? NaN) / 1000;
-export const shareOf = ({ child, row }) => candidates.support[row] / (classes.subjects[child] || 1);
+// Only tags can share subjects. For any other class the share is NaN.
+export const isTag = (id) => id < data.tagCount;
+export const shareOf = ({ child, parent, row }) =>
+  isTag(child) && isTag(parent) ? candidates.support[row] / classes.subjects[child] : NaN;

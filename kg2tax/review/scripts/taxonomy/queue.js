@@ -4,9 +4,14 @@ import { matcher, ranked } from "../shared/search.js";
 import { decidedItems, isSettled, verdictOn, verdicts } from "./axioms.js";
 import { basisOf, candidates, classes, invented, isKnown, isWritten, knownClass, outcomeOf, probabilityOf, shareOf, subtree, totals, wordsOf } from "./model.js";
 
-// The published method gives no probability. The share of the subjects, shrunk towards a half, stands in.
-const likelihood = (item) =>
-  item.row === undefined ? 0.5 : probabilityOf(item) >= 0 ? probabilityOf(item) : (candidates.support[item.row] + 1) / (classes.subjects[item.child] + 2);
+// The published method gives no probability, so the share of the subjects stands in, shrunk towards a
+// half. Nothing measures what kg2tax invents.
+function likelihood(item) {
+  const size = classes.subjects[item.child];
+  if (probabilityOf(item) >= 0) return probabilityOf(item);
+  return shareOf(item) >= 0 ? (shareOf(item) * size + 1) / (size + 2) : 0.5;
+}
+
 export const affected = ({ child }) => Math.max(classes.subjects[child], totals[child] ?? 0);
 // The chance that the run is wrong here. The root keeps a few huge classes from filling the queue.
 const worth = (item) => Math.max(isWritten(item) ? 1 - likelihood(item) : likelihood(item), 0.001) * Math.sqrt(1 + affected(item));
@@ -15,7 +20,8 @@ const itemAt = (row) => ({ child: candidates.child[row], parent: candidates.pare
 export const questions = [...[...invented].map((child) => ({ child })), ...data.questions.map(itemAt)];
 
 const ORDERS = {
-  worth: (item) => -worth(item),
+  // An invented class needs its name before its axioms can be read.
+  worth: (item) => (item.parent === undefined ? -1e9 : 0) - worth(item),
   likely: (item) => -likelihood(item),
   unlikely: likelihood,
   large: (item) => -affected(item),
