@@ -14,6 +14,7 @@ from .commands.inspect import GraphInfo as GraphInfo
 from .commands.inspect import Inspection as Inspection
 from .commands.inspect import PredicateInfo as PredicateInfo
 from .commands.inspect import inspect as inspect
+from .commands.inspect.findings import TagInfo as TagInfo
 from .commands.records import Axiom as Axiom
 from .commands.records import Class as Class
 from .commands.records import Cluster as Cluster

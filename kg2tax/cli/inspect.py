@@ -4,75 +4,108 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import click
-
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, table, warn
 
 _KINDS = {"data": "", "result": "kg2tax's own; not read", "system": "the store's own; not read"}
+_ANCESTORS = {
+    True: "stated. Subjects carry broader tags too, so counts can show the hierarchy.",
+    False: "mostly not stated, so the hierarchy must come from names, properties or an ontology.",
+    None: "unknown, as too many tags share subjects. Raise --min-support.",
+}
 
 
-@click.command(short_help="Look at an unknown source, and see what to run next.")
+@shared.command(short_help="Look at an unknown source, and see what to run next.")
 @shared.sources
 @shared.reading
 @shared.as_json
 def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Show a source's graphs, the predicates that could serve as tags, and what to run next.
+    """Show what a source holds, which predicates could give tags, and what to run next.
 
     \b
     Examples:
       kg2tax inspect http://localhost:8890/sparql
       kg2tax inspect dump.nq.gz
     """
+    from kg2tax.rdf.addresses import safe_address
+    from kg2tax.sources.opening import is_endpoint
+
     with session(options) as options:
         result = kg2tax.inspect(sources, **options)
     warn(result.warnings)
-    command = _next_command(result, sources, options)
+    names = [safe_address(name) if is_endpoint(name) else name for name in sources]
+    command = shlex.join(
+        ["kg2tax", "induce", *names, *_repeated(options), *result.suggested_options]
+    )
+    steps = [f"  {command}"]
+    if result.is_ontology:
+        with_data = shlex.join(word for name in names for word in ("--ontology", name))
+        is_file = not is_endpoint(sources[0])
+        use = f"kg2tax induce YOUR_DATA {with_data}" if is_file else command
+        if not result.tags:
+            command, steps = use, [f"  {use}"]
+        elif is_file:
+            steps = [f"  {use}", "Or, for the individuals that it has itself:", *steps]
     if as_json:
         say_json({**result.to_dict(), "next_command": command})
     else:
-        say(*_lines(result), "", "Next:", f"  {command}")
+        say(*_tables(result), *_findings(result), "", "Next:", *steps)
 
 
-def _lines(result: "kg2tax.Inspection") -> Iterator[str]:
-    from kg2tax.rdf.terms import abbreviated
-
+def _tables(result: "kg2tax.Inspection") -> Iterator[str]:
     graphs = [
         [graph.iri or "(default graph)", f"{graph.triples:,}", _KINDS[graph.kind]]
         for graph in sorted(result.graphs, key=lambda graph: (graph.kind, -graph.triples))
     ]
     yield from shortened(table([["Graph", "Triples", ""], *graphs]), 16)
-    predicates = len(result.candidates) + len(result.other_predicates)
-    yield from ("", f"{counted(result.subjects, 'subject')}, {counted(predicates, 'predicate')}.")
+    predicates = (*result.candidates, *result.other_predicates)
+    plain = sum(not each.iri.startswith("<") for each in predicates)
+    yield from ("", f"{counted(result.subjects, 'subject')}, {counted(plain, 'predicate')}.")
     if result.candidates:
         rows = [
-            [
-                abbreviated(f"<{found.iri}>"),
-                f"{found.values:,}",
-                f"{found.coverage:.0%}",
-                f"{found.cooccurrence:.0%}",
-            ]
-            for found in result.candidates
+            [each.name, f"{each.values:,}", f"{each.coverage:.0%}", f"{each.cooccurrence:.0%}"]
+            for each in result.candidates
         ]
         yield from shortened(
-            table([["Could give tags", "Tags", "Coverage", "Co-occurrence"], *rows]), 11
+            table([["Could give tags", "Tags", "Coverage", "Co-occurrence"], *rows]), 9
         )
         yield "Coverage: subjects that have it. Co-occurrence: of those, the ones with several."
 
 
-def _next_command(
-    result: "kg2tax.Inspection", sources: tuple[str, ...], options: Mapping[str, Any]
-) -> str:
-    from kg2tax.sources.opening import is_endpoint
+def _findings(result: "kg2tax.Inspection") -> Iterator[str]:
+    from kg2tax.rdf.terms import abbreviated
 
-    # An endpoint's name is its URL without any secret that was typed into it.
-    words = ["kg2tax", "induce", *(result.sources if is_endpoint(sources[0]) else sources)]
+    if result.is_ontology:
+        yield from ("", "This is mostly an ontology. A taxonomy is induced from data that uses it.")
+    if not (tags := result.tags):
+        return
+    best, *others = tags.languages or [""]
+    language = f", in {best}" * bool(best) + f" (also {', '.join(others[:8])})" * bool(others)
+    predicate, subjects = result.candidates[0].name, counted(tags.subjects, "subject")
+    yield from ("", f"Tags:      {tags.tags:,} under {predicate}, on {subjects}.")
+    if 2 * tags.literals > tags.tags:
+        yield f"Labels:    the tags are literals{language}."
+    elif tags.labelled:
+        yield f"Labels:    on {tags.labelled:,} of the tags{language}."
+    else:
+        yield "Labels:    none, so names come from the IRIs. An --ontology can supply labels."
+    if tags.hierarchy_predicate:
+        predicate = abbreviated(f"<{tags.hierarchy_predicate}>")
+        yield f"Hierarchy: {predicate} gives a parent to {tags.with_parent:,} of the tags."
+    else:
+        yield "Hierarchy: none in the source. If you have one, add it with --ontology."
+    yield f"Ancestors: {_ANCESTORS[tags.ancestors_stated]}"
+
+
+def _repeated(options: Mapping[str, Any]) -> Iterator[str]:
+    """The options of this run that the next one needs as well."""
     for graph in options["graphs"]:
-        words += ["--graph", graph]
+        yield from ("--graph", graph)
+    for url, file in (options["contexts"] or {}).items():
+        yield from ("--context", f"{url}={file}")
     for name in ("user", "ca_file"):
         if options[name]:
-            words += [f"--{name.replace('_', '-')}", str(options[name])]
+            yield from (f"--{name.replace('_', '-')}", str(options[name]))
     if options["skip_invalid"]:
-        words.append("--skip-invalid")
-    return shlex.join([*words, *result.suggested_options])
+        yield "--skip-invalid"

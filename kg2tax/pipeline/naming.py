@@ -21,7 +21,7 @@ _LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
 class Naming:
     terms: list[Term]
     names: list[str]
-    labels: pl.DataFrame  # term, label: those from the source, each term's best first
+    labels: pl.DataFrame  # term, label, preferred: those from the source, each term's best first
     language: str | None = None  # that of most names, if their labels state one
     prefixes: Mapping[str, str] = field(default_factory=dict)  # those that the sources declare
 
@@ -48,18 +48,18 @@ class Naming:
         classes = pl.DataFrame([self.terms, self.names], _LABEL_COLUMNS, orient="col")
         bare = classes.join(self.labels, on="term", how="anti", maintain_order="left")
         made = pl.Series(list(map(literal, bare["label"].to_list())), dtype=pl.String)
-        return pl.concat([self.labels, bare.with_columns(label=made)])
+        return pl.concat([self.labels, bare.with_columns(label=made, preferred=False)])
 
 
 def read_labels(
     sources: Sequence[Source], terms: Sequence[Term], language: str | None = None
 ) -> pl.DataFrame:
-    """Columns `term` and `label`, each term's best first. The default language is the commonest."""
+    """As `best_labels` gives them. The default language is the commonest."""
     return best_labels(label_statements(sources, terms), language)
 
 
 def names_of(terms: Sequence[Term], labels: pl.DataFrame) -> list[str]:
-    best = dict(labels.unique("term", keep="first").iter_rows())
+    best = dict(labels.select("term", "label").unique("term", keep="first").iter_rows())
     return [text_of(best[term]) if term in best else local_name(term) for term in terms]
 
 
@@ -95,7 +95,9 @@ def name_tags(
     labels = labels.join(renamed.cast(pl.String), on="term", maintain_order="left")
     prefixes = {k: v for source in reversed(sources) for k, v in prefixes_of(source).items()}
     used = _commonest_language([*labels.unique("term", keep="first")["label"], *own])
-    return Naming(terms, names, labels.select(term="as", label="label"), used, prefixes)
+    return Naming(
+        terms, names, labels.select(term="as", label="label", preferred="preferred"), used, prefixes
+    )
 
 
 def _commonest_language(terms: Sequence[Term]) -> str | None:

@@ -70,5 +70,5 @@ def _split(address: str) -> tuple[str, list[str]]:
         rest = query[1]
     if login := _LOGIN.match(rest):
         rest = rest[login.end() :]
-    host, *segments = re.split("[?#;]", rest)[0].split("/")
+    host, *segments = re.sub(";[^/]*", "", re.split("[?#]", rest)[0]).split("/")
     return scheme + host, segments

@@ -14,7 +14,6 @@ from kg2tax.rdf.vocabulary import (
     FORMAT_VERSION,
     KG2TAX,
     LABEL,
-    LABEL_PREDICATES,
     OWL,
     PROV,
     SCHEMA_PREDICATES,
@@ -35,6 +34,7 @@ BORROWED = (
 _STATUS, _SUBJECT_COUNT = KG2TAX.all("status subjectCount")
 _ANNOTATED = OWL.all("annotatedSource annotatedProperty annotatedTarget")
 _IN_SCHEME = SKOS.all("inScheme topConceptOf")
+_PLACING = (*_IN_SCHEME, *SKOS.all("broader narrower related"))
 # What `without_results` needs to see, beside the triples that it is to sift.
 MARK_PREDICATES = (FORMAT_VERSION, _STATUS, _SUBJECT_COUNT, *_ANNOTATED, _IN_SCHEME[0])
 
@@ -74,8 +74,8 @@ def without_results(triples: pl.DataFrame, marks: pl.DataFrame | None = None) ->
         | _S.is_in(marks.filter(p=_STATUS)["s"].implode())
     )
     rest = triples.filter(~is_own.fill_null(False))
-    rest = _without(rest, pl.concat([_guesses(marks), _fillers(marks)]))
-    return _without_declarations(rest, _declarations(marks))
+    rest = _without(rest, pl.concat([_axioms(marks, rest), _fillers(marks)]))
+    return _without_declarations(_without_concepts(rest, marks), _declarations(marks))
 
 
 def without_provenance(triples: pl.DataFrame) -> pl.DataFrame:
@@ -85,14 +85,18 @@ def without_provenance(triples: pl.DataFrame) -> pl.DataFrame:
     return _without_declarations(triples, _borrowed())
 
 
-def _guesses(marks: pl.DataFrame) -> pl.DataFrame:
+def _axioms(marks: pl.DataFrame, triples: pl.DataFrame) -> pl.DataFrame:
     """The axioms that results state, except those that they had from the user's ontology."""
     axioms = marks.filter(p=_STATUS).select(node="s", status="o")
     for column, predicate in zip("spo", _ANNOTATED, strict=True):
         ends = marks.filter(p=predicate).select(pl.col("o").alias(column), node="s")
         axioms = axioms.join(ends.unique(), on="node")
     is_known = (pl.col("status") == '"known"').any().over("s", "p", "o")
-    return axioms.filter(~is_known).select("s", "p", "o")
+    # A result may restate the user's rdfs:subClassOf as skos:broader, or the other way round.
+    about = triples.filter(pl.col("p").is_in(SCHEMA_PREDICATES), _S.is_in(axioms["s"].implode()))
+    others = about.select(_S, _P, _O).join(axioms, on=["s", "p", "o"], how="anti")
+    restated = axioms.filter(is_known).join(others, on=["s", "o"], how="semi")
+    return pl.concat([axioms.filter(~is_known), restated]).select("s", "p", "o")
 
 
 def _fillers(marks: pl.DataFrame) -> pl.DataFrame:
@@ -104,14 +108,18 @@ def _fillers(marks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _declarations(marks: pl.DataFrame) -> pl.DataFrame:
+    classes = marks.filter(p=_SUBJECT_COUNT)["s"]
+    return pl.concat([_about(classes, TYPE, OWL["Class"]), _borrowed()])
+
+
+def _without_concepts(triples: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
+    """A concept is the user's too where they place it in a scheme or a hierarchy."""
     concepts = marks.filter(p=_IN_SCHEME[0])["s"]
-    return pl.concat(
-        [
-            _about(marks.filter(p=_SUBJECT_COUNT)["s"], TYPE, OWL["Class"]),
-            *(_about(concepts, TYPE, kind) for kind in (SKOS["Concept"], OWL["NamedIndividual"])),
-            _borrowed(),
-        ]
-    )
+    placed = triples.filter(pl.col("p").is_in(_PLACING)).select(_S)
+    concepts = concepts.filter(~concepts.is_in(placed["s"].implode()))
+    labels = triples.filter(_S.is_in(concepts.implode()), p=SKOS["prefLabel"]).select(_S, _P, _O)
+    kinds = (_about(concepts, TYPE, kind) for kind in (SKOS["Concept"], OWL["NamedIndividual"]))
+    return _without(triples, pl.concat([*kinds, labels.unique()]))
 
 
 def _borrowed() -> pl.DataFrame:
@@ -121,7 +129,7 @@ def _borrowed() -> pl.DataFrame:
 
 def _without_declarations(triples: pl.DataFrame, declarations: pl.DataFrame) -> pl.DataFrame:
     """A declaration is the user's too where they say more about its term than a label."""
-    telling = {TYPE, *SCHEMA_PREDICATES, *_IN_SCHEME} - set(LABEL_PREDICATES)
+    telling = [TYPE, *SCHEMA_PREDICATES]
     about = triples.filter(pl.col("p").is_in(telling), _S.is_in(declarations["s"].implode()))
     described = about.select(_S, _P, _O).join(declarations, on=["s", "p", "o"], how="anti")
     declarations = declarations.join(described, on="s", how="anti")

@@ -51,6 +51,7 @@ PREFIXES = {
     "dcat": "http://www.w3.org/ns/dcat#",
     "foaf": FOAF.iri,
     "schema": SCHEMA_ORG[0].iri,
+    "crm": "http://www.cidoc-crm.org/cidoc-crm/",
     "dbo": "http://dbpedia.org/ontology/",
     "dbp": "http://dbpedia.org/property/",
     "dbr": "http://dbpedia.org/resource/",

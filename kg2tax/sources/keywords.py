@@ -28,6 +28,7 @@ class Keywords:
     of_column: dict[int, list[Term]]
     language: str | None
     warnings: tuple[str, ...]
+    separator: str | None = None  # at which many of them look as if they should be split
 
 
 def clean_keywords(
@@ -56,13 +57,19 @@ def clean_keywords(
     for text, tag in sorted(uses, key=lambda spelling: (-uses[spelling], spelling)):
         if text.casefold() not in commonest:
             commonest[text.casefold()] = literal(text, language=tag)
+    separator = None
     if are_keywords and not split:
-        warnings += _lists_in([(text, count) for (text, _), count in uses.items()])
+        separator, example = _lists_in([(text, count) for (text, _), count in uses.items()])
+    if separator:
+        warnings.append(
+            f"Tags such as {example[:80]!r} look like several keywords in one string, and each "
+            f"counts as one tag. To take them apart, set `split` to '{separator}'."
+        )
     of_column = {
         column: [commonest[part.casefold()] for part in texts.get(column, ())]
         for column in languages
     }
-    return Keywords(of_column, chosen or None, tuple(warnings))
+    return Keywords(of_column, chosen or None, tuple(warnings), separator)
 
 
 def measures(tags: Sequence[Tag]) -> Mask:
@@ -107,8 +114,12 @@ def _choose_language(
     chosen = ranked[0]
     if subjects.get("", 0) > subjects[chosen]:
         both = tag_sets.weights[np.intersect1d(sets[""], sets[chosen])].sum()
-        # Then the untagged strings are the originals, and the tagged ones their translations.
-        chosen = "" if 2 * both > subjects[chosen] else chosen
+        texts = {at: text_of(tag_sets.tags[at].value).casefold() for at in languages}
+        untagged = {texts[at] for at in columns[""]}
+        uses = tag_sets.counts[columns[chosen]]
+        alike = uses[[texts[at] in untagged for at in columns[chosen]]].sum()
+        # Other words on the same subjects are translations of the untagged ones.
+        chosen = "" if 2 * both > subjects[chosen] and 2 * alike <= uses.sum() else chosen
     others = [name for name in ranked if name != chosen]
     kept = f"in {chosen}" if chosen else "without a language"
     warning = (
@@ -118,8 +129,8 @@ def _choose_language(
     return chosen, [warning] if others else []
 
 
-def _lists_in(uses: list[tuple[str, int]]) -> list[str]:
-    """Warns if many of the strings are lists, which shows by items that several of them share."""
+def _lists_in(uses: list[tuple[str, int]]) -> tuple[str | None, str]:
+    """A separator and an example, if many strings are lists: several of them share an item."""
     for separator, pattern in _SEPARATORS.items():
         items = {
             text: {item.strip().casefold() for item in re.split(pattern, text)} for text, _ in uses
@@ -131,8 +142,5 @@ def _lists_in(uses: list[tuple[str, int]]) -> list[str]:
             if len(items[text]) > 1 and any(seen[item] > 1 for item in items[text])
         ]
         if 5 * sum(count for count, _ in lists) > sum(count for _, count in uses):
-            return [
-                f"Tags such as {max(lists)[1][:80]!r} look like several keywords in one string, "
-                f"and each counts as one tag. To take them apart, set `split` to '{separator}'."
-            ]
-    return []
+            return separator, max(lists)[1]
+    return None, ""

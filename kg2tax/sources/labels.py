@@ -34,18 +34,19 @@ def label_languages(found: pl.DataFrame) -> list[str]:
 
 
 def best_labels(found: pl.DataFrame, language: str | None) -> pl.DataFrame:
-    """Columns `term` and `label`, with each term's best label first."""
+    """Columns `term`, `label` and `preferred` (in SKOS), with each term's best label first."""
     ranked = label_languages(found)
     asked = checked_language(language) or next(iter(ranked), "en")
     fitting = [name for name in ranked if f"{name}-".startswith(f"{main_language(asked)}-")]
     order = list(dict.fromkeys([*fitting, "", "en", *ranked]))
     place = pl.col("language").cast(pl.Enum(order)).to_physical()
     rank = pl.col("p").cast(pl.Enum(LABEL_PREDICATES)).to_physical()
-    # rdfs:label and skos:prefLabel are always labels. The rest serve where there is no better.
-    serves = (rank <= 1) | (rank == rank.min().over("s", "language"))
+    # The labels of RDFS and SKOS always count. The rest serve where there is no better.
+    serves = (rank <= 2) | (rank == rank.min().over("s", "language"))
+    is_preferred = rank.is_between(1, 2).any().over("s", "o")
     return (
         found.filter(serves)
         .sort("s", place, (pl.col("tag") != asked) & ("-" in asked), rank, "tag", "o")
-        .select(term="s", label="o")
+        .select(term="s", label="o", preferred=is_preferred)
         .unique(maintain_order=True)
     )

@@ -2,32 +2,49 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kg2tax.errors import UsageError
-from kg2tax.model import Progress, Term, no_progress
+from kg2tax.model import Term, no_progress
 from kg2tax.rdf.addresses import public_name, safe_address
+from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SYNTAXES, WEB_PAGE, extension_of
 from kg2tax.rdf.terms import parse_iri
-from kg2tax.sources.files import FileSource, Input, file_inputs, graph_input, is_in_memory
-from kg2tax.sources.options import ConnectionOptions, SourceOptions, parse_iris, prefixes_for
+from kg2tax.sources.files import FileSource, Input, file_inputs
+from kg2tax.sources.files.json_ld import read_contexts
+from kg2tax.sources.memory import PairSource, graph_input, is_frame, is_graph, is_pair
+from kg2tax.sources.options import (
+    ConnectionOptions,
+    SourceOptions,
+    listed,
+    parse_iris,
+    prefixes_for,
+)
 from kg2tax.sources.protocol import ReadsFiles, Source
 
 if TYPE_CHECKING:
     from kg2tax.sources.endpoint import Endpoint
 
-# A URL, a path, an rdflib Graph or Dataset, a SPARQLWrapper, an owlready2 ontology, or a list.
+# A URL, a path, an rdflib Graph or Dataset, a SPARQLWrapper, an owlready2 ontology, or a list of
+# them. Or else pairs of a subject and a tag, a frame of two such columns, or a `Source`.
 SourceLike: TypeAlias = Any
 
-_RDF_FILE_URL = re.compile(
-    r"[^/]/[^/?]+\.(nt|nq|ttl|trig|n3|jsonld|owl|owx)(\.(gz|bz2|xz))?($|\?)", re.IGNORECASE
+# An endpoint's path may well end in .json, .xml or .html.
+_FILE_EXTENSIONS = (
+    {*SYNTAXES, *ARCHIVES, *FOREIGN}
+    - {".json", ".xml"}
+    - {extension for extension, kind in FOREIGN.items() if kind is WEB_PAGE}
 )
 
 
 def as_list(source: SourceLike) -> list[SourceLike]:
-    several = isinstance(source, Iterable) and not isinstance(source, str)
-    return list(source) if several and not is_in_memory(source) else [source]
+    if is_frame(source) or isinstance(source, Mapping):
+        return [PairSource(source)]
+    if not isinstance(source, Iterable) or isinstance(source, str | Source) or is_graph(source):
+        return [source]
+    items = list(source)
+    return [PairSource(items)] if items and is_pair(items[0]) else items
 
 
 def _is_web_url(name: str) -> bool:
@@ -36,65 +53,87 @@ def _is_web_url(name: str) -> bool:
 
 def is_endpoint(source: SourceLike) -> bool:
     if isinstance(source, str):
-        return _is_web_url(source) and not _RDF_FILE_URL.search(source)
+        # After a login, which may hold any character, the host and then the path.
+        path = re.fullmatch(r"[^/]*//(?:[^?]*@)?[^/?#]*([^?#;]*).*", source, re.DOTALL)
+        is_file = path and extension_of(path[1]) in _FILE_EXTENSIONS and path[1][-1] != "/"
+        return _is_web_url(source) and not is_file
     return hasattr(type(source), "queryAndConvert")
 
 
 def open_source(source: SourceLike, options: SourceOptions, scheduler: str | None = None) -> Source:
-    items = as_list(source)
-    graphs = parse_iris(options.get("graphs", ()))
-    progress = options.get("progress") or no_progress
-    skip_invalid = options.get("skip_invalid", False)
+    items, graphs = as_list(source), listed(options.get("graphs"))
     if not items:
         raise UsageError("Name a source: an endpoint URL or RDF files.")
+    if len(items) > 1 and any(is_endpoint(item) or isinstance(item, Source) for item in items):
+        raise UsageError("Only files and graphs can be combined. Name an endpoint alone.")
     if scheduler:
-        return _on_cluster(items, scheduler, graphs, skip_invalid, progress)
-    if not any(map(is_endpoint, items)):
-        return FileSource(
-            inputs_of(items), graphs=graphs, skip_invalid=skip_invalid, progress=progress
-        )
-    if len(items) > 1:
-        raise UsageError("A source is one endpoint or some files. An endpoint cannot be combined.")
-    return connect(items[0], options, graphs)
-
-
-def _on_cluster(
-    items: list[SourceLike],
-    scheduler: str,
-    graphs: tuple[Term, ...],
-    skip_invalid: bool,
-    progress: Progress,
-) -> Source:
-    if not all(isinstance(item, str | os.PathLike) for item in items):
-        raise UsageError("--scheduler reads files and their URLs, not graphs in memory.")
-    if any(map(is_endpoint, items)):
-        raise UsageError("--scheduler reads files. An endpoint does its own counting.")
-    try:
-        from kg2tax.sources.dask.source import ClusterSource
-    except ImportError as error:
-        raise UsageError("--scheduler needs Dask. Install kg2tax with its [dask] extra.") from error
-    names = [os.fspath(item) for item in items]
-    return ClusterSource(names, scheduler, graphs, skip_invalid=skip_invalid, progress=progress)
+        return _on_cluster(items, options, scheduler)
+    if isinstance(items[0], Source):
+        if graphs:
+            raise UsageError("`graphs` needs files, an rdflib dataset or an endpoint.")
+        return items[0]
+    if is_endpoint(items[0]):
+        return connect(items[0], options, parse_iris(graphs))
+    inputs = inputs_of(items)
+    declared = prefixes_for(graphs, _files(inputs, options))
+    return _files(inputs, options, graphs=parse_iris(graphs, declared))
 
 
 def open_documents(source: SourceLike, options: SourceOptions) -> FileSource:
     """For an ontology or a gold standard, which may well be an earlier result."""
-    items = as_list(source)
+    return _files(inputs_of(as_list(source)), {**options, "progress": None}, results=True)
+
+
+def _files(
+    inputs: list[Input],
+    options: SourceOptions,
+    *,
+    graphs: tuple[Term, ...] = (),
+    results: bool = False,
+) -> FileSource:
     return FileSource(
-        inputs_of(items), results=True, skip_invalid=options.get("skip_invalid", False)
+        inputs,
+        graphs=graphs,
+        skip_invalid=options.get("skip_invalid", False),
+        results=results,
+        contexts=read_contexts(options.get("contexts") or {}),
+        progress=options.get("progress") or no_progress,
+    )
+
+
+def _on_cluster(items: list[SourceLike], options: SourceOptions, scheduler: str) -> Source:
+    if not all(isinstance(item, str | os.PathLike) for item in items):
+        raise UsageError("`scheduler` reads files and their URLs, not data in memory.")
+    if any(map(is_endpoint, items)):
+        raise UsageError("`scheduler` reads files. An endpoint does its own counting.")
+    try:
+        from kg2tax.sources.dask.source import DaskSource
+    except ImportError as error:
+        advice = "Install kg2tax with its [dask] extra."
+        raise UsageError("`scheduler` needs Dask.", advice) from error
+    return DaskSource(
+        [os.fspath(item) for item in items],
+        scheduler,
+        parse_iris(options.get("graphs", ())),
+        skip_invalid=options.get("skip_invalid", False),
+        progress=options.get("progress") or no_progress,
     )
 
 
 def inputs_of(items: list[SourceLike]) -> list[Input]:
-    graphs = [graph_input(item) for item in items if is_in_memory(item)]
-    names = [item for item in items if not is_in_memory(item)]
+    graphs = [graph_input(item) for item in items if is_graph(item)]
+    names = [item for item in items if not is_graph(item)]
     for name in names:
         if isinstance(name, str) and _is_web_url(name):
-            raise UsageError(f"kg2tax fetches no files. Download {safe_address(name)} first.")
+            raise UsageError(
+                f"{safe_address(name)} is taken for a file, and kg2tax fetches no files.",
+                "Download it, and name the local copy.",
+            )
         if not isinstance(name, str | os.PathLike):
             raise UsageError(
-                f"A {type(name).__name__} is not a source. Give a URL, a path, an rdflib graph, "
-                "a SPARQLWrapper or an owlready2 ontology."
+                f"A {type(name).__name__} is not a source here.",
+                "Give a URL, a path, an rdflib graph, a SPARQLWrapper or an owlready2 ontology. "
+                "Tags may also come as (subject, tag) pairs, or as a frame of two columns.",
             )
     return file_inputs(map(os.fspath, names)) + graphs
 
@@ -141,6 +180,6 @@ def public_names(source: Source) -> tuple[str, ...]:
     return tuple(sorted(set(map(public_name, source.names))))
 
 
-def paths_read(*sources: Source | None) -> frozenset[Path]:
-    readers: list[ReadsFiles] = [each for each in sources if isinstance(each, ReadsFiles)]
+def paths_read(*sources: object) -> frozenset[Path]:
+    readers = (source for source in sources if isinstance(source, ReadsFiles))
     return frozenset(path for source in readers for path in source.paths_read())

@@ -5,7 +5,7 @@ includes a store's system graphs or kg2tax's own results. Blank nodes count as s
 never tags. Every answer is whole, or the call raises a `Kg2taxError`.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol, Self, runtime_checkable
@@ -81,6 +81,14 @@ class Reading:
     sample: Sample | None = None
     inferred: bool = False
     same_subjects: bool = False
+
+    @staticmethod
+    def from_pairs(pairs: Iterable[tuple[object, object]], *, subjects: bool = True) -> "Reading":
+        """From (subject, tag) pairs, which is the easy way to write `Source.read_tags`."""
+        # Imported on use, as that module builds on this one.
+        from kg2tax.sources.memory import PairSource
+
+        return PairSource(pairs).read_tags(Selection(), subjects=subjects)
 
 
 @dataclass(frozen=True)
@@ -161,21 +169,6 @@ class Source(Protocol):
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
         """The tag sets, which have no tags if nothing matches."""
-
-    def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
-        """Triples without blank nodes that have these predicates and, if given, subjects."""
-
-    def schema(self) -> pl.DataFrame:
-        """Triples that match `SCHEMA_PREDICATES` or `SCHEMA_TYPES`, blank nodes included."""
-
-    def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
-        """How the selected subjects use predicates that are neither reserved nor selected."""
-
-    def pair_facts(self, predicate: Term) -> PairFacts:
-        """The contexts from which relations are discovered."""
-
-    def survey(self) -> Survey:
-        """The graphs and predicates."""
 
 
 @runtime_checkable

@@ -6,33 +6,41 @@ from contextlib import suppress
 from kg2tax.errors import EndpointError, InputError, LimitError
 from kg2tax.rdf.terms import abbreviated, text_of
 from kg2tax.rdf.vocabulary import TYPE, is_reserved
-from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey
+from kg2tax.sources.protocol import (
+    HasSurvey,
+    PredicateSummary,
+    Selection,
+    Source,
+    Survey,
+    prefixes_of,
+)
 
 
 def no_tags_error(source: Source, selection: Selection, *, subjects: int) -> InputError:
     """Says why nothing was found, and what the source has to offer instead."""
-    name = ", ".join(source.names)
+    name, prefixes = ", ".join(source.names), prefixes_of(source)
     if subjects and selection.min_support > 1:
-        return InputError(
-            f"No tag in {name} has {selection.min_support} subjects. Lower --min-support."
-        )
-    predicates = ", ".join(map(abbreviated, selection.predicates)) or "any predicate"
+        cause = f"No tag in {name} has {selection.min_support} subjects."
+        return InputError(cause, "Lower `min_support`.", source=name)
+    given = ", ".join(abbreviated(term, prefixes) for term in selection.predicates)
     restricted = selection.subject_class or selection.subject_query
     whose = " for the chosen subjects" if restricted else ""
-    lines = [f"{name} has no tags under {predicates}{whose}."]
-    # A source too large to survey still deserves the first line.
+    lines = []
+    # A source too large to survey still deserves the cause.
     with suppress(EndpointError, LimitError):
-        survey = source.survey()
-        usable = tag_predicates(survey) or sorted(survey.predicates, key=lambda p: -p.subjects)
-        if usable:
-            lines.append("These could serve as --predicate, or all together as --tags predicates:")
-        lines += [f"  {abbreviated(p.predicate)} ({p.subjects:,} subjects)" for p in usable[:10]]
-        graphs = [
-            text_of(graph.name) for graph in survey.graphs if graph.name and graph.kind == "data"
-        ]
-        if graphs:
+        survey = source.survey() if isinstance(source, HasSurvey) else Survey((), 0, ())
+        others = [each for each in survey.predicates if not is_reserved(each.predicate)]
+        usable = [p for p in tag_predicates(survey) if p.predicate not in selection.predicates]
+        for each in (usable or sorted(others, key=lambda p: -p.subjects))[:10]:
+            lines.append(f"  {abbreviated(each.predicate, prefixes)} ({each.subjects:,} subjects)")
+        if lines:
+            lines.insert(
+                0, "These could serve as `predicates`, or together as `tags='predicates'`:"
+            )
+        if graphs := [text_of(g.name) for g in survey.graphs if g.name and g.kind == "data"]:
             lines.append(f"Graphs with data: {', '.join(graphs[:20])}")
-    return InputError("\n".join(lines))
+    cause = f"{name} has no tags under {given or 'any predicate'}{whose}."
+    return InputError(cause, "\n".join(lines), source=name)
 
 
 def tag_predicates(survey: Survey) -> list[PredicateSummary]:

@@ -32,6 +32,7 @@ class Tagging:
     sample: Sample | None
     inferred: bool
     language: str | None  # of the literal tags
+    separator: str | None  # at which those look as if they should be split
     warnings: tuple[str, ...]
     read_tags: tuple[Tag, ...]  # as the source gave them
     tags_of_read_tag: "Counts | None"  # None if they are the same
@@ -68,7 +69,7 @@ def read_tagging(
     read, members, sample = reading.tag_sets, reading.members, reading.sample
     by_value = options.get("tags", "values") == "values"
     keywords = clean_keywords(read, language=language, split=split, are_keywords=by_value)
-    changed = _respelt(read, keywords.of_column, selection.predicates, by_value)
+    changed = _respelt(read, keywords.of_column, by_value)
 
     tag_sets, set_of, tags_of_read_tag = read, np.arange(len(read.weights)), None
     if changed or selection.min_support > 1:
@@ -98,6 +99,7 @@ def read_tagging(
         sample,
         reading.inferred,
         keywords.language,
+        keywords.separator,
         tuple(warnings),
         read.tags,
         tags_of_read_tag,
@@ -106,7 +108,7 @@ def read_tagging(
 
 
 def _respelt(
-    read: TagSets, keywords: dict[int, list[Term]], selected: Sequence[Term], by_value: bool
+    read: TagSets, keywords: dict[int, list[Term]], by_value: bool
 ) -> dict[int, list[Tag]]:
     """What each tag becomes, for those that change."""
     predicates = {tag.predicate for tag in read.tags}
@@ -118,7 +120,7 @@ def _respelt(
     values = {at: [spellings(read.tags[at].value)[scheme]] for at in of_schema} | keywords
     if by_value:
         # One tag for each object, whichever of the predicates gives it.
-        shared = TYPE if TYPE in selected else min(predicates, default=TYPE)
+        shared = TYPE if TYPE in predicates else min(predicates, default=TYPE)
         renamed = dict.fromkeys(predicates - {shared}, shared)
     else:
         both = (spellings(name) for name in predicates if predicates.issuperset(spellings(name)))

@@ -43,7 +43,7 @@ def test_literals_and_individuals_get_classes_of_their_own(tmp_path):
     path = written(tmp_path / "a.ttl", text + ":plum a skos:Concept ; skos:prefLabel 'Plum' .")
     result = kg2tax.induce(path, predicates="dct:subject")
     assert sorted((found.label, found.subjects) for found in result.classes.values()) == [
-        *[("Plum", 8), ("apple", 8), ("apple", 16), ("fruit", 32)]
+        *[("Plum", 8), ("apple", 24), ("fruit", 32)]
     ]
     assert all(iri.startswith("urn:kg2tax:class#") for iri in result.classes)
     assert f"{EX}plum" in kg2tax.induce(path, predicates="dct:subject", skos=True).classes
@@ -79,7 +79,7 @@ def test_a_subject_with_only_rare_tags_joins_the_root(tmp_path):
     (root,) = (cluster for cluster in result.clusters if cluster.parent is None)
     assert (root.members, root.subjects) == (2, 37)
     assert result.memberships()[f"{EX}Rare-0"] == root.iri
-    with pytest.raises(kg2tax.InputError, match="Lower --min-support"):
+    with pytest.raises(kg2tax.InputError, match="Lower `min_support`"):
         kg2tax.induce(path, min_support=100)
 
 
@@ -95,7 +95,7 @@ def test_one_type_per_subject_gives_labelled_new_parents(tmp_path):
         f":{name}{n} a :{name} ; :{use} {n} .\n" for name, use in uses.items() for n in range(12)
     )
     path = written(tmp_path / "a.ttl", text)
-    result = kg2tax.induce(path)
+    result = kg2tax.induce(path, new_classes=True)
     parents = {name: result.classes[EX + name].parents for name in uses}
     assert (
         parents["Apple"] == parents["Plum"] == parents["Pear"] != parents["Saw"] == parents["Knife"]
@@ -105,7 +105,7 @@ def test_one_type_per_subject_gives_labelled_new_parents(tmp_path):
     assert result.new_type_facts == 60
 
     decisions = written(tmp_path / "decisions.txt", f"reject {EX}Saw {group}")
-    decided = kg2tax.induce(path, decisions=decisions)
+    decided = kg2tax.induce(path, decisions=decisions, new_classes=True)
     assert decided.classes[f"{EX}Saw"].parents == ()
     assert decided.classes[group].subjects == 12
 

@@ -13,8 +13,7 @@ from dask.delayed import delayed
 from kg2tax.model import Term
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sources.dask.shards import SHARD_BYTES, Shard
-from kg2tax.sources.files.graphs import Census, scoped
-from kg2tax.sources.files.parsing import read_blocks
+from kg2tax.sources.files.parsing import Scan, read_blocks
 from kg2tax.sources.files.table import TableBuilder
 
 # Every shard gives every bucket a piece, and each piece is a task. Past this many buckets, two
@@ -30,6 +29,7 @@ class Request:
     wanted: frozenset[Term] | None  # the predicates to keep; None means all
     # Whether a triple also goes to its object's bucket, as an incoming link.
     incoming: bool = False
+    used: Collection[Term] | None = ()  # as in `Scan`
 
 
 def dealing_tasks(
@@ -60,15 +60,10 @@ def _by_way(dealt: Sequence[Any], ways: int) -> list[list[Any]]:
 
 def deal(shard: Shard, request: Request, ways: int, skip_invalid: bool) -> list[object]:
     """A piece for each way, followed by the shard's census and `hash_probe`."""
-    census = Census()
-
-    def tables() -> Iterator[pl.DataFrame]:
-        for block in read_blocks(shard.source, skip_invalid=skip_invalid, span=shard.span):
-            quads = scoped(block.quads, shard.number)
-            census.add(quads, skipped=len(block.bad_lines))
-            yield from _requested(quads, request)
-
-    return [*_pieces(tables(), _owner_hash() % ways, ways), census, hash_probe()]
+    scan = Scan(request.used, skip_invalid)
+    blocks = read_blocks(shard.source, scan, shard.number, span=shard.span)
+    tables = (table for block in blocks for table in _requested(block.quads, request))
+    return [*_pieces(tables, _owner_hash() % ways, ways), scan.census, hash_probe()]
 
 
 def _deal_again(pieces: Sequence[Piece], ways: int) -> list[Piece]:
@@ -128,4 +123,4 @@ def bucket_table(
     builder = TableBuilder(None)
     for table in _unpacked(pieces):
         builder.add(table.filter(keep))
-    return builder.table().drop("g")
+    return builder.table()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import fsspec
 
 from kg2tax.errors import OutputError
-from kg2tax.sources.files.inputs import without_secrets
+from kg2tax.rdf.addresses import safe_address
 
 _PART_NAME = re.compile(r"memberships-\d{5,}\.nt")
 
@@ -22,12 +22,13 @@ def write_part(
 @contextmanager
 def replacing_folder(url: str) -> Iterator[tuple[fsspec.AbstractFileSystem, str]]:
     """A fresh folder that takes the place of `url` once all went well."""
+    shown = safe_address(url)
     try:
         filesystem, folder = fsspec.url_to_fs(url)
         folder = folder.rstrip("/")
         earlier = filesystem.ls(folder, detail=False) if filesystem.exists(folder) else None
         if not all(_PART_NAME.fullmatch(name.rpartition("/")[2]) for name in earlier or ()):
-            raise OutputError(f"{without_secrets(url)} holds more than kg2tax's part files.")
+            raise OutputError(f"{shown} holds more than kg2tax's part files.", target=shown)
         draft = f"{folder}.kg2tax-{secrets.token_hex(6)}"
         filesystem.mkdir(draft)
         try:
@@ -42,4 +43,4 @@ def replacing_folder(url: str) -> Iterator[tuple[fsspec.AbstractFileSystem, str]
         if earlier is not None:
             filesystem.rm(f"{draft}.old", recursive=True)
     except (OSError, ImportError) as error:
-        raise OutputError(f"Cannot write to {without_secrets(url)}: {error}.") from error
+        raise OutputError(f"Cannot write to {shown}: {error}.", target=shown) from error

@@ -11,6 +11,7 @@ from distributed import Client, KilledWorker, LocalCluster, as_completed
 
 from kg2tax.errors import EndpointError, LimitError, UsageError
 from kg2tax.model import Progress
+from kg2tax.rdf.addresses import safe_address
 
 _PATIENCE_SECONDS = 30
 
@@ -26,10 +27,12 @@ class Scheduler:
             self.client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
         except ValueError as error:
             raise UsageError(
-                "--scheduler takes `local` or an address like tcp://host:8786."
+                "`scheduler` takes 'local' or an address like tcp://host:8786."
             ) from error
         except OSError as error:
-            raise EndpointError(f"Found no Dask scheduler with workers at {address}.") from error
+            shown = safe_address(address)
+            cause = f"Found no Dask scheduler with workers at {shown}."
+            raise EndpointError(cause, url=shown) from error
         weakref.finalize(self, _close, self.client, cluster)
 
     def start(self, tasks: Sequence[Any]) -> list[Any]:
@@ -50,8 +53,8 @@ class Scheduler:
             return list(self.client.gather(futures))
         except KilledWorker as error:
             raise LimitError(
-                "Workers keep dying on one task, most likely for lack of memory. Give each 1 GB "
-                "for every thread, and split large compressed files."
+                "Workers keep dying on one task, most likely for lack of memory.",
+                "Give each 1 GB for every thread, and split large compressed files.",
             ) from error
         finally:
             # A failed future keeps its error, whose traceback would keep this object alive.

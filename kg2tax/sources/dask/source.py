@@ -8,34 +8,31 @@ the work of a lost worker from the files.
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
 
-from kg2tax.errors import EndpointError, LimitError
+from kg2tax.errors import EndpointError, UsageError
 from kg2tax.model import Ints, Progress, PropertyUse, Tag, Term
-from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.rdf.own_results import result_marks, without_results
+from kg2tax.rdf.terms import path_steps
+from kg2tax.rdf.vocabulary import SAME_AS, SCHEMA_PREDICATES, TYPE
 from kg2tax.sources.dask.buckets import Piece, Request, bucket_table, dealing_tasks
 from kg2tax.sources.dask.parts import replacing_folder, write_part
 from kg2tax.sources.dask.scheduler import Scheduler
 from kg2tax.sources.dask.shards import plan, remote_or_local_inputs
-from kg2tax.sources.files import questions
-from kg2tax.sources.files.graphs import Census
-from kg2tax.sources.files.source import (
-    ALWAYS_KEPT,
-    data_parts,
-    paths_with_data,
-    refuse_subject_query,
-)
+from kg2tax.sources.files import reads
+from kg2tax.sources.files.census import Census
+from kg2tax.sources.files.source import ALWAYS_KEPT, Files, used_by
+from kg2tax.sources.files.table import plain_predicates, text
 from kg2tax.sources.files.tags import link_counts, property_use, read_tags
-from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
+from kg2tax.sources.protocol import TRIPLE_COLUMNS, Reading, Selection
 from kg2tax.tag_sets import merge_tag_sets
 
 Answer = TypeVar("Answer")
 
 
-class ClusterSource:
+class DaskSource(Files):
     def __init__(
         self,
         names: Sequence[str],
@@ -45,27 +42,24 @@ class ClusterSource:
         skip_invalid: bool,
         progress: Progress,
     ) -> None:
-        self._inputs = remote_or_local_inputs(names)
+        super().__init__(remote_or_local_inputs(names), graphs=graphs, skip_invalid=skip_invalid)
         self._shards, self._bucket_count = plan(self._inputs)
-        self.names = tuple(source.name for source in self._inputs)
-        self.warnings: list[str] = []
-        self._graphs, self._skip_invalid = graphs, skip_invalid
         self._scheduler = Scheduler(scheduler, progress)
-        self._census, self._parts = Census(), list[str]()
+        self._parts: list[str] = []
+        self._marks = pl.DataFrame(schema=TRIPLE_COLUMNS)  # of results merged into the data
         self._dealt: Request | None = None
         self._buckets: list[Any] = []
         self._selection = Selection()
         self._set_of_local_set: list[Ints] = []
 
-    def paths_read(self) -> list[Path]:
-        return paths_with_data(self._inputs, self._census, results=False)
-
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
-        refuse_subject_query(selection)
+        used = used_by(selection)
+        if any(map(path_steps, selection.predicates)):
+            raise UsageError("`scheduler` follows no path in `predicates`. Use one process.")
         # Only the sum over all buckets can say which tags are rare.
         self._selection = replace(selection, min_support=1)
         question = partial(read_tags, selection=self._selection, subjects=subjects)
-        readings = self._ask("Grouping subjects", question, self._tag_predicates)
+        readings = self._ask("Grouping subjects", question, self._tag_predicates, used)
         tag_sets, self._set_of_local_set = merge_tag_sets(
             [reading.tag_sets for reading in readings], selection.min_support
         )
@@ -74,26 +68,22 @@ class ClusterSource:
             for reading, set_of in zip(readings, self._set_of_local_set, strict=True)
             if reading.members is not None
         ]
-        return Reading(tag_sets, pl.concat(members).sort("subject") if subjects else None)
+        found = pl.concat(members).sort("subject") if subjects else None
+        return Reading(tag_sets, found, same_subjects=any(each.same_subjects for each in readings))
 
     def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
-        question = partial(questions.statements, predicates=predicates, about=about)
-        return questions.triples(pl.concat(self._ask("Reading labels", question, predicates)))
+        question = partial(_statements_and_steps, predicates=predicates, about=about)
+        found = self._ask("Reading labels", question, plain_predicates(predicates))
+        return reads.statements(pl.concat(found), predicates, about)
 
     def schema(self) -> pl.DataFrame:
-        found = self._ask("Reading axioms", questions.schema, ALWAYS_KEPT)
-        return questions.triples(pl.concat(found))
+        found = self._ask("Reading axioms", reads.schema, ALWAYS_KEPT, SCHEMA_PREDICATES)
+        return reads.triples(pl.concat(found))
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
         self._deal(Request(None, incoming=True))
         counts = self._ask("Counting properties", partial(link_counts, selection=selection), None)
         return property_use(pl.concat(counts), tags)
-
-    def pair_facts(self, predicate: Term) -> PairFacts:
-        raise LimitError("Relations are discovered in one process. Leave out --scheduler.")
-
-    def survey(self) -> Survey:
-        raise LimitError("A source is inspected in one process. Leave out --scheduler.")
 
     def write_parts(
         self, folder: str, cluster_of_set: Ints, spell: Callable[[pl.DataFrame], bytes]
@@ -114,14 +104,21 @@ class ClusterSource:
 
     @property
     def _tag_predicates(self) -> set[Term] | None:
-        return {TYPE, *self._selection.predicates} if self._selection.predicates else None
+        return {TYPE, SAME_AS, *self._selection.predicates} if self._selection.predicates else None
 
     def _ask(
-        self, step: str, question: Callable[[pl.DataFrame], Answer], needs: Collection[Term] | None
+        self,
+        step: str,
+        question: Callable[[pl.DataFrame], Answer],
+        needs: Collection[Term] | None,
+        used: Collection[Term] | None = (),
     ) -> list[Answer]:
         held = self._dealt.wanted if self._dealt else frozenset()
         if held is not None and (needs is None or not held.issuperset(needs)):
-            self._deal(Request(None if needs is None else ALWAYS_KEPT.union(held, needs)))
+            self._deal(
+                Request(None if needs is None else ALWAYS_KEPT.union(held, needs), used=used)
+            )
+        self._require_valid(used)
         return self._ask_each(step, [question] * len(self._buckets), needs)
 
     def _ask_each(
@@ -130,7 +127,7 @@ class ClusterSource:
         tasks: Sequence[Callable[[pl.DataFrame], Answer]],
         needs: Collection[Term] | None,
     ) -> list[Answer]:
-        answer = partial(_answer, parts=self._parts, needs=needs)
+        answer = partial(_answer, parts=self._parts, marks=self._marks, needs=needs)
         futures = self._scheduler.client.map(answer, tasks, self._buckets, pure=False)
         return self._scheduler.gather(futures, step)
 
@@ -143,20 +140,42 @@ class ClusterSource:
         self._buckets, self._dealt = futures[len(reporting) :], request
         reports = self._scheduler.gather(futures[: len(reporting)], "Reading shards")
         if len({probe for _, probe in reports}) > 1:
-            raise EndpointError("The workers run different versions of polars. Install the same.")
+            raise EndpointError(
+                "The workers run different versions of polars.", "Install the same."
+            )
         self._census = Census()
         for census, _ in reports:
             self._census.merge(census)
-        self._parts, self.warnings = data_parts(self._census, self.names, self._graphs, False)
+        self._parts = self._data_parts()
+        if self._marks.is_empty() and self._census.declared.keys() & self._parts:
+            finding = partial(_marks_in, parts=self._parts)
+            futures = self._scheduler.client.map(finding, self._buckets, pure=False)
+            self._marks = pl.concat(self._scheduler.gather(futures, "Finding earlier results"))
 
 
 def _answer(
     question: Callable[[pl.DataFrame], Answer],
     pieces: Sequence[Piece],
     parts: Sequence[str],
+    marks: pl.DataFrame,
     needs: Collection[Term] | None,
 ) -> Answer:
-    return question(bucket_table(pieces, parts, needs))
+    table = bucket_table(pieces, parts, needs if marks.is_empty() else None)
+    return question(without_results(table, marks))
+
+
+def _marks_in(pieces: Sequence[Piece], parts: Sequence[str]) -> pl.DataFrame:
+    return result_marks(bucket_table(pieces, parts, ALWAYS_KEPT))
+
+
+def _statements_and_steps(
+    table: pl.DataFrame, predicates: Sequence[Term], about: Sequence[Term] | None
+) -> pl.DataFrame:
+    """A path leaves its bucket, so its steps go to the client."""
+    paths = list(filter(path_steps, predicates))
+    steps = table.filter(pl.col("p").is_in(plain_predicates(paths))).select(text("s", "p", "o"))
+    plain = [predicate for predicate in predicates if predicate not in paths]
+    return pl.concat([reads.statements(table, plain, about), steps.drop_nulls()])
 
 
 def _write_members(

@@ -4,24 +4,35 @@ import codecs
 import glob
 import io
 import lzma
-import re
+import os
 import shutil
 import sys
+import tarfile
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import IO, Any, BinaryIO, cast
 
 from xopen import xopen
 
 from kg2tax.errors import InputError
+from kg2tax.rdf.addresses import safe_address
+from kg2tax.rdf.formats import extension_of
 
-_COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
-_URL_SECRETS = re.compile(r"(?:(?<=/)|^)[^/]*@|\?.*")
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
+# How much of a stream `peek` shows.
+HEAD_BYTES = 1 << 16
+_DAMAGED = (EOFError, lzma.LZMAError, zlib.error, ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
 
 @dataclass(frozen=True)
@@ -29,89 +40,131 @@ class Input:
     """Bytes that can be read more than once."""
 
     name: str
-    base: str  # what relative IRIs resolve against
     open_raw: Callable[[], BinaryIO]
-    size: int | None = None
-    path: Path | None = None
-    syntax_hint: str = ""  # an extension, for an input whose name has none
+    size: int
+    path: Path | None = None  # the file that must not be written over
+    # Its name for relative IRIs and for the choice of syntax, without the user's folders.
+    file_name: str = ""
+    folder: str | None = None  # the folder that the user named, if it was found in one
+    prefixes: Mapping[str, str] = field(default_factory=dict)  # those of a graph in memory
 
     @property
     def extension(self) -> str:
-        """The lower-case extension that names the syntax, under any that names a compression."""
-        name = Path(self.name.lower())
-        return self.syntax_hint or (Path(name.stem) if name.suffix in _COMPRESSED else name).suffix
+        return extension_of(self.file_name)
 
     def is_packed(self) -> bool:
         with self.open_raw() as raw, self.open() as (stream, _):
             return stream.read(16) not in raw.read(32)
 
     @contextmanager
-    def open(self) -> Iterator[tuple[BinaryIO, Callable[[], int]]]:
-        """The content, unpacked and past any byte-order mark, and how far the file is read."""
-        try:
-            with self.open_raw() as raw, xopen(raw, "rb", threads=0) as unpacked:
-                stream = cast(io.BufferedReader, unpacked)
-                if stream.peek(3).startswith(codecs.BOM_UTF8):
-                    stream.read(3)
-                yield stream, raw.tell
-        except (OSError, EOFError, lzma.LZMAError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise InputError(f"Cannot read {self.name}: {cause}.") from error
+    def open(self) -> Iterator[tuple[io.BufferedReader, Callable[[], int]]]:
+        """The content, and how far the file is read."""
+        with reading(self.name), self.open_raw() as raw, unpacked(raw) as stream:
+            yield stream, raw.tell
+
+
+class _Nameless(io.BufferedReader):
+    """xopen would go by a name, and a member of an archive may bear the archive's."""
+
+    name = ""
+
+
+@contextmanager
+def unpacked(raw: IO[bytes]) -> Iterator[io.BufferedReader]:
+    """Decompressed, and past any byte-order mark."""
+    with xopen(_Nameless(cast(Any, raw)), "rb", threads=0) as content:
+        stream = io.BufferedReader(cast(Any, content), HEAD_BYTES)
+        if stream.peek().startswith(codecs.BOM_UTF8):
+            stream.read(3)
+        yield stream
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Names the file in any fault of the disk, the compression or the archive."""
+    try:
+        yield
+    except (OSError, *_DAMAGED) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {name}: {cause}.", source=name) from error
 
 
 def file_inputs(names: Iterable[str | Path]) -> list[Input]:
-    """One input for each distinct file. `-` is standard input, and patterns are expanded."""
+    """One input for each distinct file. `-` is standard input; patterns and folders expand."""
     found: dict[object, Input] = {}
-    for name in map(str, names):
+    folders: dict[str, list[Path]] = {}
+    for name in dict.fromkeys(map(str, names)):
         if name == "-":
-            if name not in found:
-                found[name] = _spooled("standard input", sys.stdin.buffer)
+            found[name] = _spooled("standard input", sys.stdin.buffer, _redirected_file())
             continue
-        for path in _paths(name):
-            if path.is_file():
+        with reading(safe_address(name)):
+            for path, folder in _paths(name):
                 place = path.resolve()
-                opener = partial(_open_file, place)
-                found[place] = Input(str(path), place.as_uri(), opener, path.stat().st_size, place)
-            else:
-                with path.open("rb") as pipe:
-                    found[path] = _spooled(str(path), pipe)
+                if not path.is_file():
+                    with path.open("rb") as pipe:
+                        found[path] = _spooled(str(path), pipe, None)
+                elif place not in found:
+                    # Files of one name must not share their relative IRIs.
+                    namesakes = folders.setdefault(path.name, [])
+                    namesakes.append(place)
+                    apart = f"{len(namesakes)}/" if len(namesakes) > 1 else ""
+                    opener, size = partial(_open_file, place), path.stat().st_size
+                    found[place] = Input(str(path), opener, size, place, apart + path.name, folder)
     return list(found.values())
 
 
-def without_secrets(name: str) -> str:
-    """
-    >>> without_secrets("s3://key:secret@bucket/dump.nt?signature=x")
-    's3://bucket/dump.nt'
-    """
-    return _URL_SECRETS.sub("", name) if ":" in name else name
-
-
-def _paths(name: str) -> list[Path]:
+def _paths(name: str) -> Iterator[tuple[Path, str | None]]:
     path = Path(name).expanduser()
-    matches = [] if path.exists() else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
-    if matches:
-        return [Path(match) for match in matches if Path(match).is_file()]
     if path.is_dir():
-        raise InputError(f"{name} is a folder. Name its files, for example {path / '*.ttl'}.")
-    if not path.exists():
-        hint = (
-            " An endpoint's URL starts with http:// or https://, and other URLs need --scheduler."
-        )
+        yield from ((file, name) for file in _files_under(path))
+    elif path.exists():
+        yield path, None
+    elif matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
+        yield from ((Path(match), None) for match in matches if Path(match).is_file())
+    else:
         # A URL with a mistyped scheme may still hold a password.
-        shown = without_secrets(name)
-        raise InputError(f"There is no file {shown}.{hint if ':' in name else ''}")
-    return [path]
+        shown = safe_address(name)
+        hint = "An endpoint's URL starts with http:// or https://, and other URLs need `scheduler`."
+        is_url = ":" in name or shown != name
+        raise InputError(f"There is no file {shown}.", hint if is_url else "", source=shown)
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _files_under(path)
 
 
 def _open_file(path: Path) -> BinaryIO:
     return path.open("rb")
 
 
-def _spooled(name: str, pipe: BinaryIO) -> Input:
+def _redirected_file() -> Path | None:
+    with suppress(OSError):
+        path = Path(f"/dev/fd/{sys.stdin.fileno()}")
+        return Path(os.path.realpath(path)) if path.is_file() else None
+    return None
+
+
+def _spooled(name: str, pipe: BinaryIO, origin: Path | None) -> Input:
     """A pipe can be read once only, and some questions take a second pass."""
-    with tempfile.NamedTemporaryFile(prefix="kg2tax-", delete=False) as spool:
-        path = Path(spool.name)
-        opener = partial(_open_file, path)
-        weakref.finalize(opener, path.unlink, missing_ok=True)
-        shutil.copyfileobj(pipe, spool)
-    return Input(name, Path.cwd().as_uri() + "/", opener, path.stat().st_size)
+    path = None
+    try:
+        with tempfile.NamedTemporaryFile(prefix="kg2tax-", delete=False) as spool:
+            path = Path(spool.name)
+            opener = partial(_open_file, path)
+            weakref.finalize(opener, path.unlink, missing_ok=True)
+            shutil.copyfileobj(pipe, spool)
+    except OSError as error:
+        if path:
+            path.unlink()
+        raise InputError(
+            f"Cannot keep {name} in a temporary file: {error.strerror}.",
+            "Name the file itself, or set TMPDIR to a folder with more room.",
+            source=name,
+        ) from error
+    return Input(name, opener, path.stat().st_size, origin)

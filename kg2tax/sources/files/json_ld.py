@@ -1,34 +1,162 @@
-"""JSON-LD."""
+"""JSON-LD, with remote contexts put in place from local files. Nothing is ever fetched."""
 
-from collections.abc import Iterator
-from typing import BinaryIO
+import graphlib
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
 
-import numpy as np
 import pyoxigraph
 
-# pyoxigraph's time grows with the square of the depth, and far past this its stack overflows.
-MAX_NESTING = 500
-_ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+from kg2tax.errors import InputError
+from kg2tax.rdf.addresses import safe_address
+from kg2tax.rdf.formats import Syntax
+from kg2tax.rdf.vocabulary import PREFIXES, SCHEMA_ORG
+from kg2tax.sources.files.documents import Document
+from kg2tax.sources.files.inputs import reading
+from kg2tax.sources.files.limits import MOST_LEVELS, nesting, too_deep, whole
+from kg2tax.sources.files.lines import bounded_lines
+
+# The content of each remote context, by its URL.
+Contexts: TypeAlias = Mapping[str, Any]
+
+_CONTEXT_KEY = re.compile(r'"@context"\s*:\s*')
+_SCHEMA_ORG_URL = re.compile(r"https?://(www\.)?schema\.org/?(docs/jsonldcontext\.json(ld)?)?")
+# What of schema.org's own context bears on types, keywords and names.
+_SCHEMA_ORG_CONTEXT = {
+    "@vocab": SCHEMA_ORG[0].iri,
+    "id": "@id",
+    "type": "@type",
+    **{name: {"@type": "@id"} for name in ("additionalType", "sameAs", "url")},
+    **{
+        name: PREFIXES[name]
+        for name in ("schema", "rdf", "rdfs", "owl", "xsd", "skos", "dc", "dct", "dcat", "foaf")
+    },
+}
+_MOST_INCLUSIONS = 10
 
 
-def json_ld_quads(stream: BinaryIO, base: str) -> Iterator[pyoxigraph.Quad]:
+def read_contexts(files: Mapping[str, str | os.PathLike[str]]) -> Contexts:
+    contexts = {}
+    for url, file in files.items():
+        with reading(str(file)):
+            text = Path(file).read_bytes()
+        try:
+            _check_nesting(text, str(file))
+            contexts[url] = json.loads(text)["@context"]
+        except (ValueError, TypeError, KeyError) as error:
+            raise InputError(
+                f"{file} is not a JSON object with a @context.", source=str(file)
+            ) from error
+    return contexts
+
+
+def json_ld_quads(document: Document, contexts: Contexts) -> Iterator[pyoxigraph.Quad]:
     """Their IRIs are not validated yet."""
-    text = stream.read()
-    if _nesting(text) > MAX_NESTING:
-        raise SyntaxError(f"it nests over {MAX_NESTING} levels deep, which is the limit")
+    if document.syntax is Syntax.JSON_LD:
+        yield from _quads(whole(document.stream, document.name), document, contexts)
+        return
+    for number, line in enumerate(bounded_lines(document.stream, document.name), start=1):
+        try:
+            yield from () if line.isspace() else _quads(line, document, contexts)
+        except SyntaxError as error:
+            cause = re.sub("^.*?line 1 [^:]*: ", "", error.msg)
+            raise SyntaxError(f"line {number}: {cause}", (None, number, 1, None)) from error
+
+
+def _quads(text: bytes, document: Document, contexts: Contexts) -> Iterator[pyoxigraph.Quad]:
+    _check_nesting(text, document.name)
+    try:
+        local = _with_local_contexts(text.decode(), document, contexts)
+    except ValueError as error:
+        raise SyntaxError(str(error)) from error
     # A strict parser would drop each statement with a bad IRI, in silence.
-    quads = pyoxigraph.parse(text, pyoxigraph.RdfFormat.JSON_LD, base_iri=base, lenient=True)
+    quads = pyoxigraph.parse(
+        local,
+        pyoxigraph.RdfFormat.JSON_LD,
+        base_iri=document.base,
+        lenient=True,
+        rename_blank_nodes=document.syntax is Syntax.JSON_LD_LINES,
+    )
     # A key that the context does not define is a comment, not a bad IRI.
     return (quad for quad in quads if ":" in quad.predicate.value)
 
 
-def _nesting(text: bytes) -> int:
-    r"""
-    >>> _nesting(rb'[{"a": "\"[[[", "b": {}}]')
-    3
-    """
-    unescaped = text.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(unescaped.translate(None, _ALL_BUT_STRUCTURE), dtype=np.uint8)
-    is_quote = marks == ord('"')
-    brackets = marks[~(np.logical_xor.accumulate(is_quote) | is_quote)]
-    return int(np.cumsum(np.where(np.isin(brackets, list(b"[{")), 1, -1)).max(initial=0))
+def _check_nesting(text: bytes, name: str) -> None:
+    could_be = text.count(b"{") + text.count(b"[") > MOST_LEVELS
+    if could_be and nesting(text, b"[{", b"]}") > MOST_LEVELS:
+        raise too_deep(name, "JSON")
+
+
+def _with_local_contexts(text: str, document: Document, contexts: Contexts) -> str:
+    pieces, done = [], 0
+    while key := _CONTEXT_KEY.search(text, done):
+        context, end = json.JSONDecoder().raw_decode(text, key.end())
+        local = _local(context, document, contexts, 0)
+        # The same number of lines, so that the parser's errors name the right one.
+        lines = "\n" * text.count("\n", key.end(), end)
+        pieces += [text[done : key.end()], json.dumps(local), lines]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _local(context: Any, document: Document, contexts: Contexts, inclusions: int) -> list[Any]:
+    """A context as a list of definitions, with no reference left."""
+    if isinstance(context, list):
+        return [part for each in context for part in _local(each, document, contexts, inclusions)]
+    if isinstance(context, str):
+        if inclusions > _MOST_INCLUSIONS:
+            raise too_deep(document.name, "remote contexts", _MOST_INCLUSIONS)
+        return _local(_remote(context, document, contexts), document, contexts, inclusions + 1)
+    if not isinstance(context, dict):
+        return [context]
+    terms: dict[str, Any] = {}
+    if isinstance(imported := context.get("@import"), str):
+        for part in _local(imported, document, contexts, inclusions):
+            terms.update(part or {})
+    for term, meaning in context.items():
+        if isinstance(meaning, dict) and "@context" in meaning:
+            scoped = _local(meaning["@context"], document, contexts, inclusions)
+            meaning = {**meaning, "@context": scoped}
+        elif isinstance(meaning, str) and meaning.endswith(("/", "#")) and "@" not in term:
+            document.prefixes.setdefault(term, meaning)
+        terms[term] = meaning
+    terms.pop("@import", None)
+    if len(terms) > MOST_LEVELS:
+        _check_chains(terms, document.name)
+    return [terms]
+
+
+def _remote(url: str, document: Document, contexts: Contexts) -> Any:
+    if url in contexts:
+        return contexts[url]
+    if _SCHEMA_ORG_URL.fullmatch(url):
+        return _SCHEMA_ORG_CONTEXT
+    raise InputError(
+        f"{document.name} names the remote @context {safe_address(url)}, "
+        "which kg2tax never fetches.",
+        "Download it, and give its URL with that file as `contexts`.",
+        source=document.name,
+    )
+
+
+def _check_chains(terms: Mapping[str, Any], name: str) -> None:
+    """The parser recurses into each term that a definition uses."""
+
+    def used_by(term: str) -> set[str]:
+        meaning = terms[term]
+        values = meaning.values() if isinstance(meaning, dict) else [meaning]
+        texts = [text for text in (term, *values) if isinstance(text, str) and "://" not in text]
+        return {each for text in texts for each in (text, text.partition(":")[0])} - {term}
+
+    uses = {term: {each for each in used_by(term) if each in terms} for term in terms}
+    depth: dict[str, int] = {}
+    try:
+        for term in graphlib.TopologicalSorter(uses).static_order():
+            depth[term] = 1 + max(map(depth.__getitem__, uses[term]), default=0)
+    except graphlib.CycleError as error:
+        raise SyntaxError(f"its @context defines {error.args[1][0]!r} by itself") from error
+    if max(depth.values()) > MOST_LEVELS:
+        raise too_deep(name, "the definitions of its @context")

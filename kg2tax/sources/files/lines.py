@@ -5,23 +5,24 @@ that far faster than a parser. Every other line goes to pyoxigraph, which alone 
 valid and how it is spelt.
 """
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import BinaryIO
 
 import polars as pl
 import pyoxigraph
 
-from kg2tax.errors import LimitError
-from kg2tax.rdf.vocabulary import XSD
+from kg2tax.model import Term
+from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RDF, XSD
+from kg2tax.sources.files.limits import rest_of_line
 
-BLOCK_BYTES = 4 << 20
-MOST_LINE_BYTES = 64 << 20
-_BLOCK_QUADS = 30_000
-_MOST_THREADS = 4
+BLOCK_BYTES = 6 << 20
+_BLOCK_QUADS = 40_000
+# On less text, the parser is done before the regular expressions are set up.
+_FEW_BYTES = 20_000
 
 _IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"
 _IRI = (
@@ -35,7 +36,11 @@ _LITERAL = (
 )
 _CANONICAL = {"s": _NODE, "p": _IRI, "rest": rf"(?:{_NODE}|{_LITERAL})(?: {_NODE})? \."}
 # Valid, but not canonical: a plain string needs no datatype, and RDF's own need a language.
-_NEEDLESS_DATATYPES = [f'"^^{XSD["string"]}', '"^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#']
+_NEEDLESS_DATATYPES = [f'"^^{XSD["string"]}', f'"^^<{RDF.iri}']
+# A literal or a triple term ends in a quote, a suffix or brackets; only a graph ends like this.
+_GRAPH = r' [<_][^ "]*$'
+_WHOLE_STATEMENT = re.compile(r"\s*(?:<[^<>]*>|_:\S+)\s+(<[^<>\s]+>)\s.*[\s>\"]\.\s*")
+_IN_GRAPH = re.compile(rb"(.*)\s(<[^<>\s]*>|_:\S+)\s*\.\s*")
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,8 @@ class BadLine:
     number: int  # from 1, within its block
     text: str
     cause: str
+    # Empty unless the line is one whole statement, whose loss harms only readers of this predicate.
+    predicate: Term
 
 
 @dataclass(frozen=True)
@@ -50,30 +57,22 @@ class Block:
     quads: pl.DataFrame  # columns s, p, o and g, which is empty for the default graph
     line_count: int = 0
     bad_lines: tuple[BadLine, ...] = ()
+    # Hints that spare a pass over the rows. False is sure, and True is not.
+    has_blanks: bool = True
+    has_graphs: bool = True
 
 
 def bounded_lines(stream: BinaryIO, name: str) -> Iterator[bytes]:
     """Each line. Raises `LimitError` for an endless one, before it fills the memory."""
-    while line := _rest_of_line(stream, name):
+    while line := rest_of_line(stream, name):
         yield line
 
 
-def _rest_of_line(stream: BinaryIO, name: str) -> bytes:
-    line = stream.readline(MOST_LINE_BYTES + 1)
-    if len(line) > MOST_LINE_BYTES:
-        raise LimitError(
-            f"{name} has a line of over {MOST_LINE_BYTES >> 20} MB, the limit.",
-            "Check that the file is whole, and has one statement or record on each line.",
-            limit=MOST_LINE_BYTES,
-        )
-    return line
-
-
-def line_chunks(stream: BinaryIO, limit: int | None = None) -> Iterator[bytes]:
+def line_chunks(stream: BinaryIO, name: str, limit: int | None = None) -> Iterator[bytes]:
     """Runs of whole lines, through the one that holds byte number `limit` if that is given."""
     while limit is None or limit >= 0:
         size = BLOCK_BYTES if limit is None else min(BLOCK_BYTES, limit)
-        chunk = stream.read(size) + stream.readline()
+        chunk = stream.read(size) + rest_of_line(stream, name)
         if not chunk:
             return
         yield chunk
@@ -87,76 +86,105 @@ def quad_chunks(quads: Iterator[pyoxigraph.Quad]) -> Iterator[bytes]:
         yield chunk
 
 
-def check_chunks(chunks: Iterable[bytes]) -> Iterator[Block]:
-    """`check_lines` on each, a few at once: polars does its work outside the interpreter's lock."""
-    threads = min(pl.thread_pool_size(), _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Block]] = deque()
-        for chunk in chunks:
-            running.append(pool.submit(check_lines, chunk))
-            if len(running) > threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-
-
 def check_lines(chunk: bytes) -> Block:
     """The quads of lines that nobody has validated yet."""
-    try:
-        lines = pl.read_lines(chunk).to_series()
-    except pl.exceptions.ComputeError:
-        # Not UTF-8: the parser finds the lines at fault.
+    lines = None
+    if len(chunk) > _FEW_BYTES:
+        # If it is not UTF-8, the parser finds the lines at fault.
+        with suppress(pl.exceptions.ComputeError):
+            lines = pl.read_lines(chunk).to_series()
+    if lines is None:
         return _parse_lines(chunk.split(b"\n"), None, chunk.count(b"\n"))
     parts = _thirds(lines)
-    doubtful = pl.repeat(False, len(lines), eager=True)
-    for column, pattern in _CANONICAL.items():
-        # Terms repeat so much that each is worth matching only once.
-        terms = parts[column].unique()
-        plain = terms.str.contains(f"^{pattern}$") & ~terms.str.contains_any(_NEEDLESS_DATATYPES)
-        others = terms.filter(~plain.fill_null(False))
-        if len(others):
-            doubtful |= parts[column].is_in(others.implode(), nulls_equal=True)
-    parts = parts.with_columns(pl.col("rest").str.strip_suffix(" ."))
-    if not doubtful.any():
-        return Block(_quads(parts), len(lines))
+    # Terms repeat so much that each is worth matching only once.
+    found = parts.select(pl.all().unique().implode()).select(_FINDINGS)
+    odd = {column: found[column][0] for column in _CANONICAL if len(found[column][0])}
+    has_blanks, has_graphs = found["has_blanks"][0], found["has_graphs"][0]
+    if not odd:
+        return Block(_quads(parts, has_graphs), len(lines), (), has_blanks, has_graphs)
+    doubtful = parts.select(
+        pl.any_horizontal(
+            pl.col(column).is_in(terms.implode(), nulls_equal=True) for column, terms in odd.items()
+        )
+    ).to_series()
     texts = lines.filter(doubtful).cast(pl.Binary).to_list()
     parsed = _parse_lines(texts, doubtful.arg_true(), len(lines))
-    quads = pl.concat([_quads(parts.filter(~doubtful)), parsed.quads])
-    return Block(quads, len(lines), parsed.bad_lines)
+    plain = _quads(parts.filter(~doubtful), has_graphs)
+    return replace(parsed, quads=pl.concat([plain, parsed.quads]))
+
+
+def _findings() -> list[pl.Expr]:
+    """Of the distinct values of each third: those that are not canonical, and the hints."""
+    terms = {column: pl.col(column).explode() for column in _CANONICAL}
+    plain = {name: terms[name].str.contains(f"^{form}$") for name, form in _CANONICAL.items()}
+    plain["rest"] &= ~terms["rest"].str.contains_any(_NEEDLESS_DATATYPES)
+    blanks = (terms[name].str.starts_with("_").any() for name in ("s", "rest"))
+    graphs = terms["rest"].str.strip_suffix(" .").str.contains(_GRAPH).any()
+    return [
+        *(terms[name].filter(~plain[name].fill_null(False)).implode() for name in terms),
+        pl.any_horizontal(blanks).alias("has_blanks"),
+        graphs.alias("has_graphs"),
+    ]
+
+
+_FINDINGS = _findings()
 
 
 def _thirds(lines: pl.Series) -> pl.DataFrame:
     return lines.str.splitn(" ", 3).struct.rename_fields(list(_CANONICAL)).struct.unnest()
 
 
-def _quads(parts: pl.DataFrame) -> pl.DataFrame:
-    # A literal or a triple term ends in a quote, a suffix or brackets; only a graph ends like this.
-    has_graph = parts["rest"].str.contains(r' [<_][^ "]*$')
-    if not has_graph.any():
-        return parts.select("s", "p", o="rest", g=pl.lit(""))
-    graph = pl.when(has_graph).then(pl.col("rest").str.split(" ").list.last()).otherwise(pl.lit(""))
-    value = pl.col("rest").str.strip_suffix(pl.col("g")).str.strip_suffix(" ")
-    return parts.with_columns(g=graph).select("s", "p", o=value, g="g")
+def _quads(parts: pl.DataFrame, has_graphs: bool) -> pl.DataFrame:
+    rest = pl.col("rest").str.strip_suffix(" .")
+    if not has_graphs:
+        return parts.select("s", "p", o=rest, g=pl.lit(""))
+    graph = pl.when(rest.str.contains(_GRAPH)).then(rest.str.split(" ").list.last())
+    value = rest.str.strip_suffix(pl.col("g")).str.strip_suffix(" ")
+    return parts.with_columns(g=graph.fill_null("")).select("s", "p", o=value, g="g")
 
 
 def _parse_lines(lines: list[bytes], places: pl.Series | None, line_count: int) -> Block:
+    # DBpedia's dumps have many such literals, whose text is clear although their language is not.
+    lines = [line.replace(f'"^^{RDF["langString"]}'.encode(), b'"') for line in lines]
+    bad = []
     try:
-        return Block(_canonical(b"\n".join(lines)), line_count)
+        quads = list(pyoxigraph.parse(b"\n".join(lines), pyoxigraph.RdfFormat.N_QUADS))
     except SyntaxError:
-        pass
-    good, bad = [], []
-    # One by one, since a fault can make the parser swallow the next line too.
-    for index, line in enumerate(lines):
-        try:
-            list(pyoxigraph.parse(line, pyoxigraph.RdfFormat.N_QUADS))
-            good.append(line)
-        except SyntaxError as error:
-            number = 1 + (index if places is None else places[index])
-            cause = error.msg.partition(": ")[2] or error.msg
-            bad.append(BadLine(number, line.decode(errors="replace"), cause))
-    return Block(_canonical(b"\n".join(good)), line_count, tuple(bad))
+        quads = []
+        # One by one, since a fault can make the parser swallow the next line too.
+        for index, line in enumerate(lines):
+            try:
+                quads += _parse_line(line)
+            except SyntaxError as error:
+                number = 1 + (index if places is None else places[index])
+                text = line.decode(errors="replace")
+                bad.append(BadLine(number, text, cause_of(error), _predicate_of(text)))
+    canonical = pl.Series(list(map(str, quads)), dtype=pl.String)
+    has_graphs = not all(isinstance(q.graph_name, pyoxigraph.DefaultGraph) for q in quads)
+    return Block(_quads(_thirds(canonical), has_graphs), line_count, tuple(bad), True, True)
 
 
-def _canonical(text: bytes) -> pl.DataFrame:
-    quads = map(str, pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_QUADS))
-    return _quads(_thirds(pl.Series(list(quads), dtype=pl.String)))
+def _parse_line(line: bytes) -> list[pyoxigraph.Quad]:
+    try:
+        return list(pyoxigraph.parse(line, pyoxigraph.RdfFormat.N_QUADS))
+    except SyntaxError:
+        if not re.search(rb"<<\s*[<_]", line):
+            raise
+    # RDF 1.2 keeps the quoted triples of RDF-star in Turtle and TriG alone.
+    with suppress(SyntaxError):
+        if quad := _IN_GRAPH.fullmatch(line):
+            return list(pyoxigraph.parse(quad.expand(rb"\2 { \1 }"), pyoxigraph.RdfFormat.TRIG))
+    return list(pyoxigraph.parse(line, pyoxigraph.RdfFormat.TRIG))
+
+
+def cause_of(error: SyntaxError) -> str:
+    """A parser's message without its place."""
+    return error.msg.partition(": ")[2] or error.msg
+
+
+def _predicate_of(text: str) -> Term:
+    statement = _WHOLE_STATEMENT.fullmatch(text)
+    # A label that is not UTF-8 shows that the whole file was saved in another encoding.
+    if not statement or (statement[1] in LABEL_PREDICATES and "\ufffd" in text):
+        return ""
+    return statement[1]

@@ -1,29 +1,35 @@
 """Files and in-memory graphs as a `Source`."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Progress, PropertyUse, Tag, Term, no_progress
-from kg2tax.rdf.vocabulary import LABEL_PREDICATES, SCHEMA_PREDICATES, TYPE
-from kg2tax.sources.files import questions
-from kg2tax.sources.files.graphs import Census, input_number, scoped
+from kg2tax.rdf.own_results import MARK_PREDICATES, without_provenance, without_results
+from kg2tax.rdf.terms import abbreviated
+from kg2tax.rdf.vocabulary import LABEL_PREDICATES, SAME_AS, SCHEMA_PREDICATES, TYPE
+from kg2tax.sources.files import reads
+from kg2tax.sources.files.census import Census, graph_of, input_of
 from kg2tax.sources.files.inputs import Input
-from kg2tax.sources.files.parsing import read_blocks
-from kg2tax.sources.files.table import TableBuilder
+from kg2tax.sources.files.json_ld import Contexts
+from kg2tax.sources.files.parsing import Scan, declared_prefixes, flaw_error, read_blocks
+from kg2tax.sources.files.table import TableBuilder, plain_predicates
 from kg2tax.sources.files.tags import link_counts, property_use, read_tags
-from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
+from kg2tax.sources.protocol import GraphSummary, PairFacts, Reading, Selection, Survey
 
 # Nearly every run goes on to ask for these, so every pass keeps them.
-ALWAYS_KEPT = frozenset({TYPE, *LABEL_PREDICATES, *SCHEMA_PREDICATES})
+ALWAYS_KEPT = plain_predicates(
+    [TYPE, SAME_AS, *LABEL_PREDICATES, *SCHEMA_PREDICATES, *MARK_PREDICATES]
+)
+_MOST_LISTED = 5
 
 
-class FileSource:
-    """Reads its inputs in one streaming pass, keeping only the predicates it is asked about.
+class Files:
+    """What one process and a cluster both know of their inputs.
 
-    A large input takes a second pass if a later question needs what the first one let go.
     `results` also admits kg2tax's own output, which is right for an ontology and not for data.
     """
 
@@ -34,107 +40,160 @@ class FileSource:
         graphs: Sequence[Term] = (),
         skip_invalid: bool = False,
         results: bool = False,
-        progress: Progress = no_progress,
     ) -> None:
-        self.names = tuple(source.name for source in inputs)
+        self.names = tuple(dict.fromkeys(source.folder or source.name for source in inputs))
         self.warnings: list[str] = []
         self._inputs = inputs
         self._graphs = graphs
         self._skip_invalid = skip_invalid
         self._results = results
-        self._progress = progress
         self._census = Census()
+
+    def paths_read(self) -> list[Path]:
+        unread = self._unread() if self._census.triples else ()
+        inputs = (source for number, source in enumerate(self._inputs) if number not in unread)
+        return [source.path for source in inputs if source.path]
+
+    def _unread(self) -> set[int]:
+        parts = self._census.chosen_parts((), results=self._results)
+        return set(range(len(self._inputs))) - set(map(input_of, parts))
+
+    def _require_valid(self, used: Collection[Term] | None) -> None:
+        if not self._skip_invalid and (flaw := self._census.first_flaw(used)):
+            raise flaw_error(flaw, self._inputs[flaw.input])
+
+    def _data_parts(self) -> list[str]:
+        """The parts to read after a pass. The warnings say what was left."""
+        census, name = self._census, ", ".join(self.names) or "The folder"
+        not_rdf = [f"Skipped as not RDF: {_listed(census.not_rdf)}."] if census.not_rdf else []
+        if not census.triples:
+            self._require_valid(None)
+            raise InputError(" ".join([f"{name} holds no triples.", *not_rdf]), source=name)
+        parts = census.chosen_parts(self._graphs, results=self._results)
+        if not parts:
+            cause = f"{name} holds only a result of kg2tax."
+            raise InputError(cause, "Name the data instead.", source=name)
+        unread = {self._inputs[number].name for number in self._unread()} - set(census.not_rdf)
+        self.warnings = not_rdf
+        if unread:
+            self.warnings.append(
+                f"Nothing was read from {_listed(sorted(unread))}: empty, or a result of kg2tax."
+            )
+        if census.invalid and self._skip_invalid:
+            self.warnings.append(f"Invalid statements skipped: {census.invalid:,}.")
+        elif census.invalid:
+            self.warnings.append(
+                f"Invalid statements skipped: {census.invalid:,}. They give no tags or axioms, "
+                f"and stand under {_listed(sorted(map(abbreviated, census.flaws)))}."
+            )
+        return parts
+
+
+class FileSource(Files):
+    """Reads its inputs in one streaming pass, keeping only the predicates it is asked about.
+
+    A large input takes a second pass if a later question needs what the first one let go.
+    """
+
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        *,
+        graphs: Sequence[Term] = (),
+        skip_invalid: bool = False,
+        results: bool = False,
+        contexts: Contexts | None = None,
+        progress: Progress = no_progress,
+    ) -> None:
+        super().__init__(inputs, graphs=graphs, skip_invalid=skip_invalid, results=results)
+        self._contexts = contexts or {}
+        self._progress = progress
         self._held: Collection[Term] | None = ()
         self._triples = pl.DataFrame()
 
-    def paths_read(self) -> list[Path]:
-        """The files that have given data, and so must not be written over."""
-        return paths_with_data(self._inputs, self._census, self._results)
-
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
-        refuse_subject_query(selection)
-        table = self._table(selection.predicates or None)
+        table = self._table(selection.predicates or None, used_by(selection))
         return read_tags(table, selection, subjects=subjects)
 
     def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
-        return questions.statements(self._table(predicates), predicates, about)
+        return reads.statements(self._table(predicates), predicates, about)
 
     def schema(self) -> pl.DataFrame:
-        return questions.schema(self._table(ALWAYS_KEPT))
+        used = (TYPE, *SCHEMA_PREDICATES) if self._results else SCHEMA_PREDICATES
+        return reads.schema(self._table(ALWAYS_KEPT, used))
 
     def triples(self) -> pl.DataFrame:
         """Everything in the inputs."""
-        return questions.triples(self._table(None))
+        return reads.triples(self._table(None))
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
         return property_use(link_counts(self._table(None), selection), tags)
 
     def pair_facts(self, predicate: Term) -> PairFacts:
-        return questions.pair_facts(self._table(None), predicate)
+        return reads.pair_facts(self._table(None, [predicate]), predicate)
 
     def survey(self) -> Survey:
-        table = self._table(None)
-        summaries = questions.predicate_summaries(table)
-        return Survey(self._census.summaries(), table["s"].n_unique(), summaries)
+        table = self._table(None, [TYPE])
+        sizes: Counter[tuple[str, bool]] = Counter()
+        results = self._census.result_parts()
+        for part, triples in self._census.triples.items():
+            sizes[graph_of(part), part in results] += triples
+        distinct = {(graph, False): size for graph, size in reads.graph_sizes(table).items()}
+        graphs = tuple(
+            GraphSummary(graph or None, size, "result" if is_result else "data")
+            for (graph, is_result), size in sorted({**sizes, **distinct}.items())
+        )
+        return Survey(graphs, table["s"].n_unique(), reads.predicate_summaries(table))
 
-    def _table(self, predicates: Collection[Term] | None) -> pl.DataFrame:
-        """Triples that include all with these predicates, or all of them for None."""
-        if self._held is not None and (predicates is None or set(predicates) - set(self._held)):
-            self._scan(None if predicates is None else {*ALWAYS_KEPT, *self._held, *predicates})
+    def prefixes(self, needed: Collection[str] = ()) -> Mapping[str, str]:
+        if self._census.triples:
+            return self._census.prefixes
+        return declared_prefixes(self._inputs, needed, self._contexts)
+
+    def _table(
+        self, predicates: Collection[Term] | None, used: Collection[Term] | None = ()
+    ) -> pl.DataFrame:
+        """Triples that include all with these predicates, or all of them for None.
+
+        An invalid statement is an error only under a predicate that is `used`.
+        """
+        wanted = None if predicates is None else plain_predicates(predicates)
+        if self._held is not None and (wanted is None or not wanted.issubset(self._held)):
+            self._scan(None if wanted is None else ALWAYS_KEPT.union(self._held, wanted), used)
+        self._require_valid(used)
         return self._triples
 
-    def _scan(self, wanted: Collection[Term] | None) -> None:
-        builder, self._census = TableBuilder(wanted), Census()
-        self._triples = pl.DataFrame()
-        total = sum(source.size or 0 for source in self._inputs)
-        done = 0
+    def _scan(self, wanted: Collection[Term] | None, used: Collection[Term] | None) -> None:
+        builder, self._triples, self._held = TableBuilder(wanted), pl.DataFrame(), ()
+        scan = Scan(used, self._skip_invalid, self._contexts, keep=builder.add)
+        total, done = sum(source.size for source in self._inputs), 0
         for number, source in enumerate(self._inputs):
 
             def report(position: int, before: int = done) -> None:
                 self._progress("Reading", before + position, total)
 
-            for block in read_blocks(source, skip_invalid=self._skip_invalid, on_position=report):
-                quads = scoped(block.quads, number)
-                self._census.add(quads, skipped=len(block.bad_lines))
-                builder.add(quads)
-            done += source.size or 0
-        parts, self.warnings = data_parts(self._census, self.names, self._graphs, self._results)
-        self._triples = only_parts(builder.table(), parts, self._census)
+            scan.census.prefixes = {**source.prefixes, **scan.census.prefixes}
+            for _ in read_blocks(source, scan, number, on_position=report):
+                pass
+            done += source.size
+        self._census = scan.census
+        parts, table = self._data_parts(), builder.table()
+        if len(parts) < len(self._census.triples):
+            table = table.filter(pl.col("g").is_in(parts))
+        self._triples = without_provenance(table) if self._results else without_results(table)
         self._held = None if builder.complete else wanted
 
 
-def paths_with_data(inputs: Sequence[Input], census: Census, results: bool) -> list[Path]:
-    paths = (inputs[input_number(part)].path for part in census.chosen_parts((), results=results))
-    return [path for path in paths if path]
-
-
-def refuse_subject_query(selection: Selection) -> None:
+def used_by(selection: Selection) -> frozenset[Term] | None:
+    """The predicates that a selection reads from files, or None for all."""
     if selection.subject_query:
-        raise UsageError("--subject-query needs an endpoint. For files, use --subject-class.")
+        raise UsageError("`subject_query` needs an endpoint.", "For files, use `subject_class`.")
+    if selection.sample:
+        raise UsageError("`sample` needs an endpoint. Files are always read whole.")
+    restriction = [TYPE] if selection.subject_class else []
+    return plain_predicates([*selection.predicates, *restriction]) if selection.predicates else None
 
 
-def data_parts(
-    census: Census, names: Sequence[str], graphs: Sequence[Term], results: bool
-) -> tuple[list[str], list[str]]:
-    """The parts to read, and what the user should know about the rest."""
-    if not census.triples:
-        raise InputError(f"{', '.join(names)} holds no triples.")
-    parts = census.chosen_parts(graphs, results=results)
-    if not parts:
-        raise InputError(
-            f"{', '.join(names)} holds only a result of kg2tax. Name the data instead."
-        )
-    unread = set(range(len(names))) - set(map(input_number, parts))
-    warnings = [
-        f"Nothing was read from {names[number]}: it is empty, or a result of kg2tax."
-        for number in sorted(unread if not graphs else ())
-    ]
-    if census.skipped:
-        warnings.append(f"Invalid statements skipped: {census.skipped:,}.")
-    return parts, warnings
-
-
-def only_parts(table: pl.DataFrame, parts: Sequence[str], census: Census) -> pl.DataFrame:
-    if len(parts) < len(census.triples):
-        table = table.filter(pl.col("g").is_in(list(parts)))
-    return table.drop("g")
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more

@@ -8,8 +8,8 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from kg2tax.model import Counts, Ints, Link, PropertyUse, Tag
-from kg2tax.rdf.vocabulary import TYPE
-from kg2tax.sources.files.table import is_iri, open_predicates, tag_predicates, text
+from kg2tax.rdf.vocabulary import SAME_AS, TYPE
+from kg2tax.sources.files.table import is_iri, matching, open_predicates, text
 from kg2tax.sources.protocol import Reading, Selection
 from kg2tax.tag_sets import DROPPED, collect_tag_sets, incidence
 
@@ -24,11 +24,9 @@ class Tagged:
 
 
 def tagged_subjects(table: pl.DataFrame, selection: Selection) -> Tagged:
-    gives_tag = pl.col("p").is_in(tag_predicates(table, selection.predicates))
-    wanted = table.select(gives_tag & pl.col("s").is_not_null()).to_series()
-    triples = table if wanted.all() else table.filter(wanted)
+    triples = matching(table, selection.predicates or [TYPE, *open_predicates(table)])
     if selection.subject_class:
-        chosen = table.filter(p=TYPE, o=selection.subject_class).select("s")
+        chosen = table.filter(pl.col("o").is_in(selection.subject_classes), p=TYPE).select("s")
         triples = triples.join(chosen, on="s", how="semi")
 
     subjects, subject_of = _numbered(triples["s"])
@@ -64,7 +62,12 @@ def read_tags(table: pl.DataFrame, selection: Selection, *, subjects: bool) -> R
     tag_sets, set_of = collect_tag_sets(tagged.tags, tagged.rows, ones, selection.min_support)
     numbered = tagged.subjects
     del tagged  # Spelling the subjects out is the peak of memory, and needs no rows.
-    return Reading(tag_sets, members(numbered, set_of) if subjects else None)
+    same = table.filter(pl.col("s") != pl.col("o"), p=SAME_AS).select("s", "o")
+    if not same.is_empty():
+        counted = numbered.filter(set_of != DROPPED).implode()
+        same = same.filter(pl.col("s").is_in(counted), pl.col("o").is_in(counted))
+    found = members(numbered, set_of) if subjects else None
+    return Reading(tag_sets, found, same_subjects=not same.is_empty())
 
 
 def members(subjects: pl.Series, set_of: Ints) -> pl.DataFrame:

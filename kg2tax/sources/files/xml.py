@@ -1,23 +1,27 @@
 """RDF/XML and OWL/XML.
 
-libxml2 reads both first. It honours the declared encoding, expands internal entities within
-bounds, never loads an external one and notices a cut-off document, all of which the RDF parsers
-behind it get wrong.
+libxml2 honours a declared encoding, expands internal entities within bounds, never loads an
+external one and notices a cut-off document, all of which the RDF parsers get wrong. So it reads
+first, except for long RDF/XML that has none of these, where it would double the time.
 """
 
-import io
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any, BinaryIO
-from urllib.parse import urljoin
 
 import pyoxigraph
 from lxml import etree
 
-from kg2tax.rdf.terms import literal
-from kg2tax.rdf.vocabulary import OWL, RDF
+from kg2tax.rdf.vocabulary import OWL, PREFIXES, RDF
+from kg2tax.sources.files.documents import Document
+from kg2tax.sources.files.inputs import HEAD_BYTES
+from kg2tax.sources.files.limits import (
+    MOST_LINE_BYTES,
+    MOST_WHOLE_BYTES,
+    too_long,
+)
 from kg2tax.sources.files.lines import quad_chunks
+from kg2tax.sources.files.owl import STANDARD_PREFIXES, owl_lines
 
 _SAFE: dict[str, Any] = {
     "resolve_entities": "internal",
@@ -27,38 +31,70 @@ _SAFE: dict[str, Any] = {
     "remove_pis": True,
 }
 _CHUNK_BYTES = 1 << 17
+_SCAN_BYTES = 1 << 20
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 # Early RDF/XML wrote these without a namespace. The standard still allows it; pyoxigraph does not.
 _BARE_NAMES = ("ID", "about", "resource", "parseType", "type")
-_BARE_ATTRIBUTE = re.compile(f' (?:{"|".join(_BARE_NAMES)})="'.encode())
-# The prefix under which whole IRIs reach owlready2, which would otherwise trim their slashes.
-_WHOLE = "kg2tax-whole"
+_BARE_ATTRIBUTES = [f' {name}="'.encode() for name in _BARE_NAMES]
+_ODD_START = re.compile(
+    rf"""\0|encoding\s*=\s*["'](?!(?i:utf-8))|\s(?:{"|".join(_BARE_NAMES)})\s*=""".encode()
+)
 
 
-def xml_lines(stream: BinaryIO, base: str) -> Iterator[bytes]:
+def xml_lines(document: Document) -> Iterator[bytes]:
     """Runs of N-Triples lines, not validated yet."""
-    chunks = quad_chunks(chain.from_iterable(_parts(stream, base)))
+    root = _plain_root(document)
+    chunks = (
+        _through_libxml2(document) if root is None else _parsed(document.stream, root, document)
+    )
     # An empty xml:lang means no language, but pyoxigraph takes it for one.
-    return (chunk.replace(b'"@ .\n', b'" .\n') for chunk in chunks)
+    return (chunk.replace(b'"@ .\n', b'" .\n') if b"@" in chunk else chunk for chunk in chunks)
 
 
-def _parts(stream: BinaryIO, base: str) -> Iterator[Iterator[pyoxigraph.Quad]]:
-    parser = etree.XMLPullParser(events=("start",), tag=f"{{{RDF.iri}}}RDF", **_SAFE)
-    root = None
-    while chunk := stream.read(_CHUNK_BYTES):
+def _pull_parser() -> Any:
+    return etree.XMLPullParser(events=("start",), tag=f"{{{RDF.iri}}}RDF", **_SAFE)
+
+
+def _plain_root(document: Document) -> etree._Element | None:
+    """The root of a long document that pyoxigraph reads right by itself. Looking is quick."""
+    stream, head = document.stream, document.stream.peek()
+    if document.is_member or len(head) < HEAD_BYTES // 2 or _ODD_START.search(head):
+        return None
+    parser = _pull_parser()
+    parser.feed(head)
+    root = next((root for _, root in parser.read_events() if root.getparent() is None), None)
+    start, end = stream.tell(), stream.read(len(b"<?xml"))
+    while root is not None and (piece := end[-1:] + stream.read(_SCAN_BYTES))[1:]:
+        # A comment or a CDATA section within a text, a Windows line end, or an endless text.
+        if b"<!" in piece or b"\r" in piece or b"<" not in piece or b"<?" in piece:
+            root = None
+        end = end[-100:] + piece[1:][-1000:]
+    stream.seek(start)
+    return root if re.search(rb"</(?:[\w.-]+:)?RDF\s*>\s*$", end) else None
+
+
+def _through_libxml2(document: Document) -> Iterator[bytes]:
+    parser, root, held, since_tag = _pull_parser(), None, 0, 0
+    while chunk := document.stream.read(_CHUNK_BYTES):
+        since_tag = 0 if b"<" in chunk else since_tag + len(chunk)
+        if since_tag > MOST_LINE_BYTES:
+            raise too_long(document.name, "a text", MOST_LINE_BYTES)
         parser.feed(chunk)
         for _, element in parser.read_events():
             root = element if root is None else root
-        if root is not None:
+        held += len(chunk)
+        if root is not None and len(root) > 1:
             # The last child may still be open. Passing the others on keeps the memory flat.
-            yield _rdf_xml(_moved_children(root, len(root) - 1), base)
-    document = parser.close()
-    if root is not None:
-        yield _rdf_xml(root, base)
-    elif document.tag == f"{{{OWL.iri}}}Ontology" and f"{{{RDF.iri}}}about" not in document.attrib:
-        yield _owl_xml(document, base)
+            yield from _rdf_xml(_moved_children(root, len(root) - 1), document)
+            held = 0
+        if held > MOST_WHOLE_BYTES:
+            raise too_long(document.name, "an element", MOST_WHOLE_BYTES)
+    top = parser.close()
+    is_owl = top.tag == f"{{{OWL.iri}}}Ontology" and f"{{{RDF.iri}}}about" not in top.attrib
+    if root is None and is_owl:
+        yield _owl_xml(top, document)
     else:
-        yield _rdf_xml(document, base)
+        yield from _rdf_xml(top if root is None else root, document)
 
 
 def _moved_children(root: etree._Element, count: int) -> etree._Element:
@@ -67,55 +103,36 @@ def _moved_children(root: etree._Element, count: int) -> etree._Element:
     return part
 
 
-def _rdf_xml(root: etree._Element, base: str) -> Iterator[pyoxigraph.Quad]:
+def _rdf_xml(root: etree._Element, document: Document) -> Iterator[bytes]:
     text = etree.tostring(root, encoding="utf-8", with_tail=False)
-    if _BARE_ATTRIBUTE.search(text):
+    if any(name in text for name in _BARE_ATTRIBUTES):
         for element in root.iter():
             for name in _BARE_NAMES:
                 if name in element.attrib:
                     element.set(f"{{{RDF.iri}}}{name}", element.attrib.pop(name))
         text = etree.tostring(root, encoding="utf-8", with_tail=False)
-    return pyoxigraph.parse(text, pyoxigraph.RdfFormat.RDF_XML, base_iri=base, lenient=True)
+    return _parsed(text, root, document)
 
 
-def _owl_xml(root: etree._Element, base: str) -> Iterator[pyoxigraph.Quad]:
-    from owlready2.owlxml_2_ntriples import parse
+def _parsed(text: bytes | BinaryIO, root: etree._Element, document: Document) -> Iterator[bytes]:
+    document.prefixes.update({name or "": iri for name, iri in root.nsmap.items()})
+    syntax = pyoxigraph.RdfFormat.RDF_XML
+    return quad_chunks(pyoxigraph.parse(text, syntax, base_iri=document.base, lenient=True))
 
-    base = root.get(_XML_BASE) or root.get("ontologyIRI") or base
-    root.set("ontologyIRI", root.get("ontologyIRI") or base)
+
+def _owl_xml(root: etree._Element, document: Document) -> bytes:
+    base = root.get(_XML_BASE) or root.get("ontologyIRI") or document.base
+
+    def absolute(reference: str) -> str:
+        # Protégé cuts xml:base off an IRI, whatever that ends in. py-horned-owl ignores it.
+        start = base.rstrip("#") if reference.startswith("#") else base
+        return reference if re.match("[A-Za-z][A-Za-z0-9+.-]*:", reference) else start + reference
+
     for element in root.iter(f"{{{OWL.iri}}}*"):
-        kind = etree.QName(element).localname
-        if kind == "IRI":
-            element.tag = f"{{{OWL.iri}}}AbbreviatedIRI"
-            element.text = _whole(element.text or "", base)
-        elif kind != "Prefix" and "IRI" in element.attrib:
-            element.set("abbreviatedIRI", _whole(element.attrib.pop("IRI"), base))
-    root.insert(0, etree.Element(f"{{{OWL.iri}}}Prefix", name=_WHOLE, IRI=""))
-
-    lines = []
-
-    def add_link(*triple: str) -> None:
-        lines.append(" ".join(map(_node, triple)))
-
-    def add_value(subject: str, predicate: str, value: object, kind: str) -> None:
-        language = kind[1:] if kind.startswith("@") else None
-        datatype = f"<{kind}>" if kind and kind != f"{RDF.iri}PlainLiteral" else None
-        term = literal(str(value), language=language, datatype=datatype)
-        lines.append(f"{_node(subject)} <{predicate}> {term}")
-
-    try:
-        parse(io.BytesIO(etree.tostring(root)), add_link, add_value)
-    except Exception as error:  # owlready2 passes on whatever a strange document trips
-        raise SyntaxError(f"not valid OWL/XML ({error.__cause__ or error!r})") from error
-    text = "".join(f"{line} .\n" for line in lines)
-    return pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_TRIPLES, lenient=True)
-
-
-def _whole(reference: str, base: str) -> str:
-    # The OWL API writes a relative IRI by cutting the base off, whatever the base ends in.
-    absolute = base.rstrip("#") + reference if reference.startswith("#") else None
-    return f"{_WHOLE}:{absolute or (reference if ':' in reference else urljoin(base, reference))}"
-
-
-def _node(name: str) -> str:
-    return name if name.startswith("_:") else f"<{name}>"
+        if element.tag == f"{{{OWL.iri}}}IRI":
+            element.text = absolute((element.text or "").strip())
+        elif (reference := element.get("IRI")) is not None:
+            element.set("IRI", absolute(reference))
+    for name in STANDARD_PREFIXES:
+        root.insert(0, etree.Element(f"{{{OWL.iri}}}Prefix", name=name, IRI=PREFIXES[name]))
+    return owl_lines(etree.tostring(root, encoding="utf-8"), "owx", document)

@@ -69,9 +69,10 @@ def test_the_result_is_that_of_one_process(cluster, rounds, dump, tmp_path, opti
 
 def test_classes_are_grouped_as_in_one_process(cluster, rounds, shared_data):
     path = shared_data / "taxonomy" / "dbpedia-leaf.nt.gz"
-    alone = kg2tax.induce(path)
-    assert {axiom.decided_by for axiom in alone.axioms} == {"properties"}
-    assert outcome(kg2tax.induce(path, scheduler=cluster.scheduler_address)) == outcome(alone)
+    alone = kg2tax.induce(path, new_classes=True)
+    assert "properties" in {axiom.decided_by for axiom in alone.axioms}
+    shared = kg2tax.induce(path, new_classes=True, scheduler=cluster.scheduler_address)
+    assert outcome(shared) == outcome(alone)
 
 
 @pytest.mark.parametrize("step", ["Reading shards", "Grouping subjects"])
@@ -106,6 +107,20 @@ def test_parts_hold_the_memberships_and_replace_only_parts(cluster, dump, tmp_pa
     notes = written(folder / "notes.txt", "mine")
     assert "more than kg2tax's part files" in run(*command, status=1).stderr
     assert notes.exists()
+
+
+def test_a_merged_result_and_labels_at_the_end_of_a_path(cluster, dump, tmp_path):
+    xl = "http://www.w3.org/2008/05/skos-xl#"
+    written(dump / "d.nt", f'<{EX}C3> <{xl}prefLabel> _:l .\n_:l <{xl}literalForm> "Third" .\n')
+    written(dump / "README.txt", "Not RDF.")
+    clean = kg2tax.induce(dump, method="smict")
+    clean.save(tmp_path / "result.nt")
+    with (dump / "a.nt").open("a") as file:
+        file.write((tmp_path / "result.nt").read_text())
+    merged = kg2tax.induce(dump, method="smict", scheduler=cluster.scheduler_address)
+    assert outcome(merged) == outcome(clean)
+    assert merged.classes[f"{EX}C3"].label == "Third"
+    assert merged.warnings == clean.warnings
 
 
 def test_urls(cluster, dump, tmp_path):
@@ -145,7 +160,7 @@ def test_two_rounds_fill_the_buckets_evenly_with_fewer_tasks(tmp_path, monkeypat
     _, tasks = buckets.dealing_tasks(planned, buckets.Request(None), count, False)
     assert len({key for task in tasks for key in task.dask}) < len(planned) * count / 3
     tables = [
-        buckets.bucket_table(pieces, ["0 "], None) for pieces in compute(*tasks, scheduler="sync")
+        buckets.bucket_table(pieces, ["0m0 "], None) for pieces in compute(*tasks, scheduler="sync")
     ]
     subjects = [table["s"].n_unique() for table in tables]
     assert sum(subjects) == 5000

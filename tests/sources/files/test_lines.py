@@ -39,7 +39,9 @@ def test_the_shortcut_agrees_with_the_parser_on_every_line(seed):
     quads, refused = [], []
     for number, line in enumerate(lines, start=1):
         try:
-            parsed = list(pyoxigraph.parse(line, pyoxigraph.RdfFormat.N_QUADS))
+            parsed = list(
+                pyoxigraph.parse(line.replace(SUFFIXES[-1], ""), pyoxigraph.RdfFormat.N_QUADS)
+            )
         except SyntaxError:
             refused.append(number)
             continue
@@ -49,6 +51,10 @@ def test_the_shortcut_agrees_with_the_parser_on_every_line(seed):
             graph = str(quad.graph_name).replace("DEFAULT", "")
             quads.append((str(quad.subject), str(quad.predicate), value, graph))
     block = check_lines("\n".join(lines).encode())
+    few = [check_lines("\n".join(lines[at : at + 50]).encode()) for at in range(0, 500, 50)]
+    assert [row for part in few for row in part.quads.rows()] == quads[
+        : sum(len(part.quads) for part in few)
+    ]
     assert min(len(quads), len(refused)) > 500
     assert sorted(block.quads.rows()) == sorted(quads)
     assert [bad.number for bad in block.bad_lines] == refused

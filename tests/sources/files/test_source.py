@@ -1,9 +1,15 @@
+import os
+import resource
+import subprocess
+import sys
+
 import owlready2
 import pytest
 import rdflib
 
 import kg2tax
 from kg2tax.sources.files import FileSource, file_inputs, table
+from kg2tax.sources.opening import open_source, paths_read
 from kg2tax.sources.protocol import Selection
 from tests.support.graphs import EX, KITCHEN, KITCHEN_EDGES, edges, outcome, typed, written
 
@@ -99,7 +105,11 @@ def test_a_second_pass_finds_what_the_first_let_go(tmp_path, monkeypatch):
     ("source", "message"),
     [
         ("nowhere.ttl", "no file nowhere.ttl"),
-        (".", "is a folder"),
+        ("http://ann:hunter2/x1@127.0.0.1:9/d.ttl", "Download"),
+        ("ann:hunter2/x1@localhost/d.ttl", "no file localhost/d.ttl"),
+        ("http://127.0.0.1:9/dump.rdf", "Download"),
+        ("http://127.0.0.1:9/dump.zip;jsessionid=hunter2", "Download"),
+        ("http://127.0.0.1:9/key/hunter2/dump.nt.zst", "Download"),
         ("htp://me:hunter2@localhost/sparql", "starts with http://"),
         ("http://127.0.0.1:9/dump.nt.gz?key=hunter2", "Download"),
         (42, "not a source"),
@@ -109,3 +119,50 @@ def test_what_is_not_a_source(source, message):
     with pytest.raises(kg2tax.Kg2taxError, match=message) as refusal:
         kg2tax.induce(source)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_the_files_that_a_run_read(tmp_path, monkeypatch):
+    data, piped = (written(tmp_path / name, typed(KITCHEN)) for name in ("a.nt", "b.nt"))
+    kg2tax.induce(data).save(tmp_path / "result.nt")
+    with piped.open() as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        source = open_source([data, tmp_path / "result.nt", "-"], {})
+    assert paths_read(source) == {data, piped, tmp_path / "result.nt"}
+    source.read_tags(Selection(), subjects=False)
+    assert paths_read(source) == {data, piped}
+
+
+@pytest.mark.slow
+def test_a_full_disk_while_standard_input_is_kept(tmp_path):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "kg2tax", "induce", "-"],
+        input=typed(KITCHEN),
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+        preexec_fn=fill_disk,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert "Cannot keep standard input in a temporary file" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_source_of_ones_own(tmp_path):
+    class Catalogue:
+        names, warnings = ("catalogue",), ()
+
+        def read_tags(self, selection, *, subjects):
+            pairs = [(f"{EX}{n}", f"{EX}{tag}") for n in range(40) for tag in (n % 2, "Thing")]
+            return kg2tax.Reading.from_pairs(pairs, subjects=subjects)
+
+    result = kg2tax.induce(Catalogue(), method="smict")
+    assert edges(result) == {("0", "Thing"), ("1", "Thing")}
+    assert len(result.memberships()) == 40
+    result.report(tmp_path / "page.html")
+    assert len(kg2tax.induce(Catalogue()).classes) == 3
+    with pytest.raises(kg2tax.UsageError, match="only tags"):
+        kg2tax.inspect(Catalogue())

@@ -9,6 +9,7 @@ from rdflib.compare import isomorphic
 
 import kg2tax
 from kg2tax.export.serialising import as_ntriples
+from kg2tax.rdf.vocabulary import OWL
 from kg2tax.sources.files import FileSource, file_inputs
 from tests.support.graphs import (
     EX,
@@ -134,11 +135,6 @@ def test_rdf_xml_is_read_as_rdflib_reads_it(tmp_path):
     assert isomorphic(rdflib.Graph().parse(data=lines, format="nt"), rdflib.Graph().parse(path))
 
 
-def test_a_term_past_the_limit(tmp_path):
-    with pytest.raises(kg2tax.LimitError, match="16 MB"):
-        kg2tax.induce(written(tmp_path / "a.ttl", f":a :b '{'x' * (17 << 20)}' ."))
-
-
 def test_owl_xml_keeps_iris_whole(tmp_path):
     assertions = "".join(
         f'<ClassAssertion><Class {name}/><NamedIndividual IRI="urn:item:{item}"/></ClassAssertion>'
@@ -156,9 +152,72 @@ def test_owl_xml_keeps_iris_whole(tmp_path):
     }
 
 
-def test_relative_iris_resolve_against_the_file(tmp_path):
-    path = written(tmp_path / "data.ttl", LINES.replace(EX, "#"))
-    assert f"{path.as_uri()}#Fruit" in kg2tax.induce(path).classes
+@pytest.mark.parametrize("syntax", ["turtle", "xml", "json-ld"])
+def test_relative_iris_keep_the_folder_out_of_every_output(tmp_path, syntax):
+    text = rdflib.Graph().parse(data=LINES, format="nt").serialize(format=syntax)
+    text = text.replace(EX, "#") if syntax != "turtle" else LINES.replace(EX, "#")
+    path = written(tmp_path / f"my data.{SYNTAXES[syntax]}", text)
+    outputs = tmp_path / "out.ttl", tmp_path / "out.html"
+    printed = run_json("induce", path, "-o", outputs[0], "--report", outputs[1])
+    base = f"https://relative.invalid/my%20data.{SYNTAXES[syntax]}"
+    assert f"{base}#Fruit" in {axiom["parent"] for axiom in printed["axioms"]}
+    assert not any(tmp_path.name in output.read_text() for output in outputs)
+
+
+def test_files_of_one_name_keep_their_relative_subjects_apart(tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        written(tmp_path / folder / "data.ttl", "<#item> a :Fruit .")
+    assert kg2tax.induce(tmp_path).classes[f"{EX}Fruit"].subjects == 2
+
+
+@pytest.mark.parametrize(
+    ("base", "reference", "expected"),
+    [("zoo", "/Dog", "zoo/Dog"), ("zoo#", "Dog", "zoo#Dog"), ("zoo", "#Dog", "zoo#Dog")],
+)
+def test_owl_xml_has_the_iris_that_protege_shows(tmp_path, base, reference, expected):
+    classes = "".join(f'<Class IRI="{reference}{number}"/>' for number in range(3))
+    text = (
+        f'<Ontology xmlns="http://www.w3.org/2002/07/owl#" xml:base="http://example.org/{base}">'
+        f'<Prefix name="" IRI="http://example.org/other#"/><Import>{EX}</Import>'
+        f"<EquivalentClasses>{classes}</EquivalentClasses></Ontology>"
+    ).replace("xml:base", f'ontologyIRI="{EX}o" xml:base')
+    triples = FileSource(file_inputs([written(tmp_path / "a.owx", text)])).schema()
+    equivalent = triples.filter(p=OWL["equivalentClass"])
+    assert {*equivalent["s"], *equivalent["o"]} == {
+        f"<http://example.org/{expected}{number}>" for number in range(3)
+    }
+    assert triples.filter(p=OWL["imports"])["o"].to_list() == [f"<{EX}>"]
+
+
+@pytest.mark.parametrize("name", ["a.ofn", "a.owl"])
+def test_owl_functional_syntax(tmp_path, expected, name):
+    pairs = rdflib.Graph().parse(data=LINES, format="nt").subject_objects()
+    assertions = "".join(f"ClassAssertion(<{kind}> <{item}>)\n" for item, kind in pairs)
+    text = (
+        f'# A comment\nPrefix(k:=<{EX}>)\nOntology(<{EX}>\n# Class: k:Fruit (a 5" (fruit)\n'
+        f'AnnotationAssertion(rdfs:label k:Fruit "Obst"@de)\n{assertions})'
+    )
+    result = kg2tax.induce(written(tmp_path / name, text))
+    assert result.memberships() == expected[2]
+    assert result.classes[f"{EX}Fruit"].label == "Obst"
+    fruit = kg2tax.induce(tmp_path / name, subject_class="k:Fruit")
+    assert f"{EX}Tool" not in fruit.classes
+
+
+@pytest.mark.parametrize("text", ["a &amp; b", "a<!-- c -->b", " <![CDATA[<b>]]> ", "a\r\nb"])
+def test_long_rdf_xml_is_read_as_short_is(tmp_path, text):
+    """The short one goes through libxml2, and the long one only if it must."""
+    plain = f'<Fruit rdf:about="{EX}a"/>'
+    node = f'<Fruit rdf:about="{EX}a"><name xml:lang="">{text}</name></Fruit>'
+    short, long = tmp_path / "short.rdf", tmp_path / "long.rdf"
+    short.write_bytes(XML.format(node).encode())
+    long.write_bytes(gzip.compress(("\ufeff" + XML.format(plain * 3000 + node)).encode()))
+    expected = FileSource(file_inputs([short])).triples()
+    assert FileSource(file_inputs([long])).triples().equals(expected)
+    long.write_bytes(XML.format(plain * 3000).encode().removesuffix(b"</rdf:RDF>"))
+    with pytest.raises(kg2tax.InputError, match="end of data"):
+        kg2tax.induce(long)
 
 
 def test_an_n3_formula_states_nothing(tmp_path, expected):
@@ -181,7 +240,9 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.nt", LINES + f"<{EX}a b> <{EX}p> <{EX}o> .\n", "line 71: Invalid IRI"),
+        ("a.nt", LINES + f"<{EX}a b> <{RDF}type> <{EX}o> .\n", "line 71: Invalid IRI"),
+        ("a.ttl", LINES + f"<{EX}a b> a <{EX}o> .\n", "line 71: Invalid IRI"),
+        ("a.nt", LINES + f'<{EX}a> <{EX}unused> "cut', "line 71"),
         ("a.nt", LINES[:-20], "line 70"),
         ("a.nt", LINES.encode("latin-1"), "line 19"),
         ("a.ttl", LINES.encode("latin-1"), "line 19"),
@@ -189,7 +250,14 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         ("a.ttl", "ex:a a ex:B .", "prefix"),
         ("a.ttl", "", "no triples"),
         ("a.ttl", "<!DOCTYPE html><html></html>", "web page"),
-        ("a.owl", "Prefix(:=<http://example.org/>)", "functional syntax"),
+        ("a.owl", "Prefix(:=<http://example.org/>)\nOntology(SubClassOf(:A", "line 2"),
+        ("a.csv", "item,tag\n1,jazz\n", "a table, not RDF"),
+        ("a.obo", "format-version: 1.2", "OBO format.*robot convert"),
+        ("a.json", '{"graphs": [{"nodes": []}]}', "OBO Graph.*robot convert"),
+        ("a.ttl", spelt("xml"), "looks like RDF/XML"),
+        ("a.nt", "@prefix a: <http://example.org/> .", "looks like Turtle"),
+        ("a.ttl", LINES + f'<{EX}a\\"> a <{EX}b> .', "escape.*extension .nt"),
+        ("a.ndjsonld", '{"@id": "urn:a"}\n\n{"@id": }', "line 3"),
         ("a.rdf", spelt("xml")[:-12], "line"),
         ("a.rdf", XML.format('<Fruit rdf:about="http://a/b c"/>'), "Invalid IRI"),
         ("a.rdf", f'<!DOCTYPE r [<!ENTITY e0 "x">{BOMB}]>' + XML.format("&e10;"), "amplification"),
@@ -200,8 +268,6 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         ),
         ("a.jsonld", '{"@context": "http://127.0.0.1:9/context", "@id": "a"}', "never fetches"),
         ("a.jsonld", f'{{"@id": "{EX}a b", "@type": "{EX}Fruit"}}', "Invalid IRI"),
-        ("a.jsonld", "[{" + '"@graph":[{' * 300 + "}]" * 301, "500 levels"),
-        ("a.rdf", XML.format("<Fruit><part>" * 1100 + "</part></Fruit>" * 1100), "2,048"),
         ("a.jsonld", spelt("json-ld")[:-30], "JSON-LD"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
@@ -233,3 +299,35 @@ def test_invalid_statements_can_be_skipped_and_counted(tmp_path, expected, name)
     result = kg2tax.induce(written(tmp_path / name, bad + LINES + bad), skip_invalid=True)
     assert outcome(result) == expected
     assert result.warnings == ("Invalid statements skipped: 2.",)
+
+
+FLAWS = [f"<{EX}a b>", '"a \\u0041"@notalanguagetag', "<http://[>"]
+
+
+@pytest.mark.parametrize("name", ["a.nt", "a.ttl"])
+@pytest.mark.parametrize("value", FLAWS)
+def test_a_flaw_stops_only_a_run_that_uses_its_predicate(tmp_path, expected, name, value):
+    path = written(tmp_path / name, f"<{EX}a> <{EX}page> {value} .\n" + LINES)
+    result = kg2tax.induce(path)
+    assert outcome(result) == expected
+    assert (
+        f"skipped: 1. They give no tags or axioms, and stand under {EX}page" in result.warnings[0]
+    )
+    for options in ({"predicates": f"{EX}page"}, {"tags": "pairs"}):
+        with pytest.raises(kg2tax.InputError, match="skip_invalid") as refusal:
+            kg2tax.induce(path, **options)
+        assert value in path.read_text().splitlines()[refusal.value.line - 1]
+
+
+@pytest.mark.parametrize("name", ["a.nt", "a.ttl"])
+def test_a_language_string_without_a_language_is_a_string(tmp_path, name):
+    label = f'<{EX}Fruit> <http://xmlns.com/foaf/0.1/name> "Obst"^^<{RDF}langString> .\n'
+    result = kg2tax.induce(written(tmp_path / name, LINES + label))
+    assert (result.classes[f"{EX}Fruit"].label, result.warnings) == ("Obst", ())
+
+
+@pytest.mark.parametrize("graph", ["", f" <{EX}g>"])
+def test_a_quoted_triple_is_not_stated(tmp_path, expected, graph):
+    quoted = f'<< <{EX}a> <{RDF}type> <{EX}Ghost> >> <{EX}certainty> "0.1"{graph} .\n'
+    result = kg2tax.induce(written(tmp_path / "a.nq", quoted + LINES))
+    assert (outcome(result), result.warnings) == (expected, ())

@@ -6,7 +6,8 @@ import polars as pl
 
 from kg2tax.model import Term
 from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
-from kg2tax.sources.files.table import is_blank, is_iri, open_predicates, text
+from kg2tax.sources.files.census import graph_of
+from kg2tax.sources.files.table import is_blank, is_iri, matching, open_predicates, text
 from kg2tax.sources.protocol import PairFacts, PredicateSummary
 
 
@@ -17,7 +18,7 @@ def triples(table: pl.DataFrame) -> pl.DataFrame:
 def statements(
     table: pl.DataFrame, predicates: Sequence[Term], about: Sequence[Term] | None
 ) -> pl.DataFrame:
-    found = table.filter(pl.col("p").is_in(list(predicates)))
+    found = matching(table, predicates)
     if about is not None and not found.is_empty():
         found = found.filter(text("s").is_in(pl.Series(about, dtype=pl.String).implode()))
     return triples(found.filter(~is_blank("s"), ~is_blank("o")))
@@ -39,6 +40,18 @@ def pair_facts(table: pl.DataFrame, predicate: Term) -> PairFacts:
         "in": links.select(node="o", term=predicates),
     }
     return PairFacts.of(pairs, roles, len(stated) - len(pairs))
+
+
+def graph_sizes(table: pl.DataFrame) -> dict[Term, int]:
+    """The distinct triples of each graph."""
+    parts = table["g"].unique().cast(pl.String).to_list()
+    if not parts:
+        return {}
+    graphs = sorted(set(map(graph_of, parts)))
+    place = {graph: number for number, graph in enumerate(graphs)}
+    number = text("g").replace_strict({part: place[graph_of(part)] for part in parts})
+    sizes = table.select("s", "p", "o", g=number).unique()["g"].value_counts()
+    return {graphs[at]: size for at, size in sizes.iter_rows()}
 
 
 def predicate_summaries(table: pl.DataFrame) -> tuple[PredicateSummary, ...]:

@@ -1,0 +1,103 @@
+"""Chooses the predicate, or the path, that an expert would take a graph's tags from."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from kg2tax.errors import EndpointError, LimitError
+from kg2tax.model import Term
+from kg2tax.rdf.terms import local_name, path_steps
+from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, TYPE, WDT, is_reserved, path_term
+from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey
+from kg2tax.sources.survey import tag_predicates
+
+# The words with which vocabularies say what a thing is, or is about.
+_CLASSIFYING = re.compile(
+    r"(?i)(type|class|kind|categor|genre|subject|topic|theme|keyword|concept|tag|about|occupation)"
+    r"(y|ies|e?s|ification|ified_?(as|by))?$|assigned$|instance_?of$"
+)
+# Instance of, occupation, genre and main subject.
+_WIKIDATA = WDT.all("P31 P106 P136 P921")
+_MOST_PATHS = 4
+# A predicate with more triples is judged by the survey alone, and not read.
+MOST_TRIED = 5_000_000
+
+
+def candidates(source: Source, survey: Survey) -> list[PredicateSummary]:
+    """The predicates and paths that could give tags, the best first."""
+    plain = [
+        _measured(source, summary) if summary.predicate == TYPE else summary
+        for summary in tag_predicates(survey)
+        if summary.predicate not in SCHEMA_PREDICATES
+    ]
+    found = [each for each in (*plain, *_paths(source, survey, plain)) if each.values]
+    widest = max((each.subjects for each in found if classifies(each.predicate)), default=0)
+    return sorted(found, key=lambda summary: _rank(summary, widest), reverse=True)
+
+
+def is_promising(summary: PredicateSummary) -> bool:
+    """A predicate that is not known to classify needs subjects with several values."""
+    if classifies(summary.predicate):
+        return summary.values > 1
+    return summary.subjects_with_several >= summary.subjects / 4
+
+
+def classifies(predicate: Term) -> bool:
+    last = path_steps(predicate)[-1].predicate if path_steps(predicate) else predicate
+    return last in _WIKIDATA or bool(_CLASSIFYING.search(local_name(last)))
+
+
+def _rank(summary: PredicateSummary, widest: int) -> tuple[int, float]:
+    """A tier, and then how many subjects it could tell something about."""
+    several, subjects = summary.subjects_with_several, summary.subjects
+    # Where types serve about as well as other tags, they make the better classes.
+    # And a path reaches the things themselves, where its last step alone does not.
+    is_favoured = summary.predicate == TYPE or path_steps(summary.predicate)
+    worth = (several + subjects / 4) * (2 if is_favoured else 1)
+    if not is_promising(summary):
+        return 0, worth
+    if not classifies(summary.predicate):
+        return (2 if subjects >= widest / 4 else 1), worth
+    if subjects < widest / 4 and not path_steps(summary.predicate):
+        return 1, worth
+    if several >= subjects / 10 and summary.values > 2:
+        return 5, worth
+    if path_steps(summary.predicate):
+        # Such a graph types its nodes by their role in the model, and classifies things this way.
+        return 4, worth
+    return (3 if summary.values >= 5 else 2), worth
+
+
+def _paths(source: Source, survey: Survey, plain: list[PredicateSummary]) -> list[PredicateSummary]:
+    """Paths through a node that each subject has to itself, such as an act of classification."""
+    likely = [
+        (first, last)
+        for last in plain
+        if last.predicate != TYPE and classifies(last.predicate) and last.triples <= MOST_TRIED
+        for first in survey.predicates
+        if not is_reserved(first.predicate) and first.values >= 0.9 * first.triples
+        if 0.9 * last.subjects <= first.values <= 1.1 * last.subjects
+    ]
+    likely.sort(key=lambda steps: (not classifies(steps[0].predicate), -steps[1].subjects))
+    paths = (path_term((step.predicate, False) for step in steps) for steps in likely[:_MOST_PATHS])
+    tried = [_measured(source, PredicateSummary(path, 0, 0, 0, 0)) for path in paths]
+    pairs = zip(tried, likely, strict=False)
+    return [path for path, (first, _) in pairs if path.subjects >= first.subjects / 2]
+
+
+def _measured(source: Source, summary: PredicateSummary) -> PredicateSummary:
+    """Its counts as a run would see them: without declarations such as owl:Class, for one."""
+    if summary.triples <= MOST_TRIED:
+        with suppress(EndpointError, LimitError):
+            read = source.read_tags(Selection((summary.predicate,)), subjects=False).tag_sets
+            sizes = np.diff(read.sets.indptr)
+            return replace(
+                summary,
+                triples=int(read.counts.sum()),
+                subjects=int(read.weights[sizes > 0].sum()),
+                values=len(read.tags),
+                subjects_with_several=int(read.weights[sizes > 1].sum()),
+            )
+    return summary

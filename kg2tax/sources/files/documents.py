@@ -1,0 +1,154 @@
+"""Finds the RDF documents in a file or an archive, and tells their syntax."""
+
+import codecs
+import io
+import os
+import re
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import IO
+from urllib.parse import quote
+
+from kg2tax.errors import InputError
+from kg2tax.rdf import formats
+from kg2tax.rdf.formats import ARCHIVES, FOREIGN, RELATIVE_BASE, SYNTAXES, Syntax, extension_of
+from kg2tax.sources.files.inputs import Input, reading, unpacked
+
+_TERM = r'(?:<[^<>\s]*:[^<>\s]*>|_:\S+|"(?:[^"\\]|\\.)*"\S*)'
+_STARTS = {
+    r"<\?xml|<!|<[\w.-]+(:[\w.-]+)?\s": Syntax.XML,
+    r"\{.*\}\s*\n\{": Syntax.JSON_LD_LINES,
+    r'\{\s*["}]|\[\s*\{|\[\s*\]\s*$': Syntax.JSON_LD,
+    r"(?:#.*\n\s*)*(?:Prefix|Ontology)\s*\(": Syntax.FUNCTIONAL,
+    rf"(?:.*\n)*?(?:{_TERM}[ \t]+){{3}}(?:<[^<>\s]*>|_:\S+)[ \t]*\.": Syntax.LINES,
+}
+# These go by their start whatever their extension, as downloads and editors misname them.
+_FOREIGN_STARTS = {
+    r"(?i)<!doctype html|<html": formats.WEB_PAGE,
+    r"Prefix: |Ontology: ": formats.MANCHESTER,
+    r"format-version: ": formats.OBO,
+    r'\{\s*(?:"@context"\s*:\s*"[^"]*",\s*)?"graphs"\s*:': formats.OBO_GRAPH,
+    r"version https://git-lfs": ("a Git LFS pointer", "Fetch the file with: git lfs pull"),
+}
+# Folders and archives hold JSON and XML of all sorts. This shows in those that are RDF.
+_RDF_MARK = re.compile(rb'"@(?:context|id|graph)"|w3\.org/(?:1999/02/22-rdf|2002/07/owl)')
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+_GENERIC = (".json", ".jsonl", ".ndjson", ".xml")
+
+
+@dataclass(frozen=True)
+class Document:
+    """An RDF file, or a member of an archive. Its stream is open until the next is asked for."""
+
+    name: str
+    syntax: Syntax
+    base: str  # what relative IRIs resolve against
+    stream: io.BufferedReader
+    position: Callable[[], int]  # how far its input is read
+    is_member: bool  # of an archive, in which going back may mean starting again
+    prefixes: dict[str, str] = field(default_factory=dict)  # filled in as it is read
+
+
+def documents(source: Input, skipped: list[str] | None = None) -> Iterator[Document]:
+    """The names of what is not RDF, in an archive or a folder, are added to `skipped`."""
+    skipped = [] if skipped is None else skipped
+    extension = source.extension
+    if source.folder and extension not in (*SYNTAXES, *ARCHIVES):
+        skipped.append(source.name)
+        return
+    if extension in FOREIGN:
+        raise _foreign(source.name, *FOREIGN[extension])
+    with source.open() as (stream, position):
+        if not is_archive(stream):
+            if source.folder and not _is_rdf(source.file_name, stream):
+                skipped.append(source.name)
+            else:
+                yield _document(source.name, source.file_name, stream, position, False)
+            return
+        for member, raw in _members(stream):
+            name = f"{source.name}/{member}"
+            # The ._ files that macOS adds bear the extension of the file that they describe.
+            if PurePosixPath(member).name.startswith(".") or extension_of(member) not in SYNTAXES:
+                skipped.append(name)
+                continue
+            with reading(name), unpacked(raw) as content:
+                if _is_rdf(member, content):
+                    yield _document(name, member, content, position, True)
+                else:
+                    skipped.append(name)
+
+
+def is_archive(stream: io.BufferedReader) -> bool:
+    head = stream.peek()
+    return head.startswith(_ZIP_STARTS) or head.startswith((b"ustar\0", b"ustar  \0"), 257)
+
+
+def syntax_by_content(head: bytes) -> Syntax:
+    text = _text_of(head)
+    found = (syntax for start, syntax in _STARTS.items() if re.match(start, text))
+    return next(found, Syntax.TURTLE)
+
+
+def _members(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
+    if stream.peek().startswith(_ZIP_STARTS):
+        with zipfile.ZipFile(stream) as zipped:
+            for entry in zipped.infolist():
+                try:
+                    raw = zipped.open(entry)
+                except RuntimeError as error:  # a password, or an unknown compression
+                    raise zipfile.BadZipFile(f"{entry.filename}: {error}") from error
+                with raw:
+                    if not entry.is_dir():
+                        yield entry.filename, raw
+        return
+    with tarfile.open(fileobj=stream, mode="r:") as tar:
+        for info in tar:
+            if info.isfile() and (content := tar.extractfile(info)):
+                yield info.name.removeprefix("./"), content
+    # tarfile takes an archive that is cut between two members for whole.
+    if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("the archive is cut off")
+    while stream.read(1 << 20):
+        pass  # a compressed stream checks its sum at its end
+
+
+def _is_rdf(name: str, stream: io.BufferedReader) -> bool:
+    return extension_of(name) not in _GENERIC or bool(_RDF_MARK.search(stream.peek()))
+
+
+def _document(
+    name: str,
+    file_name: str,
+    stream: io.BufferedReader,
+    position: Callable[[], int],
+    is_member: bool,
+) -> Document:
+    head = stream.peek()
+    text = _text_of(head)
+    for start, kind in _FOREIGN_STARTS.items():
+        if re.match(start, text):
+            raise _foreign(name, *kind)
+    syntax = SYNTAXES.get(extension_of(file_name)) or syntax_by_content(head)
+    if syntax is Syntax.JSON_LD and syntax_by_content(head) is Syntax.JSON_LD_LINES:
+        syntax = Syntax.JSON_LD_LINES
+    if _is_utf16(head) and syntax is not Syntax.XML:
+        raise _foreign(name, "UTF-16, which RDF does not allow", "Save it as UTF-8.")
+    # A file is the same document whether or not it is compressed.
+    stem = re.sub(f"(?i)(?:{'|'.join(map(re.escape, formats.COMPRESSIONS))})$", "", file_name)
+    base = RELATIVE_BASE + quote(os.fsencode(stem))
+    return Document(name, syntax, base, stream, position, is_member)
+
+
+def _is_utf16(head: bytes) -> bool:
+    return head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def _text_of(head: bytes) -> str:
+    return head.decode("utf-16" if _is_utf16(head) else "utf-8", "replace").lstrip()
+
+
+def _foreign(name: str, kind: str, advice: str) -> InputError:
+    return InputError(f"{name} is {kind}.", advice, source=name)

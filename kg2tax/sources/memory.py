@@ -1,0 +1,165 @@
+"""A caller's own objects as sources: graphs, data frames, and pairs of a subject and a tag."""
+
+import io
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property, partial
+from typing import Any, BinaryIO
+from urllib.parse import quote
+
+import polars as pl
+
+from kg2tax.errors import InputError, UsageError
+from kg2tax.model import Term
+from kg2tax.rdf.formats import RELATIVE_BASE
+from kg2tax.rdf.terms import iri, is_literal, literal
+from kg2tax.rdf.vocabulary import PREFIXES, TYPE
+from kg2tax.sources.files.inputs import Input
+from kg2tax.sources.files.source import used_by
+from kg2tax.sources.files.table import TableBuilder
+from kg2tax.sources.files.tags import read_tags
+from kg2tax.sources.protocol import Reading, Selection
+
+_KEYWORD = f"<{PREFIXES['dcat']}keyword>"
+_IRI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:).*?)>?")
+
+
+class PairSource:
+    """Pairs of a subject and a tag, or a frame with two such columns, or tags by subject."""
+
+    warnings = ()
+
+    def __init__(self, pairs: Any) -> None:
+        self.names = ("data frame" if is_frame(pairs) else "list of pairs",)
+        self._pairs = pairs
+
+    def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
+        if used_by(selection) != frozenset([TYPE]) or selection.bare:
+            raise UsageError("Pairs have no predicates for `predicates` or `tags` to choose from.")
+        table = self._table
+        predicates = tuple(table["p"].unique().cast(pl.String)) or (TYPE,)
+        whole = Selection(predicates, False, selection.min_support, selection.subject_class)
+        return read_tags(table, whole, subjects=subjects)
+
+    @cached_property
+    def _table(self) -> pl.DataFrame:
+        subject_term, tag_term = cache(_subject_term), cache(_tag_term)
+        subjects, tags = [], []
+        for row in self._rows():
+            if not is_pair(row):
+                raise InputError(f"{str(row)[:80]} is not a pair of a subject and a tag.")
+            subject, given = row
+            is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+            for tag in given if is_several else [given]:
+                # Only NaN, which marks a gap in a frame, differs from itself.
+                if subject is not None and tag is not None and subject == subject and tag == tag:
+                    subjects.append(subject_term(subject))
+                    tags.append(tag_term(tag))
+        predicate = _KEYWORD if any(map(is_literal, set(tags))) else TYPE
+        builder = TableBuilder(None)
+        pairs = pl.DataFrame({"s": subjects, "o": tags}, {"s": pl.String, "o": pl.String})
+        builder.add(pairs.select("s", p=pl.lit(predicate), o="o", g=pl.lit("")))
+        return builder.table()
+
+    def _rows(self) -> Any:
+        pairs = self._pairs
+        if not is_frame(pairs):
+            return pairs.items() if isinstance(pairs, Mapping) else pairs
+        if isinstance(pairs, pl.LazyFrame):
+            pairs = pairs.collect()
+        if len(pairs.columns) != 2:
+            raise UsageError(
+                f"The frame has {len(pairs.columns)} columns.",
+                "Select two: the subjects, and then their tags.",
+            )
+        is_polars = isinstance(pairs, pl.DataFrame)
+        return pairs.iter_rows() if is_polars else pairs.dropna().itertuples(index=False)
+
+
+def is_frame(source: object) -> bool:
+    return isinstance(source, pl.DataFrame | pl.LazyFrame) or _is(source, "pandas", "DataFrame")
+
+
+def is_pair(item: object) -> bool:
+    return isinstance(item, tuple | list) and len(item) == 2
+
+
+def is_graph(source: object) -> bool:
+    return _is(source, "rdflib", "Graph") or _is(source, "owlready2", "Ontology", "World")
+
+
+def graph_input(graph: Any) -> Input:
+    """A snapshot, so that later changes to the graph do not reach a result."""
+    buffer, prefixes = io.BytesIO(), {}
+    if _is(graph, "rdflib", "Graph"):
+        name = "rdflib graph"
+        _write_quads(graph, buffer)
+        prefixes = {prefix: str(namespace) for prefix, namespace in graph.namespaces()}
+    else:
+        name = "owlready2 ontology"
+        graph.save(buffer, format="ntriples")
+    content = buffer.getvalue()
+    opener = partial(_reader, content)
+    return Input(name, opener, len(content), file_name="graph.nq", prefixes=prefixes)
+
+
+def _subject_term(value: object) -> Term:
+    return _node(value) or f"<{RELATIVE_BASE}{quote(_text(value), safe='')}>"
+
+
+def _tag_term(value: object) -> Term:
+    return _node(value) or literal(_text(value), language=getattr(value, "language", None))
+
+
+def _node(value: object) -> Term | None:
+    """The term for an IRI or a blank node, and None for anything else."""
+    if _is(value, "rdflib", "BNode"):
+        return f"_:b{str(value).encode().hex()}"
+    found = _IRI.fullmatch(str(value).strip())
+    if _is(value, "rdflib", "Literal") or not (found or _is(value, "rdflib", "URIRef")):
+        return None
+    try:
+        return iri(found[1] if found else str(value))
+    except ValueError as error:
+        raise InputError(f"{str(value)[:200]!r} is not a valid IRI: {error}.") from error
+
+
+def _text(value: object) -> str:
+    # A column of whole numbers turns to floats once it has a gap.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _write_quads(graph: Any, buffer: BinaryIO) -> None:
+    import rdflib
+
+    def spelt(term: Any) -> str:
+        if isinstance(term, rdflib.Literal):
+            suffix = f"@{term.language}" if term.language else ""
+            return f'"{term.translate(_ESCAPES)}"{suffix}' + (
+                f"^^<{term.datatype}>" if term.datatype else ""
+            )
+        # Any string can label a blank node in rdflib, but not in N-Quads.
+        return f"_:b{term.encode().hex()}" if isinstance(term, rdflib.BNode) else f"<{term}>"
+
+    parts = graph.store.contexts() if graph.context_aware else [graph]
+    for part in list(parts):
+        name = part.identifier
+        named = isinstance(name, rdflib.URIRef) and name != rdflib.graph.DATASET_DEFAULT_GRAPH_ID
+        end = f" <{name}> .\n" if named else " .\n"
+        buffer.writelines(f"{spelt(s)} <{p}> {spelt(o)}{end}".encode() for s, p, o in part)
+
+
+_ESCAPES = str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"})
+
+
+def _reader(content: bytes) -> BinaryIO:
+    return io.BufferedReader(io.BytesIO(content))
+
+
+def _is(source: object, library: str, *class_names: str) -> bool:
+    # A caller who holds such an object has imported its library; nobody else should pay for that.
+    module = sys.modules.get(library)
+    return module is not None and any(
+        isinstance(source, getattr(module, name)) for name in class_names
+    )
