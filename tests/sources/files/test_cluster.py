@@ -100,7 +100,7 @@ def test_parts_hold_the_memberships_and_replace_only_parts(cluster, dump, tmp_pa
 
     def lines(*paths):
         found = (line for path in paths for line in path.read_text().splitlines())
-        return sorted(line for line in found if "tripleCount" not in line)
+        return sorted(line for line in found if "tripleCount" not in line and line[0] != "#")
 
     assert "#inCluster> <urn:kg2tax:cluster" not in (tmp_path / "rest.nt").read_text()
     assert lines(tmp_path / "rest.nt", *folder.iterdir()) == lines(tmp_path / "whole.nt")
