@@ -1,7 +1,19 @@
 // The review of discovered relations.
 import { data } from "./shared/data.js";
 import { decided } from "./shared/decisions.js";
-import { button, byId, counted, element, keyHint, meter, number, percent, quiet, section, span } from "./shared/dom.js";
+import {
+  button,
+  byId,
+  counted,
+  element,
+  keyHint,
+  meter,
+  number,
+  percent,
+  quiet,
+  section,
+  span,
+} from "./shared/dom.js";
 import { matcher, ranked, spaced } from "./shared/search.js";
 import { record, say } from "./shared/toolbar.js";
 import { PAST, capitalised, invention, verdictBadge } from "./shared/verdicts.js";
@@ -13,16 +25,24 @@ const relations = data.relations.map((found) => {
   return { ...found, recognise, ...invention("relation", found.iri, found.label, [recognise]) };
 });
 
-const mergedInto = (relation) => relations.find(({ iri }) => iri === decided("relation", relation.iri)?.values.INTO);
-const linkTo = (relation) => button(relation.name(), () => goWithin({ relation: relation.iri }), { class: "link" });
+const mergedInto = (relation) =>
+  relations.find(({ iri }) => iri === decided("relation", relation.iri)?.values.INTO);
+const linkTo = (relation) =>
+  button(relation.name(), () => goWithin({ relation: relation.iri }), { class: "link" });
 
 function merge(relation, target) {
   const passed = new Set([relation]);
   for (let step = target; step; step = mergedInto(step)) {
-    if (passed.has(step)) return say(`${target.name()} is already merged into ${relation.name()}.`, { isProblem: true });
+    if (passed.has(step))
+      return say(`${target.name()} is already merged into ${relation.name()}.`, {
+        isProblem: true,
+      });
     passed.add(step);
   }
-  record(`Merged ${relation.name()} into ${target.name()}`, [...relation.lines("merge", `<${target.iri}>`), target.recognise]);
+  record(`Merged ${relation.name()} into ${target.name()}`, [
+    ...relation.lines("merge", `<${target.iri}>`),
+    target.recognise,
+  ]);
 }
 
 const othersByLikeness = (relation) =>
@@ -40,38 +60,66 @@ function merging(relation) {
       { class: "line" },
       span("grow", linkTo(other)),
       span("quiet", `${percent(likeness)} alike`),
-      button(["Merge into it", keyHint(`${at + 1}`)], () => (other === target ? relation.takeBack() : merge(relation, other)), {
-        "aria-pressed": other === target,
-        "aria-label": `Merge into it: ${other.name()}`,
-      }),
+      button(
+        ["Merge into it", keyHint(`${at + 1}`)],
+        () => (other === target ? relation.takeBack() : merge(relation, other)),
+        {
+          "aria-pressed": other === target,
+          "aria-label": `Merge into it: ${other.name()}`,
+        },
+      ),
     );
   const choice = element(
     "select",
-    { id: "merge", onchange: ({ target: { value } }) => (value ? merge(relation, others[value][0]) : relation.takeBack()) },
+    {
+      id: "merge",
+      onchange: ({ target: { value } }) =>
+        value ? merge(relation, others[value][0]) : relation.takeBack(),
+    },
     element("option", { value: "" }, "Not merged"),
-    others.map(([other], at) => element("option", { value: `${at}`, selected: other === target ? "" : null }, other.name())),
+    others.map(([other], at) =>
+      element("option", { value: `${at}`, selected: other === target ? "" : null }, other.name()),
+    ),
   );
   return section(
     "Resembles",
     element("ul", { class: "plain" }, others.slice(0, MOST_ALIKE).map(alike)),
-    element("label", { class: "field" }, element("span", {}, "Merge into any relation ", keyHint("M")), choice),
+    element(
+      "label",
+      { class: "field" },
+      element("span", {}, "Merge into any relation ", keyHint("M")),
+      choice,
+    ),
   );
 }
 
 function traitList([heading, shares]) {
   const trait = ([name, share]) =>
-    element("li", { class: "line bar", style: `--share: ${100 * share}%` }, span("grow", name), span("number", percent(share)));
-  return shares.length > 0 && element("div", {}, section(heading, element("ul", { class: "plain" }, shares.map(trait))));
+    element(
+      "li",
+      { class: "line bar", style: `--share: ${100 * share}%` },
+      span("grow", name),
+      span("number", percent(share)),
+    );
+  return (
+    shares.length > 0 &&
+    element("div", {}, section(heading, element("ul", { class: "plain" }, shares.map(trait))))
+  );
 }
 
 // Sentences have their mentions in brackets.
 const marked = (example) =>
-  data.isText ? example.split(/(\[[^[\]]*\])/).map((part, at) => (at % 2 ? element("mark", {}, part.slice(1, -1)) : part)) : example;
+  data.isText
+    ? example
+        .split(/(\[[^[\]]*\])/)
+        .map((part, at) => (at % 2 ? element("mark", {}, part.slice(1, -1)) : part))
+    : example;
 
 function relationDetail(relation) {
   const { pairs, examples, tightness } = relation;
   const absorbed = relations.filter((other) => mergedInto(other) === relation);
-  const bound = (name) => relation[name] && quiet(`${capitalised(name)} `, element("code", {}, relation[name]));
+  const bound = (name) =>
+    relation[name] && quiet(`${capitalised(name)} `, element("code", {}, relation[name]));
   return [
     element("h2", {}, relation.name(), " ", verdictBadge(relation.verdict())),
     element("p", { class: "iri" }, relation.iri),
@@ -83,12 +131,26 @@ function relationDetail(relation) {
     ),
     ["domain", "range"].map(bound),
     mergedInto(relation) && element("p", {}, "Merged into ", linkTo(mergedInto(relation)), "."),
-    absorbed.length > 0 && element("p", {}, "Merged into this one: ", absorbed.map((other, at) => [at && ", ", linkTo(other)]), "."),
+    absorbed.length > 0 &&
+      element(
+        "p",
+        {},
+        "Merged into this one: ",
+        absorbed.map((other, at) => [at && ", ", linkTo(other)]),
+        ".",
+      ),
     relation.controls(true),
     section(
       "Examples",
-      quiet(examples.length < pairs ? `A sample of ${examples.length} of ${number(pairs)}` : "All", ", from the most typical to the least."),
-      element("ol", { class: "examples", tabindex: 0, "aria-label": "Examples" }, examples.map((example) => element("li", {}, marked(example)))),
+      quiet(
+        examples.length < pairs ? `A sample of ${examples.length} of ${number(pairs)}` : "All",
+        ", from the most typical to the least.",
+      ),
+      element(
+        "ol",
+        { class: "examples", tabindex: 0, "aria-label": "Examples" },
+        examples.map((example) => element("li", {}, marked(example))),
+      ),
     ),
     merging(relation),
     element("div", { class: "traits" }, Object.entries(relation.traits).map(traitList)),
@@ -97,7 +159,11 @@ function relationDetail(relation) {
 
 const relationRow = (relation) => ({
   content: [
-    span("grow", relation.name(), mergedInto(relation) && span("quiet", ` into ${mergedInto(relation).name()}`)),
+    span(
+      "grow",
+      relation.name(),
+      mergedInto(relation) && span("quiet", ` into ${mergedInto(relation).name()}`),
+    ),
     verdictBadge(relation.verdict()),
     span("figure", number(relation.pairs)),
     span("figure", meter(relation.pairs / data.pairs), percent(relation.pairs / data.pairs)),
@@ -105,14 +171,19 @@ const relationRow = (relation) => ({
 });
 
 function listRelations({ q, state }) {
-  const inState = relations.filter((relation) => !state || (relation.verdict() || "open") === state);
+  const inState = relations.filter(
+    (relation) => !state || (relation.verdict() || "open") === state,
+  );
   const match = matcher(q);
   const rank = (relation) => match([relation.name(), relation.label].map(spaced), [relation.iri]);
   return q.trim() ? ranked(inState, rank) : inState;
 }
 
 const giveAll = (verb) => (some) =>
-  record(`${capitalised(PAST[verb])} ${counted(some.length, "relation")}`, some.flatMap((relation) => relation.lines(verb)));
+  record(
+    `${capitalised(PAST[verb])} ${counted(some.length, "relation")}`,
+    some.flatMap((relation) => relation.lines(verb)),
+  );
 const mergeWithAlike = (at) => (relation) => {
   const [other] = othersByLikeness(relation)[at] ?? [];
   if (other) merge(relation, other);
@@ -129,9 +200,14 @@ startReview({
   verdicts: {
     a: (relation) => relation.give("accept"),
     r: (relation) => relation.give("reject"),
-    ...Object.fromEntries(Array.from({ length: MOST_ALIKE }, (_, at) => [at + 1, mergeWithAlike(at)])),
+    ...Object.fromEntries(
+      Array.from({ length: MOST_ALIKE }, (_, at) => [at + 1, mergeWithAlike(at)]),
+    ),
   },
   keys: { e: () => byId("name").select(), m: () => byId("merge")?.focus() },
-  bulk: () => [["Accept all", giveAll("accept")], ["Reject all", giveAll("reject")]],
+  bulk: () => [
+    ["Accept all", giveAll("accept")],
+    ["Reject all", giveAll("reject")],
+  ],
   filtersFor: () => ({}),
 });

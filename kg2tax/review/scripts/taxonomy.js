@@ -2,11 +2,38 @@
 import { data } from "./shared/data.js";
 import { badge, byId, meter, number, percent, span } from "./shared/dom.js";
 import { remarkOn, verdictBadge } from "./shared/verdicts.js";
-import { chooseAt, goWithin, moveOn, placeOfChosen, relist, startReview } from "./shared/workbench.js";
-import { acceptedAbove, decidedItems, give, giveAll, isSettled, moveUnder, nameOf, verdictOn } from "./taxonomy/axioms.js";
+import {
+  chooseAt,
+  goWithin,
+  moveOn,
+  placeOfChosen,
+  relist,
+  startReview,
+} from "./shared/workbench.js";
+import {
+  acceptedAbove,
+  decidedItems,
+  give,
+  giveAll,
+  isSettled,
+  moveUnder,
+  nameOf,
+  verdictOn,
+} from "./taxonomy/axioms.js";
 import { classDetail, optionsFor, pickFor, reveal } from "./taxonomy/detail.js";
 import { drawIcicle, markInIcicle } from "./taxonomy/icicle.js";
-import { classes, invented, isKnown, isWritten, knownClass, largestFirst, leadingItem, probabilityOf, shareOf, wordsOf } from "./taxonomy/model.js";
+import {
+  classes,
+  invented,
+  isKnown,
+  isWritten,
+  knownClass,
+  largestFirst,
+  leadingItem,
+  probabilityOf,
+  shareOf,
+  wordsOf,
+} from "./taxonomy/model.js";
 import { affected, filtered, isFiltered, questions, queueItems } from "./taxonomy/queue.js";
 import { openPathTo, toggle, treeItems } from "./taxonomy/tree.js";
 
@@ -21,7 +48,8 @@ function listClasses(filters, address) {
   byId("order").hidden = !inQueue;
   byId("scope").hidden = under === undefined;
   byId("scope").textContent = under === undefined ? "" : `Only under ${nameOf(under)} ✕`;
-  if (inQueue || filters.state || filters.kind || filters.least) return filtered(queueItems(filters), filters);
+  if (inQueue || filters.state || filters.kind || filters.least)
+    return filtered(queueItems(filters), filters);
   if (!asTree) return filtered((everyClass ??= largestFirst.map(leadingItem)), filters);
   const id = knownClass(address.class);
   if (id < data.inTree) openPathTo(id, knownClass(address.parent));
@@ -35,7 +63,10 @@ function marks(item) {
   return [
     verdictBadge(verdict),
     moved.length > 0 && badge(`→ ${moved.map(nameOf).join(", ")}`, "accepted wraps"),
-    !verdict && !moved.length && decidedItems(item.child).length > 0 && badge("another rejected", "rejected"),
+    !verdict &&
+      !moved.length &&
+      decidedItems(item.child).length > 0 &&
+      badge("another rejected", "rejected"),
   ];
 }
 
@@ -49,11 +80,26 @@ function classRow(item) {
   const size = span("figure", number(level ? classes.subjects[child] : affected(item)));
   const kind = invented.has(child) && badge("invented");
   if (!level) {
-    const proposal = parent !== undefined && span("quiet", isWritten(item) || verdictOn(item) ? " under " : " perhaps under ", span("parent", nameOf(parent)));
-    return { content: [span("grow", nameOf(child), proposal), kind, marks(item), certainty(item), size] };
+    const proposal =
+      parent !== undefined &&
+      span(
+        "quiet",
+        isWritten(item) || verdictOn(item) ? " under " : " perhaps under ",
+        span("parent", nameOf(parent)),
+      );
+    return {
+      content: [span("grow", nameOf(child), proposal), kind, marks(item), certainty(item), size],
+    };
   }
   return {
-    content: [span("twist"), span("grow", nameOf(child)), kind, marks(item), isWritten(item) && certainty(item), size],
+    content: [
+      span("twist"),
+      span("grow", nameOf(child)),
+      kind,
+      marks(item),
+      isWritten(item) && certainty(item),
+      size,
+    ],
     attributes: {
       "aria-level": level,
       "aria-posinset": item.place,
@@ -81,7 +127,9 @@ const moveUnderOption = (at) => (item) => {
 };
 
 // Folding 40,000 names takes longer than a key press should.
-byId("search").addEventListener("focus", () => setTimeout(() => largestFirst.forEach(wordsOf)), { once: true });
+byId("search").addEventListener("focus", () => setTimeout(() => largestFirst.forEach(wordsOf)), {
+  once: true,
+});
 byId("scope").addEventListener("click", () => goWithin({ under: "" }));
 byId("sizes").open = matchMedia("(min-width: 60rem) and (min-height: 50rem)").matches;
 startReview({
@@ -100,16 +148,22 @@ startReview({
     p: (item) => pickFor(item, moveOn),
     e: () => byId("name")?.select(),
     Enter: (item) => (item.opens ? flip(item) : item.child < data.inTree && reveal(item.child)),
-    ArrowRight: (item) => (item.isOpen ? chooseAt(placeOfChosen()[1] + 1) : item.opens && flip(item)),
+    ArrowRight: (item) =>
+      item.isOpen ? chooseAt(placeOfChosen()[1] + 1) : item.opens && flip(item),
     ArrowLeft: (item) => (item.isOpen ? flip(item) : goUp(item)),
   },
   bulk: (filters) =>
     filters.view === "queue" || isFiltered(filters)
-      ? [["Accept all", (items) => giveAll("accept", items)], ["Reject all", (items) => giveAll("reject", items)]]
+      ? [
+          ["Accept all", (items) => giveAll("accept", items)],
+          ["Reject all", (items) => giveAll("reject", items)],
+        ]
       : [],
   whenChosen: (item) => markInIcicle(item?.child),
-  whenClicked: (item, event) => item.opens && (!item.isOpen || event.target.className === "twist") && flip(item),
-  remark: ({ values }) => remarkOn([values.CHILD, values.PARENT], (iri) => classes.name[knownClass(iri)]),
+  whenClicked: (item, event) =>
+    item.opens && (!item.isOpen || event.target.className === "twist") && flip(item),
+  remark: ({ values }) =>
+    remarkOn([values.CHILD, values.PARENT], (iri) => classes.name[knownClass(iri)]),
   filtersFor: (address) => knownClass(address.class) < data.inTree && { view: "tree" },
 });
 drawIcicle();

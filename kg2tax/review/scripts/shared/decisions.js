@@ -12,7 +12,8 @@ const [touched, listeners, undoable, redoable] = [new Set(), [], [], []];
 
 export const decided = (question, ...about) => decisions.get(keyOf(question, ...about));
 export const wasGiven = (decision) => given.get(decision.key)?.line === decision.line;
-const differing = (other) => [...touched].filter((key) => decisions.get(key)?.line !== other.get(key)?.line);
+const differing = (other) =>
+  [...touched].filter((key) => decisions.get(key)?.line !== other.get(key)?.line);
 
 // The listener gets each change as [before, after], either of which may be undefined.
 export const whenDecided = (listener) => listeners.push(listener);
@@ -67,7 +68,9 @@ export const redo = () => turnBack(redoable, undoable);
 // The given file with its order and comments, and then the new lines. `remark` may explain one.
 export function downloadText(remark) {
   const stands = (decision) => !decision || decisions.get(decision.key)?.line === decision.line;
-  const kept = (data.decisions.text.trimEnd() || HEADING).split("\n").filter((text) => stands(decisionIn(text)));
+  const kept = (data.decisions.text.trimEnd() || HEADING)
+    .split("\n")
+    .filter((text) => stands(decisionIn(text)));
   const added = [...decisions.values()].filter((decision) => !wasGiven(decision));
   const written = added.map((decision) => {
     const comment = decision.text === decision.line && remark(decision);

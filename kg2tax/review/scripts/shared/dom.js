@@ -3,9 +3,11 @@ export const byId = (id) => document.getElementById(id);
 
 const numberFormat = new Intl.NumberFormat("en");
 export const number = (value) => numberFormat.format(value);
-export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+export const counted = (count, one, many = `${one}s`) =>
+  `${number(count)} ${count === 1 ? one : many}`;
 // Rounds down, so that only the whole makes 100%.
-export const percent = (share) => (share > 0 && share < 0.01 ? "<1%" : `${Math.floor(100 * share + 1e-9)}%`);
+export const percent = (share) =>
+  share > 0 && share < 0.01 ? "<1%" : `${Math.floor(100 * share + 1e-9)}%`;
 
 // Children are nodes or plain text, never markup: no label can become part of the page.
 export function element(tag, attributes, ...children) {
@@ -37,14 +39,23 @@ export const meter = (share) =>
 // Subjects as [label, IRI]. Says so when they are only some of `total`.
 export function subjectList(title, subjects, total) {
   if (!subjects.length) return null;
-  const size = subjects.length < total ? `a sample of ${subjects.length} of ${number(total)}` : `all ${total}`;
+  const size =
+    subjects.length < total ? `a sample of ${subjects.length} of ${number(total)}` : `all ${total}`;
   const row = ([label, iri]) => element("li", {}, label, " ", span("iri", iri));
   return [quiet(`${title} (${size}):`), element("ul", { class: "subjects" }, subjects.map(row))];
 }
 
-// A text field that calls `save` when it is left or Enter is pressed. `save` may return an objection.
+// A text field that calls `save` when it is left or Enter is pressed. `save` may return an
+// objection.
 export function field(id, title, value, placeholder, save) {
-  const input = element("input", { id, value, placeholder, type: "text", spellcheck: false, autocomplete: "off" });
+  const input = element("input", {
+    id,
+    value,
+    placeholder,
+    type: "text",
+    spellcheck: false,
+    autocomplete: "off",
+  });
   input.addEventListener("input", () => input.setCustomValidity(""));
   let saved = value;
   input.addEventListener("change", () => {

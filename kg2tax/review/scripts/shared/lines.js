@@ -10,7 +10,8 @@ const FORMS = data.grammar.forms.map(([form, question]) => [form.split(" "), que
 export const keyOf = (question, ...about) => `${question} ${about.join(" ")}`;
 export const quoted = (name) => JSON.stringify(name.toWellFormed().split(/\s+/).join(" ").trim());
 
-// An IRI as a user types it: bare, in angle brackets or with a known prefix. Null for anything else.
+// An IRI as a user types it: bare, in angle brackets or with a known prefix. Null for anything
+// else.
 function iriFrom(word) {
   const colon = word.indexOf(":");
   const [prefix, rest] = [word.slice(0, colon), word.slice(colon + 1)];
@@ -21,9 +22,11 @@ function iriFrom(word) {
 }
 
 // In a field, "ex:Name" is likelier an unknown prefix than an IRI of the scheme "ex".
-export const typedIri = (text) => (iriFrom(text) !== text || /^urn:|:\/\//.test(text) ? iriFrom(text) : null);
+export const typedIri = (text) =>
+  iriFrom(text) !== text || /^urn:|:\/\//.test(text) ? iriFrom(text) : null;
 
-export const isReserved = (iri) => data.grammar.reserved.some((start) => `<${iri}`.startsWith(start));
+export const isReserved = (iri) =>
+  data.grammar.reserved.some((start) => `<${iri}`.startsWith(start));
 
 // A slot's value, and its one spelling.
 function slotValue(slot, word) {
@@ -43,7 +46,8 @@ export function decisionIn(text) {
   const words = (text.match(WORD) ?? []).filter((word) => !word.startsWith("#"));
   if (!words.length) return null;
   const fits = ([slots]) =>
-    slots.length === words.length && slots.every((slot, at) => isSlot(slot) || slot === words[at].toLowerCase());
+    slots.length === words.length &&
+    slots.every((slot, at) => isSlot(slot) || slot === words[at].toLowerCase());
   const [slots, question] = FORMS.find(fits) ?? [];
   if (!slots) throw new Error("this is no decision");
   const values = {};
@@ -53,9 +57,17 @@ export function decisionIn(text) {
     values[slot] = value;
     return spelling;
   });
-  if (values.PARENT && values.PARENT === values.CHILD) throw new Error("the child is its own parent");
+  if (values.PARENT && values.PARENT === values.CHILD)
+    throw new Error("the child is its own parent");
   const about = data.grammar.about.map((slot) => values[slot]).filter(Boolean);
-  return { key: keyOf(question, ...about), question, verb: slots[0], values, line: spelt.join(" "), text };
+  return {
+    key: keyOf(question, ...about),
+    question,
+    verb: slots[0],
+    values,
+    line: spelt.join(" "),
+    text,
+  };
 }
 
 // The decisions of a file, by key.
@@ -65,7 +77,8 @@ export function decisionsIn(file) {
     try {
       const decision = decisionIn(text);
       if (!decision) continue;
-      if ((found.get(decision.key) ?? decision).line !== decision.line) throw new Error("this contradicts an earlier line");
+      if ((found.get(decision.key) ?? decision).line !== decision.line)
+        throw new Error("this contradicts an earlier line");
       found.set(decision.key, decision);
     } catch (error) {
       throw new Error(`line ${at + 1}: ${error.message}`);

@@ -21,10 +21,14 @@ export function makeList(box, { row, onClick }) {
     return element("div", { ...own, ...attributes }, content);
   }
 
-  const rowsFrom = (start, end) => Array.from({ length: end - start }, (_, at) => rowAt(start + at));
+  const rowsFrom = (start, end) =>
+    Array.from({ length: end - start }, (_, at) => rowAt(start + at));
 
   function drawAround(place) {
-    [from, to] = [Math.max(0, place - STRETCH), Math.min(items.length, Math.max(place, 0) + STRETCH)];
+    [from, to] = [
+      Math.max(0, place - STRETCH),
+      Math.min(items.length, Math.max(place, 0) + STRETCH),
+    ];
     fill(box, rowsFrom(from, to));
   }
 
@@ -36,7 +40,8 @@ export function makeList(box, { row, onClick }) {
     const shown = box.children[place - from];
     shown.setAttribute("aria-selected", true);
     box.setAttribute("aria-activedescendant", shown.id);
-    // Unlike scrollIntoView, this leaves the rest of the page where it is. It shows what comes next, too.
+    // Unlike scrollIntoView, this leaves the rest of the page where it is. It shows what comes
+    // next, too.
     const ahead = Math.min(2 * shown.offsetHeight, box.clientHeight / 4);
     const lowest = shown.offsetTop + shown.offsetHeight + ahead - box.clientHeight;
     box.scrollTop = Math.min(Math.max(box.scrollTop, lowest), shown.offsetTop);

@@ -4,7 +4,13 @@ export const NO_MATCH = 9;
 
 // With a space on either side of each word. "BowedInstrument" has two.
 export const spaced = (text) =>
-  ` ${text.normalize("NFD").replace(/\p{M}/gu, "").replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase().replace(NOT_WORD, " ").trim()} `;
+  ` ${text
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .toLowerCase()
+    .replace(NOT_WORD, " ")
+    .trim()} `;
 
 export const localName = (iri) => iri.slice(iri.search(/[^/#:]*$/));
 
@@ -24,8 +30,10 @@ export function matcher(query) {
     if (isIri && iris.some((iri) => iri.includes(typed))) return 2;
     if (!joined) return NO_MATCH;
     const all = names.length === 1 ? names[0] : names.join("");
-    for (const word of words) if (!all.includes(word)) return joined.length > 3 && runTogether.test(all) ? 3 : NO_MATCH;
-    if (names.includes(whole) || (names.length > 1 && all.replaceAll("  ", " ") === whole)) return 0;
+    for (const word of words)
+      if (!all.includes(word)) return joined.length > 3 && runTogether.test(all) ? 3 : NO_MATCH;
+    if (names.includes(whole) || (names.length > 1 && all.replaceAll("  ", " ") === whole))
+      return 0;
     return 1 + tiers.findIndex((tier) => tier.every((word) => all.includes(word)));
   };
 }

@@ -1,4 +1,5 @@
-// Keeps changes to the decisions in the browser, as a log, so that one key press writes one short record.
+// Keeps changes to the decisions in the browser, as a log, so that one key press writes one short
+// record.
 import { data } from "./data.js";
 
 // Some browsers give all local files one storage. The path and the project keep them apart.
@@ -7,17 +8,20 @@ let lastStamp = 0;
 
 function ownKeys() {
   try {
-    return Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).sort();
+    return Object.keys(localStorage)
+      .filter((key) => key.startsWith(PREFIX))
+      .sort();
   } catch {
     return [];
   }
 }
 
-// A change is a line after "+" if it is made, or "-" if it is taken back. Namespaces are stored once,
-// since a browser gives only about 5 MB.
+// A change is a line after "+" if it is made, or "-" if it is taken back. Namespaces are stored
+// once, since a browser gives only about 5 MB.
 function packed(changes) {
   const places = new Map();
-  const numbered = (_, namespace) => `<${places.get(namespace) ?? places.set(namespace, places.size).size - 1}|`;
+  const numbered = (_, namespace) =>
+    `<${places.get(namespace) ?? places.set(namespace, places.size).size - 1}|`;
   const lines = changes.map((change) => change.replace(/<((?:[^\s<>]*[/#])?)/g, numbered));
   return { lines, namespaces: [...places.keys()] };
 }

@@ -1,6 +1,15 @@
 // Undo, Load and Download, and the line that says what has just happened.
 import { data } from "./data.js";
-import { decide, decisions, downloadText, markDownloaded, redo, standing, undo, whenDecided } from "./decisions.js";
+import {
+  decide,
+  decisions,
+  downloadText,
+  markDownloaded,
+  redo,
+  standing,
+  undo,
+  whenDecided,
+} from "./decisions.js";
 import { byId, counted, element, number } from "./dom.js";
 import { decisionsIn } from "./lines.js";
 
@@ -18,7 +27,9 @@ export function record(title, lines, takenBack = []) {
 function showStanding() {
   const { notDownloaded, allStored, canUndo, canRedo } = standing();
   byId("count").textContent = `(${number(decisions.size)})`;
-  byId("unsaved").textContent = notDownloaded ? `${counted(notDownloaded, "change")} not downloaded` : "";
+  byId("unsaved").textContent = notDownloaded
+    ? `${counted(notDownloaded, "change")} not downloaded`
+    : "";
   byId("not-stored").hidden = allStored;
   // A disabled button would drop the keyboard's focus.
   byId("undo").setAttribute("aria-disabled", !canUndo);
@@ -27,8 +38,13 @@ function showStanding() {
 
 async function load(file) {
   try {
-    const loaded = decisionsIn(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
-    record(`Loaded ${counted(loaded.size, "decision")} from ${file.name}`, [...loaded.values()].map(({ text }) => text));
+    const loaded = decisionsIn(
+      new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()),
+    );
+    record(
+      `Loaded ${counted(loaded.size, "decision")} from ${file.name}`,
+      [...loaded.values()].map(({ text }) => text),
+    );
   } catch (error) {
     const cause = error instanceof TypeError ? "it is not UTF-8" : error.message;
     say(`Nothing was loaded from ${file.name}: ${cause}.`, { isProblem: true });

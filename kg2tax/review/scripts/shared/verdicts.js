@@ -12,11 +12,15 @@ export const verdictBadge = (verb) => verb && badge(PAST[verb]);
 // Pressing the button of the present verdict takes it back.
 export function verdictButtons({ about, verdict, give, takeBack, hints }) {
   const made = ["accept", "reject"].map((verb) =>
-    button([capitalised(verb), hints && keyHint(verb[0].toUpperCase())], () => (verdict === verb ? takeBack() : give(verb)), {
-      class: verb,
-      "aria-pressed": verdict === verb,
-      "aria-label": `${capitalised(verb)} ${about}`,
-    }),
+    button(
+      [capitalised(verb), hints && keyHint(verb[0].toUpperCase())],
+      () => (verdict === verb ? takeBack() : give(verb)),
+      {
+        class: verb,
+        "aria-pressed": verdict === verb,
+        "aria-label": `${capitalised(verb)} ${about}`,
+      },
+    ),
   );
   return element("span", { class: "verdict" }, made);
 }
@@ -35,7 +39,8 @@ export function invention(noun, iri, label, extraLines = []) {
   };
 
   function rename(typed) {
-    if (typed && typed !== label) record(`Renamed ${label} to ${typed}`, lines("rename", quoted(typed)));
+    if (typed && typed !== label)
+      record(`Renamed ${label} to ${typed}`, lines("rename", quoted(typed)));
     else drop(`Took back the name of ${label}`, "name");
   }
 
@@ -50,14 +55,21 @@ export function invention(noun, iri, label, extraLines = []) {
     record(`Gave ${name()} the IRI ${own}`, lines("identify", `<${own}>`));
   }
 
-  const takeBack = () => drop(`Took back the decision on ${name()}`, ...(said("") ? [""] : ["name", "iri"]));
+  const takeBack = () =>
+    drop(`Took back the decision on ${name()}`, ...(said("") ? [""] : ["name", "iri"]));
   const controls = (hints) => [
     verdictButtons({ about: `the ${noun} ${name()}`, verdict: verdict(), give, takeBack, hints }),
     element(
       "div",
       { class: "fields" },
       field("name", ["Name ", keyHint("E")], name(), label, rename),
-      field("own-iri", "Your own IRI", said("iri")?.values.IRI ?? "", "https://example.org/ontology#…", identify),
+      field(
+        "own-iri",
+        "Your own IRI",
+        said("iri")?.values.IRI ?? "",
+        "https://example.org/ontology#…",
+        identify,
+      ),
     ),
   ];
   return { name, verdict, lines, give, takeBack, controls };
@@ -66,5 +78,8 @@ export function invention(noun, iri, label, extraLines = []) {
 // The names of the classes in a line, for a comment, unless its IRIs say as much.
 export function remarkOn(iris, nameOf) {
   const named = iris.filter(Boolean).map((iri) => [nameOf(iri) ?? localName(iri), localName(iri)]);
-  return named.some(([name, local]) => spaced(name) !== spaced(local)) && named.map(([name]) => name).join(" → ");
+  return (
+    named.some(([name, local]) => spaced(name) !== spaced(local)) &&
+    named.map(([name]) => name).join(" → ")
+  );
 }

@@ -6,10 +6,10 @@
 //   row(item), detail(item)  how it is shown
 //   isOpen(item)             whether it still needs a decision
 //   questions                all that needs a decision, for the progress bar
-//   verdicts                 by key: decides an item. The choice then moves on, unless it returns false
-//   bulk(filters)            [title, decide many items, and perhaps which it applies to] for the open items
-// and perhaps `keys` (others, by key), `remark`, `whenChosen`, `whenClicked` and `filtersFor` (those
-// that show an address which the present ones hide).
+//   verdicts                 by key: decides an item, and moves on unless it returns false
+//   bulk(filters)            for the open items: [title, decide many, perhaps which it applies to]
+// It may also have `keys` (others, by key), `remark` (on a downloaded line), `whenChosen`,
+// `whenClicked` and `filtersFor` (those that show an address which the present ones hide).
 import { whenDecided } from "./decisions.js";
 import { button, byId, fill, number, quiet } from "./dom.js";
 import { makeList } from "./list.js";
@@ -26,7 +26,9 @@ export const focusList = () => byId("list").focus({ preventScroll: true });
 const chosenAddress = () => (chosenItem() ? reviewed.addressOf(chosenItem()) : {});
 
 function writeAddress(method) {
-  const changed = Object.entries(filterValues()).filter(([name, value]) => value !== DEFAULT_FILTERS[name]);
+  const changed = Object.entries(filterValues()).filter(
+    ([name, value]) => value !== DEFAULT_FILTERS[name],
+  );
   const named = Object.entries(chosenAddress()).filter(([, value]) => value);
   try {
     history[method](null, "", `#${new URLSearchParams([...changed, ...named])}`);
@@ -40,7 +42,12 @@ function showDetail() {
   isStale = false;
   const controls = () => [...pane.querySelectorAll("button, input, select")];
   const focused = controls().indexOf(document.activeElement);
-  fill(pane, chosenItem() ? reviewed.detail(chosenItem()) : quiet("Nothing matches the search and the filters."));
+  fill(
+    pane,
+    chosenItem()
+      ? reviewed.detail(chosenItem())
+      : quiet("Nothing matches the search and the filters."),
+  );
   if (focused >= 0) (controls()[focused] ?? byId("list")).focus({ preventScroll: true });
 }
 
@@ -55,7 +62,10 @@ function showCounts() {
   function bulkButton([title, decideAll, applies]) {
     const some = applies ? open.filter(applies) : open;
     const hint = { title: "Applies to all that is listed and undecided. Undo takes it back." };
-    return some.length > 1 && button(`${title} ${number(some.length)}`, () => (decideAll(some), focusList()), hint);
+    return (
+      some.length > 1 &&
+      button(`${title} ${number(some.length)}`, () => (decideAll(some), focusList()), hint)
+    );
   }
   fill(byId("bulk"), actions.map(bulkButton));
 }
@@ -81,14 +91,18 @@ export const placeOfChosen = () => [listed, chosenPlace];
 function placeOf(address) {
   const fits = (item, exactly) =>
     Object.entries(reviewed.addressOf(item)).every(([name, value], at) =>
-      at && !exactly ? true : (value ?? "") === (address[name] ?? ""));
+      at && !exactly ? true : (value ?? "") === (address[name] ?? ""),
+    );
   if (!listed.length || !address[Object.keys(reviewed.addressOf(listed[0]))[0]]) return null;
   const exact = listed.findIndex((item) => fits(item, true));
   return exact >= 0 ? exact : listed.findIndex((item) => fits(item, false));
 }
 
 // Makes the list anew. The evidence always belongs to the row that is highlighted.
-export function relist(address = chosenAddress(), { method = "replaceState", inPlace = false, insist = false } = {}) {
+export function relist(
+  address = chosenAddress(),
+  { method = "replaceState", inPlace = false, insist = false } = {},
+) {
   listed = reviewed.items(filterValues(), address);
   const place = placeOf(address);
   const elsewhere = insist && (place === -1 || !listed.length) && reviewed.filtersFor?.(address);
@@ -108,25 +122,40 @@ export function goTo(address, method = "pushState", insist = true) {
     if (control.selectedIndex === -1) control.value = value;
   }
   const names = Object.keys(DEFAULT_FILTERS);
-  const rest = Object.fromEntries(Object.entries(address).filter(([name]) => !names.includes(name)));
+  const rest = Object.fromEntries(
+    Object.entries(address).filter(([name]) => !names.includes(name)),
+  );
   relist(rest, { method, insist: insist && Object.keys(rest).length > 0 });
 }
 
 export const goWithin = (address) => goTo({ ...filterValues(), ...address });
-const visit = (hash, method) => goTo(Object.fromEntries(new URLSearchParams(hash.slice(1))), method);
+const visit = (hash, method) =>
+  goTo(Object.fromEntries(new URLSearchParams(hash.slice(1))), method);
 
 export function moveOn() {
   const later = listed.findIndex((item, place) => place > chosenPlace && reviewed.isOpen(item));
   const next = later >= 0 ? later : listed.findIndex(reviewed.isOpen);
   if (next >= 0) chooseAt(next);
-  else if (!byId("said").textContent.endsWith(ALL_DONE)) say(`${byId("said").textContent} ${ALL_DONE}`);
+  else if (!byId("said").textContent.endsWith(ALL_DONE))
+    say(`${byId("said").textContent} ${ALL_DONE}`);
 }
 
 function onKey(event) {
   const typing = event.target.matches("input:not([type=radio]), select");
-  if (document.querySelector("dialog[open]") || event.altKey || event.isComposing || event.defaultPrevented) return;
+  if (
+    document.querySelector("dialog[open]") ||
+    event.altKey ||
+    event.isComposing ||
+    event.defaultPrevented
+  )
+    return;
   if (typing) {
-    const leaves = event.target.type === "search" ? ["Enter", "ArrowDown"] : event.target.type === "text" ? ["Enter"] : [];
+    const leaves =
+      event.target.type === "search"
+        ? ["Enter", "ArrowDown"]
+        : event.target.type === "text"
+          ? ["Enter"]
+          : [];
     if (leaves.includes(event.key) || event.key === "Escape") {
       event.preventDefault();
       focusList();
@@ -139,21 +168,30 @@ function onKey(event) {
   const item = chosenItem();
   const step = (by) => () => chooseAt(chosenPlace + by);
   const deciding = item && reviewed.verdicts[key];
-  const actions = event.ctrlKey || event.metaKey ? { z: undoing } : {
-    ...(inList && {
-      ArrowDown: step(1), ArrowUp: step(-1), PageDown: step(10), PageUp: step(-10),
-      Home: step(-Infinity), End: step(Infinity),
-    }),
-    j: step(1),
-    k: step(-1),
-    n: moveOn,
-    u: undoing,
-    "/": () => byId("search").select(),
-    "?": () => byId("help").click(),
-    ...(item && reviewed.keys?.[key] && (inList || key.length === 1) && { [key]: () => reviewed.keys[key](item) }),
-    // A key that is held down must not decide what nobody has seen.
-    ...(deciding && { [key]: () => event.repeat || deciding(item) === false || moveOn() }),
-  };
+  const actions =
+    event.ctrlKey || event.metaKey
+      ? { z: undoing }
+      : {
+          ...(inList && {
+            ArrowDown: step(1),
+            ArrowUp: step(-1),
+            PageDown: step(10),
+            PageUp: step(-10),
+            Home: step(-Infinity),
+            End: step(Infinity),
+          }),
+          j: step(1),
+          k: step(-1),
+          n: moveOn,
+          u: undoing,
+          "/": () => byId("search").select(),
+          "?": () => byId("help").click(),
+          ...(item &&
+            reviewed.keys?.[key] &&
+            (inList || key.length === 1) && { [key]: () => reviewed.keys[key](item) }),
+          // A key that is held down must not decide what nobody has seen.
+          ...(deciding && { [key]: () => event.repeat || deciding(item) === false || moveOn() }),
+        };
   if (Object.hasOwn(actions, key)) {
     event.preventDefault();
     actions[key]();
@@ -171,7 +209,10 @@ export function startReview(page) {
       if (byId("detail").offsetLeft === byId("items").offsetLeft) byId("list").scrollIntoView();
     },
   });
-  startToolbar({ remark: page.remark ?? (() => ""), revisit: (hash) => hash === location.hash || visit(hash, "replaceState") });
+  startToolbar({
+    remark: page.remark ?? (() => ""),
+    revisit: (hash) => hash === location.hash || visit(hash, "replaceState"),
+  });
   whenDecided(() => {
     mainList.redraw();
     showCounts();
@@ -183,10 +224,13 @@ export function startReview(page) {
     if (isStale && !byId("detail").contains(relatedTarget)) showDetail();
   });
   filterForm.addEventListener("submit", (event) => event.preventDefault());
-  byId("search").addEventListener("input", ({ target }) => relist(target.value ? {} : chosenAddress()));
+  byId("search").addEventListener("input", ({ target }) =>
+    relist(target.value ? {} : chosenAddress()),
+  );
   filterForm.addEventListener("change", ({ target }) => {
     // Another view keeps the choice. Another filter or order starts from the top.
-    if (target !== byId("search")) relist(target.type === "radio" ? chosenAddress() : {}, { method: "pushState" });
+    if (target !== byId("search"))
+      relist(target.type === "radio" ? chosenAddress() : {}, { method: "pushState" });
   });
   byId("next").addEventListener("click", moveOn);
   document.addEventListener("keydown", onKey);

@@ -3,7 +3,20 @@ import { decided, decisions, whenDecided } from "../shared/decisions.js";
 import { counted, number } from "../shared/dom.js";
 import { record, say } from "../shared/toolbar.js";
 import { PAST, capitalised, invention } from "../shared/verdicts.js";
-import { addTo, candidatesOf, classFor, classes, invented, isKnown, isWritten, itemFor, knownClass, outcomeOf, reached, writtenAbove } from "./model.js";
+import {
+  addTo,
+  candidatesOf,
+  classFor,
+  classes,
+  invented,
+  isKnown,
+  isWritten,
+  itemFor,
+  knownClass,
+  outcomeOf,
+  reached,
+  writtenAbove,
+} from "./model.js";
 
 // By child, then by parent: "accept" or "reject".
 export const verdicts = new Map();
@@ -21,42 +34,63 @@ whenDecided((changes) => changes.forEach((change) => note(...change)));
 
 export const inventedClass = (id) => invention("class", classes.iri[id], classes.name[id]);
 export const nameOf = (id) => (invented.has(id) ? inventedClass(id).name() : classes.name[id]);
-export const describe = ({ child, parent }) => (parent === undefined ? nameOf(child) : `${nameOf(child)} under ${nameOf(parent)}`);
+export const describe = ({ child, parent }) =>
+  parent === undefined ? nameOf(child) : `${nameOf(child)} under ${nameOf(parent)}`;
 
 export const verdictOn = ({ child, parent }) =>
-  parent === undefined ? invented.has(child) && inventedClass(child).verdict() : verdicts.get(child)?.get(parent);
-export const decidedItems = (child) => [...(verdicts.get(child)?.keys() ?? [])].map((parent) => itemFor(child, parent));
-export const acceptedAbove = (child) => [...(verdicts.get(child) ?? [])].filter(([, verb]) => verb === "accept").map(([parent]) => parent);
+  parent === undefined
+    ? invented.has(child) && inventedClass(child).verdict()
+    : verdicts.get(child)?.get(parent);
+export const decidedItems = (child) =>
+  [...(verdicts.get(child)?.keys() ?? [])].map((parent) => itemFor(child, parent));
+export const acceptedAbove = (child) =>
+  [...(verdicts.get(child) ?? [])]
+    .filter(([, verb]) => verb === "accept")
+    .map(([parent]) => parent);
 
 const standsUnder = (child, parent) =>
-  reached(child, (id) => [...(writtenAbove.get(id) ?? []).filter((above) => verdicts.get(id)?.get(above) !== "reject"), ...acceptedAbove(id)]).has(parent);
+  reached(child, (id) => [
+    ...(writtenAbove.get(id) ?? []).filter((above) => verdicts.get(id)?.get(above) !== "reject"),
+    ...acceptedAbove(id),
+  ]).has(parent);
 
 const isDropped = (id) => invented.has(id) && verdictOn({ child: id }) === "reject";
 
-// To choose another parent settles a suggestion, and a written axiom that the choice implies. To reject
-// an invented class settles its axioms.
+// To choose another parent settles a suggestion, and a written axiom that the choice implies. To
+// reject an invented class settles its axioms.
 export function isSettled(item) {
   if (item.parent === undefined) return !invented.has(item.child) || Boolean(verdictOn(item));
   if (isDropped(item.child) || isDropped(item.parent)) return true;
   if (!verdicts.has(item.child)) return false;
-  const settles = (parent) => (isWritten(item) ? standsUnder(parent, item.parent) : !writtenAbove.get(item.child)?.includes(parent) || standsUnder(parent, item.parent));
+  const settles = (parent) =>
+    isWritten(item)
+      ? standsUnder(parent, item.parent)
+      : !writtenAbove.get(item.child)?.includes(parent) || standsUnder(parent, item.parent);
   return Boolean(verdictOn(item)) || acceptedAbove(item.child).some(settles);
 }
 
 // Why the next run would refuse this axiom. `alsoAccepted` are about to be accepted with it.
 function objection({ child, parent, row }, alsoAccepted = new Map()) {
   if (isDropped(child) || isDropped(parent)) return "you have rejected one of its classes";
-  if (row !== undefined && outcomeOf(row) === "withheld") return "the ontology or an accepted axiom rules it out";
+  if (row !== undefined && outcomeOf(row) === "withheld")
+    return "the ontology or an accepted axiom rules it out";
   const firm = (id) => [
     ...acceptedAbove(id),
     ...(alsoAccepted.get(id) ?? []),
-    ...candidatesOf(id).filter((item) => isKnown(item) && isWritten(item) && verdictOn(item) !== "reject").map((item) => item.parent),
+    ...candidatesOf(id)
+      .filter((item) => isKnown(item) && isWritten(item) && verdictOn(item) !== "reject")
+      .map((item) => item.parent),
   ];
-  return reached(parent, firm).has(child) && "it would close a cycle with the ontology or the accepted axioms";
+  return (
+    reached(parent, firm).has(child) &&
+    "it would close a cycle with the ontology or the accepted axioms"
+  );
 }
 
 const lineFor = (verb, { child, parent }) =>
-  parent === undefined ? `${verb} class <${classes.iri[child]}>` : `${verb} <${classes.iri[child]}> <${classes.iri[parent]}>`;
+  parent === undefined
+    ? `${verb} class <${classes.iri[child]}>`
+    : `${verb} <${classes.iri[child]}> <${classes.iri[parent]}>`;
 
 function refuses(item) {
   const cause = item.parent !== undefined && objection(item);
@@ -67,7 +101,9 @@ function refuses(item) {
 // These return whether anything was decided.
 export function give(verb, item) {
   if (item.parent === undefined && !invented.has(item.child)) {
-    say(`${nameOf(item.child)} has no candidate to ${verb}. Press P to pick a parent.`, { isProblem: true });
+    say(`${nameOf(item.child)} has no candidate to ${verb}. Press P to pick a parent.`, {
+      isProblem: true,
+    });
     return false;
   }
   if (verb === "accept" && refuses(item)) return false;
@@ -75,18 +111,30 @@ export function give(verb, item) {
   return true;
 }
 
-// Accepts `parent` in place of the item's. A written axiom is rejected, unless the new one implies it.
+// Accepts `parent` in place of the item's. A written axiom is rejected, unless the new one implies
+// it.
 export function moveUnder(parent, item) {
   const wanted = itemFor(item.child, parent);
   if (refuses(wanted)) return false;
-  const yields = item.parent !== parent && (isWritten(item) || verdictOn(item) === "accept") && item.parent !== undefined && !standsUnder(parent, item.parent);
+  const yields =
+    item.parent !== parent &&
+    (isWritten(item) || verdictOn(item) === "accept") &&
+    item.parent !== undefined &&
+    !standsUnder(parent, item.parent);
   const instead = yields ? `, and rejected ${nameOf(item.parent)}` : "";
-  record(`Accepted ${describe(wanted)}${instead}`, [lineFor("accept", wanted), ...(yields ? [lineFor("reject", item)] : [])]);
+  record(`Accepted ${describe(wanted)}${instead}`, [
+    lineFor("accept", wanted),
+    ...(yields ? [lineFor("reject", item)] : []),
+  ]);
   return true;
 }
 
 export const takeBack = (item) =>
-  record(`Took back the decision on ${describe(item)}`, [], [decided("axiom", classes.iri[item.child], classes.iri[item.parent])]);
+  record(
+    `Took back the decision on ${describe(item)}`,
+    [],
+    [decided("axiom", classes.iri[item.child], classes.iri[item.parent])],
+  );
 
 export function giveAll(verb, items) {
   const accepted = new Map();
@@ -98,5 +146,8 @@ export function giveAll(verb, items) {
   });
   const left = items.length - possible.length;
   const title = `${capitalised(PAST[verb])} ${counted(possible.length, "proposal")}${left ? `; ${number(left)} more would conflict` : ""}`;
-  record(title, possible.map((item) => lineFor(verb, item)));
+  record(
+    title,
+    possible.map((item) => lineFor(verb, item)),
+  );
 }

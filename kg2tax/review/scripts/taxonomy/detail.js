@@ -1,10 +1,51 @@
 // The evidence for the chosen class: its candidate parents, and its subjects.
 import { data } from "../shared/data.js";
-import { badge, button, counted, element, keyHint, meter, number, percent, quiet, section, span, subjectList } from "../shared/dom.js";
+import {
+  badge,
+  button,
+  counted,
+  element,
+  keyHint,
+  meter,
+  number,
+  percent,
+  quiet,
+  section,
+  span,
+  subjectList,
+} from "../shared/dom.js";
 import { verdictBadge, verdictButtons } from "../shared/verdicts.js";
 import { focusList, goTo } from "../shared/workbench.js";
-import { decidedItems, describe, give, giveAll, inventedClass, isSettled, moveUnder, nameOf, takeBack, verdictOn } from "./axioms.js";
-import { candidates, candidatesOf, childrenOf, classes, invented, isKnown, isTag, isWritten, outcomeOf, pathTo, probabilityOf, reasonOf, shareOf, statusOf, subtree, totals } from "./model.js";
+import {
+  decidedItems,
+  describe,
+  give,
+  giveAll,
+  inventedClass,
+  isSettled,
+  moveUnder,
+  nameOf,
+  takeBack,
+  verdictOn,
+} from "./axioms.js";
+import {
+  candidates,
+  candidatesOf,
+  childrenOf,
+  classes,
+  invented,
+  isKnown,
+  isTag,
+  isWritten,
+  outcomeOf,
+  pathTo,
+  probabilityOf,
+  reasonOf,
+  shareOf,
+  statusOf,
+  subtree,
+  totals,
+} from "./model.js";
 import { pickParent } from "./picker.js";
 import { questions } from "./queue.js";
 
@@ -12,13 +53,21 @@ const MOST_LINKS = 12;
 const twins = new Map(data.unordered.flatMap((group) => group.map((id) => [id, group])));
 
 export const reveal = (id) => (goTo({ view: "tree", class: classes.iri[id] }), focusList());
-const classLink = (id) => (id < data.inTree ? button(nameOf(id), () => reveal(id), { class: "link" }) : nameOf(id));
+const classLink = (id) =>
+  id < data.inTree ? button(nameOf(id), () => reveal(id), { class: "link" }) : nameOf(id);
 const links = (ids, separator) => ids.map((id, at) => [at && separator, classLink(id)]);
-const someLinks = (ids) => [links(ids.slice(0, MOST_LINKS), ", "), ids.length > MOST_LINKS && ` and ${number(ids.length - MOST_LINKS)} more`];
-const subjectsAt = (places = []) => places.map((at) => [data.subjects.name[at], data.subjects.iri[at]]);
+const someLinks = (ids) => [
+  links(ids.slice(0, MOST_LINKS), ", "),
+  ids.length > MOST_LINKS && ` and ${number(ids.length - MOST_LINKS)} more`,
+];
+const subjectsAt = (places = []) =>
+  places.map((at) => [data.subjects.name[at], data.subjects.iri[at]]);
 
 // The run's candidates, and then any other parent that has been decided on.
-export const optionsFor = (child) => [...candidatesOf(child), ...decidedItems(child).filter(({ row }) => row === undefined)];
+export const optionsFor = (child) => [
+  ...candidatesOf(child),
+  ...decidedItems(child).filter(({ row }) => row === undefined),
+];
 
 function evidenceOf(item) {
   const { child, parent, row } = item;
@@ -26,11 +75,20 @@ function evidenceOf(item) {
   const [support, size] = [candidates.support[row], classes.subjects[child]];
   const weights = Object.entries(candidates.evidence)
     .filter(([, column]) => column[row])
-    .map(([kind, column]) => `${kind} ${column[row] > 0 ? "+" : "−"}${(Math.abs(column[row]) / 10).toFixed(1)}`);
+    .map(
+      ([kind, column]) =>
+        `${kind} ${column[row] > 0 ? "+" : "−"}${(Math.abs(column[row]) / 10).toFixed(1)}`,
+    );
   return quiet(
-    shareOf(item) >= 0 && `${number(support)} of its ${counted(size, "subject")} (${percent(shareOf(item))}) in ${nameOf(parent)}, which has ${number(classes.subjects[parent])}. `,
+    shareOf(item) >= 0 &&
+      `${number(support)} of its ${counted(size, "subject")} (${percent(shareOf(item))}) in ${nameOf(parent)}, which has ${number(classes.subjects[parent])}. `,
     reasonOf(row),
-    weights.length > 0 && element("span", { title: "What each kind of evidence adds to the log odds" }, ` Evidence: ${weights.join(", ")}.`),
+    weights.length > 0 &&
+      element(
+        "span",
+        { title: "What each kind of evidence adds to the log odds" },
+        ` Evidence: ${weights.join(", ")}.`,
+      ),
   );
 }
 
@@ -47,7 +105,11 @@ function candidateCard(option, at, chosen) {
       "div",
       { class: "line" },
       at < 9 && keyHint(`${at + 1}`),
-      span("grow", element("strong", {}, classLink(parent)), above.length > 0 && span("quiet", ` ‹ ${above.map(nameOf).join(" ‹ ")}`)),
+      span(
+        "grow",
+        element("strong", {}, classLink(parent)),
+        above.length > 0 && span("quiet", ` ‹ ${above.map(nameOf).join(" ‹ ")}`),
+      ),
       row !== undefined && badge(isKnown(option) ? statusOf(row) : outcomeOf(row)),
       probability >= 0 && span("figure", meter(probability), percent(probability)),
       verdictButtons({
@@ -59,15 +121,23 @@ function candidateCard(option, at, chosen) {
       }),
     ),
     evidenceOf(option),
-    isChosen && subjectList(`Subjects without ${nameOf(parent)}`, subjectsAt(candidates.against[row]), lacking),
+    isChosen &&
+      subjectList(
+        `Subjects without ${nameOf(parent)}`,
+        subjectsAt(candidates.against[row]),
+        lacking,
+      ),
   );
 }
 
 function classesBelow(id) {
   if (!childrenOf.has(id)) return null;
   const below = subtree(id);
-  const open = questions.filter((item) => below.has(item.parent) && isWritten(item) && !isSettled(item));
-  const forAll = (verb, title) => button(`${title} its ${counted(open.length, "undecided axiom")}`, () => giveAll(verb, open));
+  const open = questions.filter(
+    (item) => below.has(item.parent) && isWritten(item) && !isSettled(item),
+  );
+  const forAll = (verb, title) =>
+    button(`${title} its ${counted(open.length, "undecided axiom")}`, () => giveAll(verb, open));
   return section(
     `Subtree of ${counted(below.size - 1, "class", "classes")}`,
     element("p", {}, someLinks(childrenOf.get(id))),
@@ -82,33 +152,64 @@ function classesBelow(id) {
 
 // What an invented class stands for, the largest first.
 function held(id) {
-  const tags = [...subtree(id)].filter(isTag).sort((a, b) => classes.subjects[b] - classes.subjects[a]);
+  const tags = [...subtree(id)]
+    .filter(isTag)
+    .sort((a, b) => classes.subjects[b] - classes.subjects[a]);
   return tags.length > 0 && element("p", {}, "It holds ", someLinks(tags), ".");
 }
 
-export const pickFor = (item, then = () => {}) => pickParent(item.child, (parent) => moveUnder(parent, item) && then());
+export const pickFor = (item, then = () => {}) =>
+  pickParent(item.child, (parent) => moveUnder(parent, item) && then());
 
 export function classDetail(item) {
   const id = item.child;
   const above = id < data.inTree ? pathTo(id).slice(0, -1) : [];
   const [options, others] = [optionsFor(id), (twins.get(id) ?? []).filter((twin) => twin !== id)];
-  const withBelow = totals[id] > classes.members[id] ? `, and ${number(totals[id])} with the clusters below` : "";
-  const cluster = id < data.inTree && ` Its own cluster has ${number(classes.members[id])}${withBelow}.`;
+  const withBelow =
+    totals[id] > classes.members[id] ? `, and ${number(totals[id])} with the clusters below` : "";
+  const cluster =
+    id < data.inTree && ` Its own cluster has ${number(classes.members[id])}${withBelow}.`;
   return [
-    quiet(above.length > MOST_LINKS ? "…" : "Thing", above.length > 0 && " › ", links(above.slice(-MOST_LINKS), " › ")),
-    element("h2", {}, nameOf(id), " ", invented.has(id) && [badge("invented"), " ", verdictBadge(verdictOn({ child: id }))]),
+    quiet(
+      above.length > MOST_LINKS ? "…" : "Thing",
+      above.length > 0 && " › ",
+      links(above.slice(-MOST_LINKS), " › "),
+    ),
+    element(
+      "h2",
+      {},
+      nameOf(id),
+      " ",
+      invented.has(id) && [badge("invented"), " ", verdictBadge(verdictOn({ child: id }))],
+    ),
     element("p", { class: "iri" }, classes.iri[id]),
     quiet(`${counted(classes.subjects[id], "subject")}.`, cluster),
-    invented.has(id) && section("An invented class", inventedClass(id).controls(item.parent === undefined), held(id)),
+    invented.has(id) &&
+      section("An invented class", inventedClass(id).controls(item.parent === undefined), held(id)),
     section(
       "Subclass of",
       !options.length && element("p", {}, "The run found no candidate parent."),
-      options.length > 0 && !options.some(isWritten) && quiet("No parent is written, so it stands under owl:Thing."),
-      element("ol", { class: "plain" }, options.map((option, at) => candidateCard(option, at, item))),
-      element("p", {}, button(["Pick any class as the parent…", keyHint("P")], () => pickFor(item))),
+      options.length > 0 &&
+        !options.some(isWritten) &&
+        quiet("No parent is written, so it stands under owl:Thing."),
+      element(
+        "ol",
+        { class: "plain" },
+        options.map((option, at) => candidateCard(option, at, item)),
+      ),
+      element(
+        "p",
+        {},
+        button(["Pick any class as the parent…", keyHint("P")], () => pickFor(item)),
+      ),
     ),
-    others.length > 0 && section("Neither counts nor names order it against", element("p", {}, someLinks(others))),
+    others.length > 0 &&
+      section("Neither counts nor names order it against", element("p", {}, someLinks(others))),
     classesBelow(id),
-    classes.examples[id]?.length > 0 && section("Subjects", subjectList("Examples", subjectsAt(classes.examples[id]), classes.subjects[id])),
+    classes.examples[id]?.length > 0 &&
+      section(
+        "Subjects",
+        subjectList("Examples", subjectsAt(classes.examples[id]), classes.subjects[id]),
+      ),
   ];
 }

@@ -16,8 +16,13 @@ const sizeOfAll = (ids) => ids.reduce((sum, id) => sum + totals[id], 0);
 const sortedBelow = new Map();
 function boxesBelow(id) {
   if (!sortedBelow.has(id)) {
-    const own = (childrenOf.get(id) ?? []).filter((child) => parentsOf(child)[0] === id && totals[child]);
-    sortedBelow.set(id, own.sort((a, b) => totals[b] - totals[a]));
+    const own = (childrenOf.get(id) ?? []).filter(
+      (child) => parentsOf(child)[0] === id && totals[child],
+    );
+    sortedBelow.set(
+      id,
+      own.sort((a, b) => totals[b] - totals[a]),
+    );
   }
   return sortedBelow.get(id);
 }
@@ -39,7 +44,8 @@ export function drawIcicle() {
   // As many of the smaller children as can each have a box.
   let [to, whole] = [from, from === undefined ? sizeOf(root) : 0];
   for (const child of from === undefined ? [] : boxesBelow(root).slice(from)) {
-    if (to > from && totals[child] * picture.offsetWidth < 2 * NARROWEST * (whole + totals[child])) break;
+    if (to > from && totals[child] * picture.offsetWidth < 2 * NARROWEST * (whole + totals[child]))
+      break;
     [to, whole] = [to + 1, whole + totals[child]];
   }
   const narrowest = (NARROWEST * whole) / picture.offsetWidth;
@@ -49,7 +55,14 @@ export function drawIcicle() {
   function box({ name, size, left, level, colour, id }, onclick) {
     const style = `left: ${(100 * left) / whole}%; width: ${(100 * size) / whole}%; top: ${level * LEVEL_HEIGHT}px; background: ${colour}`;
     const title = `${name}: ${counted(size, "subject")}`;
-    const attributes = { style, title, "aria-label": title, tabindex: boxes.length ? -1 : 0, "data-class": id, "data-level": level };
+    const attributes = {
+      style,
+      title,
+      "aria-label": title,
+      tabindex: boxes.length ? -1 : 0,
+      "data-class": id,
+      "data-level": level,
+    };
     boxes.push(button(size > 1.5 * narrowest && name, onclick, attributes));
     levels = Math.max(levels, level + 1);
   }
@@ -58,7 +71,11 @@ export function drawIcicle() {
     const [size, below] = [level ? sizeOf(id) : whole, boxesBelow(id)];
     const isPart = !level && from !== undefined;
     const [first, end] = isPart ? [from, to] : [0, below.length];
-    const name = (id === TOP ? "All subjects" : nameOf(id)) + (isPart ? `, children ${number(first + 1)} to ${number(end)} of ${number(below.length)}` : "");
+    const name =
+      (id === TOP ? "All subjects" : nameOf(id)) +
+      (isPart
+        ? `, children ${number(first + 1)} to ${number(end)} of ${number(below.length)}`
+        : "");
     const colour = hue === null ? "hsl(215 18% 84%)" : `hsl(${hue} 62% ${72 + 4 * level}%)`;
     box({ name, size, left, level, colour, id }, () => {
       if (id !== TOP) reveal(id);
@@ -69,7 +86,10 @@ export function drawIcicle() {
     for (let place = first; place < end; place++) {
       const child = below[place];
       if (totals[child] < narrowest) {
-        const rest = { name: `${number(end - place)} smaller`, size: sizeOfAll(below.slice(place, end)) };
+        const rest = {
+          name: `${number(end - place)} smaller`,
+          size: sizeOfAll(below.slice(place, end)),
+        };
         const open = () => (zoomIn({ id, from: place }), picture.firstChild.focus());
         return box({ ...rest, left, level: level + 1, colour: GREY }, open);
       }
@@ -83,7 +103,10 @@ export function drawIcicle() {
   draw(root, 0, 0, null);
   if (to < boxesBelow(root).length) {
     const rest = `${number(boxesBelow(root).length - to)} smaller still`;
-    box({ name: rest, size: whole, left: 0, level: levels, colour: GREY }, () => (zoomIn({ id: root, from: to }), picture.firstChild.focus()));
+    box(
+      { name: rest, size: whole, left: 0, level: levels, colour: GREY },
+      () => (zoomIn({ id: root, from: to }), picture.firstChild.focus()),
+    );
   }
   fill(picture, boxes);
   // Keeps its height, so that the page does not jump on zooming.
@@ -109,7 +132,8 @@ byId("icicle").addEventListener("keydown", (event) => {
   const boxes = [...byId("icicle").children];
   const at = boxes.indexOf(event.target);
   const [earlier, later] = [boxes.slice(0, at).reverse(), boxes.slice(at + 1)];
-  const onLevel = (among, offset) => () => among.find(({ dataset }) => dataset.level - event.target.dataset.level === offset)?.focus();
+  const onLevel = (among, offset) => () =>
+    among.find(({ dataset }) => dataset.level - event.target.dataset.level === offset)?.focus();
   const action = {
     ArrowLeft: onLevel(earlier, 0),
     ArrowRight: onLevel(later, 0),

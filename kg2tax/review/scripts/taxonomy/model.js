@@ -1,7 +1,7 @@
 // The run's classes and candidates. A class goes by its number, and TOP stands for owl:Thing.
 //
-// An *item* is a class with one possible parent: { child, parent, row }. `row` is its place among the
-// candidates, if it is one. An item with no parent is the class itself.
+// An *item* is a class with one possible parent: { child, parent, row }. `row` is its place among
+// the candidates, if it is one. An item with no parent is the class itself.
 import { data } from "../shared/data.js";
 import { localName, spaced } from "../shared/search.js";
 
@@ -11,7 +11,12 @@ export const invented = new Set(data.invented);
 
 // Columns of few distinct words are stored as numbers.
 const wordIn = (column) => (row) => column.words[column.codes[row]];
-export const [outcomeOf, statusOf, reasonOf, basisOf] = ["outcome", "status", "reason", "basis"].map((name) => wordIn(candidates[name]));
+export const [outcomeOf, statusOf, reasonOf, basisOf] = [
+  "outcome",
+  "status",
+  "reason",
+  "basis",
+].map((name) => wordIn(candidates[name]));
 export const isWritten = ({ row }) => row !== undefined && outcomeOf(row) === "written";
 export const isKnown = ({ row }) => row !== undefined && statusOf(row) !== "new";
 
@@ -37,11 +42,14 @@ export function candidatesOf(child) {
   return found;
 }
 
-export const itemFor = (child, parent) => candidatesOf(child).find((item) => item.parent === parent) ?? { child, parent };
+export const itemFor = (child, parent) =>
+  candidatesOf(child).find((item) => item.parent === parent) ?? { child, parent };
 // The strongest first.
 export const parentsOf = (id) => writtenAbove.get(id) ?? [TOP];
 export const leadingItem = (id) =>
-  writtenAbove.has(id) ? itemFor(id, parentsOf(id)[0]) : ((!invented.has(id) && candidatesOf(id)[0]) || { child: id });
+  writtenAbove.has(id)
+    ? itemFor(id, parentsOf(id)[0])
+    : (!invented.has(id) && candidatesOf(id)[0]) || { child: id };
 
 export function pathTo(id) {
   const path = [];
@@ -49,7 +57,9 @@ export function pathTo(id) {
   return path.reverse();
 }
 
-export const largestFirst = Array.from({ length: data.inTree }, (_, id) => id).sort((a, b) => classes.subjects[b] - classes.subjects[a] || a - b);
+export const largestFirst = Array.from({ length: data.inTree }, (_, id) => id).sort(
+  (a, b) => classes.subjects[b] - classes.subjects[a] || a - b,
+);
 export const childrenOf = new Map();
 for (const id of largestFirst) for (const parent of parentsOf(id)) addTo(childrenOf, parent, id);
 
@@ -62,9 +72,12 @@ export function reached(start, next) {
 
 export const subtree = (id) => reached(id, (at) => childrenOf.get(at));
 
-// The subjects in each class's cluster or below it, by strongest parents. A class may have none of its own.
+// The subjects in each class's cluster or below it, by strongest parents. A class may have none of
+// its own.
 export const totals = [...classes.members];
-for (const id of [...reached(TOP, (at) => childrenOf.get(at)?.filter((child) => parentsOf(child)[0] === at))].reverse()) {
+for (const id of [
+  ...reached(TOP, (at) => childrenOf.get(at)?.filter((child) => parentsOf(child)[0] === at)),
+].reverse()) {
   if (id !== TOP && writtenAbove.has(id)) totals[parentsOf(id)[0]] += totals[id];
 }
 

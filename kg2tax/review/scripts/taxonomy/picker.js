@@ -32,7 +32,9 @@ function offer(place) {
 function findOffers() {
   const typed = byId("pick").value.trim();
   const match = matcher(typed);
-  const others = [...classes.iri.keys()].filter((id) => id !== pickedFor && !isReserved(classes.iri[id]));
+  const others = [...classes.iri.keys()].filter(
+    (id) => id !== pickedFor && !isReserved(classes.iri[id]),
+  );
   others.sort((a, b) => classes.subjects[b] - classes.subjects[a]);
   const found = typed ? ranked(others, (id) => match([wordsOf(id)], [classes.iri[id]])) : others;
   const iri = typedIri(typed);
@@ -55,7 +57,11 @@ export function pickParent(child, then) {
 
 byId("pick").addEventListener("input", findOffers);
 byId("pick").addEventListener("keydown", (event) => {
-  const action = { ArrowDown: () => offer(offered + 1), ArrowUp: () => offer(offered - 1), Enter: () => pick(offered) }[event.key];
+  const action = {
+    ArrowDown: () => offer(offered + 1),
+    ArrowUp: () => offer(offered - 1),
+    Enter: () => pick(offered),
+  }[event.key];
   if (action) {
     event.preventDefault();
     action();

@@ -2,10 +2,24 @@
 import { data } from "../shared/data.js";
 import { matcher, ranked } from "../shared/search.js";
 import { decidedItems, isSettled, verdictOn, verdicts } from "./axioms.js";
-import { basisOf, candidates, classes, invented, isKnown, isWritten, knownClass, outcomeOf, probabilityOf, shareOf, subtree, totals, wordsOf } from "./model.js";
+import {
+  basisOf,
+  candidates,
+  classes,
+  invented,
+  isKnown,
+  isWritten,
+  knownClass,
+  outcomeOf,
+  probabilityOf,
+  shareOf,
+  subtree,
+  totals,
+  wordsOf,
+} from "./model.js";
 
-// The published method gives no probability, so the share of the subjects stands in, shrunk towards a
-// half. Nothing measures what kg2tax invents.
+// The published method gives no probability, so the share of the subjects stands in, shrunk towards
+// a half. Nothing measures what kg2tax invents.
 function likelihood(item) {
   const size = classes.subjects[item.child];
   if (probabilityOf(item) >= 0) return probabilityOf(item);
@@ -14,10 +28,15 @@ function likelihood(item) {
 
 export const affected = ({ child }) => Math.max(classes.subjects[child], totals[child] ?? 0);
 // The chance that the run is wrong here. The root keeps a few huge classes from filling the queue.
-const worth = (item) => Math.max(isWritten(item) ? 1 - likelihood(item) : likelihood(item), 0.001) * Math.sqrt(1 + affected(item));
+const worth = (item) =>
+  Math.max(isWritten(item) ? 1 - likelihood(item) : likelihood(item), 0.001) *
+  Math.sqrt(1 + affected(item));
 
 const itemAt = (row) => ({ child: candidates.child[row], parent: candidates.parent[row], row });
-export const questions = [...[...invented].map((child) => ({ child })), ...data.questions.map(itemAt)];
+export const questions = [
+  ...[...invented].map((child) => ({ child })),
+  ...data.questions.map(itemAt),
+];
 
 const ORDERS = {
   // An invented class needs its name before its axioms can be read.
@@ -45,7 +64,8 @@ const STATES = {
   reject: (item) => verdictOn(item) === "reject",
 };
 
-export const isFiltered = ({ q, kind, state, least, under }) => Boolean(q.trim() || kind || state || least || under);
+export const isFiltered = ({ q, kind, state, least, under }) =>
+  Boolean(q.trim() || kind || state || least || under);
 
 function sorted(items, order) {
   const keys = items.map(ORDERS[order]);
@@ -55,10 +75,14 @@ function sorted(items, order) {
 const askedRows = new Set(data.questions);
 const inOrder = {};
 
-// The questions, and after them whatever else has been decided. What is withheld is listed on request.
+// The questions, and after them whatever else has been decided. What is withheld is listed on
+// request.
 export function queueItems({ kind, order }) {
-  if (kind === "withheld") return sorted([...candidates.child.keys()].map(itemAt).filter(KINDS.withheld), order);
-  const others = [...verdicts.keys()].flatMap(decidedItems).filter(({ row }) => !askedRows.has(row));
+  if (kind === "withheld")
+    return sorted([...candidates.child.keys()].map(itemAt).filter(KINDS.withheld), order);
+  const others = [...verdicts.keys()]
+    .flatMap(decidedItems)
+    .filter(({ row }) => !askedRows.has(row));
   return (inOrder[order] ??= sorted(questions, order)).concat(others);
 }
 
@@ -67,13 +91,17 @@ export function filtered(items, { q, kind, state, least, under }) {
   const fits = (item) =>
     (!kind || KINDS[kind](item)) &&
     (!state || STATES[state](item)) &&
-    (!least || (least[0] === "<" ? likelihood(item) < least.slice(1) / 100 : likelihood(item) >= least / 100)) &&
+    (!least ||
+      (least[0] === "<"
+        ? likelihood(item) < least.slice(1) / 100
+        : likelihood(item) >= least / 100)) &&
     (!below || below.has(item.child));
   const found = items.filter(fits);
   if (!q.trim()) return found;
   const match = matcher(q);
   const byClass = ranked(found, ({ child }) => match([wordsOf(child)], [classes.iri[child]]));
   // "Viola bowed" names an axiom by both its ends.
-  const byAxiom = ({ child, parent = child }) => match([wordsOf(child), wordsOf(parent)], [classes.iri[parent]]);
+  const byAxiom = ({ child, parent = child }) =>
+    match([wordsOf(child), wordsOf(parent)], [classes.iri[parent]]);
   return byClass.length ? byClass : ranked(found, byAxiom);
 }

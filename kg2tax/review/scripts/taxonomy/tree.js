@@ -22,7 +22,10 @@ export function treeItems() {
     (childrenOf.get(above) ?? [])
       .map((child, at, { length }) => ({
         ...(above === TOP ? leadingItem(child) : itemFor(child, above)),
-        above, level, place: at + 1, siblings: length,
+        above,
+        level,
+        place: at + 1,
+        siblings: length,
         opens: childrenOf.has(child),
         isOpen: childrenOf.has(child) && openUnder.get(child) === above,
       }))
