@@ -11,7 +11,7 @@ class Hierarchy:
 
     # term, name, subjects, and the tag it stands for: predicate, value.
     classes: pl.DataFrame
-    # term, label: at least one literal for each class.
+    # term, label, preferred (by SKOS): at least one literal for each class.
     labels: pl.DataFrame
     # child, parent, support, confidence, probability, basis, status, accepted.
     # Each child's strongest parent comes first.

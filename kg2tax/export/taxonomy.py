@@ -192,8 +192,7 @@ def _classes(hierarchy: Hierarchy, wanted: pl.Series, style: Style, header: Term
 
 def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:
     """SKOS allows one in each language, so a concept that has its own gets no others."""
-    if "preferred" in labels.columns:
-        labels = labels.filter(pl.col("preferred") | ~pl.col("preferred").any().over("term"))
+    labels = labels.filter(pl.col("preferred") | ~pl.col("preferred").any().over("term"))
     by_language = labels.with_columns(language=pl.col("label").str.extract(r'"@([^"]+)$'))
     firsts = by_language.unique(["term", "language"], keep="first", maintain_order=True)
     return firsts.select(s="term", p=pl.lit(SKOS["prefLabel"]), o="label")
@@ -203,9 +202,6 @@ def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
     link = style.link
     # Named after their axiom, so that one more axiom changes no other line of an export.
     nodes = [f"_:axiom{digest(*ends)}" for ends in edges.select("s", "o").iter_rows()]
-    probability = (
-        pl.col("probability") if "probability" in edges.columns else pl.lit(None, pl.Float64)
-    )
     evidence = Section(
         edges.rename({"s": "source", "o": "target"}).with_columns(
             node=pl.Series(nodes, dtype=pl.String)
@@ -218,7 +214,7 @@ def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
             (OWL["annotatedTarget"], pl.col("target")),
             (KG2TAX["support"], integer_literal(pl.col("support"))),
             (KG2TAX["confidence"], decimal_literal(pl.col("confidence"))),
-            (KG2TAX["probability"], decimal_literal(probability.fill_nan(None), 2)),
+            (KG2TAX["probability"], decimal_literal(pl.col("probability"), 2)),
             (KG2TAX["decidedBy"], word_literal(pl.col("basis"))),
             (KG2TAX["status"], word_literal(pl.col("status"))),
         ],

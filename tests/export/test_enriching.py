@@ -105,3 +105,19 @@ def test_an_axiom_carries_its_probability(tmp_path):
         node = graph.value(predicate=OWL.annotatedSource, object=URIRef(axiom.child))
         written_value = float(graph.value(node, KG2TAX.probability).value)
         assert written_value == pytest.approx(axiom.probability, abs=0.006)
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        {"skos": True},
+        {"hierarchy_predicate": f"{EX}under"},
+        {"axioms_only": True, "only_new": True},
+    ],
+)
+def test_no_style_is_read_back_as_data(tmp_path, style):
+    graph = rdflib.Graph().parse(written(tmp_path / "data.nt", typed(KITCHEN)))
+    first = kg2tax.induce(graph, method="smict", **style)
+    graph += first.to_rdflib()
+    again = kg2tax.induce(graph, method="smict", **style)
+    assert (again.axioms, again.classes) == (first.axioms, first.classes)

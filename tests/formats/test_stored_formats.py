@@ -1,11 +1,13 @@
 """What an earlier release stored must still open whole. The files here are never regenerated."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import kg2tax
+from kg2tax.export.assembly import FORMAT
 from tests.support.graphs import edges
 
 HERE = Path(__file__).parent
@@ -13,12 +15,14 @@ DATA = HERE / "data.ttl"
 TARGET = "http://example.org/taxonomy"
 EDGES = {("Apple", "Fruit"), ("Pêche", "Fruit"), ("Fork", "Tool"), ("Knife", "Tool")}
 
-every_format = pytest.mark.parametrize("number", [1])
+# The data is too small for the default method to be sure of.
+induce = partial(kg2tax.induce, method="smict")
+every_format = pytest.mark.parametrize("number", range(1, FORMAT + 1))
 
 
 @every_format
 def test_an_export_is_an_ontology_with_all_its_axioms(number):
-    result = kg2tax.induce(DATA, ontology=HERE / f"taxonomy-{number}.ttl")
+    result = induce(DATA, ontology=HERE / f"taxonomy-{number}.ttl")
     assert edges(result) == EDGES
     assert {axiom.status for axiom in result.axioms} == {"known"}
 
@@ -27,7 +31,7 @@ def test_an_export_is_an_ontology_with_all_its_axioms(number):
 @pytest.mark.parametrize(
     ("kind", "job"),
     [
-        ("taxonomy", kg2tax.induce),
+        ("taxonomy", induce),
         ("relations", lambda s: kg2tax.relations(s, predicate="dct:relation")),
     ],
 )
@@ -43,13 +47,12 @@ def test_an_export_is_passed_over_as_input_and_compared_as_output(number, kind, 
 def test_a_published_graph_is_passed_over_and_replaced(number, oxigraph):
     oxigraph.load(DATA)
     oxigraph.load(HERE / f"graph-{number}.ttl", TARGET)
-    result = kg2tax.induce(oxigraph.query_url)
+    result = induce(oxigraph.query_url)
     assert {axiom.status for axiom in result.axioms} == {"new"}
     change = result.publish(TARGET)
     assert (change.replaces_result, change.added, change.removed) == (True, (), ())
 
 
-@every_format
-def test_decisions_are_honoured(number):
-    result = kg2tax.induce(DATA, decisions=HERE / f"decisions-{number}.txt")
+def test_decisions_are_honoured():
+    result = induce(DATA, decisions=HERE / "decisions-1.txt")
     assert edges(result) == EDGES - {("Fork", "Tool")} | {("Fork", "Knife")}

@@ -19,7 +19,7 @@ from kg2tax.ontology.reconcile import Constraints
 from kg2tax.pipeline.constraints import check_accepted, decided_edges, decided_terms
 from kg2tax.pipeline.ontology import respelt
 from kg2tax.pipeline.reading import Dataset
-from kg2tax.rdf.terms import text_of
+from kg2tax.pipeline.unmatched import unknown_class_warnings
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
 from kg2tax.sources.protocol import Source
 
@@ -80,17 +80,8 @@ def with_waivers(
 def decision_warnings(
     dataset: Dataset, asserted: IndexedAxioms, scored: ScoredEdges, idle: list[tuple[Place, str]]
 ) -> list[str]:
-    real = {*dataset.naming.terms[: dataset.tag_count], *dataset.ontology.classes}
-    real.update(verdict.iri or term for term, verdict in dataset.decisions.classes.items())
-    return [
-        *unmatched_warnings([*idle, *_idle_rejections(dataset, asserted, scored)]),
-        *(
-            f"{place}: {text_of(term)} is in neither data nor ontology."
-            for pair, place in decided_terms(dataset.decisions, accept=True).items()
-            for term in pair
-            if term not in real
-        ),
-    ]
+    unmatched = [*idle, *_idle_rejections(dataset, asserted, scored)]
+    return [*unmatched_warnings(unmatched), *unknown_class_warnings(dataset)]
 
 
 def _idle_rejections(
