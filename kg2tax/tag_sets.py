@@ -30,9 +30,9 @@ def collect_tag_sets(
     each row became, or `DROPPED`. A subject that has only rare tags, or only owl:Thing, stays,
     with the empty set.
     """
-    terms = [tag.value or tag.predicate for tag in tags]
+    terms = np.array([value or predicate for predicate, value in tags], dtype=object)
     usable = np.array([not term.startswith(_NEVER_TAGS) for term in terms], dtype=np.bool_)
-    is_thing, is_record = (np.array(terms, dtype=object) == mark for mark in (THING, RECORD))
+    is_thing, is_record = terms == THING, terms == RECORD
     described = np.asarray(rows @ (usable | is_thing)) > 0
     if is_record.any():
         described &= np.asarray(rows @ is_record) == 0
@@ -46,7 +46,7 @@ def collect_tag_sets(
     np.add.at(set_weights, set_of_kept, weights[described])
     set_of_row = np.full(rows.shape[0], DROPPED, dtype=np.int64)
     set_of_row[described] = set_of_kept
-    return TagSets(tuple(tags[column] for column in order), sets, set_weights), set_of_row
+    return TagSets(tuple(map(tags.__getitem__, order)), sets, set_weights), set_of_row
 
 
 def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets, list[Ints]]:

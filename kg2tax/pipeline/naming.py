@@ -1,6 +1,5 @@
 """Gives each tag a class IRI, a name and labels."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +8,12 @@ import polars as pl
 
 from kg2tax.export.minting import class_for
 from kg2tax.model import Tag, Term
-from kg2tax.rdf.terms import abbreviated, is_iri, language_of, literal, local_name, text_of
+from kg2tax.rdf.terms import (
+    abbreviated,
+    literals,
+    local_name,
+    local_names,
+)
 from kg2tax.rdf.vocabulary import OWL, RDFS, TYPE
 from kg2tax.sources.labels import best_labels, label_statements
 from kg2tax.sources.protocol import Source, prefixes_of, statements_of
@@ -47,7 +51,7 @@ class Naming:
         """With its name as the label of each class that the source has no label for."""
         classes = pl.DataFrame([self.terms, self.names], _LABEL_COLUMNS, orient="col")
         bare = classes.join(self.labels, on="term", how="anti", maintain_order="left")
-        made = pl.Series(list(map(literal, bare["label"].to_list())), dtype=pl.String)
+        made = literals(bare["label"])
         return pl.concat([self.labels, bare.with_columns(label=made, preferred=False)])
 
 
@@ -59,8 +63,12 @@ def read_labels(
 
 
 def names_of(terms: Sequence[Term], labels: pl.DataFrame) -> list[str]:
-    best = dict(labels.select("term", "label").unique("term", keep="first").iter_rows())
-    return [text_of(best[term]) if term in best else local_name(term) for term in terms]
+    return local_names(_best_label_or_term(pl.Series(terms, dtype=pl.String), labels)).to_list()
+
+
+def _best_label_or_term(terms: pl.Series, labels: pl.DataFrame) -> pl.Series:
+    best = labels.unique("term", keep="first")
+    return terms.replace(best["term"], best["label"]) if len(best) else terms
 
 
 def name_tags(
@@ -72,43 +80,44 @@ def name_tags(
     language: str | None = None,
 ) -> Naming:
     """A tag keeps its IRI if that can be a class, or if SKOS `concepts` are wanted instead."""
-    own = [tag.value or tag.predicate for tag in tags]
-    qualified = {tag.predicate for tag in tags if pairs and tag.predicate != TYPE}
-    labels = read_labels(sources, sorted({*filter(is_iri, own), *qualified}), language)
-    names = names_of(own, labels)
-    qualifier = dict(zip(qualified, names_of(list(qualified), labels), strict=True))
-    doubtful = [tag.value for tag in tags if tag.predicate != TYPE and is_iri(tag.value)]
-    not_classes = set() if pairs or concepts else _not_classes(sources[0], doubtful)
-
-    terms, labelled = [], {}
-    for index, tag in enumerate(tags):
-        plain = tag.value and tag.predicate not in qualified
-        keeps_iri = plain and is_iri(tag.value) and tag.value not in not_classes
-        terms.append(tag.value if keeps_iri else class_for(tag))
-        if plain:
-            labelled[tag.value] = terms[-1]
-        elif tag.value:
-            names[index] = f"{qualifier[tag.predicate]}: {names[index]}"
-        else:
-            names[index] = f"with {names[index]}"
-    renamed = pl.DataFrame([list(labelled), list(labelled.values())], ["term", "as"], orient="col")
-    labels = labels.join(renamed.cast(pl.String), on="term", maintain_order="left")
-    prefixes = {k: v for source in reversed(sources) for k, v in prefixes_of(source).items()}
-    used = _commonest_language([*labels.unique("term", keep="first")["label"], *own])
-    return Naming(
-        terms, names, labels.select(term="as", label="label", preferred="preferred"), used, prefixes
+    terms = [value or predicate for predicate, value in tags]
+    own = pl.Series(terms, dtype=pl.String)
+    predicates = pl.Series([predicate for predicate, _ in tags], dtype=pl.String)
+    is_iri, is_type = own.str.contains("^<[^<]"), predicates == TYPE
+    is_plain = (own != predicates) & (is_type | (not pairs))
+    qualified = predicates.filter(~is_plain).unique().to_list()
+    described = pl.concat([own.filter(is_iri), pl.Series(qualified, dtype=pl.String)])
+    labels = read_labels(sources, described.unique().sort().to_list(), language)
+    best = _best_label_or_term(own, labels)
+    names, qualifier = (
+        local_names(best).to_list(),
+        dict(zip(qualified, names_of(qualified, labels), strict=True)),
     )
 
+    doubtful = [] if pairs or concepts else own.filter(is_plain & is_iri & ~is_type).to_list()
+    keeps_iri = is_plain & is_iri & ~own.is_in(_not_classes(sources[0], doubtful))
+    for index in (~keeps_iri).arg_true():
+        terms[index] = class_for(tags[index])
+    for index in (~is_plain).arg_true():
+        start = f"{qualifier[tags[index].predicate]}:" if tags[index].value else "with"
+        names[index] = f"{start} {names[index]}"
+    if len(labels):
+        renamed = pl.DataFrame({"term": own, "as": terms}).filter(is_plain)
+        labels = labels.join(renamed, on="term", maintain_order="left").drop("term")
+        labels = labels.select(pl.col("as").alias("term"), "label", "preferred")
+    prefixes = {k: v for source in reversed(sources) for k, v in prefixes_of(source).items()}
+    return Naming(terms, names, labels, _commonest_language(best), prefixes)
 
-def _commonest_language(terms: Sequence[Term]) -> str | None:
-    found = Counter(language_of(term) for term in terms if term.startswith('"'))
-    return max(sorted(found), key=found.__getitem__, default=None) or None
+
+def _commonest_language(terms: pl.Series) -> str | None:
+    texts = terms.filter(terms.str.starts_with('"'))
+    return min(texts.str.extract(r'"@([a-z0-9-]+)$').fill_null("").mode(), default=None) or None
 
 
-def _not_classes(source: Source, values: Sequence[Term]) -> set[Term]:
+def _not_classes(source: Source, values: Sequence[Term]) -> list[Term]:
     """The values that the source types as something else, such as a person or a property."""
     if not values:
-        return set()
+        return []
     types = statements_of(source, [TYPE], values)
     classes = types.filter(pl.col("o").is_in([OWL["Class"], RDFS["Class"]]))
-    return set(types["s"]) - set(classes["s"])
+    return list(set(types["s"]) - set(classes["s"]))

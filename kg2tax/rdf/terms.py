@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from urllib.parse import unquote
 
+import polars as pl
 import pyoxigraph
 
 from kg2tax.errors import UsageError
@@ -164,6 +165,26 @@ def local_name(term: Term) -> str:
     if name == text:
         name = text.rpartition(":")[2] or text
     return unquote(name) if "%" in name else name
+
+
+def local_names(terms: pl.Series) -> pl.Series:
+    """`local_name` of each. Nearly all end in a plain word, and need no call."""
+    plain = terms.str.split("/").list.last().str.split("#").list.last().str.strip_suffix(">")
+    is_plain = terms.str.contains("^<https?:.*[/#][^/#%]+>$")
+    return _mended(plain, ~is_plain, terms, local_name)
+
+
+def literals(texts: pl.Series) -> pl.Series:
+    """`literal` of each. Nearly all need no escape."""
+    is_odd = texts.str.contains(r'["\\\p{Cc}\uFFFE\uFFFF]')
+    return _mended('"' + texts + '"', is_odd, texts, literal)
+
+
+def _mended(
+    rough: pl.Series, wrong: pl.Series, given: pl.Series, exact: Callable[[str], str]
+) -> pl.Series:
+    mended = pl.Series(list(map(exact, given.filter(wrong).to_list())), dtype=pl.String)
+    return rough.scatter(wrong.arg_true(), mended) if len(mended) else rough
 
 
 def abbreviated(term: Term, declared: Mapping[str, str] | None = None) -> str:

@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from kg2tax.errors import InputError
 from kg2tax.model import Mask, Tag, TagSets, Term
-from kg2tax.rdf.terms import is_literal, language_of, literal, main_language, text_of
+from kg2tax.rdf.terms import language_of, literal, main_language, text_of
 from kg2tax.rdf.vocabulary import XSD
 
 # A comma between digits is part of a number or of a chemical name.
@@ -32,13 +33,17 @@ class Keywords:
 
 
 def clean_keywords(
-    tag_sets: TagSets, *, language: str | None, split: str | None, are_keywords: bool
+    tag_sets: TagSets,
+    values: pl.Series,
+    *,
+    language: str | None,
+    split: str | None,
+    are_keywords: bool,
 ) -> Keywords:
-    """`are_keywords` says that the strings were chosen as tags, and are not just any text."""
+    """`values` are those of the tags. They `are_keywords` unless any text counts as a tag."""
     languages = {
-        column: language_of(tag.value)
-        for column, tag in enumerate(tag_sets.tags)
-        if is_literal(tag.value) and not tag.value.endswith(">")
+        column: language_of(tag_sets.tags[column].value)
+        for column in (values.str.starts_with('"') & ~values.str.ends_with(">")).arg_true()
     }
     if not languages:
         return Keywords({}, None, ())
@@ -74,7 +79,7 @@ def clean_keywords(
 
 def measures(tags: Sequence[Tag]) -> Mask:
     """Which tags are years, dates or measurements. These overlap, but none is a kind of another."""
-    texts = {at: text_of(tag.value) for at, tag in enumerate(tags) if is_literal(tag.value)}
+    texts = {at: text_of(tag.value) for at, tag in enumerate(tags) if tag.value[:1] == '"'}
     # Among other whole numbers, such as the codes of a classification, 1990 is no year.
     has_codes = any(text.isdigit() and not _DATE.fullmatch(text) for text in texts.values())
     found = np.zeros(len(tags), dtype=np.bool_)

@@ -1,5 +1,6 @@
 """Reads a source's tags, and makes one tag of those that mean the same."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -68,8 +69,9 @@ def read_tagging(
     reading = source.read_tags(replace(selection, min_support=1), subjects=subjects)
     read, members, sample = reading.tag_sets, reading.members, reading.sample
     by_value = options.get("tags", "values") == "values"
-    keywords = clean_keywords(read, language=language, split=split, are_keywords=by_value)
-    changed = _respelt(read, keywords.of_column, by_value)
+    values = pl.Series([value for _, value in read.tags], dtype=pl.String)
+    keywords = clean_keywords(read, values, language=language, split=split, are_keywords=by_value)
+    changed = _respelt(read, values, keywords.of_column, by_value)
 
     tag_sets, set_of, tags_of_read_tag = read, np.arange(len(read.weights)), None
     if changed or selection.min_support > 1:
@@ -87,7 +89,7 @@ def read_tagging(
             "Some subjects are joined by owl:sameAs. They count as separate subjects, each with "
             "its own tags. To count them as one, merge them in the data."
         )
-    if any(tag.value.startswith(f"<{RELATIVE_BASE}") for tag in tag_sets.tags):
+    if values.str.starts_with(f"<{RELATIVE_BASE}").any():
         warnings.append(
             f"Some tags are relative IRIs, which now start with {RELATIVE_BASE}. To give them "
             "their real namespace, state a base in the file, or in JSON-LD a @context with @vocab."
@@ -108,11 +110,11 @@ def read_tagging(
 
 
 def _respelt(
-    read: TagSets, keywords: dict[int, list[Term]], by_value: bool
+    read: TagSets, read_values: pl.Series, keywords: dict[int, list[Term]], by_value: bool
 ) -> dict[int, list[Tag]]:
     """What each tag becomes, for those that change."""
-    predicates = {tag.predicate for tag in read.tags}
-    of_schema = [at for at, tag in enumerate(read.tags) if tag.value.startswith(_SCHEMA_ORG)]
+    predicates = {predicate for predicate, _ in read.tags}
+    of_schema = read_values.str.contains(f"^(?:{'|'.join(map(re.escape, _SCHEMA_ORG))})").arg_true()
     uses: Counter[Term] = Counter()
     for at in of_schema:
         uses[read.tags[at].value] += int(read.counts[at])

@@ -47,6 +47,11 @@ def test_english_wins_a_tie_and_a_region_is_preferred_when_asked(tmp_path):
         labels(tmp_path, text, language="English")
 
 
+def test_a_label_under_the_other_scheme_of_schema_org(tmp_path):
+    text = ":s a schema:Book . <https://schema.org/Book> rdfs:label 'Buch' ."
+    assert labels(tmp_path, text)[0][-1] == "Buch"
+
+
 def test_classes_of_one_name_show_their_prefixes(tmp_path):
     text = ":s a foaf:Person, dbo:Person, :Q1, :Q2 . :Q1 rdfs:label 'Person' ."
     source = open_source(written(tmp_path / "a.ttl", text), {})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -31,19 +32,27 @@ def tagged_subjects(table: pl.DataFrame, selection: Selection) -> Tagged:
 
     subjects, subject_of = _numbered(triples["s"])
     predicates, predicate_of = _numbered(triples["p"])
+    names = predicates.cast(pl.String)
     if selection.bare:
-        tags, tag_of = [Tag(name) for name in predicates.cast(pl.String)], predicate_of
+        values, pairs, tag_of = pl.Series([""]), np.arange(len(names)), predicate_of
     else:
         values, tag_of = _numbered(triples["o"])
-        if len(predicates) > 1:
-            pairs, tag_of = np.unique(
-                predicate_of.astype(np.int64) * len(values) + tag_of, return_inverse=True
-            )
-        else:
-            pairs = np.arange(len(values))
-        predicate, value = np.divmod(pairs, max(len(values), 1))
-        columns = predicates.gather(predicate), values.gather(value)
-        tags = list(map(Tag, *(column.cast(pl.String).to_list() for column in columns)))
+        pairs = np.arange(len(values))
+        if len(names) > 1:
+            keys = predicate_of.astype(np.int64) * len(values) + tag_of
+            pairs, tag_of = np.unique(keys, return_inverse=True)
+    predicate, value = np.divmod(pairs, max(len(values), 1))
+    # Sorted here, a million tags take `collect_tag_sets` no time to sort again.
+    found = pl.DataFrame(
+        {"rank": names.rank()[predicate], "value": values[value].cast(pl.String), "p": predicate}
+    )
+    found = found.with_row_index().sort("rank", "value")
+    tag_of = found["index"].arg_sort().cast(pl.Int32).to_numpy()[tag_of]
+    shared = np.array(names.to_list(), dtype=object)[found["p"].to_numpy()]
+    # The constructor of a named tuple is Python code, and would take twice as long.
+    tags = list(
+        map(partial(tuple.__new__, Tag), zip(shared, found["value"].to_list(), strict=True))
+    )
     return Tagged(tags, subjects, incidence(subject_of, tag_of, (len(subjects), len(tags))))
 
 
