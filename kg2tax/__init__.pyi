@@ -10,11 +10,11 @@ from .commands.explain import Explanation as Explanation
 from .commands.explain import explain as explain
 from .commands.induce import induce as induce
 from .commands.induction import Induction as Induction
-from .commands.inspect import GraphInfo as GraphInfo
-from .commands.inspect import Inspection as Inspection
-from .commands.inspect import PredicateInfo as PredicateInfo
 from .commands.inspect import inspect as inspect
 from .commands.inspect.findings import TagInfo as TagInfo
+from .commands.inspect.result import GraphInfo as GraphInfo
+from .commands.inspect.result import Inspection as Inspection
+from .commands.inspect.result import PredicateInfo as PredicateInfo
 from .commands.records import Axiom as Axiom
 from .commands.records import Class as Class
 from .commands.records import Cluster as Cluster

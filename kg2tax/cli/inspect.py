@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import click
+
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, table, warn
@@ -19,6 +21,12 @@ _ANCESTORS = {
 @shared.command(short_help="Look at an unknown source, and see what to run next.")
 @shared.sources
 @shared.reading
+@click.option(
+    "--sample",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="For an endpoint too large to count: try the usual predicates on N subjects of each tag.",
+)
 @shared.as_json
 def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Show what a source holds, which predicates could give tags, and what to run next.
@@ -58,10 +66,14 @@ def _tables(result: "kg2tax.Inspection") -> Iterator[str]:
         [graph.iri or "(default graph)", f"{graph.triples:,}", _KINDS[graph.kind]]
         for graph in sorted(result.graphs, key=lambda graph: (graph.kind, -graph.triples))
     ]
-    yield from shortened(table([["Graph", "Triples", ""], *graphs]), 16)
+    if graphs:
+        yield from (*shortened(table([["Graph", "Triples", ""], *graphs]), 16), "")
     predicates = (*result.candidates, *result.other_predicates)
     plain = sum(not each.iri.startswith("<") for each in predicates)
-    yield from ("", f"{counted(result.subjects, 'subject')}, {counted(plain, 'predicate')}.")
+    if graphs:
+        yield f"{counted(result.subjects, 'subject')}, {counted(plain, 'predicate')}."
+    else:
+        yield f"About {counted(result.subjects, 'subject')} with tags. Counts are from a sample."
     if result.candidates:
         rows = [
             [each.name, f"{each.values:,}", f"{each.coverage:.0%}", f"{each.cooccurrence:.0%}"]

@@ -31,6 +31,7 @@ PROV = Namespace("http://www.w3.org/ns/prov#")
 SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 DC = Namespace("http://purl.org/dc/elements/1.1/")
 DCT = Namespace("http://purl.org/dc/terms/")
+DCAT = Namespace("http://www.w3.org/ns/dcat#")
 FOAF = Namespace("http://xmlns.com/foaf/0.1/")
 WDT = Namespace("http://www.wikidata.org/prop/direct/")
 # One vocabulary, which its publisher spells in two ways.
@@ -48,7 +49,7 @@ PREFIXES = {
     "dc": DC.iri,
     "dct": DCT.iri,
     "dcterms": DCT.iri,
-    "dcat": "http://www.w3.org/ns/dcat#",
+    "dcat": DCAT.iri,
     "foaf": FOAF.iri,
     "schema": SCHEMA_ORG[0].iri,
     "crm": "http://www.cidoc-crm.org/cidoc-crm/",

@@ -14,14 +14,13 @@ from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Term
 from kg2tax.rdf.formats import RELATIVE_BASE
 from kg2tax.rdf.terms import iri, is_literal, literal
-from kg2tax.rdf.vocabulary import PREFIXES, TYPE
+from kg2tax.rdf.vocabulary import DCAT, TYPE
 from kg2tax.sources.files.inputs import Input
 from kg2tax.sources.files.source import used_by
 from kg2tax.sources.files.table import TableBuilder
 from kg2tax.sources.files.tags import read_tags
 from kg2tax.sources.protocol import Reading, Selection
 
-_KEYWORD = f"<{PREFIXES['dcat']}keyword>"
 _IRI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:).*?)>?")
 
 
@@ -56,7 +55,7 @@ class PairSource:
                 if subject is not None and tag is not None and subject == subject and tag == tag:
                     subjects.append(subject_term(subject))
                     tags.append(tag_term(tag))
-        predicate = _KEYWORD if any(map(is_literal, set(tags))) else TYPE
+        predicate = DCAT["keyword"] if any(map(is_literal, set(tags))) else TYPE
         builder = TableBuilder(None)
         pairs = pl.DataFrame({"s": subjects, "o": tags}, {"s": pl.String, "o": pl.String})
         builder.add(pairs.select("s", p=pl.lit(predicate), o="o", g=pl.lit("")))

@@ -112,7 +112,7 @@ def test_a_files_prefix_goes_before_a_known_one_and_names_graphs(tmp_path):
         (":{item} :classifiedBy [ :assigned :{tag} ] .", ":classifiedBy/:assigned"),
         (":{item} :part [ a :{tag} ] .", f"<{EX}part> / a"),
         ("[] :about :{item} ; :gives :{tag} .", "^:about/:gives"),
-        (":{tag} :member :{item} .", "^:member"),
+        (":{tag} :member :{item}, 'a literal' .", "^:member"),
     ],
 )
 def test_tags_at_the_end_of_a_path(tmp_path, pattern, path):

@@ -1,12 +1,11 @@
 """`inspect`: a first look at a source, and what to run next."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
-from html import escape
 from typing import Any
 
-from kg2tax.commands.inspect.choosing import MOST_TRIED, candidates, is_promising
+from kg2tax.commands.inspect.choosing import MOST_TRIED, candidates, is_promising, sampled_survey
 from kg2tax.commands.inspect.findings import TagInfo, describe_tags
+from kg2tax.commands.inspect.result import GraphInfo, Inspection, PredicateInfo
 from kg2tax.commands.keywords import options_in
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Progress
@@ -15,7 +14,7 @@ from kg2tax.rdf.addresses import public_name
 from kg2tax.rdf.terms import abbreviated, checked_language, path_steps, text_of
 from kg2tax.rdf.vocabulary import RDFS, SCHEMA_PREDICATES, TYPE, is_reserved
 from kg2tax.sources.opening import SourceLike, as_list, is_endpoint, open_source
-from kg2tax.sources.options import PathName, SourceOptions, TagOptions
+from kg2tax.sources.options import PathName, SourceOptions, TagOptions, selection_of
 from kg2tax.sources.protocol import HasSurvey, PredicateSummary, Source, Survey, prefixes_of
 from kg2tax.sources.tagging import read_tagging
 from kg2tax.taxonomy.observations import has_one_type_each
@@ -24,100 +23,11 @@ from kg2tax.taxonomy.observations import has_one_type_each
 _WORTH_SAMPLING, _SAMPLE = 20_000_000, 200
 
 
-@dataclass(frozen=True)
-class GraphInfo:
-    """A graph of the source.
-
-    Attributes:
-        iri: Its name, or None for the default graph.
-        triples: How many distinct triples it holds.
-        kind: "data", or "result" or "system" for one that is not read.
-    """
-
-    iri: str | None
-    triples: int
-    kind: str
-
-
-@dataclass(frozen=True)
-class PredicateInfo:
-    """A predicate of the source, or a path of two.
-
-    Attributes:
-        iri: Its IRI, or a path as `predicates` takes it.
-        name: The same with prefixes.
-        triples: How many triples it has.
-        subjects: The subjects that have it.
-        values: Its distinct objects.
-        coverage: The share of all subjects that have it.
-        cooccurrence: The share of its subjects with several values.
-    """
-
-    iri: str
-    name: str
-    triples: int
-    subjects: int
-    values: int
-    coverage: float
-    cooccurrence: float
-
-
-@dataclass(frozen=True, repr=False)
-class Inspection:
-    """What a source holds, and how to induce a taxonomy from it.
-
-    Attributes:
-        sources: The names of the files or the endpoint.
-        subjects: How many distinct subjects the data has.
-        graphs: Its graphs.
-        candidates: The predicates and paths that could give tags, the best first.
-        other_predicates: The rest, the most used first.
-        tags: What the suggested tags are like. None if there are none, or too many to read.
-        is_ontology: Whether the source mostly describes classes and properties, not their subjects.
-        suggested_keywords: The keywords to give `induce`.
-        suggested_options: The same as options of the command line.
-        warnings: What you should know about the read.
-    """
-
-    sources: tuple[str, ...]
-    subjects: int
-    graphs: tuple[GraphInfo, ...]
-    candidates: tuple[PredicateInfo, ...]
-    other_predicates: tuple[PredicateInfo, ...]
-    tags: TagInfo | None
-    is_ontology: bool
-    suggested_keywords: dict[str, Any]
-    suggested_options: tuple[str, ...]
-    warnings: tuple[str, ...]
-
-    def __repr__(self) -> str:
-        return f"<Inspection: {self.subjects:,} subjects; next: {self._call}>"
-
-    def _repr_html_(self) -> str:
-        rows = "".join(
-            f"<tr><td>{escape(each.name)}<td>{each.values:,}<td>{each.coverage:.0%}"
-            f"<td>{each.cooccurrence:.0%}</tr>"
-            for each in self.candidates[:10]
-        )
-        return (
-            f"<p>{self.subjects:,} subjects. Next: <code>{escape(self._call)}</code></p><table>"
-            f"<tr><th>Could give tags<th>Tags<th>Coverage<th>Co-occurrence</tr>{rows}</table>"
-        )
-
-    @property
-    def _call(self) -> str:
-        keywords = "".join(f", {name}={value!r}" for name, value in self.suggested_keywords.items())
-        return f"induce(source{keywords})"
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        return asdict(self)
-
-
 def inspect(
     source: SourceLike,
     *,
     language: str | None = None,
+    sample: int | None = None,
     graphs: str | Iterable[str] = (),
     skip_invalid: bool = False,
     contexts: Mapping[str, PathName] | None = None,
@@ -134,6 +44,8 @@ def inspect(
     Args:
         source: An endpoint's URL, RDF files, or a graph in memory.
         language: The language of labels and of literal tags. By default the commonest.
+        sample: On an endpoint too large to count, try the usual predicates of tags alone, and draw
+            at most this many subjects of each tag.
         graphs: Read only these named graphs. By default all your data is read.
         skip_invalid: Skip and count bad statements in files.
         contexts: The local file for the URL of each remote JSON-LD context.
@@ -149,15 +61,19 @@ def inspect(
     language, opened = checked_language(language), open_source(items, options)
     if not isinstance(opened, HasSurvey):
         raise UsageError("This source has only tags, so there is nothing to choose.", "Induce it.")
-    survey, at_endpoint = opened.survey(), is_endpoint(items[0])
+    sample = selection_of({"sample": sample}).sample
+    survey = sampled_survey(opened, sample) if sample else opened.survey()
     if not survey.predicates:
-        raise InputError(f"{', '.join(opened.names)} holds no data.", source=opened.names[0])
+        what = "none of the usual predicates of tags" if sample else "no data"
+        raise InputError(f"{', '.join(opened.names)} holds {what}.", source=opened.names[0])
+    at_endpoint = is_endpoint(items[0])
     prefixes = prefixes_of(opened)
-    found = candidates(opened, survey)
+    found = candidates(opened, survey, is_sampled=bool(sample))
     others = [p for p in survey.predicates if p.predicate not in {c.predicate for c in found}]
     others.sort(key=lambda summary: (-summary.triples, summary.predicate))
     best = found[0] if found and is_promising(found[0]) else None
-    keywords, tags, warnings = _suggestion(opened, survey, best, language, at_endpoint)
+    given = {name: value for name, value in [("language", language), ("sample", sample)] if value}
+    keywords, tags, warnings = _suggestion(opened, survey, best, given, at_endpoint)
     return Inspection(
         tuple(map(public_name, opened.names)) if at_endpoint else opened.names,
         survey.subjects,
@@ -176,17 +92,17 @@ def _suggestion(
     source: Source,
     survey: Survey,
     best: PredicateSummary | None,
-    language: str | None,
+    given: Mapping[str, Any],
     at_endpoint: bool,
 ) -> tuple[dict[str, Any], TagInfo | None, tuple[str, ...]]:
     """The keywords, what the tags are like under them, and what a run would warn of."""
-    keywords: dict[str, Any] = {"language": language} if language else {}
+    keywords = dict(given)
     if best is None:
         has_properties = not all(is_reserved(each.predicate) for each in survey.predicates)
         return keywords | ({"tags": "predicates"} if has_properties else {}), None, ()
     if best.predicate != TYPE:
         keywords["predicates"] = abbreviated(best.predicate, prefixes_of(source))
-    if at_endpoint and best.triples > MOST_TRIED:
+    if at_endpoint and best.triples > MOST_TRIED and "sample" not in given:
         return keywords | ({"sample": _SAMPLE} if best.triples > _WORTH_SAMPLING else {}), None, ()
     try:
         tagging = read_tagging(source, options_in(keywords, TagOptions), subjects=False)
@@ -197,7 +113,7 @@ def _suggestion(
     if tagging.separator:
         keywords["split"] = tagging.separator
         tagging = read_tagging(source, options_in(keywords, TagOptions), subjects=False)
-    tags = describe_tags(source, tagging, language)
+    tags = describe_tags(source, tagging, given.get("language"))
     if tags.concepts and best.predicate != TYPE:
         keywords["skos"] = True
     elif tags.hierarchy_predicate == text_of(WIKIDATA_SUBCLASS_OF):

@@ -2,14 +2,22 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
 from kg2tax.errors import EndpointError, LimitError
 from kg2tax.model import Term
 from kg2tax.rdf.terms import local_name, path_steps
-from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, TYPE, WDT, is_reserved, path_term
+from kg2tax.rdf.vocabulary import (
+    DC,
+    DCAT,
+    DCT,
+    SCHEMA_PREDICATES,
+    TYPE,
+    WDT,
+    is_reserved,
+    path_term,
+)
 from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey
 from kg2tax.sources.survey import tag_predicates
 
@@ -20,19 +28,29 @@ _CLASSIFYING = re.compile(
 )
 # Instance of, occupation, genre and main subject.
 _WIKIDATA = WDT.all("P31 P106 P136 P921")
+_USUAL = (TYPE, WDT["P31"], DCT["subject"], DC["subject"], *DCAT.all("keyword theme"))
 _MOST_PATHS = 4
 # A predicate with more triples is judged by the survey alone, and not read.
 MOST_TRIED = 5_000_000
 
 
-def candidates(source: Source, survey: Survey) -> list[PredicateSummary]:
+def sampled_survey(source: Source, sample: int) -> Survey:
+    """The usual predicates of tags, with estimates of their counts."""
+    tried = (_summary(source, Selection((predicate,), sample=sample)) for predicate in _USUAL)
+    found = tuple(summary for summary in tried if summary.values)
+    return Survey((), max((summary.subjects for summary in found), default=0), found)
+
+
+def candidates(source: Source, survey: Survey, *, is_sampled: bool) -> list[PredicateSummary]:
     """The predicates and paths that could give tags, the best first."""
-    plain = [
-        _measured(source, summary) if summary.predicate == TYPE else summary
-        for summary in tag_predicates(survey)
-        if summary.predicate not in SCHEMA_PREDICATES
-    ]
-    found = [each for each in (*plain, *_paths(source, survey, plain)) if each.values]
+    found = list(survey.predicates)
+    if not is_sampled:
+        plain = [
+            _measured(source, summary) if summary.predicate == TYPE else summary
+            for summary in tag_predicates(survey)
+            if summary.predicate not in SCHEMA_PREDICATES
+        ]
+        found = [each for each in (*plain, *_paths(source, survey, plain)) if each.values]
     widest = max((each.subjects for each in found if classifies(each.predicate)), default=0)
     return sorted(found, key=lambda summary: _rank(summary, widest), reverse=True)
 
@@ -91,13 +109,17 @@ def _measured(source: Source, summary: PredicateSummary) -> PredicateSummary:
     """Its counts as a run would see them: without declarations such as owl:Class, for one."""
     if summary.triples <= MOST_TRIED:
         with suppress(EndpointError, LimitError):
-            read = source.read_tags(Selection((summary.predicate,)), subjects=False).tag_sets
-            sizes = np.diff(read.sets.indptr)
-            return replace(
-                summary,
-                triples=int(read.counts.sum()),
-                subjects=int(read.weights[sizes > 0].sum()),
-                values=len(read.tags),
-                subjects_with_several=int(read.weights[sizes > 1].sum()),
-            )
+            return _summary(source, Selection((summary.predicate,)))
     return summary
+
+
+def _summary(source: Source, selection: Selection) -> PredicateSummary:
+    read = source.read_tags(selection, subjects=False).tag_sets
+    sizes = np.diff(read.sets.indptr)
+    return PredicateSummary(
+        selection.predicates[0],
+        triples=int(read.counts.sum()),
+        subjects=int(read.weights[sizes > 0].sum()),
+        values=len(read.tags),
+        subjects_with_several=int(read.weights[sizes > 1].sum()),
+    )

@@ -8,11 +8,11 @@ import polars as pl
 
 from kg2tax.errors import LimitError
 from kg2tax.model import TagSets, Term
-from kg2tax.ontology.axioms import BROADER, NARROWER, links_of
+from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, links_of
 from kg2tax.rdf.terms import is_iri, is_literal, text_of
-from kg2tax.rdf.vocabulary import SKOS, TYPE, is_reserved
+from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF, TYPE, is_reserved
 from kg2tax.sources.labels import label_languages, label_statements
-from kg2tax.sources.protocol import Source, schema_of, statements_of
+from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.sources.tagging import Tagging
 from kg2tax.tag_sets import incidence
 from kg2tax.taxonomy.cooccurrence import cooccurrence
@@ -60,7 +60,9 @@ def describe_tags(source: Source, tagging: Tagging, language: str | None) -> Tag
     languages = [language or tagging.language, *stated]
 
     columns = pl.DataFrame({"child": values}).with_row_index("column")
-    links = links_of(schema_of(source)).join(columns, on="child")
+    upwards = statements_of(source, [SUBCLASS_OF, BROADER, WIKIDATA_SUBCLASS_OF], iris)
+    links = links_of(pl.concat([upwards, statements_of(source, [NARROWER], None)]))
+    links = links.join(columns, on="child")
     named = [term for term in links["parent"].unique() if is_iri(term) and not is_reserved(term)]
     links = links.filter(pl.col("parent").is_in(named), pl.col("parent") != pl.col("child"))
     predicate = min(links["p"].replace(NARROWER, BROADER).mode(), default=None)

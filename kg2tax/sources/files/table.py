@@ -101,6 +101,7 @@ def _ends(table: pl.DataFrame, path: Term) -> pl.DataFrame:
         return table.filter(p=step.predicate).select(s=start, o=end).unique()
 
     first, *steps = map(pairs, path_steps(path))
+    first = first.filter(~text("s").str.starts_with('"'))
     for step in steps:
         ways = step["s"].value_counts(name="ways").join(first, left_on="s", right_on="o")
         if ways["ways"].cast(pl.Int64).sum() > MOST_PATH_PAIRS:
