@@ -28,7 +28,9 @@ class ResultTables:
         naming, counts = self.result.naming, self.result.class_sets.counts
         subjects = np.pad(counts, (0, len(naming.terms) - len(counts)))
         minted = {term: own for own, term in self.result.minted.items()}
-        table = pl.DataFrame({"term": naming.terms, "name": naming.shown, "label": naming.names})
+        label = pl.Series(naming.names)
+        name = label if naming.shown == naming.names else pl.Series(naming.shown)
+        table = pl.DataFrame({"term": naming.terms, "name": name, "label": label})
         return table.with_columns(
             subjects=subjects,
             written=np.arange(len(table)) < len(counts),
@@ -43,14 +45,20 @@ class ResultTables:
     @cached_property
     def hierarchy(self) -> Hierarchy:
         result, tags = self.result, self.result.class_sets.tags
-        classes = self.classes.filter("written").select(
+        written, others = self.classes.head(len(tags)), self.classes.slice(len(tags))
+        # Nearly every tag is its own class, and then shares that column's memory.
+        own = [at for at, tag in enumerate(tags) if tag.value != result.naming.terms[at]]
+        predicates = pl.Series([tag.predicate for tag in tags], dtype=pl.Categorical)
+        classes = written.select(
             "term",
             "name",
             "subjects",
-            predicate=pl.Series([tag.predicate for tag in tags]),
-            value=pl.Series([tag.value for tag in tags]),
+            predicate=predicates.cast(pl.String),
+            value=written["term"].clone().scatter(own, [tags[at].value for at in own]),
         )
-        labels = result.naming.all_labels().join(classes, "term", "semi", maintain_order="left")
+        labels = result.naming.all_labels()
+        if len(others):
+            labels = labels.join(others, "term", "anti", maintain_order="left")
         edges, clusters = axiom_table(result), self._clusters()
         return Hierarchy(classes, labels, edges, clusters, result.taxonomy.unordered)
 
