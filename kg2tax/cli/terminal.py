@@ -150,6 +150,7 @@ class _Display:
             progress.BarColumn(),
             progress.TaskProgressColumn(),
             progress.TimeElapsedColumn(),
+            progress.TimeRemainingColumn(),
             console=console.Console(stderr=True),
             transient=True,
             redirect_stdout=False,
