@@ -1,6 +1,6 @@
 """Tables that stand for triples."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Final
 
@@ -23,11 +23,15 @@ class Section:
     table: pl.DataFrame
     subject: pl.Expr
     properties: list[tuple[Term, pl.Expr]]
+    never_null: Collection[Term] = ()  # predicates whose objects need not be spelt to be counted
 
     def __len__(self) -> int:
-        present = pl.sum_horizontal(value.is_not_null() for _, value in self.properties)
-        counts = self.table.lazy().with_columns(triples=present).select(pl.sum("triples"))
-        return int(counts.collect().item())
+        unsure = [value for predicate, value in self.properties if predicate not in self.never_null]
+        present = pl.sum_horizontal(pl.lit(0), *(value.is_not_null() for value in unsure))
+        return len(self.table) * (len(self.properties) - len(unsure)) + sum(
+            rows.with_columns(triples=present).select(pl.sum("triples")).item()
+            for rows in self.table.iter_slices(_BLOCK_SUBJECTS)
+        )
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         for rows in self.table.iter_slices(_BLOCK_SUBJECTS):
@@ -37,8 +41,9 @@ class Section:
             )
 
     def _by_property(self, rows: pl.DataFrame) -> list[pl.DataFrame]:
+        rows = rows.with_columns(s=self.subject)
         return [
-            rows.with_columns(s=self.subject, p=pl.lit(predicate), o=value).select("s", "p", "o")
+            rows.with_columns(p=pl.lit(predicate), o=value).select("s", "p", "o")
             for predicate, value in self.properties
         ]
 

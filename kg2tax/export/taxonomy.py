@@ -1,6 +1,7 @@
 """The triples of a taxonomy and its clusters."""
 
 from dataclasses import dataclass, replace
+from hashlib import sha256
 
 import polars as pl
 
@@ -17,6 +18,7 @@ from kg2tax.export.sections import (
 )
 from kg2tax.export.serialising import as_ntriples
 from kg2tax.model import TOP, Term
+from kg2tax.ontology.axioms import BROADER
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.vocabulary import (
     KG2TAX,
@@ -31,7 +33,7 @@ from kg2tax.rdf.vocabulary import (
 )
 
 IN_CLUSTER = KG2TAX["inCluster"]
-BROADER = SKOS["broader"]
+_COUNTS = KG2TAX.all("subjectCount memberCount")
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,9 @@ def taxonomy_document(
             body.append(_declared(set(entailed["p"].unique()), OWL["AnnotationProperty"]))
         members, facts = _with_entailed(members, facts, entailed)
     body.append(_described(members, facts, declare=not for_store))
-    numbers = edges.drop("s", "o"), hierarchy.clusters.drop("term")
-    content = digest(
-        *hierarchy.classes["term"].to_list(),
-        *(table.write_csv(float_precision=4) for table in numbers),
-    )
+    tables = hierarchy.classes.select("term"), edges.drop("s", "o"), hierarchy.clusters.drop("term")
+    pieces = (rows for table in tables for rows in table.iter_slices(100_000))
+    content = digest(*(digest(rows.write_csv(float_precision=4)) for rows in pieces))
     document = assemble(
         provenance, content, body, for_store=for_store, for_merging=style.for_merging
     )
@@ -187,7 +187,7 @@ def _classes(hierarchy: Hierarchy, wanted: pl.Series, style: Style, header: Term
         for tag in others
     ]
     described = pl.concat([labels, stated(twins)]).filter(pl.col("s").is_in(written))
-    return [*parts, Section(classes, pl.col("term"), kind + annotations), described]
+    return [*parts, Section(classes, pl.col("term"), kind + annotations, _COUNTS), described]
 
 
 def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:
@@ -200,13 +200,9 @@ def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:
 
 def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
     link = style.link
-    # Named after their axiom, so that one more axiom changes no other line of an export.
-    nodes = [f"_:axiom{digest(*ends)}" for ends in edges.select("s", "o").iter_rows()]
     evidence = Section(
-        edges.rename({"s": "source", "o": "target"}).with_columns(
-            node=pl.Series(nodes, dtype=pl.String)
-        ),
-        pl.col("node"),
+        edges.rename({"s": "source", "o": "target"}),
+        pl.concat_str("source", "target", separator="\n").map_batches(_axiom_nodes, pl.String),
         [
             (TYPE, pl.lit(OWL["Axiom"])),
             (OWL["annotatedSource"], pl.col("source")),
@@ -218,8 +214,15 @@ def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
             (KG2TAX["decidedBy"], word_literal(pl.col("basis"))),
             (KG2TAX["status"], word_literal(pl.col("status"))),
         ],
+        never_null=KG2TAX.all("support confidence decidedBy status"),
     )
     return [edges.select("s", p=pl.lit(link), o="o"), evidence]
+
+
+def _axiom_nodes(axioms: pl.Series) -> pl.Series:
+    """Named after their axiom, so that one more axiom changes no other line of an export."""
+    names = [sha256(axiom).hexdigest()[:16] for axiom in axioms.cast(pl.Binary).to_list()]
+    return "_:axiom" + pl.Series(names, dtype=pl.String)
 
 
 def _clusters(hierarchy: Hierarchy) -> list[Part]:
@@ -239,4 +242,4 @@ def _clusters(hierarchy: Hierarchy) -> list[Part]:
         (KG2TAX["memberCount"], integer_literal(pl.col("members"))),
         (KG2TAX["subjectCount"], integer_literal(pl.col("subjects"))),
     ]
-    return [Section(clusters, pl.col("term"), properties)]
+    return [Section(clusters, pl.col("term"), properties, _COUNTS)]
