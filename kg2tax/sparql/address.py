@@ -3,17 +3,17 @@
 import re
 from dataclasses import dataclass, field, replace
 from string import punctuation
+from typing import TypeAlias
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from kg2tax.errors import UsageError
 from kg2tax.rdf.addresses import safe_address
 
+Parameters: TypeAlias = tuple[tuple[str, str], ...]
+
 GRAPH_PARAMETER = "default-graph-uri"
-# A URL copied from a web form has these. They would change the query, its format or its graphs,
-# and `timeout` makes Virtuoso return wrong counts.
-FORM_PARAMETERS = frozenset(
-    {GRAPH_PARAMETER, "query", "qtxt", "update", "format", "output", "results", "timeout"}
-)
+# A URL copied from a web form has these. They would change the query, its format or its graphs.
+_FORM_PARAMETERS = {GRAPH_PARAMETER, "query", "qtxt", "update", "format", "output", "results"}
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -23,7 +23,7 @@ class Address:
 
     origin: str
     path: str = field(repr=False)
-    parameters: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    parameters: Parameters = field(default=(), repr=False)
     graphs: tuple[str, ...] = ()
     user: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
@@ -56,6 +56,13 @@ class Address:
         return replace(self, path=f"{self.path.rstrip('/')}/{segment}")
 
 
+def is_passed_on(name: str, value: str) -> bool:
+    """QLever needs its `timeout`, which has a unit. A bare number makes Virtuoso count wrongly."""
+    if name == "timeout":
+        return bool(re.fullmatch(r"\d+(ms|s|min|h)", value))
+    return name not in _FORM_PARAMETERS
+
+
 def parse_address(url: str) -> Address:
     """Raises `UsageError`, without repeating the URL, unless it is a valid HTTP or HTTPS URL.
 
@@ -84,7 +91,7 @@ def parse_address(url: str) -> Address:
     return Address(
         origin=f"{parts.scheme}://{authority}",
         path=quote(parts.path, safe=punctuation) or "/",
-        parameters=tuple(pair for pair in parameters if pair[0] not in FORM_PARAMETERS),
+        parameters=tuple(pair for pair in parameters if is_passed_on(*pair)),
         graphs=tuple(value for name, value in parameters if name == GRAPH_PARAMETER and value),
         user=unquote(parts.username) if parts.username else None,
         password=None if parts.password is None else unquote(parts.password),

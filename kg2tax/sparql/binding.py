@@ -20,6 +20,7 @@ from kg2tax.model import Term
 from kg2tax.rdf.terms import iri
 from kg2tax.rdf.vocabulary import RESERVED_STARTS
 from kg2tax.resources import QUERIES
+from kg2tax.sparql.address import Parameters
 
 _MARKED_LINE = re.compile(r"^ *(.*?) *# (param|data)(?: ([\w ]+))?$", re.MULTILINE)
 
@@ -31,10 +32,14 @@ class Query:
     text: str
     prologue: str = ""  # declarations, which must stand before the outermost query
     graphs: tuple[str, ...] = ()  # the dataset to run it in, if not the store's own
+    parameters: Parameters = ()  # of the request
 
     @property
     def nested(self) -> "Query":
         return replace(self, text=f"{{ {self.text} }}")
+
+    def after(self, text: str) -> "Query":
+        return replace(self, text=f"{text} {self.text}") if text and self.text else self
 
     @property
     def pattern(self) -> "Query":
@@ -70,6 +75,10 @@ def bind(name: str, place: Placement | None = None, /, **values: Value) -> Query
     return joined(text, *(value for value in values.values() if isinstance(value, Query)))
 
 
+def placed(pattern: str, place: Placement) -> Query:
+    return Query(place(pattern, next(_pattern_numbers)))
+
+
 def bind_known(name: str, /, **values: Value) -> Query:
     """As `bind`, for a file that each dialect chooses, and that need not use every value."""
     lines = _MARKED_LINE.findall(_template(name))
@@ -80,7 +89,13 @@ def bind_known(name: str, /, **values: Value) -> Query:
 def joined(text: str, *parts: Query) -> Query:
     """A query with this text, which holds these parts and so needs what they need."""
     prologue = max((part.prologue for part in parts), default="")
-    return Query(text, prologue, max((part.graphs for part in parts), default=()))
+    graphs = max((part.graphs for part in parts), default=())
+    return Query(text, prologue, graphs, max((part.parameters for part in parts), default=()))
+
+
+def union(groups: Sequence[Query]) -> Query:
+    text = " UNION ".join(group.text for group in groups)
+    return joined(text if len(groups) == 1 else f"{{ {text} }}", *groups)
 
 
 def is_valid_iri(term: Term) -> bool:

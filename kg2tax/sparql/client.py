@@ -70,21 +70,22 @@ class Client:
 
     def write(self, content: str | bytes) -> None:
         """Send a SPARQL update, or N-Triples to a Graph Store Protocol URL."""
-        self._send(Operation(content))
+        self._send(Operation(content, parameters=self.dialect.asserted_only))
 
     def incomplete(self, what: str, advice: str = "") -> IncompleteResultError:
         return IncompleteResultError(f"{self} {what}.", advice, url=str(self))
 
     def _answer(self, query: Query) -> object:
         text = query.prologue + query.text
-        reply = self._send(Operation(text, is_query=True, graphs=query.graphs))
+        parameters = (*self.dialect.asserted_only, *query.parameters)
+        reply = self._send(Operation(text, True, query.graphs, parameters))
         if failures.is_web_page(reply) or not reply.content[:100].lstrip().startswith(b"{"):
             raise failures.reply_error(self.connection, reply, self.transport.secrets)
         try:
             # JSON shows where it ends, so a cut body or an appended error cannot pass for data.
             return json.loads(reply.content, strict=False)
         except ValueError:
-            raise self.incomplete("broke off in the middle of an answer") from None
+            raise failures.broken_answer(self.connection, reply) from None
 
     def _send(self, operation: Operation) -> Response:
         """Only the body tells a time limit from a busy server, so no adapter can do the retries."""

@@ -13,11 +13,14 @@ from kg2tax.model import Term
 from kg2tax.rdf.terms import literal
 from kg2tax.rdf.vocabulary import XSD
 from kg2tax.sparql.binding import is_valid_iri
+from kg2tax.sparql.dialects.dialect import Dialect
 
 # A blank node whose label the store keeps to itself, or a triple term.
 UNNAMED = "_:"
 # Stores take in IRIs with spaces and worse, which no RDF syntax or query could hold.
 INVALID = "<>"
+# Older Virtuosos pass blank nodes off as IRIs.
+BLANK_STARTS = ("_:", "nodeID://")
 
 _PLAINLY_VALID = (
     r"^<(?:https?://[A-Za-z0-9.-]+(?::[0-9]+)?/|urn:)"
@@ -27,13 +30,11 @@ _PLAINLY_VALID = (
 _BOOLEANS = {"0": "false", "1": "true"}
 
 
-def packing(variable: str, *, blank_labels: bool = False) -> str:
+def packing(variable: str, dialect: Dialect, *, blank_labels: bool = False) -> str:
     """A SPARQL expression for the packed text of a variable's value."""
     v = f"?{variable}"
-    as_literal = (
-        f"""CONCAT('"', ENCODE_FOR_URI(STR({v})), " ", LANG({v}), " ", """
-        f"""COALESCE(STR(DATATYPE({v})), ""))"""
-    )
+    text = dialect.percent_encoding.format(f"STR({v})")
+    as_literal = f"""CONCAT('"', {text}, " ", LANG({v}), " ", COALESCE(STR(DATATYPE({v})), ""))"""
     as_blank = f'CONCAT("_:", COALESCE(STR({v}), ""))' if blank_labels else '"_:"'
     # Virtuoso holds every grouped subject to be an IRI, so blank nodes must be asked for first.
     named = f'IF(isLiteral({v}), {as_literal}, IF(isIRI({v}), STR({v}), "_:"))'
@@ -49,13 +50,13 @@ def unpacked(text: str) -> Term:
     if text.startswith('"'):
         encoded, language, datatype = [*text[1:].split(" ", 2), "", ""][:3]
         return _literal(unquote(encoded), language, datatype)
-    return _blank(text[2:]) if text.startswith("_:") else f"<{text}>"
+    return _blank(text[2:]) if text.startswith("_:") else _node(text)
 
 
 def from_json(cell: dict[str, Any]) -> Term:
     """The term for a cell. An IRI still has to pass `validated`."""
     if cell["type"] == "uri":
-        return f"<{cell['value']}>"
+        return _node(cell["value"])
     if cell["type"] in ("literal", "typed-literal"):
         return _literal(cell["value"], cell.get("xml:lang", ""), cell.get("datatype", ""))
     return _blank(cell["value"]) if cell["type"] == "bnode" else UNNAMED
@@ -66,6 +67,10 @@ def validated(terms: pl.Series) -> pl.Series:
     doubtful = terms.filter(terms.str.starts_with("<") & ~terms.str.contains(_PLAINLY_VALID))
     invalid = [term for term in doubtful.unique() if not is_valid_iri(term)]
     return terms.replace(invalid, INVALID) if invalid else terms
+
+
+def _node(text: str) -> Term:
+    return _blank(text) if text.startswith(BLANK_STARTS) else f"<{text}>"
 
 
 def _blank(label: str) -> Term:

@@ -18,13 +18,19 @@ from kg2tax.sparql.transport import Transport
 _TIME_LIMIT = in_any_dialect(lambda dialect: dialect.time_limit)
 _NO_RIGHTS = in_any_dialect(lambda dialect: dialect.no_rights)
 _DEADLOCK = in_any_dialect(lambda dialect: dialect.deadlock)
-_ECHOED_QUERY = in_any_dialect(lambda dialect: dialect.echoed_query)
+_NO_NAMED_GRAPHS = in_any_dialect(lambda dialect: dialect.no_named_graphs)
+_NOISE = in_any_dialect(lambda dialect: dialect.noise)
 _DROPPED = (ConnectionResetError, ConnectionAbortedError, BrokenPipeError, IncompleteRead)
+_LONGEST_ERROR = 5_000_000  # longer than any query
 _SHORTEST_SECRET = 3  # masking every "1" or "on" would leave no message
 
 
 class RefusedError(EndpointError):
     """The server turned a request down. A smaller one would fare no better."""
+
+
+class NoNamedGraphsError(RefusedError):
+    """The store holds triples only."""
 
 
 class TimeLimitError(IncompleteResultError):
@@ -63,6 +69,9 @@ def reply_error(connection: Connection, reply: Response, secrets: Sequence[str])
     if status in (401, 403, 407) or (status >= 400 and _NO_RIGHTS.search(_words(reply))):
         advice = _login_advice(connection, reply)
         return error(RefusedError, f"denied access (HTTP {status})", advice)
+    if status >= 400 and _NO_NAMED_GRAPHS.search(_words(reply)):
+        advice = "Read it without `graphs`, and write the result to a file."
+        return error(NoNamedGraphsError, "has no named graphs", advice)
     if status < 300:
         what = "a web page" if is_web_page(reply) else "something other than SPARQL JSON results"
         return error(RefusedError, f"answered with {what}", _likely_endpoints(where))
@@ -75,6 +84,14 @@ def reply_error(connection: Connection, reply: Response, secrets: Sequence[str])
     if status in (429, 502, 503):
         return error(EndpointError, answered, "It is busy or down: try again later.")
     return error(IncompleteResultError if status >= 500 else RefusedError, answered)
+
+
+def broken_answer(connection: Connection, reply: Response) -> IncompleteResultError:
+    """A store that has begun to answer can only append its error."""
+    where, end = str(connection.address), reply.content[-100_000:].decode(errors="replace")
+    if _TIME_LIMIT.search(end.rpartition('"value"')[2]):
+        return TimeLimitError(f"{where} stopped at its time limit, in mid-answer.", url=where)
+    return IncompleteResultError(f"{where} broke off in the middle of an answer.", url=where)
 
 
 def connection_error(where: Address, cause: BaseException, transport: Transport) -> EndpointError:
@@ -118,8 +135,8 @@ def masked(text: str, secrets: Sequence[str], is_html: bool = False) -> str:
 
 
 def _words(reply: Response) -> str:
-    """What a server says of an error, without the query that it may repeat."""
-    return _ECHOED_QUERY.sub("", reply.content[:20_000].decode(errors="replace"))
+    """What a server says of an error, without the query or stack trace around it."""
+    return _NOISE.sub("", reply.content[:_LONGEST_ERROR].decode(errors="replace"))[:20_000]
 
 
 def _login_advice(connection: Connection, reply: Response) -> str:
@@ -129,6 +146,11 @@ def _login_advice(connection: Connection, reply: Response) -> str:
         return (
             f"It redirects to {origin}, and credentials never follow a redirect "
             "to another server. If you trust that one, give its URL."
+        )
+    if connection.login.is_anonymous and reply.status_code == 403:
+        return (
+            "Public endpoints block clients that give no contact: put your e-mail address in "
+            "KG2TAX_CONTACT. If this one needs an account, give `user`, or a token in KG2TAX_TOKEN."
         )
     if connection.login.is_anonymous:
         return "Log in with `user` and KG2TAX_PASSWORD, or with a bearer token in KG2TAX_TOKEN."

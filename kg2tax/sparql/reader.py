@@ -18,6 +18,7 @@ from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.client import Client, Row
 from kg2tax.sparql.decoding import INVALID, UNNAMED, from_json, packing, unpacked, validated
+from kg2tax.sparql.dialects.dialect import Dialect
 
 Answer = TypeVar("Answer")
 
@@ -84,7 +85,13 @@ class Reader:
 
         return self.without_invalid(self.retry_on_change(every_batch))
 
-    def count(self, query: Query) -> int:
+    def probe(self, table: Table) -> pl.DataFrame:
+        """The rows of a query with a LIMIT, of which any will do, so that they need no count."""
+        return self.without_invalid(pl.DataFrame(list(map(validated, self._fetch(table)))))
+
+    def count(self, query: Query, up_to: int | None = None) -> int:
+        if up_to is not None:
+            query = bind("rows/page", rows=query.nested, limit=up_to)
         return self.client.number(bind("rows/count", rows=query.nested), "rows")
 
     def retry_on_change(self, read: Callable[[], Answer]) -> Answer:
@@ -136,7 +143,9 @@ class Reader:
     def _with_count(self, table: Table) -> pl.DataFrame:
         if not self.dialect.aggregates_are_whole or table.blank_labels:
             return self._after_count(table)
-        query = bind("rows/counted_lines", lines=_lines(table).nested, limit=_MOST_IN_ONE_ROW)
+        query = bind(
+            "rows/counted_lines", lines=_lines(table, self.dialect).nested, limit=_MOST_IN_ONE_ROW
+        )
         with suppress(IncompleteResultError):
             match self.client.select(query):
                 case [{"rows": {"value": size}} as row]:
@@ -173,7 +182,7 @@ class Reader:
 
     def _packed(self, table: Table, size: int) -> pl.DataFrame:
         rows = _unpacked_frame(
-            table, self.packed_lines(_lines(table), lambda lines: len(lines) == size)
+            table, self.packed_lines(_lines(table, self.dialect), lambda lines: len(lines) == size)
         )
         if table.blank_labels and any((column == UNNAMED).any() for column in rows):
             raise self.client.incomplete("cannot name its blank nodes in text")
@@ -213,9 +222,9 @@ def numbers(column: pl.Series) -> list[int]:
     return [int(text_of(term)) for term in column]
 
 
-def _lines(table: Table) -> Query:
+def _lines(table: Table, dialect: Dialect) -> Query:
     cells = r', "\t", '.join(
-        packing(name, blank_labels=table.blank_labels) for name in table.columns
+        packing(name, dialect, blank_labels=table.blank_labels) for name in table.columns
     )
     return bind("rows/as_lines", line=Query(f"(CONCAT({cells}) AS ?line)"), rows=table.query.nested)
 

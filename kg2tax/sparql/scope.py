@@ -3,15 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 
-from kg2tax.errors import EndpointError
 from kg2tax.model import Term
 from kg2tax.rdf.own_results import OWN
-from kg2tax.sparql.binding import Query, Value, bind, checked
+from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.sparql.address import Parameters
+from kg2tax.sparql.binding import Query, Value, bind, checked, placed
 from kg2tax.sparql.reader import Reader, Table, numbers
 
 _MOST_UNIONS = 8
-# How Blazegraph without quads, as at Wikidata, and an rdflib graph turn down the word GRAPH.
-_NO_NAMED_GRAPHS = re.compile("TriplesMode|on a single graph")
 
 
 @dataclass(frozen=True)
@@ -20,27 +19,64 @@ class Scope:
 
     default: bool
     named: tuple[Term, ...]
-    # If given, all other graphs: the shorter way to say it when the data is in thousands.
+    # If given, every named graph is read but these, kg2tax's own and the `system_graphs`.
     others: tuple[Term, ...] | None = None
+    system_graphs: str = ""
+    default_name: Term | None = None  # see `Dialect.default_graph_name`
+    # Whether the default graph seems to be a view of the named ones, whose triples it must skip.
+    default_is_union: bool = False
+    # The graphs that hold a result among their data. None is the default graph.
+    merged: tuple[Term | None, ...] = ()
+    asserted_only: Parameters = ()  # see `Dialect.asserted_on_demand`
 
     def bind(self, name: str, /, **values: Value) -> Query:
-        return bind(name, self._placed, **values)
+        return replace(bind(name, self._placed, **values), parameters=self.asserted_only)
+
+    def match(self, pattern: str) -> Query:
+        """One triple pattern, in any of the graphs."""
+        return replace(placed(pattern, self._placed), parameters=self.asserted_only)
+
+    @property
+    def unsifted(self) -> "Scope":
+        """The same graphs, with the triples of merged results."""
+        return replace(self, merged=())
 
     def _placed(self, pattern: str, number: int) -> str:
-        places = [pattern] if self.default else []
         graph = f"?graph{number}"
+
+        def within(name: Term | None) -> str:
+            body = _without_results(pattern, number) if name in self.merged else pattern
+            if self.asserted_only:  # any filter keeps the store from answering from an index alone
+                body += f" FILTER(BOUND({pattern.split()[0]}))"
+            if name is None and self.default_is_union:
+                return f"{body} FILTER NOT EXISTS {{ GRAPH {graph} {{ {pattern} }} }}"
+            name = name or self.default_name
+            return f"GRAPH {checked(name)} {{ {body} }}" if name else body
+
+        places = [within(None)] if self.default else []
+        apart = [name for name in self.named if name in self.merged]
         if self.others is not None:
-            tests = [f"{graph} != {checked(other)}" for other in self.others]
-            tests.append(f'!STRSTARTS(COALESCE(STR({graph}), ""), "{OWN[1:]}")')
+            tests = [f"{graph} != {checked(other)}" for other in (*self.others, *apart)]
+            passed_over = "|".join(filter(None, [f"{OWN[1:]}.*", self.system_graphs]))
+            tests.append(f'!REGEX(COALESCE(STR({graph}), ""), "^({passed_over})$")')
             places.append(f"GRAPH {graph} {{ {pattern} }} FILTER({' && '.join(tests)})")
-        elif len(self.named) > _MOST_UNIONS:
-            listed = ", ".join(map(checked, self.named))
+        elif len(self.named) - len(apart) > _MOST_UNIONS:
+            listed = ", ".join(checked(name) for name in self.named if name not in apart)
             places.append(f"GRAPH {graph} {{ {pattern} }} FILTER({graph} IN ({listed}))")
-        else:
-            places += [f"GRAPH {checked(name)} {{ {pattern} }}" for name in self.named]
+        if self.others is None and len(self.named) - len(apart) <= _MOST_UNIONS:
+            apart = list(self.named)
+        places += map(within, apart)
         if len(places) == 1 and "FILTER" not in places[0]:
             return places[0]
         return " UNION ".join(f"{{ {place} }}" for place in places)
+
+
+def _without_results(pattern: str, number: int) -> str:
+    subject, predicate, value = pattern.removesuffix(" .").split(" ", 2)
+    terms = {"subject": subject, "predicate": TYPE if predicate == "a" else predicate}
+    terms["object"] = value
+    text = bind("graphs/without_results").pattern.text[1:-1]
+    return re.sub(r"\?(\w+)", lambda name: terms.get(name[1], f"{name[0]}{number}"), text)
 
 
 def only(graph: Term | None) -> Scope:
@@ -57,18 +93,13 @@ def has_triples(reader: Reader, graph: Term | None) -> bool:
     return reader.client.finds(only(graph).bind("graphs/has_triples"))
 
 
-def size_of(reader: Reader, graph: Term | None) -> int:
-    return reader.count(scanning(reader, only(graph).bind("graphs/triples")))
+def size_of(reader: Reader, graph: Term | None, up_to: int | None = None) -> int:
+    return reader.count(scanning(reader, only(graph).bind("graphs/triples")), up_to)
 
 
 def named_graphs(reader: Reader) -> list[Term]:
-    if reader.dialect.lists_graphs:
-        try:
-            listed = reader.read_raw(Table(bind("graphs/names"), ["graph"]))["graph"]
-        except EndpointError as error:
-            if _NO_NAMED_GRAPHS.search(str(error)):
-                return []
-            raise
+    if reader.dialect.graph_names:
+        listed = reader.read_raw(Table(bind(reader.dialect.graph_names), ["graph"]))["graph"]
         if len(listed):
             return list(listed)
     # Not every store lists its graphs for an empty pattern, but each can count them.

@@ -4,6 +4,7 @@ SPARQLWrapper's own way of sending uses urllib's process-wide opener, which take
 and hands credentials on at a redirect.
 """
 
+import os
 import ssl
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,13 +20,14 @@ from SPARQLWrapper import BASIC, INSERT, JSON, POST, SELECT, SPARQLWrapper
 from SPARQLWrapper import __agent__ as stock_agent
 
 from kg2tax.errors import EndpointError, UsageError
-from kg2tax.sparql.address import FORM_PARAMETERS, GRAPH_PARAMETER, Address, parse_address
+from kg2tax.sparql.address import GRAPH_PARAMETER, Address, is_passed_on, parse_address
 from kg2tax.sparql.connection import Connection, Login, Password
+from kg2tax.sparql.dialects import query_address
 from kg2tax.version import __version__
 
 Target: TypeAlias = str | SPARQLWrapper
 
-_AGENT = f"kg2tax/{__version__} (taxonomy induction; {stock_agent.split(' (')[0]})"
+_RESULTS = "application/sparql-results+json"
 _MOST_HOPS = 10
 
 
@@ -36,6 +38,7 @@ class Operation:
     content: str | bytes
     is_query: bool = False
     graphs: Sequence[str] = ()  # the dataset of a query, if not the store's own
+    parameters: Sequence[tuple[str, str]] = ()
 
 
 class Transport:
@@ -56,12 +59,12 @@ class Transport:
         self.timeout = given.timeout or timeout
         if not 0 < self.timeout < 1e9:
             raise UsageError("`timeout` must be a positive number of seconds.")
-        self._agent = _AGENT if given.agent == stock_agent else given.agent
+        self._agent = _agent() if given.agent == stock_agent else given.agent
         self._tls = _Tls(ca_file)
         self._form = {
             name: list(values)
             for name, values in given.parameters.items()
-            if name not in {*FORM_PARAMETERS, "named-graph-uri"}
+            if name != "named-graph-uri" and all(is_passed_on(name, value) for value in values)
         }
 
         headers = dict(given.customHttpHeaders)
@@ -80,7 +83,8 @@ class Transport:
             shares_login = home and home.address.origin == address.origin
             return Connection(address, home.login if home and shares_login else login)
 
-        self.queries = home = connection(given.endpoint)
+        home = connection(given.endpoint)
+        self.queries = replace(home, address=query_address(home.address))
         self.graphs = (*home.address.graphs, *given.parameters.get(GRAPH_PARAMETER, ()))
         if not update_url and given.updateEndpoint != given.endpoint:
             update_url = given.updateEndpoint
@@ -128,6 +132,8 @@ class Transport:
         if isinstance(body, str):
             request = _form_request(address, operation, self._form if login else {})
             body, headers = request.data, {k.title(): v for k, v in request.header_items()}
+        # Offered any other JSON, some engines choose a format of their own.
+        headers["Accept"] = _RESULTS if operation.is_query else "*/*"
         headers |= {"User-Agent": self._agent, **(login.headers if login else {})}
         # A session of its own keeps no cookie, and no connection that could go stale.
         with requests.Session() as session:
@@ -143,11 +149,18 @@ class Transport:
             )
 
 
+def _agent() -> str:
+    """Public endpoints ask for a way to reach whoever sends the queries."""
+    contact = " ".join(os.environ.get("KG2TAX_CONTACT", "").split())
+    library = stock_agent.split(" (")[0].replace(" ", "/")
+    return f"kg2tax/{__version__} ({contact or 'taxonomy induction'}) {library}"
+
+
 def _form_request(address: Address, operation: Operation, form: Mapping[str, list[str]]) -> Request:
     wrapper = SPARQLWrapper(address.url, returnFormat=JSON)
     wrapper.setMethod(POST)
     wrapper.setOnlyConneg(True)
-    wrapper.parameters = dict(form)
+    wrapper.parameters = {**form, **{name: [value] for name, value in operation.parameters}}
     for graph in operation.graphs:
         wrapper.addDefaultGraph(graph)
         wrapper.addNamedGraph(graph)

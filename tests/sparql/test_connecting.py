@@ -153,10 +153,26 @@ def test_a_url_copied_from_a_form_keeps_its_graph_and_loses_its_timeout(zoo, rel
     assert {request.target for request in front.requests} == {"/query"}
 
 
-def test_a_store_without_named_graphs(oxigraph, relay):
-    oxigraph.load(AWKWARD, None)
-    refusal = Response(400, b"com.bigdata.rdf.sparql.ast.QuadsOperationInTriplesModeException")
-    front = relay(oxigraph, lambda r, forward: refusal if "GRAPH" in r.query else forward(r))
+def test_a_timeout_with_a_unit_is_passed_on_as_qlever_needs(zoo, relay):
+    front = relay(zoo)
+    assert_reads_zoo(Endpoint(f"{front.query_url}?timeout=90s"))
+    assert {request.target for request in front.requests} == {"/query?timeout=90s"}
+
+
+def test_only_sparql_json_is_asked_for(zoo, relay):
+    front = relay(zoo)
+    assert_reads_zoo(endpoint(front))
+    assert {r.headers["Accept"] for r in front.requests} == {"application/sparql-results+json"}
+
+
+def test_a_client_that_is_blocked_for_want_of_a_contact_is_told_so(zoo, relay, monkeypatch):
+    front = relay(
+        zoo, lambda r, forward: forward(r) if "@" in r.headers["User-Agent"] else Response(403)
+    )
+    with pytest.raises(EndpointError, match="KG2TAX_CONTACT") as caught:
+        endpoint(front).schema()
+    assert caught.value.status == 403
+    monkeypatch.setenv("KG2TAX_CONTACT", "ontology@example.org")
     assert_reads_zoo(endpoint(front))
 
 

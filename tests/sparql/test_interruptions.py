@@ -22,7 +22,7 @@ from tests.sparql.samples import TARGET, TARGET_IRI, clusters_in, document, endp
 from tests.stores import STORES, Virtuoso
 
 OLD = {"old": 3}
-ON_DISK = ["oxigraph", "fuseki-tdb2-password", "virtuoso-debian", "virtuoso-7.2.16"]
+ON_DISK = ["oxigraph", "fuseki-tdb2-password", "virtuoso-debian", "virtuoso-7.2.16", "blazegraph"]
 
 
 def publishes(request):

@@ -8,6 +8,7 @@ import pytest
 from kg2tax.errors import IncompleteResultError
 from kg2tax.rdf.vocabulary import LABEL
 from kg2tax.sources.protocol import Selection
+from kg2tax.sparql.binding import Query
 from tests.sparql.relay import Response
 from tests.sparql.samples import (
     AWKWARD,
@@ -21,7 +22,7 @@ from tests.sparql.samples import (
     from_file,
     herd,
 )
-from tests.stores import Fuseki, Virtuoso
+from tests.stores import Blazegraph, Fuseki, Virtuoso
 from tests.stores.server import DATA_GRAPH
 
 
@@ -140,7 +141,7 @@ def test_it_is_refused_if_the_parts_fail_too(zoo, relay, pauses, fault):
         response = forward(request)
         return FAULTS[fault](response) if "GROUP_CONCAT" in request.query else response
 
-    with pytest.raises(IncompleteResultError, match="`subject_class`"):
+    with pytest.raises(IncompleteResultError, match="`sample=50`"):
         endpoint(relay(zoo, behaviour)).read_tags(Selection(), subjects=False)
 
 
@@ -175,20 +176,46 @@ def test_every_store_can_answer_in_parts(store, relay, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "options"),
     [
-        (Fuseki, {"options": ["--timeout=1000"]}),
-        (Virtuoso, {"seconds": 1}),
-        (Virtuoso, {"seconds": 1, "from_conda": True}),
+        (Fuseki, {"options": ["--timeout=3000"]}),
+        (Virtuoso, {"seconds": 3}),
+        (Virtuoso, {"seconds": 3, "from_conda": True}),
+        (Blazegraph, {"seconds": 3}),
     ],
-    ids=["fuseki", "virtuoso-debian", "virtuoso-7.2.16"],
+    ids=["fuseki", "virtuoso-debian", "virtuoso-7.2.16", "blazegraph"],
 )
-def test_a_real_time_limit_never_gives_wrong_tags(start_store, shared_data, kind, options):
-    path = shared_data / "taxonomy" / "wordnet.nt.gz"
+def test_a_real_time_limit_is_named_and_gives_no_partial_count(
+    start_store, tmp_path, kind, options
+):
+    triples = " ".join(f"GRAPH <{DATA_GRAPH}> {{ ?s{n} a ?o{n} }}" for n in range(3))
+    endless = f"SELECT ?s0 {{ {triples} FILTER(STRLEN(CONCAT(STR(?o0), STR(?o1), STR(?o2))) = 1) }}"
     with start_store(kind, **options) as store:
-        store.load(path)
-        try:
-            assert_same_tags(endpoint(store), from_file(path), Selection(), subjects=[True])
-        except IncompleteResultError as error:  # on a machine too busy even to count in time
-            assert "time limit" in str(error) or "broke off" in str(error)
+        store.load(herd(tmp_path, 1000))
+        with pytest.raises(IncompleteResultError, match="stopped at its time limit"):
+            endpoint(store)._reader.count(Query(endless))
+
+
+@pytest.mark.parametrize("prefix", ["nodeID://", "_:", ""])
+def test_blank_nodes_that_are_passed_off_as_iris(zoo, relay, prefix):
+    def behaviour(request, forward):
+        rows = forward(request).rows
+        for cell in (cell for row in rows for cell in row.values() if cell["type"] == "bnode"):
+            cell.update(type="uri", value=prefix + cell["value"])
+        return Response(200).with_rows(rows)
+
+    for selection in (Selection(), Selection((ZOO["chases"],))):
+        assert_same_tags(endpoint(relay(zoo, behaviour)), from_file(AWKWARD), selection)
+
+
+def test_a_subject_query_with_a_limit_runs_first_on_blazegraph(empty_store, relay, tmp_path):
+    """Left to itself, it joins every tag triple with every subject."""
+    store = empty_store("blazegraph")
+    store.load(herd(tmp_path, 100))
+    front = relay(store)
+    selection = Selection(subject_query=f"SELECT ?s {{ ?s a {ZOO['Animal']} }} LIMIT 20")
+    assert endpoint(front).read_tags(selection, subjects=True).tag_sets.subject_count == 20
+    restricted = [request.query for request in front.requests if "LIMIT 20\n" in request.query]
+    assert restricted
+    assert all('optimizer> "None"' in query for query in restricted)
 
 
 def adding(store, number):

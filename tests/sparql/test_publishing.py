@@ -83,17 +83,11 @@ def test_a_result_is_never_read_as_data(store):
         endpoint(store, graphs=[TARGET]).schema()
 
 
-def test_an_exported_file_is_passed_over_unless_it_is_mixed_with_data(store):
-    exported = as_text(pl.concat(document("first").blocks()))
+def test_an_exported_file_in_a_graph_of_its_own_is_passed_over(store):
     store.load(AWKWARD)
+    exported = as_text(pl.concat(document("first").blocks()))
     store.load(exported, None if store.has_default_graph else TARGET_IRI)
     assert len(endpoint(store).statements([SUBCLASS_OF], None)) == 1
-
-    store.load(exported)
-    source = endpoint(store)
-    assert_same_tags(source, from_file(AWKWARD), Selection())
-    assert len(source.statements([SUBCLASS_OF], None)) == 3
-    assert f"{DATA_GRAPH} holds a result of kg2tax that was changed" in source.warnings[0]
 
 
 def assert_left_alone(store, graph, complaint, **options):

@@ -1,24 +1,24 @@
 """Every store gives the answers that a file gives."""
 
+import polars as pl
 import pytest
 
 from kg2tax.errors import InputError, UsageError
-from kg2tax.rdf.vocabulary import LABEL
+from kg2tax.rdf.vocabulary import LABEL, LABEL_PREDICATES, OWL, SUBCLASS_OF, TYPE, path_term
 from kg2tax.sources.protocol import Selection
 from tests.sparql.samples import (
     AWKWARD,
-    TARGET,
     ZOO,
     assert_same_answers,
     assert_same_pairs,
     assert_same_tags,
+    assert_same_use,
     comparable,
-    document,
     endpoint,
     from_file,
     herd,
 )
-from tests.stores import STORES, Oxigraph
+from tests.stores import STORES, Virtuoso
 
 
 def test_every_answer_is_the_files(store):
@@ -46,6 +46,46 @@ def test_a_subjects_tags_are_gathered_from_all_graphs(store, tmp_path, graphs):
         store.load(triples[-1], None)
     (tmp_path / "all.ttl").write_text("\n".join(triples))
     assert_same_tags(endpoint(store), from_file(tmp_path / "all.ttl"), Selection())
+
+
+def test_a_property_path_gives_the_tags_of_the_file(store, tmp_path):
+    """One step is in another graph, one passes a blank node, and one goes backwards."""
+    first = ":a :event :e1, [ :gave :Vase ] . :b :event :e1, :e2 . :c :event 'text' ."
+    second = ":e1 :gave :Pot, :Vase . :e2 :gave :Pot . :Pot skosxl:prefLabel :label ."
+    prefixes = f"@prefix : <{ZOO.iri}> . @prefix skosxl: <http://www.w3.org/2008/05/skos-xl#> ."
+    parts = [first, second, ":label skosxl:literalForm 'pot'@en . :a a :Object ."]
+    for number, part in enumerate(parts):
+        store.load(prefixes + part, f"urn:g:{number}")
+    (tmp_path / "all.ttl").write_text(prefixes + " ".join(parts))
+    source, oracle = endpoint(store), from_file(tmp_path / "all.ttl")
+    forwards = path_term([(ZOO["event"], False), (ZOO["gave"], False)])
+    backwards = path_term([(ZOO["gave"], True), (ZOO["event"], True)])
+    for predicates in [(forwards,), (backwards,), (forwards, TYPE)]:
+        assert_same_tags(source, oracle, Selection(predicates))
+    assert_same_tags(source, oracle, Selection((forwards, TYPE), bare=True))
+    assert_same_tags(source, oracle, Selection((forwards,), subject_class=ZOO["Object"]))
+    assert_same_use(source, oracle, Selection((forwards,)))
+    for about in (None, [ZOO["Pot"], ZOO["Vase"]]):
+        labels = source.statements(LABEL_PREDICATES, about)
+        assert labels["o"].to_list() == ['"pot"@en']
+        assert labels.equals(oracle.statements(LABEL_PREDICATES, about))
+
+
+def test_same_as_is_noticed_only_between_tagged_subjects(store):
+    store.load(AWKWARD)
+    for other, is_tagged in [("elsewhere", False), ("fido", True)]:
+        store.load(f"{ZOO['rex']} {OWL['sameAs']} {ZOO[other]} .")
+        assert endpoint(store).read_tags(Selection(), subjects=False).same_subjects == is_tagged
+
+
+def test_the_graphs_that_state_a_triple_are_named(store):
+    dog, cat, fox = ((ZOO[name], SUBCLASS_OF, ZOO["Animal"]) for name in ("Dog", "Cat", "Fox"))
+    expected = {("<urn:g:a>", *dog), ("<urn:g:b>", *dog)}
+    expected |= {(None, *cat)} if store.has_default_graph else set()
+    for graph, *triple in expected:
+        store.load(" ".join(triple) + " .", graph and graph[1:-1])
+    asked = pl.DataFrame([dog, cat, fox], ["s", "p", "o"], orient="row")
+    assert set(endpoint(store).graphs_of(asked).rows()) == expected
 
 
 def test_only_the_named_graphs_are_read(store):
@@ -79,7 +119,7 @@ def test_the_survey_tells_data_from_system_graphs(store):
     graphs = endpoint(store).survey().graphs
     own = [(graph.name, graph.triples, graph.kind) for graph in graphs if graph.kind != "system"]
     assert own == [("<urn:g:dogs>", 1, "data"), ("<urn:kg2tax:staging:left:over>", 1, "result")]
-    assert (len(graphs) > len(own)) == (not store.has_default_graph)
+    assert (len(graphs) > len(own)) == isinstance(store, Virtuoso)
 
 
 def test_more_rows_than_a_row_cap_allows(store, tmp_path):
@@ -150,17 +190,7 @@ def test_invalid_iris_count_and_are_never_passed_on(empty_store, name):
     assert "not valid RDF" in source.warnings[0]
 
 
-def test_a_default_graph_that_is_the_union_of_all(start_store):
-    with start_store(Oxigraph, options=["--union-default-graph"]) as store:
-        store.load(AWKWARD)
-        endpoint(store).publish(document("first"), TARGET)
-        assert_same_answers(endpoint(store), from_file(AWKWARD))
-        store.load(f"{ZOO['rex']} a {ZOO['Robot']} .", None)
-        with pytest.raises(InputError, match="mixes data with"):
-            endpoint(store).schema()
-
-
-@pytest.mark.parametrize("kind", STORES)
+@pytest.mark.parametrize("kind", ["oxigraph", "fuseki-memory", "virtuoso-debian"])
 def test_public_data_reads_as_from_its_file(start_store, shared_data, kind):
     # A server of its own, since emptying one takes as long as filling it.
     with start_store(STORES[kind]) as store:

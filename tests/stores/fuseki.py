@@ -1,12 +1,21 @@
 """Apache Jena Fuseki, in memory or on TDB2."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from tests.stores.server import CACHE, PASSWORD, USER, NotInstalledError, Store
+from tests.stores.server import PASSWORD, USER, Store, java
 
-_JARS = CACHE / "fuseki-5.6.0"
+_REASONING_SERVICE = """\
+PREFIX fuseki: <http://jena.apache.org/fuseki#>
+PREFIX ja: <http://jena.hpl.hp.com/2005/11/Assembler#>
+[] a fuseki:Service ; fuseki:name "films" ; fuseki:dataset <#dataset> ; fuseki:endpoint
+  [ fuseki:name "sparql" ; fuseki:operation fuseki:query ] ,
+  [ fuseki:name "update" ; fuseki:operation fuseki:update ] ,
+  [ fuseki:name "data" ; fuseki:operation fuseki:gsp-rw ] .
+<#dataset> a ja:RDFDataset ; ja:defaultGraph <#inferred> .
+<#inferred> a ja:InfModel ; ja:baseModel [ a ja:MemoryModel ] ;
+  ja:reasoner [ ja:reasonerURL <http://jena.hpl.hp.com/2003/{}Reasoner> ] .
+"""
 
 
 class Fuseki(Store):
@@ -17,6 +26,8 @@ class Fuseki(Store):
         on_disk: bool = False,
         auth: str | None = None,
         writable: bool = True,
+        reasoner: str | None = None,
+        short_lived: bool = True,
         options: Sequence[str] = (),
     ) -> None:
         super().__init__(folder)
@@ -26,20 +37,21 @@ class Fuseki(Store):
         if on_disk:
             (folder / "data").mkdir()
         self._options += ["--tdb2", "--loc=data"] if on_disk else ["--mem"]
+        self._options.append("/films")
+        self._short_lived = short_lived
+        if reasoner:
+            (folder / "service.ttl").write_text(_REASONING_SERVICE.format(reasoner))
+            self._options = ["--config=service.ttl"]
         if auth:
             self.auth, self.user, self.password = auth, USER, PASSWORD
             (folder / "passwords").write_text(f"{USER}: {PASSWORD}\n")
-            self._options += ["--passwd=passwords", f"--auth={auth}"]
+            self._options = ["--passwd=passwords", f"--auth={auth}", *self._options]
 
     def command(self) -> Sequence[str]:
-        if not shutil.which("java"):
-            raise NotInstalledError("Java")
-        if not _JARS.is_dir():
-            raise NotInstalledError("Fuseki")
         return [
-            *("java", "-Xmx4g", "-cp", f"{_JARS}/*"),
+            *java("fuseki-5.6.0", short_lived=self._short_lived),
             "org.apache.jena.fuseki.main.cmds.FusekiMainCmd",
-            *("--localhost", "--quiet", f"--port={self.port}", *self._options, "/films"),
+            *("--localhost", "--quiet", f"--port={self.port}", *self._options),
         ]
 
     def _load(self, n_triples: bytes, graph: str | None) -> None:

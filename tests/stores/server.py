@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -27,6 +28,16 @@ _PAGE = 5000
 class NotInstalledError(Exception):
     def __init__(self, what: str) -> None:
         super().__init__(f"{what} is not installed: run .ci/install-stores")
+
+
+def java(jars: str, *, short_lived: bool = True) -> list[str]:
+    """What starts Java with one folder of jars. A short life never repays the best compiler."""
+    if not shutil.which("java"):
+        raise NotInstalledError("Java")
+    if not (CACHE / jars).is_dir():
+        raise NotInstalledError(jars)
+    tuning = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if short_lived else []
+    return ["java", "-Xmx4g", *tuning, "-cp", f"{CACHE / jars}/*"]
 
 
 def free_port() -> int:

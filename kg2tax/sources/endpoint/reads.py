@@ -7,12 +7,14 @@ import polars as pl
 
 from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Term
-from kg2tax.rdf.terms import is_iri
+from kg2tax.rdf.own_results import MARK_PREDICATES, is_own_graph, result_marks, without_results
+from kg2tax.rdf.terms import is_iri, path_steps
 from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES
+from kg2tax.sources.endpoint.patterns import listed, one_of, path_triples, steps
 from kg2tax.sources.protocol import TRIPLE_COLUMNS, PairFacts, PredicateSummary
-from kg2tax.sparql.binding import NOTHING, Query, bind, checked, not_reserved
+from kg2tax.sparql.binding import NOTHING, Query, bind, is_valid_iri, not_reserved
 from kg2tax.sparql.reader import BATCH, ChangedError, Reader, Table, numbers
-from kg2tax.sparql.scope import Scope
+from kg2tax.sparql.scope import Scope, named_graphs, only
 
 _TRIPLE = list(TRIPLE_COLUMNS)
 # Reading this many unwanted statements costs about as much as asking about one subject.
@@ -23,37 +25,80 @@ def statements(
     reader: Reader, scope: Scope, predicates: Sequence[Term], about: Sequence[Term] | None
 ) -> pl.DataFrame:
     subjects = None if about is None else sorted(set(filter(is_iri, about)))
-    if not predicates or subjects == []:
-        return pl.DataFrame(schema=TRIPLE_COLUMNS)
-    every = scope.bind("ontology/statements", p=predicates)
-    if subjects is None:
-        found = reader.read(Table(every, _TRIPLE))
-    elif len(subjects) > BATCH and _has_at_most(reader, every, _WASTE_ALLOWED * len(subjects)):
-        found = reader.read(Table(every, _TRIPLE)).filter(pl.col("s").is_in(subjects))
-    else:
-        is_wanted = Query(f"FILTER(?p IN ({', '.join(map(checked, predicates))}))")
-
-        def table(batch: Sequence[Term]) -> Table:
-            return Table(
-                scope.bind("ontology/statements_about", s=batch, is_wanted=is_wanted), _TRIPLE
-            )
-
-        found = reader.read_about(table, subjects)
+    parts = [pl.DataFrame(schema=TRIPLE_COLUMNS)]
+    if subjects != []:
+        paths = [term for term in predicates if path_steps(term)]
+        parts += [_path_statements(reader, scope, path, subjects) for path in paths]
+        if plain := [term for term in predicates if term not in paths]:
+            parts.append(_plain_statements(reader, scope.unsifted, plain, subjects))
+    found = _sifted(reader, scope, pl.concat(parts))
     return found.filter(~pl.col("o").str.starts_with("_:")).unique().sort(_TRIPLE)
 
 
-def _has_at_most(reader: Reader, query: Query, rows: int) -> bool:
-    return reader.count(bind("rows/page", rows=query.nested, limit=rows + 1)) <= rows
+def _plain_statements(
+    reader: Reader, scope: Scope, predicates: Sequence[Term], subjects: Sequence[Term] | None
+) -> pl.DataFrame:
+    every = scope.bind("ontology/statements", p=predicates)
+    if subjects is None:
+        return reader.read(Table(every, _TRIPLE))
+    most = _WASTE_ALLOWED * len(subjects)
+    if len(subjects) > BATCH and reader.count(every, up_to=most + 1) <= most:
+        return reader.read(Table(every, _TRIPLE)).filter(pl.col("s").is_in(subjects))
+    is_wanted = one_of(predicates)
+
+    def table(batch: Sequence[Term]) -> Table:
+        return Table(scope.bind("ontology/statements_about", s=batch, is_wanted=is_wanted), _TRIPLE)
+
+    return reader.read_about(table, subjects)
+
+
+def _path_statements(
+    reader: Reader, scope: Scope, path: Term, subjects: Sequence[Term] | None
+) -> pl.DataFrame:
+    def table(batch: Sequence[Term] | None) -> Table:
+        triples = path_triples(scope, path, listed(batch) if batch else NOTHING)
+        return Table(bind("ontology/path_statements", triples=triples), _TRIPLE)
+
+    first_step = steps(scope, path_steps(path)[0].predicate)
+    if not reader.client.finds(bind("rows/page", rows=first_step, limit=1)):
+        return pl.DataFrame(schema=TRIPLE_COLUMNS)
+    return reader.read_about(table, subjects) if subjects else reader.read(table(None))
 
 
 def schema(reader: Reader, scope: Scope) -> pl.DataFrame:
     """In one query, since a blank node's label may hold for one answer only."""
-    query = scope.bind("ontology/schema", p=SCHEMA_PREDICATES, o=SCHEMA_TYPES)
+    query = scope.unsifted.bind("ontology/schema", p=SCHEMA_PREDICATES, o=SCHEMA_TYPES)
     try:
-        return reader.read(Table(query, _TRIPLE, blank_labels=True)).unique().sort(_TRIPLE)
+        triples = reader.read(Table(query, _TRIPLE, blank_labels=True)).unique()
     except IncompleteResultError as error:
         advice = "Its ontology could not be read whole: `ignore_ontology=True` does without."
         raise replace(error, advice=advice) from None
+    return _sifted(reader, scope, triples).sort(_TRIPLE)
+
+
+def _sifted(reader: Reader, scope: Scope, triples: pl.DataFrame) -> pl.DataFrame:
+    """Without what merged results have added."""
+    if not scope.merged or triples.is_empty():
+        return triples
+    named = tuple(filter(None, scope.merged))
+    merged = replace(scope.unsifted, default=None in scope.merged, named=named, others=None)
+    table = Table(merged.bind("graphs/result_marks", p=MARK_PREDICATES), _TRIPLE, blank_labels=True)
+    return without_results(triples, result_marks(reader.read(table)))
+
+
+def graphs_of(reader: Reader, scope: Scope, triples: pl.DataFrame) -> pl.DataFrame:
+    """Adds the column `g`, with a row for each graph that states a triple."""
+    named = list(scope.named)
+    if scope.others is not None:
+        graphs = {*named, *named_graphs(reader)} - set(scope.others)
+        named = sorted(graph for graph in graphs if is_valid_iri(graph) and not is_own_graph(graph))
+    predicates, subjects = (triples[column].unique().to_list() for column in "ps")
+    parts = [pl.DataFrame(schema={"g": pl.String, **TRIPLE_COLUMNS})]
+    for graph in [*named, *[None] * scope.default]:
+        place = only(graph) if graph else replace(scope.unsifted, named=(), others=None)
+        stated = statements(reader, place, predicates, subjects).join(triples, on=_TRIPLE)
+        parts.append(stated.select(pl.lit(graph, pl.String).alias("g"), *_TRIPLE))
+    return pl.concat(parts)
 
 
 def pair_facts(reader: Reader, scope: Scope, predicate: Term) -> PairFacts:
@@ -61,6 +106,7 @@ def pair_facts(reader: Reader, scope: Scope, predicate: Term) -> PairFacts:
     is_open = Query(f"FILTER({not_reserved('term')})")
     pairs_of_iris = scope.bind("relations/pairs", p=[predicate])
     every_end = scope.bind("relations/pair_ends", p=[predicate]).nested
+    every_end = every_end.after(reader.dialect.subquery_first)
 
     def facts_about(ends: Sequence[Term], role: str) -> pl.DataFrame:
         def table(nodes: Query | Sequence[Term]) -> Table:

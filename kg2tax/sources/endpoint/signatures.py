@@ -16,9 +16,10 @@ import polars as pl
 from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Counts, Ints, Progress, Tag
 from kg2tax.rdf.terms import is_literal
+from kg2tax.sources.endpoint.patterns import TagTriples
 from kg2tax.sources.endpoint.tag_encoding import TagEncoding, can_have_keys, keyed, spelled_out
 from kg2tax.sparql.binding import NOTHING, Query, bind
-from kg2tax.sparql.decoding import UNNAMED, validated
+from kg2tax.sparql.decoding import BLANK_STARTS, INVALID, UNNAMED, validated
 from kg2tax.sparql.reader import ChangedError, Reader, Table, numbers
 from kg2tax.tag_sets import incidence
 
@@ -33,19 +34,6 @@ class Signatures:
     weights: Ints  # per row: its subjects
     # If asked for: the columns `subject` (which may be `INVALID`) and `row`, without blank nodes.
     subjects: pl.DataFrame | None
-
-
-@dataclass(frozen=True)
-class TagTriples:
-    """Builds the patterns that bind `?s`, `?p` and `?o` to the triples that give tags."""
-
-    chosen: Query  # binds `?s` to the subjects that are wanted, or is empty
-    of_subjects: Callable[[Query], Query]  # takes a pattern that binds `?s`
-    of_tags: Callable[[Query], Query] | None = None  # takes one that binds `?p` and `?o`
-
-    @property
-    def whole(self) -> Query:
-        return self.of_subjects(self.chosen)
 
 
 class SignatureReader:
@@ -66,8 +54,8 @@ class SignatureReader:
             raise replace(
                 error,
                 cause=f"The tags could not be read whole. {error.cause}",
-                advice="Read less with `graphs`, `subject_class` or `subject_query`, raise the "
-                "server's limits, or use a dump.",
+                advice="Draw a sample with `sample=50`, or read less with `graphs` or "
+                "`subject_class`. Otherwise raise the server's limits, or use a dump.",
             ) from None
 
     def _read(self) -> Signatures:
@@ -99,10 +87,11 @@ class SignatureReader:
             raise ChangedError
 
     def _attempts(self, counts: Counter[Tag]) -> Iterator[Callable[[], Signatures]]:
-        in_full = spelled_out(list(counts))
+        in_full = spelled_out(list(counts), self._reader.dialect)
         # A blank node is never a tag, so keys can leave those triples out.
         named = Counter({tag: size for tag, size in counts.items() if tag.value != UNNAMED})
-        if self._triples.of_tags and can_have_keys(named):
+        # Starting from the tags would read past a restriction, through the whole store.
+        if self._triples.is_plain and can_have_keys(named):
             encoding, keys = keyed(list(named))
             yield partial(self._at_once, encoding, self._triples.of_tags(keys), named)
         else:
@@ -129,7 +118,8 @@ class SignatureReader:
         parts = []
         for offset in range(0, total, size):
             self._progress("Reading tag sets", offset, total)
-            page = subjects(slice=Query(f"LIMIT {size} OFFSET {offset}")).nested
+            bounds = Query(f"LIMIT {size} OFFSET {offset}").after(self._reader.dialect.slice_order)
+            page = subjects(slice=bounds).nested
             expected = min(size, total - offset)
             parts.append(
                 self._groups(
@@ -199,10 +189,14 @@ def _groups_of_lines(lines: Sequence[str], *, with_subjects: bool) -> pl.DataFra
 
 
 def _pooled(counts: Counter[Tag]) -> Counter[Tag]:
-    """Literals share a count: Virtuoso groups 1 with 1.0, and rounds numbers in results."""
+    """Literals share a count: Virtuoso groups 1 with 1.0, and rounds numbers in results.
+
+    So do blank nodes and invalid IRIs, which some stores take for each other.
+    """
     pooled: Counter[Tag] = Counter()
     for tag, size in counts.items():
-        pooled[Tag(tag.predicate, '""') if is_literal(tag.value) else tag] += size
+        value = '""' if is_literal(tag.value) else UNNAMED if tag.value == INVALID else tag.value
+        pooled[Tag(tag.predicate, value)] += size
     return pooled
 
 
@@ -226,7 +220,9 @@ def _collected(
     subjects = None
     if with_subjects:
         named = groups.select("row", subject="subjects").explode("subject")
-        named = named.filter(pl.col("subject") != UNNAMED)
+        named = named.filter(
+            ~pl.any_horizontal(map(pl.col("subject").str.starts_with, BLANK_STARTS))
+        )
         subjects = named.with_columns(subject=validated("<" + named["subject"] + ">"))
     weights = groups["size"].to_numpy().astype(np.int64)
     return Signatures(list(found), rows, weights, subjects), found

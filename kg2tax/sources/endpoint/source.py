@@ -1,6 +1,7 @@
 """A SPARQL endpoint as a `Source`, and as a place for results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +11,12 @@ from kg2tax.errors import OutputError, UsageError
 from kg2tax.model import Progress, PropertyUse, Tag, Term, no_progress
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import iri, text_of
-from kg2tax.sources.endpoint import reads
+from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.sources.endpoint import inference, reads
 from kg2tax.sources.endpoint.catalogue import Catalogue
-from kg2tax.sources.endpoint.tags import property_use, read_tags
+from kg2tax.sources.endpoint.patterns import BARE, TagTriples
+from kg2tax.sources.endpoint.signatures import SignatureReader
+from kg2tax.sources.endpoint.tags import joins_subjects, property_use, reading_of
 from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.publish.publisher import GraphChange, Publisher
@@ -51,16 +55,36 @@ class Endpoint:
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
         if selection.subject_query and self._scope.default and self._scope.named:
             self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
-        return read_tags(self._reader, self._scope, selection, self._progress, subjects=subjects)
+        triples = TagTriples(self._reader.dialect, self._scope, selection)
+        found = SignatureReader(self._reader, triples, self._progress, subjects=subjects).read()
+        has_types = any(tag.predicate == TYPE and tag.value != BARE for tag in found.tags)
+        inferred = has_types and not self._reasoner_axioms.is_empty()
+        if inferred:
+            self._warn(inference.WARNING)
+            rows = inference.without_entailed(found.tags, found.rows, self._reasoner_axioms)
+            found = replace(found, rows=rows)
+        reading = reading_of(self._reader, found, selection.min_support)
+        return replace(
+            reading, inferred=inferred, same_subjects=joins_subjects(self._reader, triples)
+        )
 
     def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
         return reads.statements(self._reader, self._scope, predicates, about)
 
     def schema(self) -> pl.DataFrame:
-        return reads.schema(self._reader, self._scope)
+        return self._schema
+
+    def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame:
+        """Triples of IRIs, once for each graph `g` that states them. Null is the default graph."""
+        return reads.graphs_of(self._reader, self._scope, triples)
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
-        return property_use(self._reader, self._scope, selection, tags, self._progress)
+        return property_use(
+            self._reader,
+            TagTriples(self._reader.dialect, self._scope, selection),
+            tags,
+            self._progress,
+        )
 
     def pair_facts(self, predicate: Term) -> PairFacts:
         self._progress("Reading pairs", 0, None)
@@ -112,7 +136,21 @@ class Endpoint:
 
     @cached_property
     def _scope(self) -> Scope:
-        return Catalogue(self._reader).scope(self._graphs)
+        scope = Catalogue(self._reader).scope(self._graphs)
+        switch = self._reader.dialect.asserted_on_demand
+        if switch and inference.has_reasoner(self._reader, scope):
+            return replace(scope, asserted_only=switch)
+        return scope
+
+    @cached_property
+    def _schema(self) -> pl.DataFrame:
+        return reads.schema(self._reader, self._scope)
+
+    @cached_property
+    def _reasoner_axioms(self) -> pl.DataFrame:
+        """The axioms from which the store infers types. None if it has no reasoner."""
+        has_reasoner = inference.has_reasoner(self._reader, self._scope)
+        return inference.typing_axioms(self._schema) if has_reasoner else pl.DataFrame()
 
     @cached_property
     def _writer(self) -> Writer:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg2tax.model import Tag, Term
-from kg2tax.rdf.terms import is_iri
 from kg2tax.sparql.binding import Query, checked, is_valid_iri
 from kg2tax.sparql.decoding import INVALID, packing, unpacked, validated
+from kg2tax.sparql.dialects.dialect import Dialect
 from kg2tax.sparql.reader import BATCH
 
 
@@ -35,9 +35,9 @@ def keyed(tags: Sequence[Tag]) -> tuple[TagEncoding, Query]:
     return encoding, Query(f"VALUES (?p ?o ?key) {{ {rows} }}")
 
 
-def spelled_out(tags: Collection[Tag]) -> TagEncoding:
+def spelled_out(tags: Collection[Tag], dialect: Dialect) -> TagEncoding:
     """Each tag is its packed text, without the parts that these tags do not need."""
-    value = "STR(?o)" if all(is_iri(tag.value) for tag in tags) else packing("o")
+    value = "STR(?o)" if all(is_valid_iri(tag.value) for tag in tags) else packing("o", dialect)
     predicate, *more = {tag.predicate for tag in tags}
     if not more:
         return TagEncoding(value, lambda words: [Tag(predicate, term) for term in _terms(words)])

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kg2tax.sparql.address import Address
+from kg2tax.model import Term
+from kg2tax.sparql.address import Address, Parameters
 
 
 def usual_update_addresses(query: Address, has_user: bool) -> list[Address]:
@@ -22,21 +23,35 @@ class Dialect:
     time_limit: str = ""
     no_rights: str = ""
     deadlock: str = ""
-    echoed_query: str = ""
+    no_named_graphs: str = ""
+    noise: str = ""  # such as the query, which some stores repeat
 
     row_cap: int | None = None  # as the store is shipped
     # Whether a query fails where other stores would aggregate over part of the data.
     aggregates_are_whole: bool = False
+    # What to put before a subquery so that it runs before the patterns that follow it.
+    subquery_first: str = ""
+    slice_order: str = ""  # where groups come in another order each time
+    percent_encoding: str = "ENCODE_FOR_URI({})"  # at least of white space and the percent sign
     # What to put before a query or update that goes through a whole graph.
     scan_prologue: str = ""
+    # Parameters that leave inferred triples out: for every request, or once a reasoner has shown.
+    asserted_only: Parameters = ()
+    asserted_on_demand: Parameters = ()
+
+    # Whether triples can be outside all named graphs, where there are any.
     has_default_graph: bool = True
-    lists_graphs: bool = True  # without a scan
+    # What to call those triples, if a query's default graph shows the named graphs as well.
+    default_graph_name: Term | None = None
+    graph_names: str = "graphs/names"  # the query that lists the graphs; none if that needs a count
+    lists_graphs_quickly: bool = False  # whatever their size
     system_graphs: str = ""  # a pattern for their IRIs
 
     # Where updates may go, the likeliest first, given the query address and if there is a user.
     update_addresses: Callable[[Address, bool], list[Address]] = usual_update_addresses
     # The Graph Store Protocol service that goes with an update address.
     upload_address: Callable[[Address], Address | None] = lambda update: None
+    upload_parameter: str = "graph"
     # Whether the query address may show as empty a graph that the account can overwrite.
     hides_private_graphs: bool = False
     one_update_at_a_time: bool = False

@@ -22,13 +22,13 @@ VIRTUOSO = Dialect(
     time_limit="S1TAT|SR171|execution time",
     no_rights=r"Virtuoso \w+ Error (SR186|SR619)",
     deadlock="^Virtuoso 40001 ",
-    echoed_query="SPARQL query:.*",
+    noise="SPARQL query:.*",
     row_cap=10_000,
     # Its statistics take a new graph's predicates to be rare. It may then look up each subject in
     # the index that is sorted by object, which takes time in the square of the graph's size.
     scan_prologue='DEFINE sql:table-option "index RDF_QUAD" ',
     has_default_graph=False,
-    lists_graphs=False,
+    graph_names="",
     system_graphs=(
         "http://www[.]openlinksw[.]com/schemas/.*"
         "|http://www[.]w3[.]org/(ns/ldp|2002/07/owl)#"

@@ -44,7 +44,8 @@ def state_of(reader: Reader, graph: Term) -> GraphState:
 
 
 def stored(reader: Reader, graph: Term) -> int:
-    text = Query(f'(CONCAT({packing("s")}, " ", STR(?p), " ", {packing("o")}) AS ?text)')
+    subject, value = (packing(variable, reader.dialect) for variable in "so")
+    text = Query(f'(CONCAT({subject}, " ", STR(?p), " ", {value}) AS ?text)')
     query = only(graph).bind("publish/checksum", text=text)
     return reader.client.number(scanning(reader, query), "checksum")
 

@@ -85,7 +85,8 @@ class Writer:
     def _upload(self, graph: Term, triples: pl.DataFrame) -> bool:
         home = self._updater.connection
         if service := self.dialect.upload_address(home.address):
-            address = replace(service, parameters=(*service.parameters, ("graph", text_of(graph))))
+            target = (self.dialect.upload_parameter, text_of(graph))
+            address = replace(service, parameters=(*service.parameters, target))
             client = Client(self._transport, replace(home, address=address))
             with _interrupt_deferred():
                 client.write(_n_triples(triples).encode())

@@ -1,0 +1,104 @@
+"""Builds the patterns that bind `?s`, `?p` and `?o` to the triples that give tags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from kg2tax.model import Term
+from kg2tax.rdf.terms import path_steps
+from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.sources.endpoint.restriction import restriction
+from kg2tax.sources.protocol import Selection
+from kg2tax.sparql.binding import Query, Value, checked, joined, not_reserved, union
+from kg2tax.sparql.dialects.dialect import Dialect
+from kg2tax.sparql.scope import Scope
+
+# The queries put these in place of an object, to pass a property off as a tag.
+BARE = "<urn:kg2tax:marker:bare>"
+OUTGOING = "<urn:kg2tax:marker:outgoing>"
+INCOMING = "<urn:kg2tax:marker:incoming>"
+
+
+@dataclass(frozen=True)
+class TagTriples:
+    dialect: Dialect
+    scope: Scope
+    selection: Selection
+    # Whether the properties that leave or reach a subject come as further tags.
+    with_links: bool = False
+
+    @cached_property
+    def chosen(self) -> Query:
+        """Binds `?s` to the subjects that are wanted, or is empty."""
+        return restriction(self.selection, self.scope)
+
+    @property
+    def whole(self) -> Query:
+        return self.of_subjects(self.chosen)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every tag is the object of one triple, and every subject is wanted."""
+        has_paths = any(map(path_steps, self.selection.predicates))
+        return not (self.selection.bare or self.chosen.text or self.with_links or has_paths)
+
+    @property
+    def is_link(self) -> Query:
+        selected = (f"?p != {checked(name)}" for name in self.selection.predicates)
+        return Query(f"FILTER({' && '.join([not_reserved('p'), *selected])})")
+
+    def of_subjects(self, subjects: Query) -> Query:
+        """`subjects` is a pattern that binds `?s`."""
+        scope, predicates = self.scope, self.selection.predicates
+        is_list = subjects.text.startswith("VALUES")
+        subjects = subjects if is_list else subjects.after(self.dialect.subquery_first)
+        parts = [path_triples(scope, path, subjects) for path in predicates if path_steps(path)]
+        plain = [name for name in predicates if not path_steps(name)]
+        wanted: Value = plain
+        if not predicates:
+            wanted = Query(f"FILTER(?p = {TYPE} || {not_reserved('p')})")
+        elif is_list or (subjects.text and self.dialect.subquery_first):
+            wanted = one_of(plain)
+        if plain or not predicates:
+            query = scope.bind("tags/triples", subjects=subjects, p=wanted)
+            # Blazegraph fails on a group with a filter and a union inside another union.
+            parts.append(query.nested if parts else query.pattern)
+        triples = union(parts)
+        if self.selection.bare:
+            triples = scope.bind("tags/bare_triples", triples=triples).pattern
+        if not self.with_links:
+            return triples
+        links = {"subjects": subjects, "is_link": self.is_link}
+        return scope.bind("tags/with_links", triples=triples, **links).pattern
+
+    def of_tags(self, tags: Query) -> Query:
+        """`tags` is a pattern that binds `?p` and `?o`. The triples must be plain."""
+        return self.scope.bind("tags/triples", p=tags).pattern
+
+
+def listed(subjects: Sequence[Term]) -> Query:
+    return Query(f"VALUES ?s {{ {' '.join(map(checked, subjects))} }}")
+
+
+def one_of(predicates: Sequence[Term]) -> Query:
+    """For use beside `listed`. Blazegraph gets a second VALUES wrong, and Oxigraph scans for it."""
+    return Query(f"FILTER(?p IN ({', '.join(map(checked, predicates))}))")
+
+
+def steps(scope: Scope, predicate: Term, end: str = "?o") -> Query:
+    """Leads from `?s` to `end`, along a predicate or a path. Each step may be in any graph."""
+    links = path_steps(predicate) or ((predicate, False),)
+    nodes = ["?s", *(f"?step{number}" for number in range(1, len(links))), end]
+    patterns = [
+        scope.match(f"{b} {checked(name)} {a} ." if incoming else f"{a} {checked(name)} {b} .")
+        for (name, incoming), a, b in zip(links, nodes, nodes[1:], strict=False)
+    ]
+    # The end that is known comes first, for engines that join in the order given.
+    ordered = patterns if end.startswith("?") else patterns[::-1]
+    return joined("\n".join(pattern.text for pattern in ordered), *patterns)
+
+
+def path_triples(scope: Scope, path: Term, subjects: Query) -> Query:
+    return scope.bind(
+        "tags/path_triples", p=path, subjects=subjects, steps=steps(scope, path)
+    ).pattern
