@@ -166,8 +166,7 @@ def target_endpoint(source: SourceLike, options: SourceOptions) -> "Endpoint":
     update_url = options.get("update_endpoint")
     if not update_url:
         raise UsageError("--to-graph needs a store. Name its update URL with --update-endpoint.")
-    # Writes are verified by queries, which Fuseki and Oxigraph take next door.
-    return connect(re.sub(r"/update/?(?=$|\?)", "/query", update_url), options)
+    return connect(update_url, options)
 
 
 def resolve_iri(text: str, source: Source) -> Term:

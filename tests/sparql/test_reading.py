@@ -51,7 +51,7 @@ def test_a_subjects_tags_are_gathered_from_all_graphs(store, tmp_path, graphs):
 def test_a_property_path_gives_the_tags_of_the_file(store, tmp_path):
     """One step is in another graph, one passes a blank node, and one goes backwards."""
     first = ":a :event :e1, [ :gave :Vase ] . :b :event :e1, :e2 . :c :event 'text' ."
-    second = ":e1 :gave :Pot, :Vase . :e2 :gave :Pot . :Pot skosxl:prefLabel :label ."
+    second = ":e1 :gave :Pot, :Vase . :e2 :gave :Pot, 'jug' . :Pot skosxl:prefLabel :label ."
     prefixes = f"@prefix : <{ZOO.iri}> . @prefix skosxl: <http://www.w3.org/2008/05/skos-xl#> ."
     parts = [first, second, ":label skosxl:literalForm 'pot'@en . :a a :Object ."]
     for number, part in enumerate(parts):
