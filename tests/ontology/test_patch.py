@@ -9,6 +9,8 @@ from tests.commands.test_audit import PANTRY, SOUND, hierarchy
 from tests.support.graphs import EX, run, typed, written
 
 WRONG = SOUND.replace("Apple Fruit", "Apple Tool").replace("Rye Grain", "Grain Rye")
+NOTE = """[] owl:annotatedSource :Apple ; owl:annotatedProperty rdfs:subClassOf ;
+    owl:annotatedTarget :Tool ."""
 
 
 def fixed(tmp_path, *arguments, **options):
@@ -57,12 +59,10 @@ def test_a_patch_keeps_the_ontologys_spelling_and_removes_annotations(tmp_path):
         return text.replace(EX, f"{scheme}://schema.org/")
 
     data = written(tmp_path / "data.nt", schema(typed(PANTRY), "https"))
-    note = """[] owl:annotatedSource :Apple ; owl:annotatedProperty rdfs:subClassOf ;
-        owl:annotatedTarget :Tool ."""
     wrong, sound = (
         written(tmp_path / name, text.replace("\n:", "\nschema:").replace(" :", " schema:"))
         for name, text in {
-            "a.ttl": "\n" + hierarchy(WRONG) + note,
+            "a.ttl": "\n" + hierarchy(WRONG) + NOTE,
             "b.ttl": "\n" + hierarchy(SOUND),
         }.items()
     )
@@ -84,10 +84,11 @@ def test_a_patch_without_changes_is_a_valid_update(tmp_path):
     assert "--decisions" in run("audit", data, "--patch", tmp_path / "b.ru", status=2).stderr
 
 
-def test_a_patch_finds_the_graph_of_the_ontology_in_a_store(tmp_path, oxigraph):
-    oxigraph.load(written(tmp_path / "data.nt", typed(PANTRY)))
-    oxigraph.load(written(tmp_path / "wrong.ttl", hierarchy(WRONG)), f"{EX}ontology")
-    sizes = oxigraph.sizes()
-    oxigraph.update(fixed(tmp_path, oxigraph.query_url).patch())
-    assert oxigraph.sizes() == sizes
-    assert kg2tax.audit(oxigraph.query_url).findings == ()
+@pytest.mark.parametrize("kind", ["oxigraph", "fuseki-memory", "virtuoso-debian"])
+def test_a_patch_finds_the_graph_of_the_ontology_in_a_store(tmp_path, empty_store, kind):
+    store = empty_store(kind)
+    store.load(written(tmp_path / "data.nt", typed(PANTRY)))
+    store.load(written(tmp_path / "wrong.ttl", hierarchy(WRONG) + NOTE), f"{EX}ontology")
+    store.update(fixed(tmp_path, store.query_url).patch())
+    assert len(store.triples(f"{EX}ontology")) == len(SOUND.split(","))
+    assert kg2tax.audit(store.query_url).findings == ()

@@ -30,6 +30,8 @@ _PROBES = 50
 
 @runtime_checkable
 class HasGraphs(Protocol):
+    """A store, which can say in which graphs `g` it holds some triples."""
+
     def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame: ...
 
 
