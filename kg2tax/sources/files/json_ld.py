@@ -22,7 +22,7 @@ from kg2tax.sources.files.lines import bounded_lines
 # The content of each remote context, by its URL.
 Contexts: TypeAlias = Mapping[str, Any]
 
-_CONTEXT_KEY = re.compile(r'"@context"\s*:\s*')
+_CONTEXT_KEY = re.compile(r'"(?:@|\\u0040)context"\s*:\s*')
 _SCHEMA_ORG_URL = re.compile(r"https?://(www\.)?schema\.org/?(docs/jsonldcontext\.json(ld)?)?")
 # What of schema.org's own context bears on types, keywords and names.
 _SCHEMA_ORG_CONTEXT = {

@@ -18,6 +18,7 @@ MOST_LEVELS = 500
 _TRIPLE_TERM = b"<<("
 # Between the openings of nested triple terms there stands neither a literal nor a closing.
 _END_OF_OPENINGS = re.compile(rb'"|\)>>')
+_COMMENT = re.compile(rb"#(?<=\s#).*")
 
 
 def too_deep(name: str, what: str, limit: int = MOST_LEVELS) -> LimitError:
@@ -68,7 +69,8 @@ def triple_term_guard(name: str) -> Callable[[bytes], None]:
         nonlocal depth
         # A search for one byte is many times faster than for three.
         if depth or (b"(" in text and _TRIPLE_TERM in text):
-            runs = [piece.count(_TRIPLE_TERM) for piece in _END_OF_OPENINGS.split(text)]
+            pieces = _END_OF_OPENINGS.split(_COMMENT.sub(b"", text))
+            runs = [piece.count(_TRIPLE_TERM) for piece in pieces]
             runs[0] += depth
             depth = runs[-1]
             if max(runs) > MOST_LEVELS:

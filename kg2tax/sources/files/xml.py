@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyoxigraph
 from lxml import etree
 
@@ -16,6 +17,7 @@ from kg2tax.rdf.vocabulary import OWL, PREFIXES, RDF
 from kg2tax.sources.files.documents import Document
 from kg2tax.sources.files.inputs import HEAD_BYTES
 from kg2tax.sources.files.limits import (
+    MOST_LEVELS,
     MOST_LINE_BYTES,
     MOST_WHOLE_BYTES,
     too_long,
@@ -31,7 +33,7 @@ _SAFE: dict[str, Any] = {
     "remove_pis": True,
 }
 _CHUNK_BYTES = 1 << 17
-_SCAN_BYTES = 1 << 20
+_SCAN_BYTES = 1 << 16
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 # Early RDF/XML wrote these without a namespace. The standard still allows it; pyoxigraph does not.
 _BARE_NAMES = ("ID", "about", "resource", "parseType", "type")
@@ -63,14 +65,26 @@ def _plain_root(document: Document) -> etree._Element | None:
     parser = _pull_parser()
     parser.feed(head)
     root = next((root for _, root in parser.read_events() if root.getparent() is None), None)
-    start, end = stream.tell(), stream.read(len(b"<?xml"))
-    while root is not None and (piece := end[-1:] + stream.read(_SCAN_BYTES))[1:]:
-        # A comment or a CDATA section within a text, a Windows line end, or an endless text.
-        if b"<!" in piece or b"\r" in piece or b"<" not in piece or b"<?" in piece:
-            root = None
-        end = end[-100:] + piece[1:][-1000:]
+    start = stream.tell()
+    is_plain = root is not None and _is_plain_and_whole(stream)
     stream.seek(start)
-    return root if re.search(rb"</(?:[\w.-]+:)?RDF\s*>\s*$", end) else None
+    return root if is_plain else None
+
+
+def _is_plain_and_whole(stream: BinaryIO) -> bool:
+    """Not with a comment or CDATA, which may cut a text, a Windows line end, or past a limit."""
+    end, depth = stream.read(len(b"<?xml")), 0
+    while piece := stream.read(_SCAN_BYTES):
+        text = np.frombuffer(end[-1:] + piece, dtype=np.uint8)
+        opens, closes = np.flatnonzero(text[:-1] == ord("<")), np.flatnonzero(text[1:] == ord(">"))
+        kinds = text[opens + 1].tobytes()
+        depth += len(kinds) - 2 * kinds.count(b"/") - text[closes].tobytes().count(b"/")
+        if b"!" in kinds or b"?" in kinds or b"\r" in piece or depth > MOST_LEVELS:
+            return False
+        if not kinds and len(piece) == _SCAN_BYTES:
+            return False
+        end = (end + piece[-100:])[-100:]
+    return bool(re.search(rb"</(?:[\w.-]+:)?RDF\s*>\s*$", end))
 
 
 def _through_libxml2(document: Document) -> Iterator[bytes]:

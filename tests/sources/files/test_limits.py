@@ -25,6 +25,9 @@ def chained(count, form):
 DEEP = {
     "terms.nt": triple_terms(100_000),
     "terms.ttl": triple_terms(100_000, "\n"),
+    "comments.ttl": triple_terms(100_000, " # )>>\n"),
+    "late.rdf": XML.format("<Fruit/>" * 20_000 + "<Fruit><p>" * 20_000 + "</p></Fruit>" * 20_000),
+    "escaped.jsonld": chained(20_000, str).replace("@context", "\\u0040context"),
     "prefixes.jsonld": chained(20_000, lambda term: f"{term}:x/"),
     "aliases.jsonld": chained(20_000, lambda term: {"@id": term}),
     "lines.ndjsonld": chained(20_000, str),
