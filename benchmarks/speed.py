@@ -6,7 +6,9 @@ python -m benchmarks.speed DATA_FOLDER [GROUP...]
 import argparse
 import gzip
 import lzma
+import shutil
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -117,6 +119,11 @@ def syntaxes(places: Places) -> Iterator[Case]:
     }.items():
         path = shapes.write(lines.with_suffix(f".nt.{suffix}"), [packed(lines.read_bytes())])
         yield places.induce(f"read .nt.{suffix}", path)
+    packed_lines = lines.with_suffix(".nt.gz")
+    for archive in ("zip", "gztar"):
+        path = Path(shutil.make_archive(str(lines), archive, lines.parent, lines.name))
+        case = places.induce(f"read .nt in {archive}", path)
+        yield Case(case.name, case.command, python(_PARSE, packed_lines), "parse .nt.gz")
     for extension in ("nt", "ttl", "owl", "jsonld"):
         yield places.induce(f"read .nt, write .{extension}", lines, f"out.{extension}")
 
@@ -141,11 +148,28 @@ def odd_shapes(places: Places) -> Iterator[Case]:
         path.unlink()
 
 
+def archives(places: Places) -> Iterator[Case]:
+    """Few large members and many small ones, each at two sizes."""
+    lines = next(shapes.copies(places.public("dbpedia"), 1)).splitlines(keepends=True)
+    for members, length in ((2, len(lines)), (20, len(lines)), (500, 4), (5000, 4)):
+        path = places.scratch / f"members-{members}.zip"
+        texts = [
+            b"".join(lines[:length]).replace(b"/item/0/", b"/item/%d/" % n) for n in range(members)
+        ]
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for number, text in enumerate(texts):
+                archive.writestr(f"{number}.nt", text)
+        case = places.induce(f"zip of {members:,} files with {length:,} triples each", path)
+        plain = shapes.write(path.with_suffix(".nt"), texts)
+        yield Case(case.name, case.command, python(_PARSE, plain), "parse, unpacked")
+
+
 GROUPS: dict[str, Callable[[Places], Iterator[Case]]] = {
     "targets": targets,
     "commands": commands,
     "syntaxes": syntaxes,
     "shapes": odd_shapes,
+    "archives": archives,
 }
 
 

@@ -21,7 +21,7 @@ COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
 # Under the extensions with None, only a look inside can tell: Protégé saves every syntax as .owl.
 SYNTAXES: dict[str, Syntax | None] = {
-    **dict.fromkeys((".nt", ".nq", ".ntriples", ".nquads", ".ntx", ".nqx"), Syntax.LINES),
+    **dict.fromkeys((".nt", ".nq", ".ntriples", ".nquads", ".ntx", ".nqx", ".tql"), Syntax.LINES),
     **dict.fromkeys((".ttl", ".turtle", ".trig", ".ttls", ".trigs"), Syntax.TURTLE),
     ".n3": Syntax.N3,
     **dict.fromkeys((".jsonld", ".json"), Syntax.JSON_LD),
@@ -32,20 +32,21 @@ SYNTAXES: dict[str, Syntax | None] = {
 }
 
 _ROBOT = "Convert it with ROBOT: robot convert --input FILE --output FILE.owl"
-_TABLE = (
-    "Convert it to RDF, or load a column of subjects and one of tags with pandas or polars, and "
-    "give that frame to kg2tax.induce in Python."
-)
 # Formats that users bring and kg2tax does not read: what each is, and what to do.
 OBO = ("in OBO format", _ROBOT)
 OBO_GRAPH = ("an OBO Graph in JSON", _ROBOT)
 MANCHESTER = ("in Manchester syntax", _ROBOT)
+TABLE = (
+    "a table, not RDF",
+    "Convert it to RDF, or load a column of subjects and one of tags with pandas or polars, and "
+    "give that frame to kg2tax.induce in Python.",
+)
 WEB_PAGE = ("a web page", "Download the raw RDF file instead.")
 FOREIGN = {
     ".obo": OBO,
     ".omn": MANCHESTER,
     **dict.fromkeys((".html", ".htm"), WEB_PAGE),
-    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xls", ".parquet"), ("a table, not RDF", _TABLE)),
+    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xls", ".parquet"), TABLE),
     ".hdt": ("in HDT format", "Convert it with: hdt2rdf FILE FILE.nt"),
     **dict.fromkeys((".7z", ".rar"), ("an archive other than zip or tar", "Unpack it first.")),
 }

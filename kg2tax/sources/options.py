@@ -49,13 +49,6 @@ class TagOptions(SourceOptions, total=False):
     scheduler: str | None
 
 
-def check_names(options: Mapping[str, object], known: type) -> None:
-    """Python does not hold keywords to their `TypedDict`, and a misspelt one must not pass."""
-    unknown = sorted(set(options) - set(known.__annotations__))
-    if unknown:
-        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-
-
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise UsageError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")

@@ -31,6 +31,7 @@ _FOREIGN_STARTS = {
     r"Prefix: |Ontology: ": formats.MANCHESTER,
     r"format-version: ": formats.OBO,
     r'\{\s*(?:"@context"\s*:\s*"[^"]*",\s*)?"graphs"\s*:': formats.OBO_GRAPH,
+    r'[\w "-]+(?:[,;\t][\w "-]+)+\r?\n': formats.TABLE,
     r"version https://git-lfs": ("a Git LFS pointer", "Fetch the file with: git lfs pull"),
 }
 # Folders and archives hold JSON and XML of all sorts. This shows in those that are RDF.
