@@ -38,6 +38,9 @@ class Query:
     def nested(self) -> "Query":
         return replace(self, text=f"{{ {self.text} }}")
 
+    def distinct(self, variable: str) -> "Query":
+        return replace(self, text=f"SELECT DISTINCT ?{variable} {{ {self.text} }}")
+
     def after(self, text: str) -> "Query":
         return replace(self, text=f"{text} {self.text}") if text and self.text else self
 

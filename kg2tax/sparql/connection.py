@@ -31,6 +31,11 @@ class Login:
         return not self.user and "authorization" not in map(str.lower, self.headers)
 
     @property
+    def identity(self) -> str:
+        """Differs between logins that may see different data. It can hold a token."""
+        return repr((self.user, self.headers))
+
+    @property
     def secrets(self) -> list[str]:
         """What a server that repeats a request could give away."""
         found = [value.removeprefix("Bearer ") for value in self.headers.values()]

@@ -19,6 +19,7 @@ from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.client import Client, Row
 from kg2tax.sparql.decoding import INVALID, UNNAMED, from_json, packing, unpacked, validated
 from kg2tax.sparql.dialects.dialect import Dialect
+from kg2tax.sparql.failures import TimeLimitError
 
 Answer = TypeVar("Answer")
 
@@ -53,9 +54,12 @@ class Reader:
         self.row_cap = client.dialect.row_cap
         self.dialect = client.dialect
 
-    def read(self, table: Table) -> pl.DataFrame:
-        """Every row, as terms, except those with an invalid term."""
-        return self.without_invalid(self.read_raw(table))
+    def read(self, table: Table, *, at_once: bool = False) -> pl.DataFrame:
+        """Every row, as terms, except those with an invalid term.
+
+        With `at_once`, a time limit is an error, for a caller who can ask for less.
+        """
+        return self.without_invalid(self.retry_on_change(lambda: self._whole(table, at_once)))
 
     def read_raw(self, table: Table) -> pl.DataFrame:
         """Every row, with `INVALID` where a term is."""
@@ -137,12 +141,12 @@ class Reader:
             "spaces. They give no tags, labels or memberships."
         )
 
-    def _whole(self, table: Table) -> pl.DataFrame:
-        return pl.DataFrame([validated(column) for column in self._with_count(table)])
+    def _whole(self, table: Table, at_once: bool = False) -> pl.DataFrame:
+        return pl.DataFrame([validated(column) for column in self._with_count(table, at_once)])
 
-    def _with_count(self, table: Table) -> pl.DataFrame:
+    def _with_count(self, table: Table, at_once: bool) -> pl.DataFrame:
         if not self.dialect.aggregates_are_whole or table.blank_labels:
-            return self._after_count(table)
+            return self._after_count(table, at_once)
         query = bind(
             "rows/counted_lines", lines=_lines(table, self.dialect).nested, limit=_MOST_IN_ONE_ROW
         )
@@ -152,9 +156,9 @@ class Reader:
                     rows = _unpacked_frame(table, _lines_in([row]))
                     if str(len(rows)) == size and len(rows) < _MOST_IN_ONE_ROW:
                         return rows
-        return self._after_count(table)
+        return self._after_count(table, at_once)
 
-    def _after_count(self, table: Table) -> pl.DataFrame:
+    def _after_count(self, table: Table, at_once: bool) -> pl.DataFrame:
         size = self.count(table.query)
         if not size:
             return _frame(table, [])
@@ -166,6 +170,8 @@ class Reader:
                 if len(rows) == size:
                     return rows
             except IncompleteResultError as error:
+                if at_once and isinstance(error, TimeLimitError):
+                    raise
                 failure = error
             self._require_unchanged(table, size)
         raise failure
@@ -201,7 +207,7 @@ class Reader:
         rows = pl.concat(pages).unique()
         # Some stores number blank nodes afresh in each answer, which would merge them.
         for name in table.columns if table.blank_labels else ():
-            values = replace(table.query, text=f"SELECT DISTINCT ?{name} {{ {table.query.text} }}")
+            values = table.query.distinct(name)
             if (
                 rows[name].str.starts_with("_:").any()
                 and self.count(values) != rows[name].n_unique()

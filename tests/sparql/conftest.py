@@ -9,6 +9,14 @@ from tests.sparql.relay import Relay
 pytest.register_assert_rewrite("tests.sparql.samples")
 
 
+@pytest.fixture(autouse=True)
+def journals(tmp_path_factory, monkeypatch):
+    """Where a sample keeps its answers, in place of the user's cache."""
+    cache = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
+    return cache / "kg2tax" / "samples"
+
+
 @pytest.fixture
 def relay():
     """Takes what `Relay` takes, and gives one that runs until the test ends."""

@@ -5,13 +5,16 @@ import pytest
 from kg2tax.resources import QUERIES
 from kg2tax.sparql.binding import Query, bind
 from tests.sparql.samples import AWKWARD, ZOO
+from tests.stores import Blazegraph
 
 FILES = sorted(QUERIES.rglob("*.rq"))
 
 
 def test_every_query_runs_unbound(store):
     store.load(AWKWARD, None if store.has_default_graph else "urn:g:zoo")
-    answers = {f"{path.parent.name}/{path.stem}": store.select(path.read_text()) for path in FILES}
+    # Another store would try to reach the services that are built into Blazegraph.
+    files = [p for p in FILES if "blazegraph" not in p.name or isinstance(store, Blazegraph)]
+    answers = {f"{path.parent.name}/{path.stem}": store.select(path.read_text()) for path in files}
     counts = {row["o"]["value"]: row["triples"]["value"] for row in answers["tags/counts"]}
     assert counts[f"{ZOO.iri}Dog"] == "4"
     for name in ("tags/sets", "tags/sets_with_subjects", "rows/packed_lines"):

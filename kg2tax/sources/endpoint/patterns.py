@@ -85,13 +85,13 @@ def one_of(predicates: Sequence[Term]) -> Query:
     return Query(f"FILTER(?p IN ({', '.join(map(checked, predicates))}))")
 
 
-def steps(scope: Scope, predicate: Term, end: str = "?o") -> Query:
+def steps(scope: Scope, predicate: Term, end: str = "?o", name: str = "step") -> Query:
     """Leads from `?s` to `end`, along a predicate or a path. Each step may be in any graph."""
     links = path_steps(predicate) or ((predicate, False),)
-    nodes = ["?s", *(f"?step{number}" for number in range(1, len(links))), end]
+    nodes = ["?s", *(f"?{name}{number}" for number in range(1, len(links))), end]
     patterns = [
-        scope.match(f"{b} {checked(name)} {a} ." if incoming else f"{a} {checked(name)} {b} .")
-        for (name, incoming), a, b in zip(links, nodes, nodes[1:], strict=False)
+        scope.match(f"{b} {checked(link)} {a} ." if incoming else f"{a} {checked(link)} {b} .")
+        for (link, incoming), a, b in zip(links, nodes, nodes[1:], strict=False)
     ]
     # The end that is known comes first, for engines that join in the order given.
     ordered = patterns if end.startswith("?") else patterns[::-1]
@@ -100,5 +100,5 @@ def steps(scope: Scope, predicate: Term, end: str = "?o") -> Query:
 
 def path_triples(scope: Scope, path: Term, subjects: Query) -> Query:
     return scope.bind(
-        "tags/path_triples", p=path, subjects=subjects, steps=steps(scope, path)
+        "tags/path_triples", p=[path], subjects=subjects, steps=steps(scope, path)
     ).pattern

@@ -15,8 +15,9 @@ from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sources.endpoint import inference, reads
 from kg2tax.sources.endpoint.catalogue import Catalogue
 from kg2tax.sources.endpoint.patterns import BARE, TagTriples
+from kg2tax.sources.endpoint.sampling.sampler import Sampler
 from kg2tax.sources.endpoint.signatures import SignatureReader
-from kg2tax.sources.endpoint.tags import joins_subjects, property_use, reading_of
+from kg2tax.sources.endpoint.tags import joins_subjects, property_use, reading_of, tags_by_links
 from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.publish.publisher import GraphChange, Publisher
@@ -49,21 +50,28 @@ class Endpoint:
         except ValueError as error:
             raise UsageError(f"A default graph is not an absolute IRI: {error}.") from error
         self._progress = progress
+        self._may_scan = True
+        self._sampler: Sampler | None = None
         self.names = (str(self._client),)
         self.warnings: list[str] = []
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
+        self._may_scan = not selection.sample
         if selection.subject_query and self._scope.default and self._scope.named:
             self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
         triples = TagTriples(self._reader.dialect, self._scope, selection)
-        found = SignatureReader(self._reader, triples, self._progress, subjects=subjects).read()
+        if selection.sample:
+            self._sampler = Sampler(self._reader, triples, selection.sample, self._progress)
+            found = self._sampler.read()
+        else:
+            found = SignatureReader(self._reader, triples, self._progress, subjects=subjects).read()
         has_types = any(tag.predicate == TYPE and tag.value != BARE for tag in found.tags)
         inferred = has_types and not self._reasoner_axioms.is_empty()
         if inferred:
             self._warn(inference.WARNING)
             rows = inference.without_entailed(found.tags, found.rows, self._reasoner_axioms)
             found = replace(found, rows=rows)
-        reading = reading_of(self._reader, found, selection.min_support)
+        reading = reading_of(self._reader, found, selection, subjects=subjects)
         return replace(
             reading, inferred=inferred, same_subjects=joins_subjects(self._reader, triples)
         )
@@ -79,6 +87,8 @@ class Endpoint:
         return reads.graphs_of(self._reader, self._scope, triples)
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
+        if selection.sample and self._sampler:
+            return tags_by_links(self._sampler.with_links(), tags)
         return property_use(
             self._reader,
             TagTriples(self._reader.dialect, self._scope, selection),
@@ -136,7 +146,7 @@ class Endpoint:
 
     @cached_property
     def _scope(self) -> Scope:
-        scope = Catalogue(self._reader).scope(self._graphs)
+        scope = Catalogue(self._reader, may_scan=self._may_scan).scope(self._graphs)
         switch = self._reader.dialect.asserted_on_demand
         if switch and inference.has_reasoner(self._reader, scope):
             return replace(scope, asserted_only=switch)

@@ -10,25 +10,31 @@ from scipy.sparse import csr_array
 from kg2tax.model import Link, Progress, PropertyUse, Tag
 from kg2tax.sources.endpoint.patterns import BARE, INCOMING, OUTGOING, TagTriples, listed
 from kg2tax.sources.endpoint.signatures import SignatureReader, Signatures
-from kg2tax.sources.protocol import Reading
+from kg2tax.sources.protocol import Reading, Sample, Selection
 from kg2tax.sparql.binding import NOTHING, bind
 from kg2tax.sparql.decoding import INVALID
 from kg2tax.sparql.reader import Reader, Table
 from kg2tax.tag_sets import DROPPED, collect_tag_sets
 
 
-def reading_of(reader: Reader, found: Signatures, min_support: int) -> Reading:
+def reading_of(
+    reader: Reader, found: Signatures, selection: Selection, *, subjects: bool
+) -> Reading:
     valid = [column for column, tag in enumerate(found.tags) if INVALID not in tag]
     if len(valid) < len(found.tags):
         reader.warn_of_invalid_terms()
     tags = [_unmarked(found.tags[column]) for column in valid]
     rows = found.rows[:, np.array(valid, dtype=np.int64)]
-    tag_sets, set_of_row = collect_tag_sets(tags, rows, found.weights, min_support)
+    tag_sets, set_of_row = collect_tag_sets(tags, rows, found.weights, selection.min_support)
     if found.subjects is None:
         return Reading(tag_sets, None)
     members = found.subjects.select("subject", set=set_of_row[found.subjects["row"].to_numpy()])
     members = members.filter(pl.col("set") != DROPPED)
-    return Reading(tag_sets, reader.without_invalid(members).sort("subject"))
+    members = reader.without_invalid(members).sort("subject")
+    if not selection.sample:
+        return Reading(tag_sets, members)
+    drawn = np.bincount(members["set"].to_numpy(), minlength=len(tag_sets.weights))
+    return Reading(tag_sets, members if subjects else None, Sample(selection.sample, drawn))
 
 
 def joins_subjects(reader: Reader, triples: TagTriples) -> bool:

@@ -47,6 +47,11 @@ class Dialect:
     lists_graphs_quickly: bool = False  # whatever their size
     system_graphs: str = ""  # a pattern for their IRIs
 
+    # Queries that an index answers without a scan, as it does a count: the objects of a predicate,
+    # and subjects that are evenly spread over a triple pattern.
+    values_query: str = ""
+    spread_query: str = ""
+
     # Where updates may go, the likeliest first, given the query address and if there is a user.
     update_addresses: Callable[[Address, bool], list[Address]] = usual_update_addresses
     # The Graph Store Protocol service that goes with an update address.

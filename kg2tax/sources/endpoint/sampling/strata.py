@@ -1,0 +1,173 @@
+"""Counts and draws the subjects of a tag, and never goes through more of them than it must."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from kg2tax.model import Tag, Term
+from kg2tax.rdf.terms import is_literal
+from kg2tax.sources.endpoint.patterns import BARE, TagTriples, steps
+from kg2tax.sources.endpoint.sampling.batches import Batches
+from kg2tax.sparql.binding import Query, bind, is_valid_iri, joined, union
+from kg2tax.sparql.reader import Reader
+
+# The rows that a whole sample may count, and that it may hash. Small graphs are covered whole.
+_COUNTED_ROWS = 2_000_000
+_HASHED_ROWS = 400_000
+_CANDIDATES_PER_SUBJECT = 10
+_RUNS = 8
+# What these cost a store, in counted rows.
+_SUBQUERY_COST, _HASH_COST, _JOIN_COST = 8000, 8, 10
+
+
+class Stratum(NamedTuple):
+    """The subjects that have one tag, and perhaps lack another."""
+
+    tag: Tag
+    without: Tag | None = None
+
+
+class Size(NamedTuple):
+    subjects: int
+    is_exact: bool  # if not, there are at least as many
+
+
+# A stratum and the rows to go through, or for a draw also how many of them to hash and to keep.
+_Count: TypeAlias = tuple[Stratum, int]
+_Draw: TypeAlias = tuple[Stratum, int, int, int]
+
+
+def can_be_asked_for(tag: Tag) -> bool:
+    """Some engines read an escape in a literal twice."""
+    is_safe = is_literal(tag.value) and "\\u" not in tag.value.lower()
+    return is_valid_iri(tag.predicate) and (is_safe or is_valid_iri(tag.value))
+
+
+@dataclass(frozen=True)
+class Strata:
+    reader: Reader
+    triples: TagTriples
+    batches: Batches
+
+    @cached_property
+    def has_index(self) -> bool:
+        """Whether the store counts a tag's subjects, and finds the nth, without a scan."""
+        scope = self.triples.scope
+        is_one_graph = scope.default + len(scope.named) == 1 and scope.others is None
+        is_filtered = scope.merged or scope.default_is_union or scope.asserted_only
+        is_plain = self.triples.is_plain and is_one_graph and not is_filtered
+        return bool(self.reader.dialect.spread_query and is_plain)
+
+    def sizes(self, strata: Sequence[Stratum], share: float) -> dict[Stratum, Size]:
+        """Counts up to a limit, which rises as long as this share of the rows allows."""
+        if self.has_index:
+            counts = self._counts({(each, 0): 0 for each in strata})
+            return {stratum: Size(count, True) for stratum, count in counts.items()}
+        sizes: dict[Stratum, Size] = {}
+        rows, limit, pending = int(_COUNTED_ROWS * share), 0, list(strata)
+        while pending and (higher := max(rows // len(pending), 1000)) >= 2 * limit:
+            limit = higher
+            counts = self._counts({(each, limit): limit // 4 for each in pending}, optional=True)
+            sizes |= {each: Size(count, count < limit) for each, count in counts.items()}
+            rows -= sum(count for count in counts.values() if count < limit)
+            pending = [each for each, count in counts.items() if count >= limit]
+        # A tag that is too large to count in time has at least as many subjects as a short run.
+        if missing := [each for each in strata if each not in sizes]:
+            counts = self._counts({(each, 999): 999 for each in missing})
+            sizes |= {each: Size(count, count < 999) for each, count in counts.items()}
+        return sizes
+
+    def exceptions(self, rows: Mapping[Stratum, int]) -> dict[Stratum, Size]:
+        """Counts strata that lack a tag, given their first tag's size. Any may be left out."""
+        costs = {(stratum, size): size * _JOIN_COST for stratum, size in rows.items()}
+        counts = self._counts(costs, "Confirming close calls", optional=True)
+        return {stratum: Size(count, True) for stratum, count in counts.items()}
+
+    def hashed_rows(self, tags: int, wanted: int) -> int:
+        """A larger tag's subjects are drawn from this many, which are spread over its rows."""
+        fewest = _CANDIDATES_PER_SUBJECT * wanted
+        return fewest if self.has_index else max(fewest, min(_HASHED_ROWS // tags, 20_000))
+
+    def draws(
+        self, rows: Mapping[Stratum, int], hashed: int, wanted: int
+    ) -> dict[Stratum, list[Term]]:
+        costs: dict[_Draw, int] = {}
+        for stratum, size in rows.items():
+            runs = 1 if size <= hashed or self.has_index else _RUNS
+            scanned = _JOIN_COST * size if stratum.without else 0 if runs == 1 else runs * size // 2
+            cost = runs * _SUBQUERY_COST + _HASH_COST * min(size, hashed) + scanned
+            costs[stratum, size, hashed, wanted] = cost
+        optional = all(stratum.without for stratum in rows)
+        ask = partial(self._ask, self._draw)
+        found = self.batches.answers("Drawing subjects", costs, ask, optional=optional)
+        terms = {
+            draw[0]: [f"<{text}>" for text in row.get("subjects", "").split("\t")]
+            for draw, row in found.items()
+        }
+        return {stratum: sorted(set(filter(is_valid_iri, terms[stratum]))) for stratum in terms}
+
+    def _counts(
+        self, rows: Mapping[_Count, int], step: str = "Counting subjects", *, optional: bool = False
+    ) -> dict[Stratum, int]:
+        costs = {count: _SUBQUERY_COST + size for count, size in rows.items()}
+        found = self.batches.answers(
+            step, costs, partial(self._ask, self._count), optional=optional
+        )
+        return {count[0]: int(row.get("rows", 0)) for count, row in found.items()}
+
+    def _ask(
+        self, query_for: Callable[..., Query], batch: Sequence[Any]
+    ) -> dict[Any, dict[str, str]]:
+        """One row for each question. A row cap leaves some out, and so may an empty answer."""
+        queries = [query_for(*question) for question in batch]
+        numbered = [
+            replace(query, text=f"{{ {query.nested.text} BIND({number} AS ?number) }}")
+            for number, query in enumerate(queries)
+        ]
+        rows = self.reader.client.select(bind("sampling/batch", queries=union(numbered)))
+        cells = [{name: cell["value"] for name, cell in row.items()} for row in rows]
+        answers = {batch[int(row["number"])]: row for row in cells if "number" in row}
+        return answers or {question: {} for question in batch}
+
+    def _count(self, stratum: Stratum, limit: int) -> Query:
+        if self.has_index and not stratum.without:
+            return bind("rows/count", rows=self._pattern(stratum))
+        return bind("rows/count", rows=self._run(stratum, limit))
+
+    def _draw(self, stratum: Stratum, size: int, hashed: int, wanted: int) -> Query:
+        if size <= hashed or stratum.without:
+            candidates = self._run(stratum, hashed)
+        elif self.has_index:
+            pattern = Query(f"?s {stratum.tag.predicate} {stratum.tag.value} .")
+            spread = bind(self.reader.dialect.spread_query, pattern=pattern, limit=hashed).pattern
+            graphs = self.triples.scope.named
+            candidates = Query(f"GRAPH {graphs[0]} {spread.text}") if graphs else spread
+        else:
+            # The store's order is seldom random, so the runs reach from its first row to its last.
+            length = _CANDIDATES_PER_SUBJECT * wanted // _RUNS + 1
+            offsets = np.linspace(0, size - length, _RUNS).astype(int).tolist()
+            candidates = union([self._run(stratum, length, offset) for offset in offsets])
+        seed = zlib.crc32(repr(stratum).encode())
+        return bind("sampling/draw", candidates=candidates, seed=seed, limit=wanted)
+
+    def _run(self, stratum: Stratum, limit: int, offset: int = 0) -> Query:
+        pattern = self._pattern(stratum)
+        return bind("sampling/subjects", pattern=pattern, limit=limit, offset=offset).nested
+
+    def _pattern(self, stratum: Stratum) -> Query:
+        parts = [
+            self.triples.chosen.after(self.reader.dialect.subquery_first),
+            self._has(stratum.tag),
+        ]
+        if stratum.without:
+            lacked = self._has(stratum.without, "other")
+            parts.append(replace(lacked, text=f"FILTER NOT EXISTS {{ {lacked.text} }}"))
+        return joined("\n".join(part.text for part in parts), *parts)
+
+    def _has(self, tag: Tag, name: str = "own") -> Query:
+        end = f"?{name}" if tag.value == BARE else tag.value
+        return steps(self.triples.scope, tag.predicate, end, name)

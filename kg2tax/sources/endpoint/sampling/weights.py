@@ -1,0 +1,60 @@
+"""Estimates how many of a graph's subjects each drawn subject stands for."""
+
+import numpy as np
+from scipy.sparse import coo_array, csc_array, csr_array
+
+from kg2tax.model import Counts, Floats, Ints, Mask
+
+_ROUNDS = 40
+
+
+def estimate(members: Counts, seen: Ints, drawn: Ints, sizes: Ints, is_exact: Mask) -> Floats:
+    """The number of subjects with each tag set, of which `seen` were read.
+
+    `members` has a row for each tag set and a column for each stratum. From a stratum of `sizes`
+    subjects, or of more unless that `is_exact`, `drawn` were taken at random. A subject weighs the
+    inverse of its chance to be drawn at all. The weights are then scaled until they add up to each
+    stratum's size, which also mends much of what a biased draw got wrong.
+    """
+    totals = sizes.astype(np.float64)
+    for _ in range(_ROUNDS):
+        missed: Floats = np.log(np.maximum(1 - drawn / np.maximum(totals, 1), 1e-12))
+        weights = seen / np.maximum(-np.expm1(np.asarray(members @ missed)), 1e-12)
+        totals = np.where(is_exact, sizes, np.maximum(sizes, np.asarray(members.T @ weights)))
+    # Subjects that were read are certain, so only the estimate of the others is scaled.
+    is_whole = (members @ (is_exact & (drawn >= sizes)).astype(np.int64)) > 0
+    unseen = np.where(is_whole, 0, weights - seen)
+    wanted = np.maximum(sizes - members.T @ seen, 0)
+    by_stratum = csc_array(members)
+    rows_of = np.split(by_stratum.indices, by_stratum.indptr[1:-1])
+    largest_first = [at for at in np.argsort(-sizes, kind="stable") if drawn[at] < sizes[at]]
+    for _ in range(_ROUNDS):
+        for at in largest_first:
+            total = unseen[rows_of[at]].sum()
+            if total > 0 and (is_exact[at] or total < wanted[at]):
+                unseen[rows_of[at]] *= wanted[at] / total
+    return np.asarray(seen + unseen)
+
+
+def close_calls(
+    sets: Counts, weights: Floats, is_estimate: Mask, is_clustered: Mask
+) -> list[tuple[int, int]]:
+    """The pairs of a child and a parent that an exact count could decide, the most urgent first.
+
+    `is_estimate` marks the tags that were not read whole, and `is_clustered` those whose subjects
+    were drawn from a few runs, which may hide any number of exceptions.
+    """
+    shared = coo_array(sets.T @ csr_array(sets.multiply(weights[:, None])))
+    counts = np.asarray(sets.T @ weights)
+    child, parent = shared.coords
+    share, reverse = shared.data / counts[child], shared.data / counts[parent]
+    is_contained = share > 1 - 1e-9
+    kinds = [
+        is_contained & (reverse > 0.9),  # which of the two is the parent?
+        is_contained & is_clustered[child],
+        ~is_contained & (share > 0.5) & (share >= reverse),
+    ]
+    urgency = np.select(kinds, range(len(kinds)), len(kinds))
+    calls = np.flatnonzero((urgency < len(kinds)) & is_estimate[child] & (child != parent))
+    calls = calls[np.lexsort((counts[parent][calls], counts[child][calls], urgency[calls]))]
+    return list(zip(child[calls].tolist(), parent[calls].tolist(), strict=True))
