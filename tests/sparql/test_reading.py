@@ -60,7 +60,7 @@ def test_a_property_path_gives_the_tags_of_the_file(store, tmp_path):
     source, oracle = endpoint(store), from_file(tmp_path / "all.ttl")
     forwards = path_term([(ZOO["event"], False), (ZOO["gave"], False)])
     backwards = path_term([(ZOO["gave"], True), (ZOO["event"], True)])
-    for predicates in [(forwards,), (backwards,), (forwards, TYPE)]:
+    for predicates in [(forwards,), (backwards,), (forwards, TYPE), (forwards, backwards)]:
         assert_same_tags(source, oracle, Selection(predicates))
     assert_same_tags(source, oracle, Selection((forwards, TYPE), bare=True))
     assert_same_tags(source, oracle, Selection((forwards,), subject_class=ZOO["Object"]))

@@ -53,16 +53,17 @@ class TagTriples:
         is_list = subjects.text.startswith("VALUES")
         subjects = subjects if is_list else subjects.after(self.dialect.subquery_first)
         parts = [path_triples(scope, path, subjects) for path in predicates if path_steps(path)]
-        plain = [name for name in predicates if not path_steps(name)]
-        wanted: Value = plain
+        # A path's own IRI matches nothing. With it `?p` has several values, without which
+        # Virtuoso cannot group a union.
+        wanted: Value = predicates
         if not predicates:
             wanted = Query(f"FILTER(?p = {TYPE} || {not_reserved('p')})")
         elif is_list or (subjects.text and self.dialect.subquery_first):
-            wanted = one_of(plain)
-        if plain or not predicates:
-            query = scope.bind("tags/triples", subjects=subjects, p=wanted)
-            # Blazegraph fails on a group with a filter and a union inside another union.
-            parts.append(query.nested if parts else query.pattern)
+            wanted = one_of(predicates)
+        plain = scope.bind("tags/triples", subjects=subjects, p=wanted)
+        # Blazegraph fails on a group with a filter and a union inside another union.
+        if len(predicates) != 1 or not parts:
+            parts.append(plain.nested if parts else plain.pattern)
         triples = union(parts)
         if self.selection.bare:
             triples = scope.bind("tags/bare_triples", triples=triples).pattern
@@ -100,5 +101,5 @@ def steps(scope: Scope, predicate: Term, end: str = "?o", name: str = "step") ->
 
 def path_triples(scope: Scope, path: Term, subjects: Query) -> Query:
     return scope.bind(
-        "tags/path_triples", p=[path], subjects=subjects, steps=steps(scope, path)
+        "tags/path_triples", p=path, subjects=subjects, steps=steps(scope, path)
     ).pattern
