@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import block_diag, csr_array, hstack
 
 from kg2tax.model import Counts, Ints, Tag, TagSets
-from kg2tax.rdf.vocabulary import RECORD, RESERVED_STARTS, THING, TYPE
+from kg2tax.rdf.vocabulary import RESERVED_STARTS, THING, TYPE
 
 # Marks a row that describes no subject of the data, such as a class declaration.
 DROPPED = -1
@@ -32,11 +32,7 @@ def collect_tag_sets(
     """
     terms = np.array([value or predicate for predicate, value in tags], dtype=object)
     usable = np.array([not term.startswith(_NEVER_TAGS) for term in terms], dtype=np.bool_)
-    is_thing, is_record = terms == THING, terms == RECORD
-    described = np.asarray(rows @ (usable | is_thing)) > 0
-    if is_record.any():
-        described &= np.asarray(rows @ is_record) == 0
-        weights = weights * described
+    described = np.asarray(rows @ (usable | (terms == THING))) > 0
     frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
     order = sorted(frequent.tolist(), key=tags.__getitem__)
 

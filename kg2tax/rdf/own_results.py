@@ -103,8 +103,7 @@ def _fillers(marks: pl.DataFrame) -> pl.DataFrame:
     """What a result says of a class for want of a parent or a label."""
     classes = marks.filter(p=_SUBJECT_COUNT)["s"]
     names = pl.Series([literal(local_name(term)) for term in classes], dtype=pl.String)
-    labels = (_about(classes, predicate, names) for predicate in (LABEL, SKOS["prefLabel"]))
-    return pl.concat([_about(classes, SUBCLASS_OF, THING), *labels])
+    return pl.concat([_about(classes, SUBCLASS_OF, THING), _about(classes, LABEL, names)])
 
 
 def _declarations(marks: pl.DataFrame) -> pl.DataFrame:

@@ -58,7 +58,7 @@ def _pull_parser() -> Any:
 
 
 def _plain_root(document: Document) -> etree._Element | None:
-    """The root of a long document that pyoxigraph reads right by itself. Looking is quick."""
+    """The root, if the document is long and pyoxigraph reads it right by itself."""
     stream, head = document.stream, document.stream.peek()
     if document.is_member or len(head) < HEAD_BYTES // 2 or _ODD_START.search(head):
         return None
@@ -72,7 +72,7 @@ def _plain_root(document: Document) -> etree._Element | None:
 
 
 def _is_plain_and_whole(stream: BinaryIO) -> bool:
-    """Not with a comment or CDATA, which may cut a text, a Windows line end, or past a limit."""
+    """pyoxigraph fails on a comment or CDATA within a text, and keeps Windows line ends."""
     end, depth = stream.read(len(b"<?xml")), 0
     while piece := stream.read(_SCAN_BYTES):
         text = np.frombuffer(end[-1:] + piece, dtype=np.uint8)
