@@ -165,7 +165,7 @@ def target_endpoint(source: SourceLike, options: SourceOptions) -> "Endpoint":
         return connect(first, options, parse_iris(options.get("graphs", ())))
     update_url = options.get("update_endpoint")
     if not update_url:
-        raise UsageError("--to-graph needs a store. Name its update URL with --update-endpoint.")
+        raise UsageError("Writing a graph needs a store.", "Name its URL with `update_endpoint`.")
     return connect(update_url, options)
 
 
