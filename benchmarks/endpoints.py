@@ -79,6 +79,12 @@ endpoint.publish(Document(header, blocks), "<http://example.org/graphs/taxonomy>
 Result = tuple[str, Cost, Cost]
 
 
+def _store(kind: str, folder: str) -> Store:
+    """Unlike the tests, a benchmark gives Java its best compiler."""
+    options = {"short_lived": False} if kind.startswith(("fuseki", "blazegraph")) else {}
+    return STORES[kind](Path(folder), **options)
+
+
 def _cost(store: Store, command: tuple[object, ...], runs: int = 1) -> Cost:
     return measure(command, runs=runs, env={**os.environ, "KG2TAX_PASSWORD": store.password or ""})
 
@@ -111,14 +117,14 @@ def _writing(kind: str, arguments: argparse.Namespace) -> Result:
     """Each writer gets a fresh store, since a fuller one is slower."""
     costs = []
     for text in (_PUBLISH, _INSERT):
-        with tempfile.TemporaryDirectory() as folder, STORES[kind](Path(folder)) as store:
+        with tempfile.TemporaryDirectory() as folder, _store(kind, folder) as store:
             costs.append(_cost(store, _program(store, text, arguments.members)))
     return f"write, {arguments.members:,} memberships", costs[0], costs[1]
 
 
 def _results(kind: str, arguments: argparse.Namespace) -> Iterator[Result]:
     if {"read", "axioms"} & set(arguments.case):
-        with tempfile.TemporaryDirectory() as folder, STORES[kind](Path(folder)) as store:
+        with tempfile.TemporaryDirectory() as folder, _store(kind, folder) as store:
             yield from _reading(store, arguments)
     if "write" in arguments.case:
         yield _writing(kind, arguments)
