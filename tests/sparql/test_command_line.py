@@ -55,7 +55,11 @@ def test_dry_run_inspect_and_remove(store, url):
     run("induce", *url, "--to-graph", TARGET_IRI)
     size = store.sizes()[TARGET_IRI]
     survey = run_json("inspect", *url)
-    assert survey["candidates"] == run_json("inspect", EXAMPLE)["candidates"]
+    of_store, of_file = (
+        [{**candidate, "name": None} for candidate in found["candidates"]]  # a file has prefixes
+        for found in (survey, run_json("inspect", EXAMPLE))
+    )
+    assert of_store == of_file
     assert TARGET_IRI in json.dumps(survey["graphs"], ensure_ascii=False)
 
     assert "did not publish" in run("remove", *url, "--graph", DATA_GRAPH, status=1).stderr

@@ -81,8 +81,8 @@ def test_a_run_may_stop_before_any_update(empty_store, monkeypatch, name):
 
 @pytest.mark.parametrize("moment", [stages_members, publishes])
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
-def test_the_client_is_stopped_while_the_store_works(store, relay, moment, sent):
-    endpoint(store).publish(document("old"), TARGET)
+def test_the_client_is_stopped_while_the_store_works(usual_store, relay, moment, sent):
+    endpoint(usual_store).publish(document("old"), TARGET)
     reached, finished = threading.Event(), threading.Event()
 
     def behaviour(request, forward):
@@ -95,14 +95,14 @@ def test_the_client_is_stopped_while_the_store_works(store, relay, moment, sent)
         finally:
             finished.set()
 
-    client = start_client(relay(store, behaviour), "new", 3000)
+    client = start_client(relay(usual_store, behaviour), "new", 3000)
     _, complaints = client.communicate(timeout=120)
     assert client.returncode == -sent, complaints
     assert finished.wait(120)
-    assert clusters_in(store) in (OLD, {"new": 3000})
+    assert clusters_in(usual_store) in (OLD, {"new": 3000})
     if sent == signal.SIGINT:
-        assert working_graphs(store) == []
-    assert_next_run_recovers(store)
+        assert working_graphs(usual_store) == []
+    assert_next_run_recovers(usual_store)
 
 
 @pytest.mark.parametrize("name", ON_DISK)

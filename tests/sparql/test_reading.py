@@ -122,10 +122,10 @@ def test_the_survey_tells_data_from_system_graphs(store):
     assert (len(graphs) > len(own)) == isinstance(store, Virtuoso)
 
 
-def test_more_rows_than_a_row_cap_allows(store, tmp_path):
+def test_more_rows_than_a_row_cap_allows(usual_store, tmp_path):
     path = herd(tmp_path, 12_000, kinds=10_500)
-    store.load(path)
-    source, oracle = endpoint(store), from_file(path)
+    usual_store.load(path)
+    source, oracle = endpoint(usual_store), from_file(path)
     assert_same_tags(source, oracle, Selection())
     assert_same_pairs(source, oracle, ZOO["follows"])
     subjects = oracle.statements([LABEL], None)["s"].to_list()

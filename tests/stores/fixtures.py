@@ -47,6 +47,12 @@ def store(request, empty_store):
     return empty_store(request.param)
 
 
+@pytest.fixture(params=["oxigraph", "fuseki-memory", "virtuoso-debian", "virtuoso-7.2.16"])
+def usual_store(request, empty_store):
+    """Fewer stores, for tests that are costly or that vary what no store decides."""
+    return empty_store(request.param)
+
+
 @pytest.fixture
 def oxigraph(empty_store):
     return empty_store("oxigraph")
