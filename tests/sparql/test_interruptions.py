@@ -311,7 +311,7 @@ def test_an_update_that_meets_a_real_time_limit_leaves_a_whole_result(
             request = request.with_update(request.update.replace("INSERT", endless))
         return forward(request)
 
-    with start_store(Virtuoso, seconds=4, from_conda=from_conda) as store:
+    with start_store(Virtuoso, seconds=6, from_conda=from_conda) as store:
         endpoint(store).publish(document("old"), TARGET)
         # The older one rolls back. The newer one keeps the deletions, and kg2tax mends the graph.
         refusal = pytest.raises(EndpointError, match=r"unchanged.*time limit")

@@ -12,12 +12,14 @@ from kg2tax.sparql.binding import Query
 from tests.sparql.relay import Response
 from tests.sparql.samples import (
     AWKWARD,
+    TARGET,
     ZOO,
     assert_same_answers,
     assert_same_pairs,
     assert_same_tags,
     assert_same_use,
     comparable,
+    document,
     endpoint,
     from_file,
     herd,
@@ -216,6 +218,20 @@ def test_a_subject_query_with_a_limit_runs_first_on_blazegraph(empty_store, rela
     restricted = [request.query for request in front.requests if "LIMIT 20\n" in request.query]
     assert restricted
     assert all('optimizer> "None"' in query for query in restricted)
+
+
+def test_a_store_that_cannot_list_its_graphs_in_time_is_read_and_written(store, relay):
+    store.load(AWKWARD)
+
+    def behaviour(request, forward):
+        lists = re.search(r"GRAPH \?graph \{ (\?s \?p \?o )?\}", request.query)
+        return Response(504) if lists and "LIMIT" not in request.query else forward(request)
+
+    front = relay(store, behaviour)
+    endpoint(front).publish(document("first"), TARGET)
+    assert_same_tags(endpoint(front), from_file(AWKWARD), Selection((), bare=True))
+    with pytest.raises(IncompleteResultError, match="`sample=50`"):
+        endpoint(front).survey()
 
 
 def adding(store, number):

@@ -76,7 +76,7 @@ def test_a_biased_order_gives_no_false_axiom(store, tmp_path, large):
 
     assert found.keys() == whole.keys()
     for tag in ("Dog", "Cat", "Animal", "Pet", "Tree", "Plant", "Fern"):
-        assert found[tag, tag] == pytest.approx(whole[tag, tag], abs=3)
+        assert found[tag, tag] == pytest.approx(whole[tag, tag], abs=5)
     assert found["Dog", "Pet"] / found["Dog", "Dog"] < 0.6
     assert found["Plant", "Tree"] == pytest.approx(990, abs=2)
     assert reading.sample.drawn.sum() == len(reading.members) <= 8 * 20

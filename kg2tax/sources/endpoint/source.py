@@ -20,6 +20,7 @@ from kg2tax.sources.endpoint.signatures import SignatureReader
 from kg2tax.sources.endpoint.tags import joins_subjects, property_use, reading_of, tags_by_links
 from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
 from kg2tax.sparql.client import Client
+from kg2tax.sparql.failures import TimeLimitError
 from kg2tax.sparql.publish.publisher import GraphChange, Publisher
 from kg2tax.sparql.publish.staging import WORKING_GRAPHS
 from kg2tax.sparql.publish.writer import Writer
@@ -102,11 +103,15 @@ class Endpoint:
 
     def survey(self) -> Survey:
         self._progress("Counting", 0, None)
-        return Survey(
-            Catalogue(self._reader).summaries(),
-            self._reader.count(self._scope.bind("survey/subjects")),
-            reads.predicate_summaries(self._reader, self._scope),
-        )
+        scope = self._scope
+        try:
+            return Survey(
+                Catalogue(self._reader).summaries(),
+                self._reader.count(scope.bind("survey/subjects")),
+                reads.predicate_summaries(self._reader, scope),
+            )
+        except TimeLimitError as error:
+            raise replace(error, advice="Look at a sample instead, with `sample=50`.") from None
 
     def check_target(self, graph: Term) -> None:
         """Raise now what `publish` would raise later, as far as that is quick to find out."""

@@ -14,7 +14,8 @@ from kg2tax.model import Term
 from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import bind, bind_known
 from kg2tax.sparql.publish.writer import Writer
-from kg2tax.sparql.scope import has_triples, named_graphs, scanning
+from kg2tax.sparql.reader import Table
+from kg2tax.sparql.scope import has_triples, scanning
 
 WORKING_GRAPHS = _STAGING, _LOCK = ("<urn:kg2tax:staging:", "<urn:kg2tax:lock:")
 
@@ -69,7 +70,7 @@ class Staging:
     def others(self) -> list["Staging"]:
         """Every other run on this target that has left a graph in the store."""
         starts = tuple(f"{start}{self._target_key}:" for start in WORKING_GRAPHS)
-        graphs = named_graphs(self.writer.reader)
+        graphs = self.writer.reader.read(Table(bind("publish/working_graphs"), ["graph"]))["graph"]
         runs = {self.owner_of(graph) for graph in graphs if graph.startswith(starts)}
         return sorted(runs - {self}, key=lambda run: run.name)
 

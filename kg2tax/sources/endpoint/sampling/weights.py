@@ -1,11 +1,12 @@
 """Estimates how many of a graph's subjects each drawn subject stands for."""
 
 import numpy as np
-from scipy.sparse import coo_array, csc_array, csr_array
+from scipy.sparse import coo_array, csr_array
 
 from kg2tax.model import Counts, Floats, Ints, Mask
 
 _ROUNDS = 40
+_LOG_BOUND, _LARGEST_LOG = 5, 40
 
 
 def estimate(members: Counts, seen: Ints, drawn: Ints, sizes: Ints, is_exact: Mask) -> Floats:
@@ -25,15 +26,43 @@ def estimate(members: Counts, seen: Ints, drawn: Ints, sizes: Ints, is_exact: Ma
     is_whole = (members @ (is_exact & (drawn >= sizes)).astype(np.int64)) > 0
     unseen = np.where(is_whole, 0, weights - seen)
     wanted = np.maximum(sizes - members.T @ seen, 0)
-    by_stratum = csc_array(members)
-    rows_of = np.split(by_stratum.indices, by_stratum.indptr[1:-1])
-    largest_first = [at for at in np.argsort(-sizes, kind="stable") if drawn[at] < sizes[at]]
-    for _ in range(_ROUNDS):
-        for at in largest_first:
-            total = unseen[rows_of[at]].sum()
-            if total > 0 and (is_exact[at] or total < wanted[at]):
-                unseen[rows_of[at]] *= wanted[at] / total
-    return np.asarray(seen + unseen)
+    return np.asarray(seen + _raked(members, unseen, wanted, is_exact))
+
+
+def _raked(members: Counts, weights: Floats, totals: Ints, is_exact: Mask) -> Floats:
+    """Gives each stratum the factor with which its weights add up to its total, or to more.
+
+    Scaling one stratum after another would take thousands of rounds where two nearly coincide.
+    """
+    # Slow to import, and only a sample needs it.
+    from scipy.optimize import minimize
+
+    free = np.flatnonzero(members.T @ weights)
+    if not len(free):
+        return weights
+    strata, targets = members[:, free].astype(np.float64), totals[free]
+    unit = np.sqrt(targets + 1)  # gives large and small strata the same curvature
+
+    def scaled(logs: Floats) -> Floats:
+        return np.asarray(weights * np.exp(np.minimum(strata @ (logs / unit), _LARGEST_LOG)))
+
+    def loss(logs: Floats) -> tuple[float, Floats]:
+        found = scaled(logs)
+        return found.sum() - logs / unit @ targets, (strata.T @ found - targets) / unit
+
+    # The bounds matter where the sample cannot meet all the totals at once.
+    limits = list(zip(-_LOG_BOUND * unit * is_exact[free], _LOG_BOUND * unit, strict=True))
+    start = np.zeros(len(free))
+    best = minimize(
+        loss,
+        start,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=limits,
+        tol=1e-12,
+        options={"maxiter": 1000},
+    )
+    return scaled(best.x)
 
 
 def close_calls(
