@@ -37,14 +37,16 @@ def _raked(members: Counts, weights: Floats, totals: Ints, is_exact: Mask) -> Fl
     # Slow to import, and only a sample needs it.
     from scipy.optimize import minimize
 
-    free = np.flatnonzero(members.T @ weights)
+    free = np.flatnonzero(np.asarray(members.T @ weights))
     if not len(free):
         return weights
     strata, targets = members[:, free].astype(np.float64), totals[free]
     unit = np.sqrt(targets + 1)  # gives large and small strata the same curvature
 
     def scaled(logs: Floats) -> Floats:
-        return np.asarray(weights * np.exp(np.minimum(strata @ (logs / unit), _LARGEST_LOG)))
+        return np.asarray(
+            weights * np.exp(np.asarray(strata @ (logs / unit)).clip(max=_LARGEST_LOG))
+        )
 
     def loss(logs: Floats) -> tuple[float, Floats]:
         found = scaled(logs)
