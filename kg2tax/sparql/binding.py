@@ -83,7 +83,7 @@ def placed(pattern: str, place: Placement) -> Query:
 
 
 def bind_known(name: str, /, **values: Value) -> Query:
-    """As `bind`, for a file that each dialect chooses, and that need not use every value."""
+    """As `bind`, for one of several files, which need not all use every value."""
     lines = _MARKED_LINE.findall(_template(name))
     known = {parameter for _, _, names in lines for parameter in names.split()}
     return bind(name, **{key: value for key, value in values.items() if key in known})

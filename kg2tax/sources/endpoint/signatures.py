@@ -18,13 +18,12 @@ from kg2tax.model import Counts, Ints, Progress, Tag
 from kg2tax.rdf.terms import is_literal
 from kg2tax.sources.endpoint.patterns import TagTriples
 from kg2tax.sources.endpoint.tag_encoding import TagEncoding, can_have_keys, keyed, spelled_out
-from kg2tax.sparql.binding import NOTHING, Query, bind
+from kg2tax.sparql.binding import NOTHING, Query, bind, bind_known
 from kg2tax.sparql.decoding import BLANK_STARTS, INVALID, UNNAMED, validated
 from kg2tax.sparql.reader import ChangedError, Reader, Table, numbers
 from kg2tax.tag_sets import incidence
 
 _SLICE_COUNTS = (4, 16, 64, 256)
-_NAMED_SUBJECT = 'IF(isBlank(?s), "_:", STR(?s))'
 
 
 @dataclass(frozen=True)
@@ -150,7 +149,7 @@ class SignatureReader:
             if is_whole(groups):
                 return groups
         if self._with_subjects:
-            lines = _as_lines(_NAMED_SUBJECT, tagged)
+            lines = _as_lines(self._reader.dialect.subject_text, tagged)
         else:
             lines = _as_lines("STR(?size)", bind("tags/sets", tagged=tagged).nested)
         parsed = partial(_groups_of_lines, with_subjects=self._with_subjects)
@@ -158,7 +157,8 @@ class SignatureReader:
 
     def _plain_groups(self, tagged: Query) -> pl.DataFrame:
         name = "tags/sets_with_subjects" if self._with_subjects else "tags/sets"
-        rows = self._reader.client.select(bind(name, tagged=tagged))
+        subject = Query(self._reader.dialect.subject_text)
+        rows = self._reader.client.select(bind_known(name, tagged=tagged, subject=subject))
         columns = ["tags", "size", "subjects"][: 2 + self._with_subjects]
         cells = {column: [row.get(column, {}).get("value") for row in rows] for column in columns}
         groups = pl.DataFrame(cells, dict.fromkeys(columns, pl.String))

@@ -32,6 +32,7 @@ class Dialect:
     # What to put before a subquery so that it runs before the patterns that follow it.
     subquery_first: str = ""
     slice_order: str = ""  # where groups come in another order each time
+    subject_text: str = 'IF(isBlank(?s), "_:", STR(?s))'
     percent_encoding: str = "ENCODE_FOR_URI({})"  # at least of white space and the percent sign
     # What to put before a query or update that goes through a whole graph.
     scan_prologue: str = ""
