@@ -1,121 +1,161 @@
-"""Scores both methods against every gold taxonomy in a folder, and prints Markdown tables.
+"""Scores the methods against the public gold taxonomies, and prints Markdown tables.
 
-python -m benchmarks.quality DATA_FOLDER [--damaged]
+python -m benchmarks.quality DATA WORK [TABLE...]
+
+WORK is the folder that `python -m training` filled. Each set is scored with the weights that were
+built without its family.
 """
 
 import argparse
+import csv
 import gzip
 import random
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
 import kg2tax
-from kg2tax.commands.evaluate import Scores
-from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.taxonomy import weights
+from training.corpus import AS_PUBLISHED, FOLDS, WITH_ANCESTORS, family_of
 
-_GOLD = ".gold.nt.gz"
-# The share of subjects that each kind of damage keeps, and the share of their ancestors.
-_DAMAGE = {
-    "A fifth of the subjects": (0.2, 1.0),
-    "20% of ancestors dropped": (1.0, 0.8),
-    "50% of ancestors dropped": (1.0, 0.5),
+_SHIPPED = weights.SHIPPED
+_SUBCLASS_OF = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
+
+
+@dataclass(frozen=True)
+class Sets:
+    data: Path
+    work: Path
+
+    def held_out(self, name: str) -> tuple[Path, Path]:
+        """Switches to the weights that never saw this set, and gives its graph and its gold."""
+        folds = [fold for fold in FOLDS if family_of(name) in fold]
+        weights.SHIPPED = self.work / "-".join(("without", *folds[0])) if folds else _SHIPPED
+        folder = self.data / "taxonomy"
+        return folder / f"{name}.nt.gz", folder / f"{name}.gold.nt.gz"
+
+
+def axioms(sets: Sets, names: Sequence[str]) -> Iterator[str]:
+    titles = [
+        "Written",
+        "Right",
+        "Right per gold edge",
+        "Hie-F1",
+        "Best guess, Hie-F1",
+        "Calibration error",
+        "`smict`, Hie-F1",
+        "`smict`, right",
+    ]
+    rows = []
+    for name in names:
+        graph, gold = sets.held_out(name)
+        auto, smict = kg2tax.evaluate(graph, gold), kg2tax.evaluate(graph, gold, method="smict")
+        assert auto.best_guess and auto.calibration_error is not None
+        right = auto.axioms - auto.wrong_axioms
+        rows.append(
+            [
+                auto.axioms,
+                right / max(auto.axioms, 1),
+                right / len(_edges(gold)),
+                auto.hie_f1,
+                auto.best_guess.hie_f1,
+                auto.calibration_error,
+                smict.hie_f1,
+                1 - smict.wrong_axioms / smict.axioms if smict.axioms else 0.0,
+            ]
+        )
+    return _table(titles, names, rows)
+
+
+def placements(sets: Sets) -> Iterator[str]:
+    """The gold is given as the ontology, less the parents of a fifth of its leaves."""
+    rows = []
+    for name in AS_PUBLISHED:
+        graph, gold = sets.held_out(name)
+        edges, parents = _edges(gold), defaultdict(set)
+        for child, parent in edges:
+            parents[child].add(parent)
+        leaves = sorted(set(parents).difference(parent for _, parent in edges))
+        places: list[int] = []
+        # Small sets are drawn several times, or a few leaves would decide their figure.
+        for seed in range(min(5, 1 + 1000 // len(leaves))):
+            hidden = set(random.Random(seed).sample(leaves, len(leaves) // 5))
+            with tempfile.TemporaryDirectory() as folder:
+                ontology = Path(folder) / "ontology.nt"
+                lines = (
+                    f"<{low}> {_SUBCLASS_OF} <{high}> .\n"
+                    for low, high in edges
+                    if low not in hidden
+                )
+                ontology.write_text("".join(lines), "utf-8")
+                result = kg2tax.induce(graph, ontology=ontology, axioms_only=True)
+                result.save_table(Path(folder) / "table.tsv")
+                offered = _offered(Path(folder) / "table.tsv")
+            for leaf in hidden:
+                right = (at for at, parent in enumerate(offered[leaf]) if parent in parents[leaf])
+                places.append(next(right, 5))
+        rows.append(
+            [len(places), mean(at == 0 for at in places) * 1.0, mean(at < 5 for at in places) * 1.0]
+        )
+    return _table(["Leaves placed", "True parent first", "Among five"], AS_PUBLISHED, rows)
+
+
+def new_classes(sets: Sets) -> Iterator[str]:
+    names = ("dbpedia-leaf", "brick", "schemaorg")
+    scores = (kg2tax.evaluate(*sets.held_out(name), new_classes=True) for name in names)
+    return _table(
+        ["Triplet agreement"], names, [[each.triplet_agreement or 0.0] for each in scores]
+    )
+
+
+_TABLES = {
+    "published": lambda sets: axioms(sets, AS_PUBLISHED),
+    "ancestors": lambda sets: axioms(sets, WITH_ANCESTORS),
+    "placements": placements,
+    "new-classes": new_classes,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help=f"holds NAME.nt.gz and NAME{_GOLD}, at any depth")
-    parser.add_argument(
-        "--damaged", action="store_true", help="score thinned copies of the graphs instead"
-    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"of {', '.join(_TABLES)}")
     arguments = parser.parse_args()
-    golds = {gold.name.removesuffix(_GOLD): gold for gold in arguments.folder.rglob(f"*{_GOLD}")}
-    if not golds:
-        parser.error(f"{arguments.folder} holds no file named NAME{_GOLD}")
-    sets = [(name, gold.with_name(f"{name}.nt.gz"), gold) for name, gold in sorted(golds.items())]
-    for line in damage_table(sets) if arguments.damaged else quality_table(sets):
-        print(line, flush=True)
+    for table in arguments.tables or _TABLES:
+        print(*_TABLES[table](Sets(arguments.data, arguments.work)), "", sep="\n", flush=True)
 
 
-def quality_table(sets: Sequence[tuple[str, Path, Path]]) -> Iterator[str]:
-    """Each cell has `auto` first, then `smict` at its default α."""
-    yield from _header(["Set", "Hie-F1", "smict, best α", "Wrong axioms", "Sub-F1", "Tag-F1"])
-    ratios, grouped = [], []
-    for name, graph, gold in sets:
-        auto, smict, best = _scores(graph, gold)
-        if auto.triplet_agreement is not None:
-            grouped.append(f"Triplet agreement on {name}: {auto.triplet_agreement:.3f}.")
-            continue
-        if smict.wrong_axioms:
-            ratios.append(auto.wrong_axioms / smict.wrong_axioms)
-        both = (auto, smict)
+def _edges(gold: Path) -> list[tuple[str, str]]:
+    with gzip.open(gold, "rt", encoding="utf-8") as lines:
+        return [(low[1:-1], high[1:-1]) for low, _, high, _ in map(str.split, lines)]
+
+
+def _offered(table: Path) -> defaultdict[str, list[str]]:
+    offered = defaultdict(list)
+    with table.open(encoding="utf-8", newline="") as lines:
+        for row in csv.DictReader(lines, delimiter="\t"):
+            offered[row["child"]].append(row["parent"])
+    return offered
+
+
+def _table(
+    titles: Sequence[str], names: Iterable[str], rows: Sequence[Sequence[float]]
+) -> Iterator[str]:
+    yield _row(["Set", *titles])
+    yield "|---" * (len(titles) + 1) + "|"
+    for name, row in zip(names, rows, strict=True):
         yield _row(
-            [
-                name,
-                " / ".join(f"{scores.hie_f1:.3f}" for scores in both),
-                f"{best.hie_f1:.3f} at {best.alpha}",
-                " / ".join(f"{scores.wrong_axioms:,} of {scores.axioms:,}" for scores in both),
-                " / ".join(f"{scores.sub_f1:.3f}" for scores in both),
-                " / ".join(f"{scores.tag_f1:.3f}" for scores in both),
-            ]
+            [name, *(f"{cell:,}" if isinstance(cell, int) else f"{cell:.3f}" for cell in row)]
         )
-    yield ""
-    if ratios:
-        yield f"Wrong axioms of auto over those of smict, averaged over sets: {mean(ratios):.2f}."
-    yield from grouped
-
-
-def damage_table(sets: Sequence[tuple[str, Path, Path]]) -> Iterator[str]:
-    """Each cell has the Hie-F1 of `auto`, then that of `smict` at its best α."""
-    yield from _header(["Set", *_DAMAGE])
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder) / "damaged.nt"
-        for name, graph, gold in sets:
-            cells = []
-            for subjects, ancestors in _DAMAGE.values():
-                copy.write_text("".join(_damaged(graph, gold, subjects, ancestors)), "utf-8")
-                auto, _, best = _scores(copy, gold)
-                if auto.triplet_agreement is None:
-                    cells.append(f"{auto.hie_f1:.3f} / {best.hie_f1:.3f}")
-            if len(cells) == len(_DAMAGE):
-                yield _row([name, *cells])
-
-
-def _scores(graph: Path, gold: Path) -> tuple[Scores, Scores, Scores]:
-    smict = kg2tax.evaluate(graph, gold, method="smict", sweep=True)
-    return kg2tax.evaluate(graph, gold), smict, max(smict.sweep, key=lambda at: at.hie_f1)
-
-
-def _damaged(graph: Path, gold: Path, subjects: float, ancestors: float) -> Iterator[str]:
-    """The graph with a share of its subjects, and of those types that another type implies."""
-    parents = defaultdict(set)
-    for child, _, parent in _triples(gold):
-        parents[child].add(parent)
-    types = defaultdict(list)
-    for subject, predicate, value in _triples(graph):
-        if predicate == TYPE:
-            types[subject].append(value)
-        else:
-            yield f"{subject} {predicate} {value} .\n"
-    rng = random.Random(0)
-    for subject, tags in types.items():
-        if rng.random() < subjects:
-            implied = {parent for tag in tags for parent in parents[tag]}
-            kept = (tag for tag in tags if tag not in implied or rng.random() < ancestors)
-            yield from (f"{subject} {TYPE} {tag} .\n" for tag in kept)
-
-
-def _triples(path: Path) -> Iterator[list[str]]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        yield from (line.rstrip().removesuffix(" .").split(" ", 2) for line in lines)
-
-
-def _header(titles: Sequence[str]) -> Iterator[str]:
-    yield _row(titles)
-    yield "|---" * len(titles) + "|"
+    means = (
+        "" if isinstance(column[0], int) else f"**{mean(column):.3f}**"
+        for column in zip(*rows, strict=True)
+    )
+    yield _row(["**Mean**", *means])
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -36,9 +36,10 @@ def row_of_entries(matrix: "csr_array[Any]") -> Ints:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
-def row_blocks(matrix: Counts) -> Iterator[tuple[int, int]]:
-    """Ranges of rows that hold about `BLOCK` entries each."""
-    cuts = np.searchsorted(matrix.indptr, np.arange(BLOCK, matrix.nnz, BLOCK))
+def row_blocks(matrix: Counts, entries: int | None = None) -> Iterator[tuple[int, int]]:
+    """Ranges of rows that hold about so many entries each, by default `BLOCK`."""
+    step = entries or BLOCK
+    cuts = np.searchsorted(matrix.indptr, np.arange(step, matrix.nnz, step))
     return pairwise(sorted({0, *cuts.tolist(), matrix.shape[0]}))
 
 

@@ -35,11 +35,17 @@ class ClusterScores:
 
 @dataclass(frozen=True)
 class CalibrationBin:
-    """The first candidates whose probabilities lie in one fifth of the scale."""
+    """The first candidates whose probabilities lie in one fifth of the scale.
+
+    Attributes:
+        candidates: How many there are.
+        probability: Their mean probability.
+        right: The share of them that the gold entails.
+    """
 
     candidates: int
-    probability: float  # their mean
-    right: float  # the share that the gold entails
+    probability: float
+    right: float
 
 
 def calibration(

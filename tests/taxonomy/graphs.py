@@ -5,6 +5,8 @@ import numpy as np
 from kg2tax.dag import taxonomy_of
 from kg2tax.model import Tag
 from kg2tax.tag_sets import collect_tag_sets, incidence
+from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.observations import Observations
 
 
 def tag_sets_of(subjects):
@@ -20,6 +22,25 @@ def tag_sets_of(subjects):
     tags = [Tag("<type>", term) for term in column]
     tag_sets, _ = collect_tag_sets(tags, rows, np.ones(len(subjects), dtype=np.int64))
     return tag_sets, [tag.value[1:-1] for tag in tag_sets.tags]
+
+
+def observations_of(subjects, classes=(), known=(), rejected=(), **others):
+    """`classes` have no subjects. `known` and `rejected` are pairs of names."""
+    tag_sets, names = tag_sets_of(subjects)
+    names += classes
+    known, rejected = (
+        np.array([[names.index(end) for end in edge] for edge in edges], dtype=np.int64).reshape(
+            -1, 2
+        )
+        for edges in (known, rejected)
+    )
+    return Observations(
+        tag_sets, cooccurrence(tag_sets), names, known=known, rejected=rejected, **others
+    )
+
+
+def one_type_each(*names, each=8):
+    return [{name} for name in names for _ in range(each)]
 
 
 def typed(**counts):

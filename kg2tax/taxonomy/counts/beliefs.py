@@ -52,6 +52,7 @@ class Beliefs:
     pairs: Pairs  # the candidates that stayed in the running, owl:Thing among them
     belief: Floats  # sums to 1 for each child
     swayed_by_name: Mask  # pairs that have the name on their side, and without it would not lead
+    chance: float = 0.0  # from 0 to 1: how readily a tag lies inside another by chance
 
 
 def weigh_parents(tag_sets: TagSets, ordering: Ordering, names: Names) -> Beliefs:
@@ -80,7 +81,8 @@ def weigh_parents(tag_sets: TagSets, ordering: Ordering, names: Names) -> Belief
             pairs, score, named = pairs[kept], score[kept], named[kept]
             meetings = restricted(meetings, kept)
         belief = _normalised(pairs, score)
-    return Beliefs(pairs, belief, named & (_behind(pairs, score - _NAME_ODDS * named) > 0))
+    swayed = named & (_behind(pairs, score - _NAME_ODDS * named) > 0)
+    return Beliefs(pairs, belief, swayed, _chance(usual_overlap))
 
 
 def _first_guess(tag_sets: TagSets, ordering: Ordering, counts: Ints) -> tuple[Pairs, Floats]:

@@ -1,71 +1,66 @@
-"""Names each group of classes after the links that set it apart."""
+"""Names groups of classes, and claims nothing that a member lacks."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from kg2tax.dag import ancestors
-from kg2tax.model import TOP, Floats, Ints, Link
-from kg2tax.taxonomy.grouping.likeness import Weights
+from kg2tax.model import TOP, Ints
+from kg2tax.taxonomy.evidence.hypernyms import Hypernyms
+from kg2tax.taxonomy.weights import English
+from kg2tax.taxonomy.words import phrase_of, phrases_of
 
-_MOST_LINKS = 3
+_MOST_LISTED = 3
 
 
-def telling_links(tree: Ints, usage: Weights) -> list[tuple[int, ...]]:
-    """For each group, the links that its classes use most above the others under its parent.
+def label_groups(
+    parent: Ints, names: Sequence[str], subjects: Ints, english: English | None
+) -> list[str]:
+    """A label for each entry of `parent` beyond the `names`. Groups come before their subgroups.
 
-    A group that has nothing to add to its parent's links gets none.
+    It is the narrowest noun that the dictionary has for all the members and for no class beside
+    them, or else a list of the largest members.
     """
-    count = usage.shape[0]
-    child = np.flatnonzero(tree != TOP)
-    members = ancestors(len(tree), child, tree[child])[:count, count:].T.tocsr()
-    # One more row, for all the classes, is the row that `TOP` indexes.
-    sums = np.vstack(
-        [(members.astype(np.float64) @ usage).toarray(), np.asarray(usage.sum(axis=0))]
-    )
-    sizes = np.append(np.diff(members.indptr), count)
+    named, child = len(names), np.flatnonzero(parent != TOP)
+    members = ancestors(len(parent), child, parent[child])[:named, named:].T.tocsr()
+    # Only those that were grouped as they are, and not the classes gathered under them by name.
+    direct = parent[:named] >= named
+    phrases = phrases_of(names)
+    hypernyms = Hypernyms(phrases, english) if english else None
+    taken = {phrase.words for phrase in phrases}
+    # What stands for each class or group in the list that names the group above it.
+    spokesmen = dict(enumerate(names))
+    sizes = np.append(subjects, np.asarray(members @ (subjects * direct)))
+    labels: dict[int, str] = {}
+    for group in reversed(range(named, len(parent))):
+        inside = members[[group - named]].indices.astype(np.int64)
+        inside = inside[direct[inside]]
+        outside = np.setdiff1d(np.flatnonzero(direct), inside)
+        nouns = hypernyms.in_common(inside, outside) if hypernyms else []
+        label = next((noun for noun in nouns if phrase_of(noun).words not in taken), "")
+        taken.add(phrase_of(label).words)
+        parts = np.flatnonzero(parent == group)
+        listed = [
+            spokesmen[part] for part in parts[np.argsort(-sizes[parts], kind="stable")].tolist()
+        ]
+        spokesmen[group] = label[:1].upper() + label[1:] or listed[0]
+        whole = len(listed) <= _MOST_LISTED and all(
+            part < named or labels[part] == spokesmen[part] for part in parts.tolist()
+        )
+        labels[group] = spokesmen[group] if label else _listing(listed[:_MOST_LISTED], whole=whole)
+    return _distinct([labels[group] for group in sorted(labels)])
 
-    links: list[tuple[int, ...]] = []
-    for group, parent in enumerate(tree[count:].tolist()):
-        around = TOP if parent == TOP else parent - count
-        others = (sums[around] - sums[group]) / (sizes[around] - sizes[group])
-        # No class counts for more than 1, so a larger sum means that several use the link.
-        contrast = np.where(sums[group] > 1, sums[group] / sizes[group] - others, 0).round(9)
-        best = _strongest(contrast)
-        if parent != TOP and set(best) <= set(links[around]):
-            contrast[list(links[around])] = 0
-            best = _strongest(contrast)
-        links.append(best)
-    return links
+
+def _distinct(labels: Sequence[str]) -> list[str]:
+    """Numbers the repeats, since a label also identifies its class."""
+    repeats = [labels[:at].count(label) for at, label in enumerate(labels)]
+    return [f"{label} ({n + 1})" if n else label for label, n in zip(labels, repeats, strict=True)]
 
 
-def _strongest(contrast: Floats) -> tuple[int, ...]:
-    best = np.argsort(-contrast, kind="stable")[:_MOST_LINKS]
-    return tuple(best[(contrast[best] > 0) & (contrast[best] >= contrast.max() / 2)].tolist())
-
-
-def label_of(links: Sequence[tuple[Link, str]]) -> str:
-    """A phrase for things with any of these links, each given with its name.
-
-    >>> label_of([(Link("<a>", False), "genre"), (Link("<b>", True), "author")])
-    'Things with genre, or targets of author'
+def _listing(names: Sequence[str], *, whole: bool) -> str:
     """
-    phrases = []
-    for opening, incoming in (("things with", False), ("targets of", True)):
-        names = list(dict.fromkeys(name for link, name in links if link.incoming == incoming))
-        if names:
-            listed = " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-            phrases.append(f"{opening} {listed}")
-    label = ", or ".join(phrases)
-    return label[0].upper() + label[1:]
-
-
-def distinct_labels(labels: Sequence[str]) -> tuple[str, ...]:
-    """Number the repeats, since each label also identifies its class."""
-    seen: Counter[str] = Counter()
-    numbered = []
-    for label in labels:
-        seen[label] += 1
-        numbered.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
-    return tuple(numbered)
+    >>> _listing(["Album", "Single", "Song"], whole=True), _listing(["Bay", "Lake"], whole=False)
+    ('Album, Single or Song', 'Bay, Lake or similar')
+    """
+    *first, last = names if whole else [*names, "similar"]
+    return f"{', '.join(first)} or {last}"

@@ -1,7 +1,6 @@
-"""How alike two classes are in the properties that their subjects use."""
+"""How alike two classes are in the properties that their subjects use, and in their names."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -9,9 +8,9 @@ from scipy.sparse import csr_array, hstack
 from kg2tax.model import Counts, Floats, Ints, Mask, PropertyUse
 from kg2tax.segments import row_of_entries
 from kg2tax.tag_sets import incidence
+from kg2tax.taxonomy.pairs import Weights
+from kg2tax.taxonomy.vectors import unit
 from kg2tax.taxonomy.words import words_of
-
-Weights: TypeAlias = "csr_array[np.float64]"
 
 # That a class uses a property at all says more than how often it does.
 _FLATTENING = 0.2
@@ -40,15 +39,19 @@ def profiles(counts: Ints, use: PropertyUse, link_names: Sequence[str]) -> Weigh
     shape = (len(families), len(family_of))
     by_family = use.subjects @ incidence(np.arange(len(families)), np.array(families), shape)
     vectors = strengths(counts, hstack([use.subjects, by_family], format="csr"))
+    users = np.bincount(vectors.indices)[vectors.indices]
+    # A property that every class uses tells them nothing apart.
+    vectors.data *= np.log((len(counts) + 1) / users)
     rows = row_of_entries(vectors)
     vectors.data /= np.sqrt(np.bincount(rows, vectors.data**2))[rows]
     return vectors
 
 
-def distances(profile: Weights) -> Floats:
+def distances(profile: Weights, meanings: Sequence[Floats]) -> Floats:
     """Distances from 0 to 2. Two classes are close if they resemble the same classes.
 
     Related classes often share no link directly, since each shows only a few of its kind's.
+    The `meanings` of their names, as vectors, together count as much as the properties.
     """
     likeness = np.sqrt((profile @ profile.T).toarray())
     # A class's perfect likeness to itself would drown out the rest.
@@ -58,9 +61,10 @@ def distances(profile: Weights) -> Floats:
     totals = likeness.sum(axis=1)
     usual = totals / totals.sum()
     leaning = ((likeness / totals[:, np.newaxis] - usual) / np.sqrt(usual)).round(_DECIMALS)
-    lengths = np.linalg.norm(leaning, axis=1, keepdims=True)
-    leaning /= np.where(lengths > 0, lengths, 1)
-    return np.asarray(np.maximum(1 - leaning @ leaning.T, 0).round(_DECIMALS))
+    views = [unit(leaning), *(unit(unit(each) - unit(each).mean(axis=0)) for each in meanings)]
+    shares = [len(meanings) or 1] + [1] * len(meanings)
+    cosines = np.average([view @ view.T for view in views], axis=0, weights=shares)
+    return np.asarray(np.maximum(1 - cosines, 0).round(_DECIMALS))
 
 
 def nearest(profile: Weights, anchors: Weights) -> tuple[Ints, Mask]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kg2tax.model import TOP, Floats, Ints, Mask
-from kg2tax.taxonomy.grouping.likeness import Weights
+from kg2tax.taxonomy.pairs import Weights
 
 MOST_LEVELS = 4
 # What a group must be worth, per pair of classes in the whole tree.
@@ -50,14 +50,6 @@ def nest(distances: Floats, usage: Weights) -> Ints:
         if kept:
             groups.append(node)
     return above[[*range(count), *groups]]
-
-
-def without_groups(tree: Ints, dropped: Mask) -> Ints:
-    """The tree with the marked groups dissolved into their parents."""
-    kept = np.append(np.ones(len(tree) - len(dropped), dtype=np.bool_), ~dropped)
-    for _ in range(MOST_LEVELS):
-        tree = np.where((tree == TOP) | kept[tree], tree, tree[tree])
-    return np.where(tree == TOP, TOP, np.cumsum(kept)[tree] - 1)[kept]
 
 
 def _has_own_link(halves: Ints, members: Floats, usage: Weights) -> Mask:

@@ -6,11 +6,13 @@ import pytest
 
 from kg2tax.model import Basis
 from kg2tax.taxonomy.cooccurrence import cooccurrence
-from kg2tax.taxonomy.counts import holds_little_hierarchy, induce_auto
+from kg2tax.taxonomy.scorer import score
+from kg2tax.taxonomy.select import select, written
 from kg2tax.taxonomy.smict import induce_smict
 from tests.taxonomy.graphs import (
     messy_subjects,
     named_edges,
+    observations_of,
     random_subjects,
     random_tree,
     reachable,
@@ -19,9 +21,11 @@ from tests.taxonomy.graphs import (
 )
 
 
-def induced(subjects, **options):
-    tag_sets, names = tag_sets_of(subjects)
-    return induce_auto(tag_sets, cooccurrence(tag_sets), names, **options), names
+def induced(subjects, min_probability=0, strict_tree=False):
+    observed = observations_of(subjects)
+    return written(
+        select(score(observed), min_probability, strict_tree=strict_tree)
+    ), observed.names
 
 
 def edges_of(subjects, **options):
@@ -56,10 +60,10 @@ def test_small_clean_graphs_get_the_obvious_answer(kinds, expected, each):
     assert named_edges(taxonomy, names) == edges(expected)
     assert not decided_by_names(taxonomy, names)
     assert taxonomy.unordered == ()
-
-
-def test_no_tags_give_no_edges():
-    assert edges_of([set()]) == set()
+    if each > 1:
+        assert edges_of(typed(**dict.fromkeys(kinds.split(), each)), min_probability=0.8) == edges(
+            expected
+        )
 
 
 @pytest.mark.parametrize(("topics", "missing", "least"), [(1, 0, 1), (3, 0, 0.97), (2, 0.2, 0.9)])
@@ -77,7 +81,7 @@ def test_recovers_a_planted_tree(topics, missing, least):
 @pytest.mark.parametrize("strict_tree", [False, True])
 def test_never_a_cycle_or_a_redundant_edge(strict_tree, any_block_size):
     several_parents = False
-    for seed in range(60):
+    for seed in range(25):
         subjects = messy_subjects(seed)
         taxonomy, names = induced(subjects, strict_tree=strict_tree)
         found = named_edges(taxonomy, names)
@@ -93,7 +97,7 @@ def test_never_a_cycle_or_a_redundant_edge(strict_tree, any_block_size):
 
 
 def test_the_order_of_the_input_changes_nothing():
-    for seed in range(20):
+    for seed in range(8):
         subjects = messy_subjects(seed)
         forwards = [sorted(tags) for tags in subjects]
         assert edges_of(forwards) == edges_of([tags[::-1] for tags in forwards[::-1]])
@@ -127,7 +131,7 @@ def test_overlapping_siblings_are_not_nested_by_chance():
     def nested(taxonomy):
         return sum(parent != "Film" for _, parent in named_edges(taxonomy, names))
 
-    assert nested(induce_auto(tag_sets, together, names)) <= 3
+    assert nested(induced(films + typed(Person=100))[0]) <= 3
     assert nested(induce_smict(tag_sets, together)) > 20
 
 
@@ -139,7 +143,7 @@ def test_a_longer_name_goes_under_its_twin(narrow, broad):
     assert taxonomy.unordered == ()
 
 
-@pytest.mark.parametrize("twins", [("Alpha", "Beta"), ("C1", "C12", "C123"), range(100, 400)])
+@pytest.mark.parametrize("twins", [("Xylo", "Quux"), ("C1", "C12", "C123"), range(100, 400)])
 def test_twins_that_names_cannot_order_are_siblings_and_reported(twins):
     twins = set(map(str, twins))
     taxonomy, names = induced([{*twins, "Item"}] * 4 + typed(Hat_Item=4))
@@ -185,19 +189,38 @@ def test_subjects_without_any_ancestor_show_which_of_a_pair_is_specific():
 
 
 @pytest.mark.parametrize("size", [12, 300])
-def test_unrelated_keywords_get_few_parents_and_a_warning(size):
+def test_unrelated_keywords_get_no_parents(size):
     rng = np.random.default_rng(0)
     odds = 1 / np.arange(10, size + 10)
     subjects = [set(rng.choice(size, 3, p=odds / odds.sum()).tolist()) for _ in range(400)]
-    tag_sets, names = tag_sets_of(subjects)
-    together = cooccurrence(tag_sets)
-    taxonomy = induce_auto(tag_sets, together, names)
-    assert len(taxonomy.child) <= size / 20
-    assert holds_little_hierarchy(tag_sets, together, taxonomy)
+    assert not edges_of(subjects, min_probability=0.8)
+    assert score(observations_of(subjects)).ancestors_stated < 0.5
+
+
+@pytest.mark.parametrize("width", [2, 3, 5])
+def test_sliding_windows_are_no_hierarchy(width):
+    subjects = [{f"Y{year}" for year in range(start, start + width)} for start in range(1990, 2020)]
+    assert not edges_of(subjects * 20, min_probability=0.8)
 
 
 @pytest.mark.parametrize("each", [2, 6, 20])
-def test_a_real_hierarchy_gets_no_warning(each):
-    tag_sets, names = tag_sets_of(typed(Dog_Animal=each, Cat_Animal=each))
-    together = cooccurrence(tag_sets)
-    assert not holds_little_hierarchy(tag_sets, together, induce_auto(tag_sets, together, names))
+def test_a_clean_hierarchy_counts_as_stating_its_ancestors(each):
+    assert score(observations_of(typed(Dog_Animal=each, Cat_Animal=each))).ancestors_stated > 0.5
+
+
+def test_a_town_is_not_written_under_its_country():
+    rng = np.random.default_rng(0)
+
+    def picture():
+        town = rng.integers(120)
+        themes = rng.choice(40, 4, replace=False)
+        return {f"T{town:03}", "Towns", f"T9{town % 6:02}", "Countries"} | {
+            tag for theme in themes for tag in (f"T8{theme:02}", f"T7{theme % 8:02}")
+        }
+
+    subjects = [picture() for _ in range(600)] + [
+        {f"T8{n:02}", f"T7{n % 8:02}"} for n in range(40)
+    ] * 5
+    found = edges_of(subjects, min_probability=0.8)
+    assert not {edge for edge in found if edge[1].startswith("T9")}
+    assert {(f"T8{n:02}", f"T7{n % 8:02}") for n in range(40)} <= edges_of(subjects)

@@ -1,0 +1,39 @@
+"""Candidate axioms on their way through the scorer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from kg2tax.model import Floats, Ints, Mask
+from kg2tax.taxonomy.pairs import Features
+
+
+@dataclass(frozen=True)
+class Measured:
+    child: Ints
+    parent: Ints
+    groups: dict[str, Features]  # the measures of each kind of evidence
+
+    @property
+    def features(self) -> Features:
+        return {name: values for group in self.groups.values() for name, values in group.items()}
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """As in `ScoredEdges`."""
+
+    child: Ints
+    parent: Ints
+    probability: Floats
+    direct: Floats
+    evidence: Floats
+
+    def __getitem__(self, rows: Ints | Mask) -> "Estimates":
+        return Estimates(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def joined(parts: Sequence[Estimates]) -> Estimates:
+    columns = ([getattr(part, field.name) for part in parts] for field in fields(Estimates))
+    return Estimates(*map(np.concatenate, columns))

@@ -1,0 +1,1 @@
+"""What speaks for or against a candidate axiom. Each module measures one kind of evidence."""

@@ -1,0 +1,57 @@
+"""How alike two tags are in the company that they keep: other tags, or properties."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.model import Floats, Ints
+from kg2tax.segments import row_of_entries
+from kg2tax.taxonomy.neighbours import best_matches, neighbourhoods
+from kg2tax.taxonomy.pairs import Features, Weights, dots, strongest
+from kg2tax.taxonomy.vectors import is_present, unit
+
+_DIMENSIONS = 48
+_MOST_CONTEXTS = 40
+
+
+class Context:
+    def __init__(self, counts: Weights, asking: Ints) -> None:
+        """`counts` has a row for each class, and the subjects that it has in each context."""
+        self._surprise = strongest(_surprise(counts), _MOST_CONTEXTS)
+        self._total = np.maximum(self._surprise.sum(axis=1), 1e-9)
+        self.vectors = _reduced(self._surprise)
+        self.alike = best_matches(
+            self.vectors, self.vectors, asking, neighbourhoods(self.vectors), 10
+        )
+
+    def features(self, child: Ints, parent: Ints) -> Features:
+        present = is_present(self.vectors)
+        has = self._surprise.sign()
+        return {
+            "both have contexts": present[child] & present[parent],
+            "likeness of contexts": dots(self.vectors, self.vectors, child, parent),
+            "child's contexts shared": dots(self._surprise, has, child, parent)
+            / self._total[child],
+            "parent's contexts shared": dots(has, self._surprise, child, parent)
+            / self._total[parent],
+        }
+
+
+def _surprise(counts: Weights) -> Weights:
+    """How much commoner each context is in a class than elsewhere, trusted as far as it is seen."""
+    rows, data = row_of_entries(counts), counts.data
+    overall = counts.sum(axis=0)[counts.indices] / max(data.sum(), 1)
+    lift = np.log1p(data / counts.sum(axis=1)[rows] / overall)
+    return csr_array(
+        (lift * data / (data + 1), counts.indices.copy(), counts.indptr.copy()), counts.shape
+    )
+
+
+def _reduced(matrix: Weights) -> Floats:
+    """Unit vectors along the rows' main axes, so that rows with related contexts agree."""
+    matrix = csr_array(
+        matrix / np.sqrt(np.maximum(matrix.power(2).sum(axis=1), 1e-12))[:, np.newaxis]
+    )
+    axes = np.random.RandomState(0).normal(size=(matrix.shape[1], _DIMENSIONS))
+    for _ in range(2):
+        axes = np.linalg.qr(matrix.T @ (matrix @ axes))[0]
+    return unit(matrix @ axes)

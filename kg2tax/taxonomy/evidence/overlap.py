@@ -1,0 +1,275 @@
+"""What the subjects that two tags share say about them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.dag import ancestors
+from kg2tax.model import TOP, Counts, Floats, Ints, Mask, TagSets
+from kg2tax.segments import row_blocks
+from kg2tax.taxonomy.counts import fit_counts
+from kg2tax.taxonomy.observations import Observations
+from kg2tax.taxonomy.pairs import (
+    Edges,
+    Features,
+    Weights,
+    at,
+    behind,
+    dots,
+    edges_of,
+    logit,
+    strongest,
+    weighted,
+)
+
+_WELL_ATTESTED = 5
+_NEARLY_ALL = 0.9
+# The log odds by which lying inside another tag must beat chance, to show a habit of the graph.
+_LEAST_SURPRISE = 4
+# The share of tags that lie wholly inside another, from which on a graph states ancestors. A part
+# of a graph that otherwise does not must show more.
+_STATING_GRAPH, _STATING_PART = 0.2, 0.5
+
+
+class Overlap:
+    """Arrays have an entry for every class. Those that are no tag have no subjects."""
+
+    def __init__(self, observed: Observations) -> None:
+        tag_sets, self.size = observed.tag_sets, len(observed.names)
+        self.tags, self._subjects = len(tag_sets.tags), tag_sets.subject_count
+        self.model = fit_counts(tag_sets, observed.cooccurrence, observed.names[: self.tags])
+        self.counts = self._padded(tag_sets.counts)
+        self._seen = self.counts if observed.seen is None else self._padded(observed.seen)
+        both = observed.cooccurrence
+        indptr = np.pad(both.indptr, (0, self.size - self.tags), "edge")
+        self.shared: Counts = csr_array((both.data, both.indices, indptr), (self.size, self.size))
+        self.shared = self.shared.sorted_indices()
+        per_set = np.diff(tag_sets.sets.indptr)
+        self._alone, self._company = (
+            self._mean(tag_sets, values)
+            for values in (per_set == 1, np.log(np.maximum(per_set, 1)))
+        )
+
+        beliefs, guess = self.model.beliefs, self.model.taxonomy
+        real = beliefs.pairs.parent < self.tags
+        pairs = beliefs.pairs[real]
+        self.belief = weighted(pairs.child, pairs.parent, beliefs.belief[real], self.size)
+        self.best_belief = self.belief.max(axis=1).toarray()
+        self.guessed = weighted(guess.child, guess.parent, 1, self.size)
+        self.guessed_above = ancestors(self.size, guess.child, guess.parent)
+        self._first_guess = np.append(
+            guess.strongest_parent, [TOP] * (self.size - self.tags)
+        ).astype(np.int64)
+        groups = self.model.ordering.twin_group
+        self._twin_group = np.append(groups, np.arange(self.tags, self.size))
+        self.twins = np.bincount(self._twin_group)[self._twin_group]
+        self.universal = self.counts >= _NEARLY_ALL * self._subjects
+        # A subject's topics are its tags that stand above none of its others. With one topic each,
+        # lying inside a tag means being a kind of it. With many, it may mean being related.
+        sets = tag_sets.sets
+        implied = (sets @ self.guessed[: self.tags, : self.tags]).multiply(sets)
+        topics = np.log(np.maximum(per_set - np.diff(implied.indptr), 1))
+        self._topics = self._mean(tag_sets, topics)
+        self._usual_topics = topics @ tag_sets.weights / self._subjects
+        attested = tag_sets.counts[guess.child] >= _WELL_ATTESTED
+        missing = attested & (guess.support < tag_sets.counts[guess.child])
+        self._usual_misses = missing.sum() / (attested.sum() + 2)
+        self._count_neighbours()
+
+    def _padded(self, of_tags: Floats | Ints) -> Floats:
+        return np.pad(of_tags, (0, self.size - self.tags)).astype(np.float64)
+
+    def _mean(self, tag_sets: TagSets, of_sets: Floats) -> Floats:
+        """Over each tag's subjects."""
+        return self._padded(
+            np.asarray(tag_sets.sets.T @ (tag_sets.weights * of_sets)) / tag_sets.counts
+        )
+
+    def _count_neighbours(self) -> None:
+        """One pass over the pairs of tags that meet."""
+        counts, size = self.counts, self.size
+        judged = (counts >= _WELL_ATTESTED) & ~self.universal
+        rarity = np.log(self._subjects / np.maximum(counts, 1)) * ~self.universal
+        nested, containers = np.zeros(size), []
+        self._holds, self._generality, self._crossed, self.rivals = np.zeros((4, size))
+        for start, stop in row_blocks(self.shared, max(size, 1 << 18)):
+            block = self.shared[start:stop]
+            child, parent = edges_of(block)
+            child += start
+            of_child = counts[child]
+            whole = block.data == of_child
+            sure = block.data / (of_child + 2)
+            self._generality += np.bincount(parent, sure * sure * (child != parent), size)
+            self._crossed += np.bincount(child, ~whole & (block.data < counts[parent]), size)
+            whole &= child != parent
+            child, parent = child[whole], parent[whole]
+            containers.append((child, parent))
+            # A rival holds all the subjects of a tag, yet was not put above it.
+            self.rivals += np.bincount(child, 1 - at(self.guessed_above, child, parent), size)
+            inside = judged[child] & (counts[child] * rarity[parent] > _LEAST_SURPRISE)
+            nested[child[inside]] = 1
+            self._holds += np.bincount(parent[inside], minlength=size)
+        child, parent = map(np.concatenate, zip(*containers, strict=True))
+        self._containers = weighted(child, parent, 1, size)
+        self._partners = np.diff(self.shared.indptr)
+        self._crossed /= np.maximum(self._partners, 1)
+        octave = np.log2(np.maximum(counts, 1)).astype(np.int64)
+        self._usual_rivals = (
+            np.bincount(octave, self.rivals > 0) / np.maximum(np.bincount(octave), 1)
+        )[octave]
+
+        self._nested, self._judged = nested, judged
+        self.nesting = float(nested.sum() / judged.sum()) if nested.any() else 0.0
+
+    @cached_property
+    def _is_tidy(self) -> bool:
+        """Whether tags lie inside one another and never cross, which shows even in a tiny graph."""
+        return bool(
+            self.guessed.nnz and not self._crossed.any() and 2 * self.guessed.nnz >= self.tags
+        )
+
+    @cached_property
+    def ancestors_stated(self) -> float:
+        """From 0 to 1, and over a half for a graph that states ancestors."""
+        return (
+            1.0
+            if self._is_tidy
+            else float(np.clip(0.5 + (self.nesting - _STATING_GRAPH) * 4, 0, 1))
+        )
+
+    @cached_property
+    def stated(self) -> Mask:
+        """The tags whose subjects can be expected to carry their ancestors too."""
+        if self.ancestors_stated >= 0.5:
+            return self.counts > 0
+        meets: Weights = self.shared.sign()
+        around = (meets @ self._nested + 4 * self.nesting) / (meets @ self._judged + 4)
+        return np.asarray((around >= _STATING_PART) & (self.counts > 0))
+
+    def holders(self, asking: Ints, count: int, *, size_weight: float) -> Edges:
+        """The tags that hold most of each one's subjects, for their size to the given power."""
+        rows = self.shared[asking]
+        row, parent = edges_of(rows)
+        rows = csr_array(
+            (
+                rows.data
+                / (self.counts[asking[row]] + 2)
+                * self.counts[parent] ** size_weight
+                * (asking[row] != parent),
+                rows.indices,
+                rows.indptr,
+            ),
+            rows.shape,
+        )
+        row, parent = edges_of(strongest(rows, count))
+        return asking[row], parent
+
+    def proposals(self) -> Iterator[Edges]:
+        """What the likelihood model weighed, and the parents of its choices."""
+        yield edges_of(self.guessed)
+        yield edges_of(strongest(self.belief, 8))
+        yield edges_of(strongest(self.guessed @ self.guessed, 2))
+
+    @cached_property
+    def _belief_below(self) -> Weights:
+        return self.belief + self.belief @ self.guessed_above
+
+    def alternatives(self, child: Ints, parent: Ints) -> Floats:
+        """How many tags hold the whole child, and are neither inside nor around the parent."""
+        containers, rows = self._containers, np.flatnonzero(self.rivals[child] > 0)
+        child, parent, found = child[rows], parent[rows], np.zeros(len(child))
+        around = dots(containers, containers, child, parent)
+        inside = at(
+            csr_array(containers * (self.rivals > 0)[:, np.newaxis]) @ containers, child, parent
+        )
+        others = np.diff(containers.indptr)[child] - at(containers, child, parent)
+        found[rows] = np.maximum(others - around - inside, 0)
+        return found
+
+    def of_model(self, child: Ints, parent: Ints) -> Features:
+        """What the likelihood model makes of each pair."""
+        belief, below = at(self.belief, child, parent), at(self._belief_below, child, parent)
+        twins = self._twin_group[child] == self._twin_group[parent]
+        breadth = self._padded(self.model.ordering.breadth)
+        return {
+            "belief": belief,
+            "odds of belief": logit(belief),
+            "belief in or below it": np.minimum(below, 1),
+            "odds in or below it": logit(below),
+            "best belief": self.best_belief[child],
+            "believed siblings": _log(np.maximum(self.belief.sum(axis=0)[parent] - belief, 0), 5),
+            "guessed": at(self.guessed, child, parent),
+            "first guess": self._first_guess[child] == parent,
+            "guessed above": at(self.guessed_above, child, parent),
+            "guessed below": at(self.guessed_above, parent, child),
+            "breadth between twins": twins * np.clip(breadth[parent] - breadth[child], -6, 6),
+        }
+
+    def features(self, child: Ints, parent: Ints) -> Features:
+        """Sizes and shares. Of a sample, only the subjects that were seen count as evidence."""
+        low, high = np.maximum(self.counts[child], 1), np.maximum(self.counts[parent], 1)
+        estimated = at(self.shared, child, parent)
+        confidence, seen = estimated / low, self._seen[child]
+        shared, used = confidence * seen, self.counts[parent] > 0
+        sure = shared / (seen + 2)
+        around = np.append(self.counts, self._subjects)[self._first_guess[parent]]
+        alternatives, topics = self.alternatives(child, parent), min(self._usual_topics, 1.5)
+        of_parent = {
+            "parent is a tag": 1.0,
+            "parent's subjects": np.minimum(np.log(high), 7),
+            "parent's size among the tags": np.clip(
+                np.log(high) - np.log(self.counts[: self.tags]).mean(), -4, 6
+            ),
+            "parent's share of all": np.sqrt(high / self._subjects),
+            "size ratio": np.clip(np.log(high / low), -5, 7),
+            "parent's partners": _log(self._partners[parent] / np.sqrt(high), 3),
+        }
+        return {
+            **{name: values * used for name, values in of_parent.items()},
+            "parent stands alone": self._alone[parent],
+            "parent's company": np.minimum(self._company[parent], 3),
+            "child's subjects": _log(seen, 6),
+            "child has one subject": seen == 1,
+            "child stands alone": self._alone[child],
+            "child's company": np.minimum(self._company[child], 3),
+            "they meet": shared > 0,
+            "support": _log(shared, 5),
+            "confidence": confidence,
+            "sure confidence": sure,
+            "confidence behind the best": behind(child, sure),
+            "wholly inside": (confidence == 1) * _log(seen, 4),
+            "misses": _log(seen - shared, 4),
+            "reverse confidence": estimated / (high + 1),
+            "lift": np.clip(np.log((shared + 0.5) / (seen * high / self._subjects + 0.5)), -3, 5),
+            "surprise within its parent": _log(shared * np.maximum(np.log(around / high), 0), 4),
+            "tags inside parent": _log(self._holds[parent], 3),
+            "parent's generality": _log(self._generality[parent], 5),
+            "child's generality": _log(self._generality[child], 5),
+            "twins": self._twin_group[child] == self._twin_group[parent],
+            "child's twins": _log(self.twins[child] - 1, 2.5),
+            "parent's twins": _log(self.twins[parent] - 1, 2.5),
+            "rivals": _log(self.rivals[child], 4),
+            "no rival": self.rivals[child] == 0,
+            "child's topics": np.minimum(self._topics[child], 2),
+            "usual topics": np.full(len(child), min(self._usual_topics, 1.5)),
+            "rivals among topics": _log(self.rivals[child], 3) * min(self._usual_topics, 1.5),
+            "any rival among topics": (self.rivals[child] > 0) * min(self._usual_topics, 1.5),
+            "misses among topics": (confidence < 1) * min(self._usual_topics, 1.5),
+            "misses as usual": (confidence < 1) * confidence * min(self._usual_misses, 0.5),
+            "alternatives": _log(alternatives, 4),
+            "an alternative": alternatives > 0,
+            "alternatives among topics": _log(alternatives, 4) * topics,
+            "an alternative among topics": (alternatives > 0) * topics,
+            "usual rivals": self._usual_rivals[child],
+            "child is crossed": self._crossed[child],
+            "parent is crossed": self._crossed[parent],
+            "chance": np.full(len(child), self.model.beliefs.chance),
+            "ancestors stated": np.full(len(child), self.ancestors_stated),
+        }
+
+
+def _log(values: Floats | Ints, most: float) -> Floats:
+    """Bounded, so that no graph takes a network far beyond what it was trained on."""
+    return np.minimum(np.log1p(values), most)

@@ -1,0 +1,91 @@
+"""Sparse matrices that hold a number for pairs of classes."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.model import Floats, Ints
+from kg2tax.segments import distinct, place_in_run, row_of_entries
+
+Weights: TypeAlias = "csr_array[Any]"
+Edges: TypeAlias = tuple[Ints, Ints]
+# A column of numbers for each named measure of some pairs.
+Features: TypeAlias = dict[str, Any]
+
+_PAIRS_AT_ONCE = 4096
+
+
+def weighted(child: Ints, parent: Ints, values: Any, size: int) -> Weights:
+    return csr_array((np.broadcast_to(values, len(child)) * 1.0, (child, parent)), (size, size))
+
+
+def at(matrix: Weights, rows: Ints, columns: Ints) -> Floats:
+    """The entries at these places."""
+    if not len(rows) or not matrix.nnz:
+        return np.zeros(len(rows))
+    # scipy searches a row by bisection only once it knows the row to be in order.
+    matrix.sum_duplicates()
+    return np.asarray(matrix[rows, columns], dtype=np.float64)
+
+
+def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
+    """The product of each given row of the first with the given row of the second."""
+    if isinstance(first, csr_array):
+        return np.asarray(first[rows].multiply(second[columns]).sum(axis=1), dtype=np.float64)
+    products = np.zeros(len(rows))
+    for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        products[part] = np.einsum("ij,ij->i", first[rows[part]], second[columns[part]])
+    return products
+
+
+def best_first(rows: Ints, values: Floats) -> Ints:
+    """The order by row, then by falling value. Values that rounding alone parts keep theirs."""
+    steps = np.round((values.max(initial=0) - values) * 2**16).astype(np.int64)
+    return np.argsort(rows * (steps.max(initial=0) + 1) + steps, kind="stable")
+
+
+def ranks(rows: Ints, values: Floats) -> Ints:
+    """How many values of the same row come before each."""
+    order = best_first(rows, values)
+    rank = np.empty(len(rows), dtype=np.int64)
+    rank[order] = place_in_run(rows[order])
+    return rank
+
+
+def behind(rows: Ints, values: Floats) -> Floats:
+    """How far each value falls short of the highest in its row."""
+    highest = np.full(rows.max(initial=0) + 1, -np.inf)
+    np.maximum.at(highest, rows, values)
+    return highest[rows] - values
+
+
+def strongest(matrix: Weights, count: int) -> Weights:
+    """The highest positive entries of each row."""
+    matrix.sum_duplicates()
+    rows = row_of_entries(matrix)
+    kept = np.flatnonzero(matrix.data > 0)
+    kept = kept[ranks(rows[kept], matrix.data[kept]) < count]
+    return csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), matrix.shape)
+
+
+def edges_of(matrix: Weights) -> Edges:
+    return row_of_entries(matrix), matrix.indices.astype(np.int64)
+
+
+def every_pair(children: Ints, parents: Ints) -> Edges:
+    return np.repeat(children, len(parents)), np.tile(parents, len(children))
+
+
+def union(parts: Iterable[Edges], size: int) -> Edges:
+    """The distinct pairs of two different classes, sorted."""
+    keys = distinct(np.concatenate([child * size + parent for child, parent in parts]))
+    child, parent = np.divmod(keys, size)
+    return child[child != parent], parent[child != parent]
+
+
+def logit(probability: Any) -> Floats:
+    bounded = np.clip(probability, 1e-3, 1 - 1e-3)
+    return np.asarray(np.log(bounded / (1 - bounded)))

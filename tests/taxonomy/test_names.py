@@ -1,0 +1,121 @@
+"""Graphs that do not state ancestors, where names and known axioms must do the work."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from kg2tax.model import Basis
+from kg2tax.taxonomy import neighbours, unstated
+from kg2tax.taxonomy.scorer import score
+from kg2tax.taxonomy.select import select, written
+from tests.taxonomy.graphs import named_edges, observations_of, one_type_each, typed
+
+SHOP = ("Lamp", "Desk lamp", "Floor lamp", "Lamp shade", "Chair", "Office chair", "Chair leg")
+
+
+def default_edges(observed):
+    return named_edges(written(select(score(observed), 0.8, strict_tree=False)), observed.names)
+
+
+def row(scored, names, child, parent):
+    ends = (scored.child == names.index(child)) & (scored.parent == names.index(parent))
+    return np.flatnonzero(ends).item()
+
+
+def test_a_name_goes_under_its_head_noun_and_not_under_its_modifier():
+    observed = observations_of(one_type_each(*SHOP))
+    assert default_edges(observed) == {
+        ("Desk lamp", "Lamp"),
+        ("Floor lamp", "Lamp"),
+        ("Office chair", "Chair"),
+    }
+    scored = score(observed)
+    at = row(scored, observed.names, "Desk lamp", "Lamp")
+    assert (scored.support[at], scored.basis[at]) == (0, Basis.NAMES)
+
+
+def test_meaning_finds_a_parent_that_shares_no_word():
+    names = ("Mammal", "Dog", "Horse", "Bird", "Sparrow", "Eagle", "Vehicle", "Truck", "Bicycle")
+    observed = observations_of(one_type_each(*names))
+    best = named_edges(written(select(score(observed), 0, strict_tree=False)), observed.names)
+    assert {("Dog", "Mammal"), ("Sparrow", "Bird"), ("Truck", "Vehicle")} <= best
+    assert not {edge for edge in best if edge[0] in ("Mammal", "Bird", "Vehicle")}
+
+
+def test_overlapping_occupations_are_not_nested():
+    subjects = typed(
+        writer=300, writer_painter=40, painter=50, politician=200, lawyer_politician=70, lawyer=25
+    )
+    assert not default_edges(observations_of(subjects))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Gift", "Kind", "Tier", "Hund", "Katze", "Pflanze", "Gebäude", "Fahrzeug", "Werkzeug"),
+        ("Température", "Capteur de température", "Pression", "Capteur de pression", "Chaudière"),
+        ("犬", "猫", "建物", "病院", "学校"),
+        tuple(f"Q{number}" for number in (5, 15, 515, 1515, 42, 142)),
+        ("3fa9b2c1", "77d0e3fa9", "a1b2c3d4", "9c1e2a7b"),
+    ],
+    ids=["German", "French", "Japanese", "identifiers", "hashes"],
+)
+def test_other_languages_and_identifiers_do_no_harm(names):
+    assert not default_edges(observations_of(one_type_each(*names)))
+
+
+def test_a_part_that_states_ancestors_and_a_part_that_does_not_both_get_their_axioms():
+    counted = typed(C10_C01=9, C11_C01=7, C12_C01=8, C20_C02=8, C21_C02=6, C22_C02=9)
+    found = default_edges(observations_of(counted + one_type_each(*SHOP)))
+    assert {("C10", "C01"), ("C21", "C02"), ("Desk lamp", "Lamp")} <= found
+
+
+SENSORS = [f"{kind} sensor" for kind in ("Flow", "Light", "Noise", "Speed", "Smoke", "Wind")]
+PUMPS = [f"{kind} pump" for kind in ("Heat", "Water", "Fuel", "Oil")]
+KNOWN = [*((name, "Point") for name in SENSORS[1:]), *((name, "Asset") for name in PUMPS)]
+
+
+def test_known_axioms_place_a_class_under_one_without_subjects():
+    subjects = one_type_each(*SENSORS, *PUMPS)
+    observed = observations_of(subjects, ["Point", "Asset"], KNOWN)
+    scored = score(observed)
+    at = row(scored, observed.names, "Flow sensor", "Point")
+    assert at == np.searchsorted(scored.child, scored.child[at])
+    assert scored.probability[at] > 0.6
+    assert scored.basis[at] == Basis.ONTOLOGY
+
+    deprecated = np.array([name == "Point" for name in observed.names])
+    assert not deprecated[score(replace(observed, deprecated=deprecated)).parent].any()
+
+
+def test_rejections_lower_the_probabilities_of_the_rest():
+    subjects = one_type_each("Sensor", *SENSORS)
+    plain = observations_of(subjects)
+    doubted = observations_of(subjects, rejected=[(name, "Sensor") for name in SENSORS[1:]])
+    before, after = (
+        scored.probability[row(scored, plain.names, "Flow sensor", "Sensor")]
+        for scored in (score(plain), score(doubted))
+    )
+    assert after < before - 0.02
+
+
+def test_working_in_parts_changes_nothing(monkeypatch):
+    observed = observations_of(one_type_each(*SHOP, *SENSORS, *PUMPS), ["Point", "Asset"], KNOWN)
+    whole = score(observed)
+    monkeypatch.setattr(unstated, "_PAIRS_AT_ONCE", 40)
+    in_parts = score(observed)
+    assert in_parts.parent.tolist() == whole.parent.tolist()
+    assert in_parts.probability.tolist() == whole.probability.tolist()
+
+
+def test_neighbours_are_found_in_blocks_of_bounded_size(monkeypatch):
+    monkeypatch.setattr(neighbours, "BLOCK", 50)
+    originals = np.random.default_rng(0).normal(size=(300, 16))
+    originals /= np.linalg.norm(originals, axis=1, keepdims=True)
+    vectors = np.vstack([originals, originals + 1e-4])
+    blocks = neighbours.neighbourhoods(vectors)
+    assert max(map(len, blocks)) <= 50
+    assert sorted(np.concatenate(blocks)) == list(range(600))
+    nearest = neighbours.best_matches(vectors, vectors, np.arange(600), blocks, 1).indices
+    assert np.mean(nearest == (np.arange(600) + 300) % 600) > 0.9

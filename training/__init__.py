@@ -1,0 +1,1 @@
+"""Builds the weights that kg2tax ships. `python -m training --help` says how."""

@@ -1,0 +1,120 @@
+"""Graphs with a known hierarchy, and copies of them as other publishers might have made them."""
+
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import block_diag, csr_array, vstack
+
+from kg2tax.dag import transitive_reduction
+from kg2tax.model import Counts, Ints, Mask, PropertyUse, Tag, TagSets
+from kg2tax.tag_sets import distinct_rows, incidence
+from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.observations import Observations, has_one_type_each
+from kg2tax.taxonomy.pairs import edges_of
+
+Rng = np.random.Generator
+
+
+@dataclass(frozen=True)
+class Graph:
+    names: Sequence[str]
+    sets: Counts
+    weights: Ints
+    above: Counts  # ones from each tag to the tags that the gold puts above it
+    properties: PropertyUse | None = None
+
+    @property
+    def counts(self) -> Ints:
+        return np.asarray(self.sets.T @ self.weights)
+
+    @property
+    def direct(self) -> Counts:
+        strict = self.above - self.above.multiply(self.above.T)
+        strict.eliminate_zeros()
+        child, parent = edges_of(strict)
+        kept = transitive_reduction(len(self.names), child, parent)
+        return incidence(child[kept], parent[kept], self.above.shape)
+
+    def observed(self) -> Observations:
+        tags = tuple(Tag("", str(number)) for number in range(len(self.names)))
+        tag_sets = TagSets(tags, self.sets, self.weights)
+        properties = self.properties if has_one_type_each(tag_sets) else None
+        return Observations(tag_sets, cooccurrence(tag_sets), self.names, properties)
+
+    def with_sets(self, sets: Counts, weights: Ints, kept: Mask | bool = True) -> "Graph":
+        """Without the tags and sets that are then unused."""
+        columns = np.flatnonzero((sets.T @ weights > 0) & kept)
+        sets = sets[:, columns]
+        used = (weights > 0) & (np.diff(sets.indptr) > 0)
+        distinct, row = distinct_rows(sets[used].sign())
+        use = self.properties
+        return Graph(
+            [self.names[column] for column in columns],
+            distinct,
+            np.bincount(row, weights[used]).astype(np.int64),
+            self.above[columns][:, columns].sorted_indices(),
+            use and PropertyUse(use.links, use.subjects[columns]),
+        )
+
+
+def thinned(graph: Graph, share: float, rng: Rng) -> Graph:
+    return graph.with_sets(graph.sets, rng.binomial(graph.weights, share))
+
+
+def nameless(graph: Graph) -> Graph:
+    return replace(graph, names=[f"C{number:05}" for number in range(len(graph.names))])
+
+
+def foreign(graph: Graph) -> Graph:
+    """With names that keep their wording and lose their meaning, as in another language."""
+    lower, upper = string.ascii_lowercase, string.ascii_uppercase
+    shifted = str.maketrans(lower + upper, lower[7:] + lower[:7] + upper[7:] + upper[:7])
+    return replace(graph, names=[name.translate(shifted) for name in graph.names])
+
+
+def with_ancestors(graph: Graph, share: float, rng: Rng) -> Graph:
+    """As if the publisher had stated this share of the ancestors, and typed some broadly."""
+    subjects = rng.permutation(np.repeat(np.arange(len(graph.weights)), graph.weights))[:30_000]
+    sets = graph.sets[subjects]
+    implied = (sets @ graph.above).sign()
+    stated = implied.copy()
+    stated.data = (rng.random(implied.nnz) < share).astype(np.int64)
+    stated.eliminate_zeros()
+    own = sets - sets.multiply(implied)
+    merged = csr_array(own + stated)
+    merged.eliminate_zeros()
+    weights = np.ones(len(subjects), dtype=np.int64)
+    if share < 0.5:
+        inner = np.flatnonzero(graph.above.sum(axis=0) * (rng.random(len(graph.names)) < 0.7))
+        broad = incidence(np.arange(len(inner)), inner, (len(inner), len(graph.names)))
+        typical = np.sqrt(sets.sum(axis=0)[inner] + 1)
+        merged = vstack([merged, broad], "csr")
+        weights = np.append(weights, np.ceil(typical * rng.lognormal(-0.5, 1.3, len(inner))))
+    return graph.with_sets(merged, weights.astype(np.int64))
+
+
+def excerpt(graph: Graph, size: int, rng: Rng) -> Graph:
+    """A small graph: a few tags below one class, with most of the tags above them."""
+    below = graph.above.T.tocsr()
+    sizes = np.diff(below.indptr)
+    roots = np.flatnonzero(sizes >= min(size, sizes.max()) / 2)
+    pool = below[rng.choice(roots, rng.integers(1, 4))].indices
+    chance = np.sqrt(graph.counts[pool])
+    chosen = rng.choice(pool, size, p=chance / chance.sum())
+    kept = np.zeros(len(graph.names), dtype=np.bool_)
+    kept[graph.above[chosen].indices] = True
+    kept &= rng.random(len(kept)) < rng.uniform(0.3, 1)
+    kept[chosen] = True
+    return graph.with_sets(graph.sets, graph.weights, kept)
+
+
+def side_by_side(first: Graph, second: Graph) -> Graph:
+    """Two graphs in one store, which need not have the same habits."""
+    return Graph(
+        [*first.names, *second.names],
+        block_diag([first.sets, second.sets], "csr"),
+        np.append(first.weights, second.weights),
+        block_diag([first.above, second.above], "csr"),
+    )

@@ -1,0 +1,97 @@
+"""Made-up subjects, for the kinds of graph that the public sets lack."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.dag import ancestors
+from kg2tax.segments import best_of_runs, spans
+from kg2tax.tag_sets import incidence
+from kg2tax.taxonomy.pairs import edges_of
+from training.graphs import Graph, Rng, nameless, with_ancestors
+from training.taxonomies import BareTaxonomy
+
+
+def populated(taxonomy: BareTaxonomy, rng: Rng) -> Graph:
+    """A bare taxonomy with one type for each subject. Broad classes are used a little more."""
+    above = ancestors(taxonomy.size, *taxonomy.edges.T)
+    breadth = np.log1p(above.sum(axis=0))
+    weights = np.ceil(rng.lognormal(1 + np.minimum(breadth, 3) / 4, 1.8)).astype(np.int64)
+    each = np.arange(taxonomy.size)
+    return Graph(taxonomy.names, incidence(each, each, above.shape), weights, above)
+
+
+def clean_tree(rng: Rng) -> Graph:
+    """A small hierarchy whose subjects carry nearly every ancestor, and sometimes two types."""
+    size = int(rng.integers(3, 50))
+    parent = (np.arange(size) * rng.random(size) ** 2 * rng.uniform(0.2, 0.8)).astype(np.int64)
+    child = np.flatnonzero((parent < np.arange(size)) & (np.arange(size) >= rng.integers(1, 4)))
+    above = ancestors(size, child, parent[child])
+    is_leaf = above.sum(axis=0) == 0
+    own = np.ceil(rng.lognormal(rng.uniform(0, 2.5), 0.7, size)).astype(np.int64)
+    types = np.repeat(np.arange(size), own * (is_leaf | (rng.random(size) < 0.5)))
+    twice = np.flatnonzero(rng.random(len(types)) < rng.choice([0, 0, 0.05, 0.2]))
+    rows, columns = (
+        np.append(np.arange(len(types)), twice),
+        np.append(types, rng.choice(types, len(twice))),
+    )
+    sets = incidence(rows, columns, (len(types), size))
+    weights = np.ones(len(types), dtype=np.int64)
+    graph = Graph([""] * size, sets, weights, above)
+    return nameless(with_ancestors(graph, rng.choice([1, 1, 0.98, 0.95, 0.9]), rng))
+
+
+def flattened(graph: Graph, rng: Rng) -> Graph:
+    """Its hierarchy as a shallow tree: the leaves, under its broadest classes alone."""
+    size, below = len(graph.names), graph.above.sum(axis=0)
+    child, parent = edges_of(graph.above)
+    kept = below >= np.sort(below)[-min(int(rng.integers(10, 60)), size)]
+    kept &= (below > 0) & (below < size / 2)
+    strict = kept[parent] & (below[parent] > below[child])
+    child, parent = child[strict], parent[strict]
+    first = best_of_runs(child, -below[parent])
+    above = ancestors(size, child[first], parent[first])
+    used = kept | ((below == 0) & (np.diff(above.indptr) > 0))
+    return replace(graph, above=above).with_sets(graph.sets, graph.weights, used)
+
+
+def related_topics(graph: Graph, rng: Rng) -> Graph:
+    """Subjects with several topics and all their ancestors, where unrelated topics go together.
+
+    Most topics are rare. Subjects draw many of theirs from one theme, and some topics always bring
+    another, as a town brings its country. So many a tag lies inside another without being a kind
+    of it.
+    """
+    size, above = len(graph.names), graph.above
+    popularity = rng.lognormal(0, rng.uniform(1.5, 3), size)
+    popularity = np.minimum(popularity, popularity.sum() / 30)
+    popularity *= np.where(above.sum(axis=0) > 0, rng.choice([0.001, 0.3]), 1)
+    subjects, most = int(size * rng.uniform(1, 6)) + 40, int(rng.integers(3, 12))
+    topics = rng.choice(size, (subjects, most), p=popularity / popularity.sum())
+    themes = topics[rng.integers(0, subjects // rng.integers(2, 20), subjects)]
+    topics = np.where(rng.random(topics.shape) < rng.uniform(0, 0.7), themes, topics)
+    rows, columns = np.nonzero(rng.random(topics.shape) < rng.uniform(0.4, 0.9))
+    sets = incidence(rows, topics[rows, columns], (subjects, size))
+    bringing = np.flatnonzero(
+        (rng.random(size) < rng.uniform(0.1, 0.9)) & (popularity < np.quantile(popularity, 0.9))
+    )
+    common = rng.choice(topics.ravel(), int(size * rng.choice([0.01, 0.03, 0.1])) + 2)
+    brought = rng.choice(common, len(bringing))
+    sets = sets + sets @ incidence(bringing, brought, (size, size))
+    return graph.with_sets(sets + sets @ above, np.ones(subjects, dtype=np.int64))
+
+
+def unrelated(rng: Rng) -> Graph:
+    """Tags with no hierarchy: spans on a scale, such as years, or keywords of uneven popularity."""
+    size, subjects = int(rng.integers(8, 80)), int(rng.integers(100, 2000))
+    lengths = rng.integers(rng.integers(1, 3), rng.integers(3, 7), subjects)
+    rows = np.repeat(np.arange(subjects), lengths)
+    if rng.random() < 0.5:
+        columns = spans(rng.integers(0, size - lengths + 1), lengths)
+    else:
+        popularity = 1 / np.arange(2, size + 2) ** rng.uniform(0.5, 1.3)
+        columns = rng.choice(size, len(rows), p=popularity / popularity.sum())
+    sets, weights = incidence(rows, columns, (subjects, size)), np.ones(subjects, dtype=np.int64)
+    nothing = csr_array((size, size), dtype=np.int64)
+    return nameless(Graph([""] * size, sets, weights, nothing).with_sets(sets, weights))
