@@ -12,9 +12,9 @@ from kg2tax.errors import InputError, UsageError
 from kg2tax.model import TOP, Progress
 from kg2tax.pipeline.candidates import EVIDENCE, candidate_table
 from kg2tax.pipeline.examples import examples
-from kg2tax.pipeline.reading import open_inputs, read_dataset
+from kg2tax.pipeline.reading import open_inputs, read_dataset, widened
 from kg2tax.pipeline.settings import MethodName, settings_of
-from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy, widened
+from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
 from kg2tax.pipeline.unmatched import decision_warnings
 from kg2tax.rdf.terms import local_name, spellings, text_of
 from kg2tax.sources.opening import SourceLike, resolve_iri

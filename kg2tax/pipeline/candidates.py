@@ -10,8 +10,10 @@ from kg2tax.dag import has_pairs
 from kg2tax.model import Basis, Ints, Mask, Outcome, ScoredEdges
 from kg2tax.ontology.indexed import Edge, ends
 from kg2tax.ontology.reconcile import supports
+from kg2tax.pipeline.constraints import is_among
+from kg2tax.pipeline.reading import widened
 from kg2tax.pipeline.reasons import objection, reason
-from kg2tax.pipeline.stages import ReconciledTaxonomy, widened
+from kg2tax.pipeline.stages import ReconciledTaxonomy
 
 EVIDENCE = [basis.name.lower() for basis in Basis if basis != Basis.DECISION]
 # What is worth a reviewer's time: a class's best candidate from here, and any other from there.
@@ -84,7 +86,7 @@ def _final_outcome(table: pl.DataFrame, result: ReconciledTaxonomy) -> pl.Expr:
     child, parent = (table[end].to_numpy() for end in _ENDS)
     tests: dict[str, pl.Expr | pl.Series] = {
         "written": pl.col("written"),
-        "rejected": pl.Series(_among(result.rules.rejected, child, parent)),
+        "rejected": pl.Series(is_among(result.rules.rejected, child, parent)),
         "withheld": pl.col("objection").is_not_null(),
         "implied": pl.Series(has_pairs(result.ancestors, child, parent)),
         "reversed": pl.Series(has_pairs(result.ancestors, parent, child)),
@@ -147,7 +149,7 @@ def _with_standing(
     child, parent = (table[end].to_numpy() for end in _ENDS)
     asserted, counts = result.asserted, result.dataset.tag_sets.counts
     standing = asserted.states(child, parent).astype(int) + asserted.entails(child, parent)
-    accepted = _among(result.rules.accepted, child, parent)
+    accepted = is_among(result.rules.accepted, child, parent)
     certain = ((standing > 0) | accepted) & table["written"].to_numpy()
     certain &= result.settings.method == "auto"
     return table.join(scores, on=_ENDS, how="left", maintain_order="left").with_columns(
@@ -160,8 +162,3 @@ def _with_standing(
 
 def _names(kind: type[IntEnum], values: Ints) -> pl.Series:
     return pl.Series([member.name.lower() for member in kind]).gather(values)
-
-
-def _among(edges: Collection[Edge], child: Ints, parent: Ints) -> Mask:
-    low, high = ends(edges)
-    return np.isin((child << 32) + parent, (low << 32) + high)

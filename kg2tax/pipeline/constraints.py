@@ -1,9 +1,11 @@
 """Turns the decisions on axioms into constraints between numbered classes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+
+import numpy as np
 
 from kg2tax.decisions import Decisions, Place
-from kg2tax.model import Term
+from kg2tax.model import Ints, Mask, Term
 from kg2tax.ontology.conflicts import find_conflicts
 from kg2tax.ontology.indexed import Edge, ends, nothing_asserted
 from kg2tax.ontology.reconcile import Constraints
@@ -52,3 +54,8 @@ def check_accepted(rules: Constraints, places: dict[Edge, Place]) -> None:
         for conflict in find_conflicts(ontology, rules.instances, child, parent).values():
             place = places[conflict.child, conflict.parent]
             raise place.error(f"this accepted axiom {objection(conflict, rules.asserted.terms)}.")
+
+
+def is_among(edges: Collection[Edge], child: Ints, parent: Ints) -> Mask:
+    low, high = ends(edges)
+    return np.isin((child << 32) + parent, (low << 32) + high)

@@ -10,9 +10,10 @@ from kg2tax.export.minting import MINTED_CLASS, class_for
 from kg2tax.model import TOP, Tag, Taxonomy, Term
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.reading import Dataset
+from kg2tax.pipeline.scoring import observations_of
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.terms import literal
-from kg2tax.taxonomy.grouping import group_classes, needs_grouping, with_groups
+from kg2tax.taxonomy.grouping import with_groups
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def with_new_classes(dataset: Dataset, taxonomy: Taxonomy, settings: Settings) -
     }
     if settings.method == "smict" or not (settings.new_classes or verdicts or in_axioms):
         return ExtendedTaxonomy(taxonomy, naming, {})
-    grouped, labels = _grouped(dataset, taxonomy)
+    grouped, labels = with_groups(observations_of(dataset), taxonomy, dataset.property_names)
     if not labels:
         return ExtendedTaxonomy(taxonomy, naming, {})
 
@@ -60,21 +61,3 @@ def with_new_classes(dataset: Dataset, taxonomy: Taxonomy, settings: Settings) -
         replace(naming, terms=list(number), names=list(names.values())),
         minted,
     )
-
-
-def _grouped(dataset: Dataset, taxonomy: Taxonomy) -> tuple[Taxonomy, tuple[str, ...]]:
-    use, tags = dataset.properties, dataset.tag_count
-    taxonomy = replace(taxonomy, size=tags)
-    loose = needs_grouping(dataset.tag_sets, taxonomy)
-    asserted = dataset.asserted
-    placed = np.asarray(asserted.above @ asserted.named.astype(np.int64))[:tags] > 0
-    if not use or not use.links or not loose.any() or 2 * (loose & ~placed).sum() < loose.sum():
-        return taxonomy, ()
-    names = dataset.naming.names[:tags]
-    groups = group_classes(
-        dataset.tag_sets.counts, use, names, dataset.property_names, loose & ~placed
-    )
-    if not groups.labels:
-        return taxonomy, ()
-    new_tags = [Tag("", label) for label in groups.labels]
-    return with_groups(dataset.tag_sets, taxonomy, groups, new_tags)[1], groups.labels

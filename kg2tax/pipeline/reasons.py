@@ -20,7 +20,7 @@ _REASONS = {
     "ontology": "The places of similar classes in the ontology speak for it most.",
     "implied": "It is already above the class, by way of a narrower one.",
     "too_weak": "It is not likely enough to be written.",
-    "outranked": "Another parent comes first.",
+    "outranked": "Other parents come first, or it is too unlikely to be a direct one.",
     "reversed": "It stands below the class.",
     "rejected": "The decisions file rejects it.",
     "low_confidence": "Its confidence is below the minimum that this run was given.",

@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import hstack
 
 from kg2tax.dag import ancestors, closure, taxonomy_of
 from kg2tax.model import Basis, Clusters, Counts, Ints, ScoredEdges, Tag, TagSets, Taxonomy, Term
 from kg2tax.ontology.conflicts import Conflict
 from kg2tax.ontology.indexed import IndexedAxioms, ends
 from kg2tax.ontology.reconcile import BORNE_OUT, Constraints, reconcile
-from kg2tax.pipeline.constraints import check_accepted, decided_edges
+from kg2tax.pipeline.constraints import decided_edges
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.new_classes import with_new_classes
-from kg2tax.pipeline.reading import Dataset
-from kg2tax.pipeline.scoring import score_dataset, select_edges
+from kg2tax.pipeline.reading import Dataset, widened
+from kg2tax.pipeline.scoring import score_dataset
+from kg2tax.pipeline.selection import constraints_of, select_admissible
 from kg2tax.pipeline.settings import Settings
 from kg2tax.taxonomy.clusters import assign_clusters
 from kg2tax.taxonomy.select import written
@@ -69,7 +70,8 @@ def induce_taxonomy(
     dataset: Dataset, settings: Settings, scored: ScoredEdges | None = None
 ) -> ReconciledTaxonomy:
     """Score, select and reconcile. Pass the `scored` edges to select from them a second time."""
-    scored = select_edges(scored or score_dataset(dataset, settings), settings)
+    scored = scored or score_dataset(dataset, settings)
+    scored, withheld = select_admissible(scored, dataset, settings)
     extended = with_new_classes(dataset, written(scored), settings)
     induced, naming = extended.taxonomy, extended.naming
 
@@ -83,26 +85,23 @@ def induce_taxonomy(
     columns = rank[induced.child], rank[induced.parent], induced.support, induced.basis
     induced = taxonomy_of(size, *columns, unordered=induced.unordered)
 
-    accepted = decided_edges(dataset.decisions, naming.terms, accept=True)
-    rules = Constraints(
-        asserted,
-        dataset.instances,
-        accepted=list(accepted),
-        rejected=decided_edges(dataset.decisions, naming.terms, accept=False),
-        min_confidence=settings.min_confidence,
-        strict_tree=settings.strict_tree or settings.method == "smict",
-    )
-    check_accepted(rules, accepted)
+    # The ontology's class expressions are numbered after all the classes.
+    rank = np.append(rank[: len(dataset.naming.terms)], np.arange(len(order), asserted.size))
+    withheld = [_renumbered(conflict, rank) for conflict in withheld]
+
+    rules = constraints_of(dataset, settings, asserted)
+    if settings.method == "auto":
+        # The selection has seen to it, and the axioms of invented classes have no confidence.
+        rules = replace(rules, min_confidence=0)
     taxonomy, conflicts = reconcile(induced, widened(dataset.cooccurrence, size, size), rules)
     return ReconciledTaxonomy(
-        dataset, settings, naming, extended.minted, rules, scored, taxonomy, conflicts
+        dataset, settings, naming, extended.minted, rules, scored, taxonomy, withheld + conflicts
     )
 
 
-def widened(matrix: Counts, columns: int, rows: int = 0) -> Counts:
-    """With empty columns, and rows if asked, for classes that are no tag."""
-    indptr = np.pad(matrix.indptr, (0, max(rows - matrix.shape[0], 0)), "edge")
-    return csr_array((matrix.data, matrix.indices, indptr), shape=(len(indptr) - 1, columns))
+def _renumbered(conflict: Conflict, rank: Ints) -> Conflict:
+    child, parent, *clash = rank[[conflict.child, conflict.parent, *conflict.disjoint]].tolist()
+    return Conflict(child, parent, conflict.reason, tuple(clash))
 
 
 def _classes_in_use_first(dataset: Dataset, induced: Taxonomy, naming: Naming) -> tuple[Ints, int]:
