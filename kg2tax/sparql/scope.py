@@ -47,25 +47,29 @@ class Scope:
         def within(name: Term | None) -> str:
             body = _without_results(pattern, number) if name in self.merged else pattern
             if self.asserted_only:  # any filter keeps the store from answering from an index alone
-                body += f" FILTER(BOUND({pattern.split()[0]}))"
+                variable = next(word for word in pattern.split() if word.startswith("?"))
+                body += f" FILTER(BOUND({variable}))"
             if name is None and self.default_is_union:
                 return f"{body} FILTER NOT EXISTS {{ GRAPH {graph} {{ {pattern} }} }}"
             name = name or self.default_name
             return f"GRAPH {checked(name)} {{ {body} }}" if name else body
 
-        places = [within(None)] if self.default else []
+        places = []
+        # The graphs that need a pattern of their own, and those that can share one.
         apart = [name for name in self.named if name in self.merged]
+        plain = [name for name in self.named if name not in apart]
         if self.others is not None:
             tests = [f"{graph} != {checked(other)}" for other in (*self.others, *apart)]
             passed_over = "|".join(filter(None, [f"{OWN[1:]}.*", self.system_graphs]))
             tests.append(f'!REGEX(COALESCE(STR({graph}), ""), "^({passed_over})$")')
             places.append(f"GRAPH {graph} {{ {pattern} }} FILTER({' && '.join(tests)})")
-        elif len(self.named) - len(apart) > _MOST_UNIONS:
-            listed = ", ".join(checked(name) for name in self.named if name not in apart)
+        elif len(plain) > _MOST_UNIONS:
+            listed = ", ".join(map(checked, plain))
             places.append(f"GRAPH {graph} {{ {pattern} }} FILTER({graph} IN ({listed}))")
-        if self.others is None and len(self.named) - len(apart) <= _MOST_UNIONS:
-            apart = list(self.named)
-        places += map(within, apart)
+        else:
+            places += map(within, plain)
+        # The default graph comes last, since a LIMIT would not stop the scan of a union's copy.
+        places += map(within, [*apart, *[None] * self.default])
         if len(places) == 1 and "FILTER" not in places[0]:
             return places[0]
         return " UNION ".join(f"{{ {place} }}" for place in places)

@@ -103,6 +103,8 @@ def test_a_sample_as_large_as_every_tag_is_the_whole_read(store, tmp_path):
         assert comparable(found) == comparable(
             oracle.read_tags(Selection(**options), subjects=True)
         )
+    dogs = Selection(sample=20, subject_query=f"SELECT ?dog {{ ?dog a {ZOO['Dog']} }}")
+    assert endpoint(store).read_tags(dogs, subjects=False).tag_sets.counts.tolist() == [5, 5]
     use = source.property_use(Selection(sample=20), found.tag_sets.tags)
     expected = oracle.property_use(Selection(), found.tag_sets.tags)
     assert use.links == expected.links

@@ -57,7 +57,8 @@ class Endpoint:
         self.warnings: list[str] = []
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
-        self._may_scan = not selection.sample
+        # A subject query runs in the graphs that are read, so those must be listed.
+        self._may_scan = not selection.sample or bool(selection.subject_query)
         if selection.subject_query and self._scope.default and self._scope.named:
             self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
         triples = TagTriples(self._reader.dialect, self._scope, selection)
