@@ -55,8 +55,11 @@ def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
             command, steps = use, [f"  {use}"]
         elif is_file:
             steps = [f"  {use}", "Or, for the individuals that it has itself:", *steps]
+    is_bare = not (result.candidates or result.suggested_options or result.is_ontology)
+    if is_bare:
+        steps = ["  Nothing here could give tags. Add the files that describe these subjects."]
     if as_json:
-        say_json({**result.to_dict(), "next_command": command})
+        say_json({**result.to_dict(), "next_command": None if is_bare else command})
     else:
         say(*_tables(result), *_findings(result), "", "Next:", *steps)
 

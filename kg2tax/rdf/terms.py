@@ -55,7 +55,8 @@ def parse_iri(text: str, declared: Mapping[str, str] | None = None) -> Term:
     try:
         return iri(text)
     except ValueError as error:
-        raise UsageError(f"{text!r} is not an absolute IRI: {error}.") from error
+        advice = "In a path, put each IRI in angle brackets." if text.count("://") > 1 else ""
+        raise UsageError(f"{text!r} is not an absolute IRI: {error}.", advice) from error
 
 
 def prefixes_in(text: str) -> set[str]:

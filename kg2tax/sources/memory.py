@@ -47,14 +47,16 @@ class PairSource:
         subjects, tags = [], []
         for row in self._rows():
             if not is_pair(row):
-                raise InputError(f"{str(row)[:80]} is not a pair of a subject and a tag.")
+                raise InputError(f"{ascii(row)[:80]} is not a pair of a subject and a tag.")
             subject, given = row
             is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-            for tag in given if is_several else [given]:
-                # Only NaN, which marks a gap in a frame, differs from itself.
-                if subject is not None and tag is not None and subject == subject and tag == tag:
-                    subjects.append(subject_term(subject))
-                    tags.append(tag_term(tag))
+            try:
+                for tag in given if is_several else [given]:
+                    if not (_is_gap(subject) or _is_gap(tag)):
+                        subjects.append(subject_term(subject))
+                        tags.append(tag_term(tag))
+            except (TypeError, ValueError) as error:
+                raise InputError(f"Cannot read the pair {ascii(row)[:200]}: {error}.") from error
         predicate = DCAT["keyword"] if any(map(is_literal, set(tags))) else TYPE
         builder = TableBuilder(None)
         pairs = pl.DataFrame({"s": subjects, "o": tags}, {"s": pl.String, "o": pl.String})
@@ -73,7 +75,7 @@ class PairSource:
                 "Select two: the subjects, and then their tags.",
             )
         is_polars = isinstance(pairs, pl.DataFrame)
-        return pairs.iter_rows() if is_polars else pairs.dropna().itertuples(index=False)
+        return pairs.iter_rows() if is_polars else pairs.itertuples(index=False)
 
 
 def is_frame(source: object) -> bool:
@@ -103,6 +105,11 @@ def graph_input(graph: Any) -> Input:
     return Input(name, opener, len(content), file_name="graph.nq", prefixes=prefixes)
 
 
+def _is_gap(value: object) -> bool:
+    """None, NaN, or one of the marks that pandas has for a missing value."""
+    return type(value).__name__ in ("NoneType", "NAType", "NaTType") or value != value
+
+
 def _subject_term(value: object) -> Term:
     return _node(value) or f"<{RELATIVE_BASE}{quote(_text(value), safe='')}>"
 
@@ -118,10 +125,7 @@ def _node(value: object) -> Term | None:
     found = _IRI.fullmatch(str(value).strip())
     if _is(value, "rdflib", "Literal") or not (found or _is(value, "rdflib", "URIRef")):
         return None
-    try:
-        return iri(found[1] if found else str(value))
-    except ValueError as error:
-        raise InputError(f"{str(value)[:200]!r} is not a valid IRI: {error}.") from error
+    return iri(found[1] if found else str(value))
 
 
 def _text(value: object) -> str:

@@ -1,5 +1,6 @@
 """Turns whatever a caller names as a source into a `Source`."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -41,7 +42,8 @@ _FILE_EXTENSIONS = (
 def as_list(source: SourceLike) -> list[SourceLike]:
     if is_frame(source) or isinstance(source, Mapping):
         return [PairSource(source)]
-    if not isinstance(source, Iterable) or isinstance(source, str | Source) or is_graph(source):
+    is_one = isinstance(source, str | bytes | io.IOBase | Source) or is_graph(source)
+    if is_one or not isinstance(source, Iterable):
         return [source]
     items = list(source)
     return [PairSource(items)] if items and is_pair(items[0]) else items

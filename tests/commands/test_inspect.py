@@ -59,6 +59,11 @@ def test_an_ontology_is_told_from_data(tmp_path):
     assert run_json("inspect", path)["next_command"].endswith(f"YOUR_DATA --ontology {path}")
 
 
+def test_no_command_is_advised_where_none_would_work(tmp_path):
+    path = written(tmp_path / "a.ttl", ":a rdfs:label 'a' .")
+    assert run_json("inspect", path)["next_command"] is None
+
+
 def test_a_repeated_triple_counts_once(tmp_path):
     paths = [written(tmp_path / name, typed(KITCHEN) * 2) for name in ("a.nt", "b.nt")]
     assert kg2tax.inspect(paths).graphs == (kg2tax.GraphInfo(None, 70, "data"),)

@@ -1,3 +1,5 @@
+import io
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -15,6 +17,7 @@ PAIRS = [(str(subject), str(tag)) for subject, tag in GRAPH.subject_objects()]
     [
         list,
         iter,
+        lambda pairs: [*pairs, ("x", pd.NA), (float("nan"), "y")],
         set,
         lambda pairs: [list(pair) for pair in pairs],
         lambda pairs: GRAPH.subject_objects(),
@@ -47,7 +50,9 @@ def test_plain_values_are_keywords_and_the_export_is_valid(tmp_path):
     [
         (pl.DataFrame({"a": [1], "b": [2], "c": [3]}), {}, "3 columns"),
         ([("a", "b"), ("a", "b", "c")], {}, "not a pair"),
-        ([("http://example.org/a b", "c")], {}, "not a valid IRI"),
+        ([("http://example.org/a b", "c")], {}, "Invalid IRI"),
+        ([(["a"], "b")], {}, "Cannot read the pair"),
+        (io.StringIO("<a> <b> <c> ."), {}, "StringIO is not a source"),
         (pd.DataFrame({"a": [], "b": []}), {}, "no tags"),
         (PAIRS, {"predicates": "dct:subject"}, "no predicates"),
         (PAIRS, {"graphs": "urn:g"}, "needs files"),

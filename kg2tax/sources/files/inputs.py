@@ -3,15 +3,12 @@
 import codecs
 import glob
 import io
-import lzma
 import os
+import re
 import shutil
 import sys
-import tarfile
 import tempfile
 import weakref
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -25,14 +22,10 @@ from kg2tax.errors import InputError
 from kg2tax.rdf.addresses import safe_address
 from kg2tax.rdf.formats import extension_of
 
-if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError
-
 # How much of a stream `peek` shows.
 HEAD_BYTES = 1 << 16
-_DAMAGED = (EOFError, lzma.LZMAError, zlib.error, ZstdError, zipfile.BadZipFile, tarfile.TarError)
+# xopen picks among these by platform, and each has an error class of its own.
+_DECODERS = re.compile("isal|igzip|zlib|lzma|zstd|zipfile|tarfile")
 
 
 @dataclass(frozen=True)
@@ -84,7 +77,9 @@ def reading(name: str) -> Iterator[None]:
     """Names the file in any fault of the disk, the compression or the archive."""
     try:
         yield
-    except (OSError, *_DAMAGED) as error:
+    except Exception as error:
+        if not (isinstance(error, OSError | EOFError) or _DECODERS.search(type(error).__module__)):
+            raise
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {cause}.", source=name) from error
 

@@ -77,7 +77,8 @@ def test_compression(tmp_path, expected, suffix, module):
     path.write_bytes(packed)
     assert outcome(kg2tax.induce(path)) == expected
     middle = len(packed) // 2
-    for damaged in (packed[:-9], packed[:middle] + b"\xff" * 8 + packed[middle + 8 :]):
+    overwritten = (packed[:at] + b"\xff" * 8 + packed[at + 8 :] for at in (10, 14, middle))
+    for damaged in (packed[:-9], *overwritten):
         path.write_bytes(damaged)
         with pytest.raises(kg2tax.InputError, match=path.name):
             kg2tax.induce(path)
