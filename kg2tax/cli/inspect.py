@@ -55,6 +55,8 @@ def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
             command, steps = use, [f"  {use}"]
         elif is_file:
             steps = [f"  {use}", "Or, for the individuals that it has itself:", *steps]
+    elif result.tags and not (result.tags.ancestors_stated or result.tags.with_parent):
+        steps.append("Add --new-classes to have parent classes invented too, for you to review.")
     is_bare = not (result.candidates or result.suggested_options or result.is_ontology)
     if is_bare:
         steps = ["  Nothing here could give tags. Add the files that describe these subjects."]

@@ -21,7 +21,7 @@ GRAPHS = {
     "--predicate :classifiedBy/:assigned": items(
         ":o{n} a :Object ; :madeBy [] ; :classifiedBy [ a :Act ; :assigned :k{a}, :t{b} ] ."
     ),
-    "--new-classes": items(":p{n} a :K{a} ; :takes :course{a}, :course{b}x ; :p{b} {n} ."),
+    "": items(":p{n} a :K{a} ; :takes :course{a}, :course{b}x ; :p{b} {n} ."),
     "--predicate :shelf": items(":p{n} a :K{b} ; :shelf :s{a}, :t{b} ."),
     "--predicate dcat:keyword --skip-invalid": items(":d{n} dcat:keyword :k{a}, :t{b} .")
     + ":x dcat:keyword <a b> .",
@@ -79,7 +79,7 @@ def test_it_shows_itself_briefly(tmp_path):
     ("name", "options"),
     [
         ("aws-registry.nt.gz", "--predicate dcat:keyword"),
-        ("cbm.n3.gz", "--predicate crm:P41i_was_classified_by/crm:P42_assigned --new-classes"),
+        ("cbm.n3.gz", "--predicate crm:P41i_was_classified_by/crm:P42_assigned"),
         ("wikidata-extract.nt.gz", "--predicate wdt:P31 --hierarchy-predicate wdt:P279"),
         ("starwars.ttl", ""),
     ],

@@ -17,7 +17,6 @@ from kg2tax.sources.opening import SourceLike, as_list, is_endpoint, open_source
 from kg2tax.sources.options import PathName, SourceOptions, TagOptions, selection_of
 from kg2tax.sources.protocol import HasSurvey, PredicateSummary, Source, Survey, prefixes_of
 from kg2tax.sources.tagging import read_tagging
-from kg2tax.taxonomy.observations import has_one_type_each
 
 # An endpoint with more tag triples than this takes hours to read whole.
 _WORTH_SAMPLING, _SAMPLE = 20_000_000, 200
@@ -118,9 +117,6 @@ def _suggestion(
         keywords["skos"] = True
     elif tags.hierarchy_predicate == text_of(WIKIDATA_SUBCLASS_OF):
         keywords["hierarchy_predicate"] = abbreviated(WIKIDATA_SUBCLASS_OF)
-    elif not tags.with_parent and has_one_type_each(tagging.tag_sets):
-        # No tag lies within another, so most parents would have to be new.
-        keywords["new_classes"] = True
     return keywords, tags, tagging.warnings
 
 
