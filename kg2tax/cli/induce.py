@@ -12,8 +12,8 @@ from kg2tax.cli.writing import Destinations
 from kg2tax.errors import UsageError
 
 _KINDS_OF_GRAPH = {
-    True: "Subjects here mostly carry their broader tags too, so the counts are strong evidence.",
-    False: "Subjects here seldom carry their broader tags, so the counts are weak evidence.",
+    True: "Subjects here mostly carry their broader tags too, so counts are the main evidence.",
+    False: "Subjects here seldom carry their broader tags, so names and properties must decide.",
 }
 
 
@@ -103,14 +103,14 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
         yield _how_sure(counts)
     if counts["invented_classes"]:
         invented = counted(counts["invented_classes"], "class", "classes")
-        yield f"kg2tax invented {invented}. Their axioms have no probability, so review them."
+        yield f"kg2tax invented {invented}. Axioms under those have no probability, so review them."
     if result.withheld:
         yield f"{counted(len(result.withheld), 'axiom')} withheld:"
         yield from shortened([f"  {withheld.message}" for withheld in result.withheld], 8)
     if counts["unordered_classes"]:
         yield (
-            f"Neither counts nor names can order {counts['unordered_classes']:,} classes against "
-            "their twins; --json and --report list them."
+            f"{counts['unordered_classes']:,} classes have the same subjects as another, and their "
+            "names do not say which is the broader. --json and --report list them."
         )
     if counts["blank_subjects"]:
         blank = counted(counts["blank_subjects"], "blank-node subject")
@@ -121,11 +121,8 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
 
 def _how_sure(counts: dict[str, Any]) -> str:
     wrong, waiting = counts["expected_wrong"], counts["suggestions"]
-    amount = f"About {round(wrong):,} of them are" if wrong >= 1.5 else "At most about 1 is"
-    expected = f"{amount} expected to be wrong. " if counts["new"] else ""
+    amount = "fewer than 1" if wrong < 1 else f"about {wrong:,.0f}"
+    expected = f"Expect {amount} of them to be wrong. " if counts["new"] else ""
     if not waiting:
         return f"{expected}No suggestion waits for review."
-    return (
-        f"{expected}{counted(waiting, 'suggestion')} under probability "
-        f"{counts['min_probability']:g} can be reviewed with --report or --table."
-    )
+    return f"{expected}You can review {counted(waiting, 'suggestion')} with --report or --table."

@@ -89,7 +89,9 @@ def _final_outcome(table: pl.DataFrame, result: ReconciledTaxonomy) -> pl.Expr:
         "rejected": pl.Series(is_among(result.rules.rejected, child, parent)),
         "withheld": pl.col("objection").is_not_null(),
         "implied": pl.Series(has_pairs(result.ancestors, child, parent)),
-        "reversed": pl.Series(has_pairs(result.ancestors, parent, child)),
+        "reversed": pl.Series(
+            has_pairs(result.ancestors, parent, child) | result.asserted.entails(parent, child)
+        ),
         "low_confidence": pl.col("confidence") < result.settings.min_confidence,
         "outranked": pl.col("outcome").is_in(["written", "implied"]),
     }

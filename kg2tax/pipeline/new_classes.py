@@ -12,7 +12,7 @@ from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.scoring import observations_of
 from kg2tax.pipeline.settings import Settings
-from kg2tax.rdf.terms import literal
+from kg2tax.rdf.terms import literal, local_name
 from kg2tax.taxonomy.grouping import with_groups
 
 
@@ -32,22 +32,33 @@ def with_new_classes(dataset: Dataset, taxonomy: Taxonomy, settings: Settings) -
         for term in (made.child, made.parent)
         if made.accept and term.startswith(MINTED_CLASS)
     }
-    if settings.method == "smict" or not (settings.new_classes or verdicts or in_axioms):
+    if not (settings.new_classes or verdicts or in_axioms):
         return ExtendedTaxonomy(taxonomy, naming, {})
-    grouped, labels = with_groups(observations_of(dataset), taxonomy, dataset.property_names)
-    if not labels:
-        return ExtendedTaxonomy(taxonomy, naming, {})
+    grouped, labels = taxonomy, tuple[str, ...]()
+    if settings.method == "auto":
+        observed = observations_of(dataset)
+        real = replace(taxonomy, size=len(observed.names))
+        grouped, labels = with_groups(observed, real, dataset.property_names)
 
     number = {term: index for index, term in enumerate(naming.terms)}
-    names, minted = dict(enumerate(naming.names)), {}
+    names, minted, real_count = dict(enumerate(naming.names)), {}, len(dataset.real_classes)
+
+    def enter(term: Term, label: str) -> int:
+        verdict = verdicts.get(term, InventionDecision())
+        minted[term] = verdict.iri or term
+        index = number.setdefault(minted[term], len(number))
+        if index >= real_count:
+            names[index] = verdict.name or label
+        return index
+
+    # An accepted axiom keeps its class, even if the data no longer suggests that.
+    for term in sorted(in_axioms.difference(dataset.real_classes)):
+        enter(term, local_name(term).rpartition("_")[0].replace("_", " ") or local_name(term))
     place, wanted = np.arange(grouped.size), np.ones(grouped.size, dtype=np.bool_)
     for group, label in enumerate(labels, start=grouped.size - len(labels)):
         term = class_for(Tag("", literal(label)))
-        verdict = verdicts.get(term, InventionDecision(accept=settings.new_classes))
-        written = minted[term] = verdict.iri or term
-        place[group], wanted[group] = number.setdefault(written, len(number)), verdict.accept
-        if place[group] >= dataset.tag_count and written not in dataset.ontology.classes:
-            names[place[group]] = verdict.name or label
+        place[group] = enter(term, label)
+        wanted[group] = verdicts[term].accept if term in verdicts else settings.new_classes
 
     parent, above = grouped.parent, np.append(grouped.strongest_parent, TOP)
     unwanted = np.append(~wanted, False)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from kg2tax.decisions import Decisions, load_decisions
 from kg2tax.errors import UsageError
-from kg2tax.model import Counts, Progress, PropertyUse, TagSets, no_progress
+from kg2tax.model import Counts, Progress, PropertyUse, TagSets, Term, no_progress
 from kg2tax.ontology.axioms import ClassAxioms, read_axioms
 from kg2tax.ontology.indexed import IndexedAxioms, index_axioms
 from kg2tax.pipeline.constraints import accepted_classes, decided_terms
@@ -55,7 +55,8 @@ class Inputs:
 class Dataset:
     """All that the later stages may know.
 
-    Classes are numbered as the tags, and then the others that the ontology or decisions name.
+    Classes are numbered as the tags, and then the ontology's others, then any that only
+    decisions name.
     """
 
     tagging: Tagging
@@ -78,6 +79,12 @@ class Dataset:
     @property
     def tag_count(self) -> int:
         return len(self.tag_sets.tags)
+
+    @property
+    def real_classes(self) -> list[Term]:
+        """Those of the data and the ontology."""
+        terms, tags = self.naming.terms, self.tag_count
+        return terms[:tags] + [term for term in terms[tags:] if term in self.ontology.classes]
 
     @cached_property
     def cooccurrence(self) -> Counts:
@@ -139,7 +146,9 @@ def read_dataset(
     )
     ontology = existing.axioms_for(tags, naming.terms)
     if named := ontology.classes | accepted_classes(inputs.decisions):
-        others = sorted(named.difference(naming.terms))
+        others = sorted(
+            named.difference(naming.terms), key=lambda t: (t not in ontology.classes, t)
+        )
         labels = read_labels(describers, others, naming.language)
         naming = naming.plus(others, names_of(others, labels), labels)
 

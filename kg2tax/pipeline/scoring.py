@@ -1,11 +1,13 @@
-"""The second and third stages: a probability for each candidate axiom, and the choice of some."""
+"""The second stage: a probability for each candidate axiom."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from kg2tax.model import ScoredEdges
+from kg2tax.dag import ancestors, has_pairs
+from kg2tax.model import Basis, Ints, Mask, ScoredEdges
+from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.pipeline.constraints import decided_edges
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
@@ -14,26 +16,57 @@ from kg2tax.taxonomy.scorer import score, without_probabilities
 from kg2tax.taxonomy.select import select
 from kg2tax.taxonomy.smict import induce_smict
 
+# In log odds. Without it, such axioms got about 0.9 on published hierarchies, and half were wrong.
+_PASSED_OVER = -2.5
+
 
 def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
     if settings.alpha is not None:
         induced = induce_smict(dataset.tag_sets, dataset.cooccurrence, settings.alpha)
         return without_probabilities(induced)
-    scored = score(observations_of(dataset))
+    observed = observations_of(dataset)
+    scored = _with_passed_over_doubted(score(observed), observed)
+    scored = replace(scored, size=len(dataset.naming.terms))
     # One year or size is never a kind of another, however their subjects overlap.
     is_measure = np.pad(dataset.tagging.measures, (0, scored.size - dataset.tag_count))
-    kept = ~(is_measure[scored.child] & is_measure[scored.parent])
+    return _rows(scored, ~(is_measure[scored.child] & is_measure[scored.parent]))
+
+
+def _with_passed_over_doubted(scored: ScoredEdges, observed: Observations) -> ScoredEdges:
+    """Whoever placed a class has passed over its other parents, unless its subjects show one.
+
+    A root under which most classes stand directly places none of them.
+    """
+    child, parent = observed.known.T
+    placed = child[2 * np.bincount(parent)[parent] <= len(np.unique(child))]
+    if not len(placed):
+        return scored
+    entailed = has_pairs(ancestors(scored.size, child, parent), scored.child, scored.parent)
+    borne_out = scored.support >= BORNE_OUT * observed.tag_sets.counts[scored.child]
+    shift = _PASSED_OVER * (np.isin(scored.child, placed) & ~entailed & ~borne_out)
+    factor = np.exp(shift) / (1 + scored.probability * np.expm1(shift))
+    doubted = replace(
+        scored,
+        probability=(scored.probability * factor).round(4),
+        direct=(scored.direct * factor).round(4),
+        evidence=scored.evidence + np.outer(shift, np.arange(Basis.DECISION) == Basis.ONTOLOGY),
+    )
+    return _rows(doubted, np.lexsort((-doubted.direct, doubted.child)))
+
+
+def _rows(scored: ScoredEdges, rows: Ints | Mask) -> ScoredEdges:
     columns: dict[str, Any] = {
-        name: column[kept]
-        for name, column in vars(scored).items()
-        if isinstance(column, np.ndarray)
+        name: cells[rows] for name, cells in vars(scored).items() if isinstance(cells, np.ndarray)
     }
     return replace(scored, **columns)
 
 
 def observations_of(dataset: Dataset) -> Observations:
-    """The default method learns from the ontology and the decisions as well as from the data."""
-    terms, sample = dataset.naming.terms, dataset.tagging.sample
+    """The default method learns from the ontology and the decisions as well as from the data.
+
+    Decisions on invented classes stay out, or accepting one would change what is invented.
+    """
+    terms, sample = dataset.real_classes, dataset.tagging.sample
     accepted, rejected = (
         np.array(list(decided_edges(dataset.decisions, terms, accept=accept)), dtype=np.int64)
         for accept in (True, False)
@@ -42,7 +75,7 @@ def observations_of(dataset: Dataset) -> Observations:
     return Observations(
         dataset.tag_sets,
         dataset.cooccurrence,
-        dataset.naming.names,
+        dataset.naming.names[: len(terms)],
         dataset.properties,
         known=np.unique(np.vstack([asserted, accepted.reshape(-1, 2)]), axis=0),
         rejected=rejected.reshape(-1, 2),

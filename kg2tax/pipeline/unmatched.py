@@ -10,7 +10,7 @@ from kg2tax.model import Term
 from kg2tax.ontology.indexed import ends
 from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.pipeline.candidates import candidate_table
-from kg2tax.pipeline.constraints import accepted_classes, decided_terms
+from kg2tax.pipeline.constraints import decided_terms
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.stages import ReconciledTaxonomy
 from kg2tax.rdf.terms import text_of
@@ -18,12 +18,11 @@ from kg2tax.rdf.terms import text_of
 
 def decision_warnings(result: ReconciledTaxonomy) -> list[str]:
     decisions = result.dataset.decisions
-    in_axioms = accepted_classes(decisions)
     unmatched = [
         (place, f"This run does not invent the class {text_of(term)}.")
         for term, verdict in decisions.classes.items()
         for place in verdict.places
-        if term not in result.minted and (verdict.iri or term) not in in_axioms
+        if term not in result.minted
     ]
     return [
         *unmatched_warnings([*unmatched, *_idle_rejections(result)]),
@@ -36,7 +35,7 @@ def unknown_class_warnings(dataset: Dataset, invented: Iterable[Term] = ()) -> l
     accepted = decided_terms(dataset.decisions, accept=True)
     if not accepted:
         return []
-    real = {*dataset.naming.terms[: dataset.tag_count], *dataset.ontology.classes, *invented}
+    real = {*dataset.real_classes, *invented}
     real.update(verdict.iri or term for term, verdict in dataset.decisions.classes.items())
     return [
         f"{place}: {text_of(term)} is in neither data nor ontology."

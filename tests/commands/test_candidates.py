@@ -8,7 +8,7 @@ from rdflib import Namespace
 import kg2tax
 from kg2tax.rdf.vocabulary import PREFIXES
 from kg2tax.resources import ONTOLOGIES
-from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, run, typed, written
+from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, random_sizes, run, typed, written
 
 BOTH_PARTS = [EXAMPLE, ONTOLOGIES / "example-studio.ttl"]
 
@@ -27,9 +27,7 @@ def test_the_table_has_five_parents_at_most_and_every_written_axiom(tmp_path):
     assert {"implied", "withheld"} < {row["outcome"] for row in rows}
     for child in result.classes:
         own = [row for row in rows if row["child"] == child]
-        direct = [
-            float(row["direct"]) for row in own if row["direct"] and row["outcome"] != "withheld"
-        ]
+        direct = [float(row["direct"]) for row in own if row["outcome"] != "withheld"]
         assert len(own) <= 5
         assert direct == sorted(direct, reverse=True)
 
@@ -76,3 +74,45 @@ def test_the_axioms_as_frames_and_in_a_notebook(tmp_path):
 def test_induce_and_explain_refuse_the_same_settings(arguments, message):
     for command in (["induce"], ["explain", "--tag", "Song"]):
         assert message in run(*command, EXAMPLE, *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_only_what_is_likely_enough_is_written_and_the_summary_adds_up(tmp_path, seed):
+    data = written(tmp_path / "a.nt", typed(random_sizes(seed)))
+    for threshold in (0.5, 0.8, 0.99):
+        result = kg2tax.induce(data, min_probability=threshold)
+        summary, chances = result.summary(), [axiom.probability for axiom in result.axioms]
+        assert min(chances, default=1) >= threshold
+        assert summary["expected_wrong"] == pytest.approx(len(chances) - sum(chances), abs=0.051)
+        assert all(0.2 <= axiom.probability < threshold for axiom in result.suggestions)
+        assert summary["suggestions"] == result._tables.candidates["suggested"].sum()
+    assert result.suggestions
+
+
+def test_the_summary_tells_the_two_kinds_of_graph_apart():
+    stating, bare = (run("induce", part).stdout for part in BOTH_PARTS)
+    assert "mostly carry their broader tags" in stating
+    assert "seldom carry their broader tags" in bare
+    assert "broader tags" not in run("induce", EXAMPLE, "--method", "smict").stdout
+
+
+def test_a_class_without_subjects_can_be_a_parent_unless_deprecated(tmp_path):
+    data = written(tmp_path / "a.nt", typed({"JazzFestival": 9, "FolkFestival": 9, "Concert": 9}))
+    axioms = ":Festival rdfs:subClassOf :Event . :Concert rdfs:subClassOf :Event ."
+    axioms += ":FolkFestival rdfs:subClassOf :Festival ."
+
+    def parents(text):
+        table = kg2tax.induce(data, ontology=written(tmp_path / "o.ttl", text)).candidates()
+        return table.filter(child_label="JazzFestival")["parent_label"].to_list()
+
+    assert parents(axioms)[0] == "Festival"
+    assert "Festival" not in parents(axioms + ":Festival owl:deprecated true .")
+
+
+def test_names_count_for_less_on_a_class_that_the_ontology_has_placed(tmp_path):
+    kinds = ["Microphone", "RibbonMicrophone", "CondenserMicrophone", "Relic", "Tool", "Saw"]
+    data = written(tmp_path / "a.nt", typed(dict.fromkeys(kinds, 9)))
+    axioms = ":RibbonMicrophone rdfs:subClassOf :Relic . :Saw rdfs:subClassOf :Tool ."
+    table = kg2tax.induce(data, ontology=written(tmp_path / "o.ttl", axioms)).candidates()
+    chances = dict(table.filter(parent_label="Microphone").select("child_label", "direct").rows())
+    assert chances["RibbonMicrophone"] < chances["CondenserMicrophone"] - 0.1

@@ -57,8 +57,8 @@ def test_an_asserted_axiom_can_be_reversed(tmp_path):
 @pytest.fixture
 def staff(tmp_path):
     """Each subject has one type, and the types fall in two groups by their properties."""
-    uses = dict.fromkeys(["Dean", "Lecturer", "Reader"], ":teaches 1 ; :salary 2")
-    uses |= dict.fromkeys(["Hall", "Laboratory", "Library"], ":floors 1 ; :area 2")
+    uses = dict.fromkeys(["Dabu", "Lekt", "Rimo"], ":teaches 1 ; :salary 2")
+    uses |= dict.fromkeys(["Hulo", "Labi", "Liba"], ":floors 1 ; :area 2")
     text = "".join(
         f":{kind}{n} a :{kind} ; {use} .\n" for kind, use in uses.items() for n in range(12)
     )
@@ -77,8 +77,8 @@ def children(result, parent):
 def test_a_class_is_invented_only_if_asked_or_accepted(staff):
     assert staff().summary()["invented_classes"] == 0
     asked = staff(new_classes=True)
-    (people,), (rooms,) = (asked.classes[EX + name].parents for name in ("Dean", "Hall"))
-    assert children(asked, people) == {"Dean", "Lecturer", "Reader"}
+    (people,), (rooms,) = (asked.classes[EX + name].parents for name in ("Dabu", "Hulo"))
+    assert children(asked, people) == {"Dabu", "Lekt", "Rimo"}
     assert (asked.classes[people].subjects, asked.axioms[0].probability) == (36, None)
 
     accepted = staff(f"accept class {people}")
@@ -91,20 +91,28 @@ def test_a_class_is_invented_only_if_asked_or_accepted(staff):
 
 
 def test_an_invented_class_takes_the_users_name_and_iri(staff):
-    (people,) = staff(new_classes=True).classes[f"{EX}Dean"].parents
+    (people,) = staff(new_classes=True).classes[f"{EX}Dabu"].parents
     result = staff(
         f'rename class {people} "Academic"\nidentify class {people} :Academic\n'
-        f"reject :Dean {people}\naccept :Library {people}"
+        f"reject :Dabu {people}\naccept :Liba {people}"
     )
     assert result.classes[f"{EX}Academic"].label == "Academic"
-    assert children(result, f"{EX}Academic") == {"Lecturer", "Reader", "Library"}
+    assert children(result, f"{EX}Academic") == {"Lekt", "Rimo", "Liba"}
     assert people not in result.to_rdflib().serialize(format="nt")
     assert result.warnings == ()
 
 
 def test_accepting_one_axiom_brings_its_invented_class_with_its_label(staff):
     asked = staff(new_classes=True)
-    (people,) = asked.classes[f"{EX}Dean"].parents
-    result = staff(f"accept :Dean {people}")
-    assert children(result, people) == {"Dean"}
+    (people,) = asked.classes[f"{EX}Dabu"].parents
+    result = staff(f"accept :Dabu {people}")
+    assert children(result, people) == {"Dabu"}
     assert result.classes[people].label == asked.classes[people].label
+
+
+def test_an_accepted_class_outlives_the_data_that_suggested_it(tmp_path):
+    gone = "urn:kg2tax:class#Stone_fruit_0123456789abcdef"
+    data, line = written(tmp_path / "a.nt", typed(KITCHEN)), f"accept :Plum {gone}\n"
+    for more, label in (("", "Stone fruit"), (f'rename class {gone} "Drupe"', "Drupe")):
+        result = kg2tax.induce(data, decisions=decisions(tmp_path, line + more))
+        assert (result.classes[gone].label, result.warnings) == (label, ())

@@ -35,5 +35,22 @@ def test_a_gold_that_cannot_be_the_right_one(tmp_path):
 
 def test_a_few_forgotten_types_do_not_lift_a_class_from_its_parent():
     scores = kg2tax.evaluate(EXAMPLE, EXAMPLE_GOLD)
-    assert scores.hie_precision == 1
-    assert scores.hie_recall > 0.95
+    assert scores.wrong_axioms == 0
+    assert scores.best_guess.hie_f1 > 0.95
+
+
+def test_the_default_and_the_best_guess_are_what_induce_writes():
+    scores = run_json("evaluate", EXAMPLE, "--gold", EXAMPLE_GOLD, "--min-probability", 0.995)
+    assert scores["axioms"] == len(kg2tax.induce(EXAMPLE, min_probability=0.995).axioms)
+    assert scores["best_guess"]["axioms"] == len(kg2tax.induce(EXAMPLE, min_probability=0).axioms)
+    assert scores["hie_f1"] < scores["best_guess"]["hie_f1"]
+    candidates = kg2tax.induce(EXAMPLE).candidates()
+    assert sum(bin["candidates"] for bin in scores["calibration"]) == candidates["child"].n_unique()
+
+
+@pytest.mark.parametrize(("alpha", "rows"), [(0.3, 21), (0.33, 22)])
+def test_a_sweep_has_auto_and_no_row_twice(alpha, rows):
+    scores = kg2tax.evaluate(EXAMPLE, EXAMPLE_GOLD, alpha=alpha, sweep=True)
+    assert (scores.method, scores.alpha) == ("smict", alpha)
+    assert [row.min_probability for row in scores.rows if row.method == "auto"] == [0.8, 0]
+    assert len(set(scores.rows)) == len(scores.rows) == rows

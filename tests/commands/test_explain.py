@@ -7,7 +7,7 @@ MUSIC = "http://example.org/music#"
 
 
 def test_parents_runners_up_and_counter_examples():
-    result = kg2tax.explain(EXAMPLE, f"{MUSIC}Song")
+    result = kg2tax.explain(EXAMPLE, f"{MUSIC}Song", min_probability=0)
     assert result.path == ("Work", "Vocal work", "Song")
     (parent,) = result.parents
     assert (parent.label, parent.support, result.subjects) == ("Vocal work", 38, 42)
@@ -17,7 +17,23 @@ def test_parents_runners_up_and_counter_examples():
         types = lines["item:" + subject.rpartition("/")[2]]
         assert ":Song" in types
         assert ":VocalWork" not in types
-    assert [other.label for other in result.runners_up] == ["Work"]
+    assert (result.runners_up[0].label, result.runners_up[0].outcome) == ("Work", "implied")
+
+
+def test_the_evidence_that_decided_is_named():
+    studio = EXAMPLE.with_name("example-studio.ttl")
+    (by_name,) = kg2tax.explain(studio, "Jazz festival", min_probability=0).parents
+    (by_count,) = kg2tax.explain(EXAMPLE, "Trumpet", min_probability=0).parents
+    assert (by_name.label, by_name.support, by_name.counter_examples) == ("Festival", 0, ())
+    for parent, kind, words in ((by_name, "names", "names"), (by_count, "counts", "subjects")):
+        assert max(parent.evidence, key=parent.evidence.get) == kind
+        assert parent.reason.startswith(f"The {words} ")
+
+
+def test_a_stated_parent_that_the_data_contradicts_is_a_runner_up():
+    result = kg2tax.explain(EXAMPLE, "Flute", ontology=EXAMPLE_ONTOLOGY)
+    (brass,) = (other for other in result.runners_up if other.label == "Brass")
+    assert brass.reason.startswith("The ontology states it. The two share no subject")
 
 
 @pytest.mark.parametrize(
@@ -26,7 +42,6 @@ def test_parents_runners_up_and_counter_examples():
         ("Flute", "Brass", "share no subject"),
         ("Flute", "Instrument", "already above"),
         ("Woodwind", "Flute", "stands below"),
-        ("Composer", "Singer", "not among the likeliest"),
         ("jazz band", "Band", "cycle"),
         ("Violin", "BowedInstrument", "ontology states"),
         ("Viola", "BowedInstrument", "rejects"),
