@@ -94,7 +94,8 @@ def _examples(
     of_class = examples(members, sets_with(sets, np.arange(count)), count)
     asked = candidates.with_row_index("row").filter(
         _ASKED | _WRITTEN,
-        pl.col("confidence").is_between(0, 1, "none"),
+        # Where most subjects lack the parent, the graph just does not state it.
+        pl.col("confidence").is_between(0.5, 1, "left"),
         pl.max_horizontal("child", "parent") < count,
     )
     child, parent = asked["child"].to_numpy(), asked["parent"].to_numpy()

@@ -85,8 +85,8 @@ def test_the_queue_is_worked_by_keys_and_in_bulk(show, page, tmp_path):
 def test_a_runner_up_is_one_key_and_a_cycle_is_refused(show, page, tmp_path):
     show()
     page.search("viola")
-    names = page.texts("#detail .candidate strong")
-    page.press(str(names.index("Instrument") + 1))
+    (card,) = (text for text in page.texts("#detail .candidate") if text[2:].startswith("Instr"))
+    page.press(card[0])
     assert page.text("#said").startswith("Accepted Viola under Instrument, and rejected Bowed.")
     page.find("[value=tree]").click()
     page.search("instrument")

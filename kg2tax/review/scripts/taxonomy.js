@@ -15,6 +15,7 @@ import {
   decidedItems,
   give,
   giveAll,
+  isImplied,
   isSettled,
   moveUnder,
   nameOf,
@@ -62,6 +63,7 @@ function marks(item) {
   const moved = acceptedAbove(item.child).filter((parent) => parent !== item.parent);
   return [
     verdictBadge(verdict),
+    !moved.length && isImplied(item) && badge("implied", "accepted"),
     moved.length > 0 && badge(`→ ${moved.map(nameOf).join(", ")}`, "accepted wraps"),
     !verdict &&
       !moved.length &&
@@ -131,7 +133,7 @@ byId("search").addEventListener("focus", () => setTimeout(() => largestFirst.for
   once: true,
 });
 byId("scope").addEventListener("click", () => goWithin({ under: "" }));
-byId("sizes").open = matchMedia("(min-width: 60rem) and (min-height: 50rem)").matches;
+byId("sizes").open = matchMedia("(min-width: 60rem) and (min-height: 55rem)").matches;
 startReview({
   items: listClasses,
   addressOf: ({ child, parent }) => ({ class: classes.iri[child], parent: classes.iri[parent] }),

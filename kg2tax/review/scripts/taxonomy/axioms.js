@@ -6,6 +6,7 @@ import { PAST, capitalised, invention } from "../shared/verdicts.js";
 import {
   addTo,
   candidatesOf,
+  childrenOf,
   classFor,
   classes,
   invented,
@@ -56,17 +57,33 @@ const standsUnder = (child, parent) =>
 
 const isDropped = (id) => invented.has(id) && verdictOn({ child: id }) === "reject";
 
-// To choose another parent settles a suggestion, and a written axiom that the choice implies. To
-// reject an invented class settles its axioms.
+// The classes that accepted axioms give further ancestors. Only there can a suggestion become implied.
+let lifted = null;
+whenDecided(() => (lifted = null));
+
+export function isImplied(item) {
+  const isLifted = (id) =>
+    acceptedAbove(id).some((parent) => !writtenAbove.get(id)?.includes(parent));
+  lifted ??= reached(null, (id) =>
+    id === null ? [...verdicts.keys()].filter(isLifted) : childrenOf.get(id),
+  );
+  return (
+    lifted.has(item.child) &&
+    !isWritten(item) &&
+    !verdictOn(item) &&
+    standsUnder(item.child, item.parent)
+  );
+}
+
+// Decisions settle more than their own axiom: what they imply, the other suggestions for a class that
+// has been given a parent, and the axioms of a rejected class.
 export function isSettled(item) {
-  if (item.parent === undefined) return !invented.has(item.child) || Boolean(verdictOn(item));
-  if (isDropped(item.child) || isDropped(item.parent)) return true;
-  if (!verdicts.has(item.child)) return false;
-  const settles = (parent) =>
-    isWritten(item)
-      ? standsUnder(parent, item.parent)
-      : !writtenAbove.get(item.child)?.includes(parent) || standsUnder(parent, item.parent);
-  return Boolean(verdictOn(item)) || acceptedAbove(item.child).some(settles);
+  const { child, parent } = item;
+  if (parent === undefined) return !invented.has(child) || Boolean(verdictOn(item));
+  if (verdictOn(item) || isDropped(child) || isDropped(parent) || isImplied(item)) return true;
+  const settles = (chosen) =>
+    isWritten(item) ? standsUnder(chosen, parent) : !writtenAbove.get(child)?.includes(chosen);
+  return verdicts.has(child) && acceptedAbove(child).some(settles);
 }
 
 // Why the next run would refuse this axiom. `alsoAccepted` are about to be accepted with it.

@@ -50,6 +50,7 @@ import { pickParent } from "./picker.js";
 import { questions } from "./queue.js";
 
 const MOST_LINKS = 12;
+const SELF_EVIDENT = ["written", "implied", "too_weak"];
 const twins = new Map(data.unordered.flatMap((group) => group.map((id) => [id, group])));
 
 export const reveal = (id) => (goTo({ view: "tree", class: classes.iri[id] }), focusList());
@@ -69,7 +70,7 @@ export const optionsFor = (child) => [
   ...decidedItems(child).filter(({ row }) => row === undefined),
 ];
 
-function evidenceOf(item) {
+function evidenceOf(item, isChosen) {
   const { child, parent, row } = item;
   if (row === undefined) return quiet("Not among the run's candidates.");
   const [support, size] = [candidates.support[row], classes.subjects[child]];
@@ -79,16 +80,15 @@ function evidenceOf(item) {
       ([kind, column]) =>
         `${kind} ${column[row] > 0 ? "+" : "−"}${(Math.abs(column[row]) / 10).toFixed(1)}`,
     );
+  const shared = isChosen
+    ? `${number(support)} of its ${counted(size, "subject")} (${percent(shareOf(item))}) in ${nameOf(parent)}, which has ${number(classes.subjects[parent])}. `
+    : `${number(support)} shared (${percent(shareOf(item))}). `;
+  const hint = { title: "What each kind of evidence adds to the log odds" };
   return quiet(
-    shareOf(item) >= 0 &&
-      `${number(support)} of its ${counted(size, "subject")} (${percent(shareOf(item))}) in ${nameOf(parent)}, which has ${number(classes.subjects[parent])}. `,
-    reasonOf(row),
-    weights.length > 0 &&
-      element(
-        "span",
-        { title: "What each kind of evidence adds to the log odds" },
-        ` Evidence: ${weights.join(", ")}.`,
-      ),
+    shareOf(item) >= 0 && shared,
+    // For most runners-up the badge says it all.
+    (isChosen || !SELF_EVIDENT.includes(outcomeOf(row))) && reasonOf(row),
+    weights.length > 0 && element("span", hint, ` Evidence: ${weights.join(", ")}.`),
   );
 }
 
@@ -120,7 +120,7 @@ function candidateCard(option, at, chosen) {
         hints: isChosen,
       }),
     ),
-    evidenceOf(option),
+    evidenceOf(option, isChosen),
     isChosen &&
       subjectList(
         `Subjects without ${nameOf(parent)}`,
@@ -193,9 +193,12 @@ export function classDetail(item) {
         !options.some(isWritten) &&
         quiet("No parent is written, so it stands under owl:Thing."),
       element(
-        "ol",
+        "ul",
         { class: "plain" },
-        options.map((option, at) => candidateCard(option, at, item)),
+        // The one that the keys decide comes first, so that it is always in view.
+        options
+          .map((option, at) => candidateCard(option, at, item))
+          .sort((a, b) => b.hasAttribute("aria-current") - a.hasAttribute("aria-current")),
       ),
       element(
         "p",

@@ -3,6 +3,7 @@ import { data } from "../shared/data.js";
 import { matcher, ranked } from "../shared/search.js";
 import { decidedItems, isSettled, verdictOn, verdicts } from "./axioms.js";
 import {
+  addTo,
   basisOf,
   candidates,
   classes,
@@ -16,6 +17,7 @@ import {
   subtree,
   totals,
   wordsOf,
+  writtenAbove,
 } from "./model.js";
 
 // The published method gives no probability, so the share of the subjects stands in, shrunk towards
@@ -38,9 +40,28 @@ export const questions = [
   ...data.questions.map(itemAt),
 ];
 
-const ORDERS = {
+// A class's suggestions stay together, at the place of the best. One that is also made for a class
+// above counts for little, since to accept it there settles it here.
+const suggested = new Map();
+for (const item of questions)
+  if (item.row !== undefined && !isWritten(item)) addTo(suggested, item.child, item);
+const isInherited = ({ child, parent }) =>
+  writtenAbove
+    .get(child)
+    ?.some((above) => suggested.get(above)?.some((other) => other.parent === parent));
+const worthOfSuggestions = (child) =>
+  Math.max(...suggested.get(child).map((item) => worth(item) * (isInherited(item) ? 0.1 : 1)));
+
+function stake(item) {
   // An invented class needs its name before its axioms can be read.
-  worth: (item) => (item.parent === undefined ? -1e9 : 0) - worth(item),
+  if (item.parent === undefined) return 1e9 + worth(item);
+  return !isWritten(item) && suggested.has(item.child)
+    ? worthOfSuggestions(item.child)
+    : worth(item);
+}
+
+const ORDERS = {
+  worth: (item) => -stake(item),
   likely: (item) => -likelihood(item),
   unlikely: likelihood,
   large: (item) => -affected(item),
