@@ -5,10 +5,13 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from kg2tax.dag import has_pairs
 from kg2tax.model import TOP, Counts, Ints, Mask, Outcome, ScoredEdges
 from kg2tax.ontology.evidence import NEARLY_ALL, WELL_ATTESTED, Evidence
 from kg2tax.ontology.indexed import IndexedAxioms, nothing_asserted
+from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.segments import row_of_entries
+from kg2tax.tag_sets import incidence
 
 Kind: TypeAlias = Literal[
     "missing_import",
@@ -52,10 +55,13 @@ def audit_ontology(evidence: Evidence, scored: ScoredEdges, instances: Counts) -
     untyped = (evidence.share < 1) & evidence.expected & ~evidence.inverted & ~evidence.unsupported
 
     low, high = scored.child, scored.parent
-    new = (scored.outcome == Outcome.WRITTEN) & _open(asserted, low, high)
+    new = _additions(scored, asserted)
     attested = counts[low] >= WELL_ATTESTED
     gaps = new & attested & (scored.support >= NEARLY_ALL * counts[low])
     gaps &= scored.support < counts[low]
+    # A class that has its place needs more than a likely name to be given another.
+    placed = np.diff(asserted.parents.indptr)[low] > 0
+    pressing = attested & (~placed | (scored.support >= BORNE_OUT * counts[low]))
     found = low, high, scored.support
 
     used = np.zeros(asserted.size, dtype=np.bool_)
@@ -68,7 +74,7 @@ def audit_ontology(evidence: Evidence, scored: ScoredEdges, instances: Counts) -
         *_in_disjoint_classes(instances, evidence.tag_sets.weights, asserted),
         *_cycles(asserted),
         *(Flag("deprecated", "warning", node) for node in retired),
-        *_flags("missing", new, attested, "warning", *found),
+        *_flags("missing", new, pressing, "warning", *found),
         *_same_instances(evidence.cooccurrence, counts, asserted),
         *_flags("missing_type", untyped, evidence.share >= NEARLY_ALL, "warning", *edges),
         *_flags("missing_type", gaps, ~gaps, "warning", *found),
@@ -88,13 +94,16 @@ def proposed_parents(scored: ScoredEdges, asserted: IndexedAxioms) -> Ints:
     return proposed
 
 
-def _open(asserted: IndexedAxioms, child: Ints, parent: Ints) -> Mask:
-    """Which edges the ontology neither entails nor reverses, and could take."""
-    return ~(
-        asserted.entails(child, parent)
-        | asserted.entails(parent, child)
-        | asserted.deprecated[parent]
-    )
+def _additions(scored: ScoredEdges, asserted: IndexedAxioms) -> Mask:
+    """The chosen axioms that follow neither from the ontology, nor from it and a narrower one."""
+    child, parent = scored.child, scored.parent
+    new = (scored.outcome == Outcome.WRITTEN) & ~asserted.deprecated[child]
+    new[new] = ~asserted.entails(child[new], parent[new])
+    child, parent, above = child[new], parent[new], asserted.above
+    strictly_above = above - above.multiply(above.T)
+    implied = incidence(child, parent, above.shape) @ strictly_above
+    new[new] = ~has_pairs(implied.sorted_indices(), child, parent)
+    return new
 
 
 def _flags(

@@ -27,12 +27,13 @@ class Constraints:
 
 
 def reconcile(
-    induced: Taxonomy, cooccurrence: Counts, rules: Constraints
+    induced: Taxonomy, cooccurrence: Counts, rules: Constraints, withheld: Collection[Edge] = ()
 ) -> tuple[Taxonomy, list[Conflict]]:
     """The taxonomy to write, and the induced edges that the ontology or a decision rules out.
 
     A tag that loses a parent moves up to that parent's parents, where the data bears this out.
     Asserted edges join in unless the data fails them and shows another parent, or the reverse.
+    That is among the induced edges, or those that were `withheld` from them.
     """
     asserted = rules.asserted
     constrained = asserted.constrains or asserted.deprecated.any() or rules.min_confidence
@@ -66,11 +67,12 @@ def reconcile(
     placed = {child for child, _ in compress(firm, ~asserted.entails(*ends(firm)))}
     given = _pairs(*asserted.edges_between(induced.size))
     reverse = confidences(cooccurrence, [edge[::-1] for edge in given])
+    likely = {*basis, *withheld}
     joining = [
         edge
         for edge, share, back in zip(given, confidences(cooccurrence, given), reverse, strict=True)
         if edge not in rules.rejected
-        if share >= BORNE_OUT or not (edge[0] in placed or (back == 1 and edge[::-1] in basis))
+        if share >= BORNE_OUT or not (edge[0] in placed or (back == 1 and edge[::-1] in likely))
     ]
     # A class's first edge is its strongest, and the ontology's outranks one that only names back.
     kept = {edge: kept.get(edge, Basis.ONTOLOGY) for edge in (*firm, *joining, *kept)}

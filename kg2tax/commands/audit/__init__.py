@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-import numpy as np
-
 from kg2tax.commands.audit.decided import changes_of, decision_warnings, patch_of, with_waivers
 from kg2tax.commands.audit.findings import Finding, Fix
 from kg2tax.commands.audit.judging import judge, offenders_table
@@ -14,13 +12,13 @@ from kg2tax.commands.audit.result import Audit
 from kg2tax.commands.keywords import options_in
 from kg2tax.commands.results import origin_of
 from kg2tax.errors import InputError
-from kg2tax.model import Outcome, Progress, ScoredEdges
+from kg2tax.model import Progress
 from kg2tax.ontology.axioms import read_axioms
 from kg2tax.ontology.evidence import Evidence
-from kg2tax.ontology.indexed import ends, index_axioms
-from kg2tax.pipeline.constraints import decided_edges
+from kg2tax.ontology.indexed import index_axioms
 from kg2tax.pipeline.reading import Dataset, open_inputs, read_dataset
-from kg2tax.pipeline.scoring import score_dataset, select_edges
+from kg2tax.pipeline.scoring import score_dataset
+from kg2tax.pipeline.selection import select_admissible
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.terms import text_of
 from kg2tax.sources.opening import SourceLike, paths_read, public_names
@@ -102,7 +100,7 @@ def audit(
         asserted = index_axioms(dataset.ontology, dataset.naming.terms)
     edges = asserted.edges_between(dataset.tag_count)
     evidence = Evidence(dataset.tag_sets, dataset.cooccurrence, asserted, *edges)
-    scored = _suggestions(dataset)
+    scored, _ = select_admissible(score_dataset(dataset, Settings()), dataset, Settings())
     inputs.progress("Auditing", 0, None)
     judgement = judge(inputs, dataset, evidence, scored)
     findings, idle = with_waivers(judgement.findings, dataset, changes)
@@ -141,15 +139,6 @@ def _require_a_verdict(dataset: Dataset) -> None:
             "The ontology has none of the tags as a class, so there is nothing to judge.",
             "Check the namespaces, `predicates` and `hierarchy_predicate`.",
         )
-
-
-def _suggestions(dataset: Dataset) -> ScoredEdges:
-    """The candidate axioms, chosen as `induce` would by default."""
-    scored = score_dataset(dataset, Settings())
-    child, parent = ends(decided_edges(dataset.decisions, dataset.naming.terms, accept=False))
-    rejected = np.isin(scored.child * scored.size + scored.parent, child * scored.size + parent)
-    outcome = np.where(rejected, Outcome.REJECTED, scored.outcome)
-    return select_edges(replace(scored, outcome=outcome), Settings())
 
 
 def _warnings(dataset: Dataset, evidence: Evidence) -> list[str]:
