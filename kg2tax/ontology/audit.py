@@ -97,7 +97,7 @@ def proposed_parents(scored: ScoredEdges, asserted: IndexedAxioms) -> Ints:
 def _additions(scored: ScoredEdges, asserted: IndexedAxioms) -> Mask:
     """The chosen axioms that follow neither from the ontology, nor from it and a narrower one."""
     child, parent = scored.child, scored.parent
-    new = (scored.outcome == Outcome.WRITTEN) & ~asserted.deprecated[child]
+    new: Mask = (scored.outcome == Outcome.WRITTEN) & ~asserted.deprecated[child]
     new[new] = ~asserted.entails(child[new], parent[new])
     child, parent, above = child[new], parent[new], asserted.above
     strictly_above = above - above.multiply(above.T)
