@@ -108,15 +108,18 @@ def _classes_in_use_first(dataset: Dataset, induced: Taxonomy, naming: Naming) -
     """A new order of the classes, and how many of them the taxonomy holds.
 
     It holds the tags, the ends of induced and accepted axioms, and the ontology's classes above
-    any class whose subjects do not show its parent.
+    any class whose subjects do not show one of its asserted ancestors.
     """
     tags, known = dataset.tag_count, len(dataset.naming.terms)
     used = np.arange(len(naming.terms)) < tags
     used[induced.child] = used[induced.parent] = True
     used[np.append(*ends(decided_edges(dataset.decisions, naming.terms, accept=True)))] = True
     counts = np.pad(dataset.tag_sets.counts, (0, len(used) - tags), constant_values=1)
-    borne_out = induced.support >= BORNE_OUT * counts[induced.child]
-    tops = np.setdiff1d(np.flatnonzero(used[:known]), induced.child[borne_out])
+    shown = induced.support >= BORNE_OUT * counts[induced.child]
+    child, parent = induced.child[shown], induced.parent[shown]
+    tops = np.setdiff1d(
+        np.flatnonzero(used[:known]), child[dataset.asserted.entails(child, parent)]
+    )
     above = dataset.asserted.classes_above(tops, tags)
     used[above[above < known]] = True
     return np.argsort(~used, kind="stable"), int(used.sum())
