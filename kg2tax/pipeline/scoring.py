@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from kg2tax.dag import ancestors, has_pairs
 from kg2tax.model import Basis, Ints, Mask, ScoredEdges
 from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.pipeline.constraints import decided_edges
@@ -13,7 +12,6 @@ from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
 from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.scorer import score, without_probabilities
-from kg2tax.taxonomy.select import select
 from kg2tax.taxonomy.smict import induce_smict
 
 # In log odds. Without it, such axioms got about 0.9 on published hierarchies, and half were wrong.
@@ -24,25 +22,24 @@ def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
     if settings.alpha is not None:
         induced = induce_smict(dataset.tag_sets, dataset.cooccurrence, settings.alpha)
         return without_probabilities(induced)
-    observed = observations_of(dataset)
-    scored = _with_passed_over_doubted(score(observed), observed)
+    scored = _with_passed_over_doubted(score(observations_of(dataset)), dataset)
     scored = replace(scored, size=len(dataset.naming.terms))
     # One year or size is never a kind of another, however their subjects overlap.
     is_measure = np.pad(dataset.tagging.measures, (0, scored.size - dataset.tag_count))
     return _rows(scored, ~(is_measure[scored.child] & is_measure[scored.parent]))
 
 
-def _with_passed_over_doubted(scored: ScoredEdges, observed: Observations) -> ScoredEdges:
-    """Whoever placed a class has passed over its other parents, unless its subjects show one.
+def _with_passed_over_doubted(scored: ScoredEdges, dataset: Dataset) -> ScoredEdges:
+    """An ontology that places a class has passed over other parents, unless subjects show one.
 
     A root under which most classes stand directly places none of them.
     """
-    child, parent = observed.known.T
+    child, parent = dataset.asserted.edges_between(scored.size)
     placed = child[2 * np.bincount(parent)[parent] <= len(np.unique(child))]
     if not len(placed):
         return scored
-    entailed = has_pairs(ancestors(scored.size, child, parent), scored.child, scored.parent)
-    borne_out = scored.support >= BORNE_OUT * observed.tag_sets.counts[scored.child]
+    entailed = dataset.asserted.entails(scored.child, scored.parent)
+    borne_out = scored.support >= BORNE_OUT * dataset.tag_sets.counts[scored.child]
     shift = _PASSED_OVER * (np.isin(scored.child, placed) & ~entailed & ~borne_out)
     factor = np.exp(shift) / (1 + scored.probability * np.expm1(shift))
     doubted = replace(
@@ -82,9 +79,3 @@ def observations_of(dataset: Dataset) -> Observations:
         deprecated=dataset.asserted.deprecated[: len(terms)],
         seen=np.asarray(dataset.tag_sets.sets.T @ sample.drawn) if sample else None,
     )
-
-
-def select_edges(scored: ScoredEdges, settings: Settings) -> ScoredEdges:
-    if settings.method == "smict":
-        return scored
-    return select(scored, settings.min_probability, strict_tree=settings.strict_tree)

@@ -93,7 +93,9 @@ def induce_taxonomy(
     if settings.method == "auto":
         # The selection has seen to it, and the axioms of invented classes have no confidence.
         rules = replace(rules, min_confidence=0)
-    taxonomy, conflicts = reconcile(induced, widened(dataset.cooccurrence, size, size), rules)
+    refused = [(conflict.child, conflict.parent) for conflict in withheld]
+    cooccurrence = widened(dataset.cooccurrence, size, size)
+    taxonomy, conflicts = reconcile(induced, cooccurrence, rules, refused)
     return ReconciledTaxonomy(
         dataset, settings, naming, extended.minted, rules, scored, taxonomy, withheld + conflicts
     )
