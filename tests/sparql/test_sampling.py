@@ -48,7 +48,8 @@ def population(folder, groups=BIASED, scale=1, extra=""):
 
 def axioms(result):
     pairs = {(local_name(f"<{a.child}>"), local_name(f"<{a.parent}>")) for a in result.axioms}
-    return {pair for pair in pairs if "Fern" not in pair}
+    # Whether these belong anywhere is a matter of their names.
+    return {(child, parent) for child, parent in pairs if child not in ("Fern", "Relic", "Pet")}
 
 
 def shared(reading):
