@@ -10,9 +10,8 @@ def line(verb, child, parent):
 
 @pytest.fixture
 def show(music, page, tmp_path):
-    def show(source=music, **options):
-        guess = {} if "method" in options else {"min_probability": 0}
-        result = kg2tax.induce(source, **guess, **options)
+    def show(source=music, method="smict", **options):
+        result = kg2tax.induce(source, method=method, **options)
         result.report(tmp_path / "r.html")
         page.open(tmp_path / "r.html")
         return result
@@ -83,11 +82,13 @@ def test_the_queue_is_worked_by_keys_and_in_bulk(show, page, tmp_path):
 
 
 def test_a_runner_up_is_one_key_and_a_cycle_is_refused(show, page, tmp_path):
-    show()
+    show(method="auto", min_probability=0)
+    page.select("kind", "written")
     page.search("viola")
     (card,) = (text for text in page.texts("#detail .candidate") if text[2:].startswith("Instr"))
     page.press(card[0])
     assert page.text("#said").startswith("Accepted Viola under Instrument, and rejected Bowed.")
+    page.select("kind", "")
     page.find("[value=tree]").click()
     page.search("instrument")
     page.press("p", "viola", "ENTER")
@@ -132,7 +133,7 @@ def test_an_invented_class_is_named_and_given_an_iri(show, page, tmp_path):
         for n in range(12)
     )
     zoo, file = written(tmp_path / "zoo.ttl", text), tmp_path / "d.txt"
-    show(zoo, new_classes=True)
+    show(zoo, "auto", new_classes=True)
     page.select("kind", "invented")
     page.search("owl")
     page.find("#detail [aria-current] .link").click()
@@ -141,7 +142,7 @@ def test_an_invented_class_is_named_and_given_an_iri(show, page, tmp_path):
     page.press(*["BACKSPACE"] * 7, f"{EX}Bird", "ENTER")
     assert page.text("#detail h2") == 'A "bird" invented accepted'
     page.download(file)
-    result = show(zoo, decisions=file)
+    result = show(zoo, "auto", decisions=file)
     assert result.classes[EX + "Owl"].parents == (EX + "Bird",)
     assert result.classes[EX + "Bird"].label == 'A "bird"'
     page.select("state", "decided")
@@ -173,7 +174,7 @@ def test_the_address_follows_the_choice_and_back_restores_the_filters(show, page
 def test_the_size_picture_shows_every_class_and_opens_its_rest(show, page, tmp_path):
     sizes = {"Violin Bowed Instrument": 300, "Viola Bowed Instrument": 200}
     sizes |= {f"Wind Instrument Pipe{n}": 4 for n in range(70)} | {"Person Poet": 300}
-    show(written(tmp_path / "wide.ttl", typed(sizes)), method="smict")
+    show(written(tmp_path / "wide.ttl", typed(sizes)))
     page.run("document.getElementById('sizes').open = true")
     page.until(lambda: page.texts("#icicle button"))
     page.click("Instrument: 780 subjects")  # which has no subject in a cluster of its own
@@ -188,7 +189,7 @@ def test_the_size_picture_shows_every_class_and_opens_its_rest(show, page, tmp_p
 
 def test_a_long_list_builds_only_what_is_near(show, page, tmp_path):
     sizes = {f"Top{n % 7} Kind{n}": 2 for n in range(3000)}
-    count = len(show(written(tmp_path / "long.ttl", typed(sizes)), method="smict").axioms)
+    count = len(show(written(tmp_path / "long.ttl", typed(sizes))).axioms)
     assert count >= 3000
     page.press("END")
     assert page.find("#list > [aria-selected=true]").get_attribute("aria-posinset") == str(count)
@@ -215,3 +216,21 @@ def test_two_tabs_lose_none_of_each_others_decisions(show, page, tmp_path):
         line("accept", "Cello", "Bowed"),
         line("reject", "Oboe", "Wind"),
     ]
+
+
+def test_the_queue_starts_with_doubt_and_skips_what_decisions_settle(music, page, tmp_path):
+    # No axiom is certain, so all are suggestions.
+    kg2tax.induce(music, min_probability=1).report(tmp_path / "r.html")
+    page.open(tmp_path / "r.html")
+    page.select("kind", "suggested")
+    page.search("viola")
+    assert page.chosen.startswith("Viola perhaps under")
+    asked = len(page.rows)
+    page.press("p", "painter", "ENTER")
+    assert page.text("#progress-text").startswith(f"{asked} of ")
+    assert all("→ Painter" in row for row in page.rows)
+
+    # The published method's doubt is in the counts: few subjects, or exceptions.
+    kg2tax.induce(music, method="smict").report(tmp_path / "smict.html")
+    page.open(tmp_path / "smict.html")
+    assert page.rows[0].startswith("Viola under Bowed")
