@@ -133,9 +133,9 @@ def members(kind):
         elif inspect.isfunction(member):
             text, meanings = documented(member, "Args")
             given = [*inspect.signature(member).parameters.values()][1:]
-            call = ", ".join(str(each.replace(annotation=each.empty)) for each in given)
+            call = inspect.Signature([each.replace(annotation=each.empty) for each in given])
             notes = (f"`{each}`: {meaning}" for each, meaning in meanings.items())
-            yield f"`{name}({call})`", "<br>".join([text, *notes])
+            yield f"`{name}{call}`", "<br>".join([text, *notes])
 
 
 if __name__ == "__main__":
