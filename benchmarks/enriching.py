@@ -9,15 +9,23 @@ which state most of their ancestors. A hundredth are left out of it, and as many
 import argparse
 import random
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.measure import KG2TAX, measure
+from benchmarks.measure import KG2TAX, measure, python
 from kg2tax.rdf.vocabulary import OWL, SUBCLASS_OF, TYPE, Namespace
 
 _EX = Namespace("http://example.org/")
 _SUBJECTS_PER_CLASS = 10
 _BRANCHES = 8
+# The command line would exit with 1 for the errors that it finds.
+_AUDIT = """
+import sys, kg2tax
+data, ontology, decisions, table, patch = sys.argv[1:]
+result = kg2tax.audit(data, ontology=ontology, decisions=decisions)
+result.save_table(table)
+result.save_patch(patch)
+"""
 _INPUTS = ("data.nt", "ontology.nt", "decisions.txt")
 
 
@@ -36,7 +44,7 @@ def main() -> None:
         for folder, size in zip(folders, sizes, strict=True):
             write_inputs(folder, size)
         for (job, one), (_, other) in zip(*map(_jobs, folders), strict=True):
-            costs = (measure([*KG2TAX, *command]) for command in (one, other))
+            costs = (measure(command) for command in (one, other))
             cells = (f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB" for cost in costs)
             print(f"| {job} | {' | '.join(cells)} |", flush=True)
 
@@ -72,13 +80,16 @@ def write_inputs(folder: Path, classes: int) -> None:
     )
 
 
-def _jobs(folder: Path) -> Iterator[tuple[str, list[object]]]:
+def _jobs(folder: Path) -> Iterator[tuple[str, Sequence[object]]]:
     data, ontology, decisions = (folder / name for name in _INPUTS)
     inputs = [data, "--ontology", ontology]
-    yield "`induce --ontology`", ["induce", *inputs]
-    yield "`induce --add-types -o`", ["induce", *inputs, "--add-types", "-o", folder / "out.ttl"]
-    outputs = ["--table", folder / "out.tsv", "--patch", folder / "out.ru"]
-    yield "`audit --table --patch`", ["audit", *inputs, "--decisions", decisions, *outputs]
+    yield "`induce --ontology`", [*KG2TAX, "induce", *inputs]
+    yield (
+        "`induce --add-types -o`",
+        [*KG2TAX, "induce", *inputs, "--add-types", "-o", folder / "out.ttl"],
+    )
+    outputs = folder / "out.tsv", folder / "out.ru"
+    yield "`audit` with a table and a patch", python(_AUDIT, data, ontology, decisions, *outputs)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -15,6 +16,8 @@ from kg2tax.tag_sets import incidence
 MAX_ANCESTOR_PAIRS = 20_000_000
 # The same for the distinct tag sets of a graph, each with all the classes that it entails.
 MAX_ENTAILED_TAGS = 50_000_000
+
+_CUT_IT_DOWN = "Use only the part of the ontology that the data needs."
 
 
 def taxonomy_of(
@@ -84,7 +87,7 @@ def subtree_ranges(parents: Ints, top_down: list[Ints]) -> tuple[Ints, Ints]:
     return first, first + sizes
 
 
-def ancestors(size: int, child: Ints, parent: Ints) -> Counts:
+def ancestors(size: int, child: Ints, parent: Ints, max_depth: float = inf) -> Counts:
     """Ones from each tag (row) to every other tag that it reaches upwards (column).
 
     Indices are sorted. Tags on a cycle are each other's ancestors, but never their own.
@@ -97,8 +100,15 @@ def ancestors(size: int, child: Ints, parent: Ints) -> Counts:
         top_down.append(level)
         at_least += depth * len(level)
         _check_pairs(at_least)
+        if depth > max_depth:
+            raise LimitError(
+                f"The hierarchy is over {max_depth:,} levels deep, which is the limit. Each "
+                "nested class expression counts as a level.",
+                _CUT_IT_DOWN,
+                limit=int(max_depth),
+            )
     if sum(map(len, top_down)) < size:
-        return _ancestors_with_cycles(size, child, parent)
+        return _ancestors_with_cycles(size, child, parent, max_depth)
 
     parents = incidence(child, parent, (size, size))
     # Rows are written to one pool in the order in which they are finished.
@@ -123,14 +133,17 @@ def ancestors(size: int, child: Ints, parent: Ints) -> Counts:
     return csr_array((ones, pool[spans(starts, lengths)], indptr), shape=(size, size))
 
 
-def _ancestors_with_cycles(size: int, child: Ints, parent: Ints) -> Counts:
+def _ancestors_with_cycles(size: int, child: Ints, parent: Ints, max_depth: float) -> Counts:
     # Imported here because it is slow to load and only an ontology from outside can have cycles.
     from scipy.sparse.csgraph import connected_components
 
     count, ring = connected_components(incidence(child, parent, (size, size)), connection="strong")
     between = ring[child] != ring[parent]
     above = ancestors(
-        count, ring[child[between]].astype(np.int64), ring[parent[between]].astype(np.int64)
+        count,
+        ring[child[between]].astype(np.int64),
+        ring[parent[between]].astype(np.int64),
+        max_depth,
     )
     member = incidence(np.arange(size), ring.astype(np.int64), (size, count))
     members = np.bincount(ring)
@@ -145,10 +158,9 @@ def _ancestors_with_cycles(size: int, child: Ints, parent: Ints) -> Counts:
 def _check_pairs(count: int) -> None:
     if count > MAX_ANCESTOR_PAIRS:
         raise LimitError(
-            "The hierarchy is too deep, or its cycles too long: its classes have over "
-            f"{MAX_ANCESTOR_PAIRS:,} ancestors in all, which is the limit. Each nested class "
-            "expression counts as a class.",
-            "Use the part of the ontology that the data needs, or `ignore_ontology=True`.",
+            "The hierarchy is too large, or its cycles too long: its classes have over "
+            f"{MAX_ANCESTOR_PAIRS:,} ancestors in all, which is the limit.",
+            _CUT_IT_DOWN,
             limit=MAX_ANCESTOR_PAIRS,
         )
 

@@ -15,6 +15,9 @@ from kg2tax.tag_sets import incidence
 
 Edge = tuple[int, int]
 
+# Placing a class weighs all the ancestors of each candidate parent, so depth costs more than size.
+MAX_DEPTH = 2048
+
 
 @dataclass(frozen=True)
 class IndexedAxioms:
@@ -41,7 +44,7 @@ class IndexedAxioms:
 
     @cached_property
     def above(self) -> Counts:
-        return ancestors(self.size, self.child, self.parent)
+        return ancestors(self.size, self.child, self.parent, MAX_DEPTH)
 
     @cached_property
     def lineages(self) -> Counts:

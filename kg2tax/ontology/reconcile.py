@@ -67,12 +67,14 @@ def reconcile(
     placed = {child for child, _ in compress(firm, ~asserted.entails(*ends(firm)))}
     given = _pairs(*asserted.edges_between(induced.size))
     reverse = confidences(cooccurrence, [edge[::-1] for edge in given])
-    likely = {*basis, *withheld}
+    likely, subjects = {*basis, *withheld}, cooccurrence.diagonal()
     joining = [
         edge
         for edge, share, back in zip(given, confidences(cooccurrence, given), reverse, strict=True)
         if edge not in rules.rejected
-        if share >= BORNE_OUT or not (edge[0] in placed or (back == 1 and edge[::-1] in likely))
+        if share >= BORNE_OUT
+        or not subjects[edge[1]]
+        or not (edge[0] in placed or (back == 1 and edge[::-1] in likely))
     ]
     # A class's first edge is its strongest, and the ontology's outranks one that only names back.
     kept = {edge: kept.get(edge, Basis.ONTOLOGY) for edge in (*firm, *joining, *kept)}

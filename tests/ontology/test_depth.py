@@ -5,6 +5,7 @@ import pytest
 
 import kg2tax
 from kg2tax import dag
+from kg2tax.ontology.indexed import MAX_DEPTH
 from kg2tax.tag_sets import incidence
 from tests.commands.test_audit import hierarchy
 from tests.support.graphs import KITCHEN, typed, written
@@ -31,9 +32,9 @@ def test_depth(tmp_path, shape):
     data = written(tmp_path / "data.nt", typed(KITCHEN))
     result = kg2tax.induce(data, ontology=written(tmp_path / "o.ttl", shape(1000)), method="smict")
     assert result.summary()["new"] == len(KITCHEN)
-    with pytest.raises(kg2tax.LimitError, match="too deep") as refusal:
+    with pytest.raises(kg2tax.LimitError, match="the limit") as refusal:
         kg2tax.audit(data, ontology=written(tmp_path / "o.ttl", shape(20_000)))
-    assert refusal.value.limit == dag.MAX_ANCESTOR_PAIRS
+    assert refusal.value.limit == (dag.MAX_ANCESTOR_PAIRS if shape is ring else MAX_DEPTH)
 
 
 @pytest.mark.parametrize("cycles", [False, True])

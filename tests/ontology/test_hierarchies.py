@@ -27,7 +27,7 @@ def data(tmp_path):
 def topics(tmp_path):
     def induce(extra, **options):
         path = written(tmp_path / "topics.ttl", typed(KITCHEN, "dct:subject") + extra)
-        return kg2tax.induce(path, **TOPICS, **options)
+        return kg2tax.induce(path, **TOPICS | options)
 
     return induce
 
@@ -53,6 +53,12 @@ def test_a_hierarchy_predicate_is_read_and_written(topics):
     graph = result.to_rdflib()
     assert (URIRef(f"{EX}Pêche"), URIRef(f"{EX}under"), URIRef(f"{EX}Fruit")) in graph
     assert RDFS.subClassOf not in set(graph.predicates())
+
+
+def test_an_axiom_that_the_data_reverses_stays_out_of_the_tree(topics):
+    result = topics(":Fruit skos:broader :Plum .", method="auto", skos=True)
+    assert withheld(result) == [("Plum", "cycle")]
+    assert ("Fruit", "Plum") not in edges(result)
 
 
 def test_a_cycle_in_the_hierarchy_does_not_stop_a_run(topics):
