@@ -87,7 +87,7 @@ def subtree_ranges(parents: Ints, top_down: list[Ints]) -> tuple[Ints, Ints]:
     return first, first + sizes
 
 
-def ancestors(size: int, child: Ints, parent: Ints, max_depth: float = inf) -> Counts:
+def ancestors(size: int, child: Ints, parent: Ints, *, max_depth: float = inf) -> Counts:
     """Ones from each tag (row) to every other tag that it reaches upwards (column).
 
     Indices are sorted. Tags on a cycle are each other's ancestors, but never their own.
@@ -143,7 +143,7 @@ def _ancestors_with_cycles(size: int, child: Ints, parent: Ints, max_depth: floa
         count,
         ring[child[between]].astype(np.int64),
         ring[parent[between]].astype(np.int64),
-        max_depth,
+        max_depth=max_depth,
     )
     member = incidence(np.arange(size), ring.astype(np.int64), (size, count))
     members = np.bincount(ring)

@@ -44,7 +44,7 @@ class IndexedAxioms:
 
     @cached_property
     def above(self) -> Counts:
-        return ancestors(self.size, self.child, self.parent, MAX_DEPTH)
+        return ancestors(self.size, self.child, self.parent, max_depth=MAX_DEPTH)
 
     @cached_property
     def lineages(self) -> Counts:
@@ -89,11 +89,12 @@ class IndexedAxioms:
 
         Equivalent tags get no edge.
         """
+        above = self.above  # first, since it refuses a hierarchy that is too deep
         onwards = self.child >= tags
         passed = closure(self.parents[:tags], self.child[onwards], self.parent[onwards])
         reached = passed[:, :tags].tocoo()
         child, parent = reached.row.astype(np.int64), reached.col.astype(np.int64)
-        strict = (child != parent) & ~self.entails(parent, child)
+        strict = (child != parent) & ~has_pairs(above, parent, child)
         return child[strict], parent[strict]
 
 
