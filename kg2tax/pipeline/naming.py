@@ -1,5 +1,6 @@
 """Gives each tag a class IRI, a name and labels."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -41,10 +42,14 @@ class Naming:
     def shown(self) -> list[str]:
         """The names for a reader, who must be able to tell two classes of one name apart."""
         shown = list(self.names)
-        for index in pl.Series(shown, dtype=pl.String).is_duplicated().arg_true():
+        alike = pl.Series(shown, dtype=pl.String).is_duplicated().arg_true().to_list()
+        endings = Counter((self.names[index], local_name(self.terms[index])) for index in alike)
+        for index in alike:
             term, name = self.terms[index], self.names[index]
-            short = abbreviated(term, self.prefixes)
-            shown[index] = short if name == local_name(term) else f"{name} ({short})"
+            short, ending = abbreviated(term, self.prefixes), local_name(term)
+            if short == term[1:-1] and ending != name and endings[name, ending] == 1:
+                short = ending
+            shown[index] = short if name == ending else f"{name} ({short})"
         return shown
 
     def all_labels(self) -> pl.DataFrame:

@@ -54,7 +54,8 @@ def test_a_label_under_the_other_scheme_of_schema_org(tmp_path):
 
 def test_classes_of_one_name_show_their_prefixes(tmp_path):
     text = ":s a foaf:Person, dbo:Person, :Q1, :Q2 . :Q1 rdfs:label 'Person' ."
+    text += ":s a <urn:x:Q3> . <urn:x:Q3> rdfs:label 'Person' ."
     source = open_source(written(tmp_path / "a.ttl", text), {})
     tags = source.read_tags(Selection(), subjects=False).tag_sets.tags
     shown = name_tags(tags, [source], pairs=False, concepts=False).shown
-    assert sorted(shown) == ["Person (:Q1)", "Q2", "dbo:Person", "foaf:Person"]
+    assert sorted(shown) == ["Person (:Q1)", "Person (Q3)", "Q2", "dbo:Person", "foaf:Person"]
