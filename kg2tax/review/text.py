@@ -16,16 +16,16 @@ _MOST_INDENT = 160
 
 def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
     """Each class stands once, under its strongest parent."""
-    classes = hierarchy.classes.with_row_index("child").cast({"child": pl.Int64})
-    strongest = hierarchy.edges.unique("child", keep="first").select("child", "parent")
-    order = classes.join(strongest, on="child", how="left").sort(
-        -pl.col("subjects"), "name", "term"
-    )
+    names, sizes = (hierarchy.classes[column].to_list() for column in ("name", "subjects"))
+    strongest = hierarchy.edges.unique("child", keep="first")
+    parent_of = dict(strongest.select("child", "parent").iter_rows())
     children: defaultdict[int, list[int]] = defaultdict(list)
-    for child, parent in order.select("child", pl.col("parent").fill_null(TOP)).iter_rows():
-        children[parent].append(child)
-    names, sizes = classes["name"].to_list(), classes["subjects"].to_list()
-    shown = _largest(children, sizes, max_lines) if max_lines else children
+    for child in hierarchy.classes.select(pl.arg_sort_by("name", "term")).to_series():
+        children[parent_of.get(child, TOP)].append(child)
+    weights = _weights(children, sizes)
+    for siblings in children.values():
+        siblings.sort(key=weights.__getitem__, reverse=True)
+    shown = _largest(children, weights, max_lines) if max_lines else children
     further = defaultdict(list)
     later_edges = hierarchy.edges.filter(~pl.col("child").is_first_distinct())
     for child, parent in later_edges.select("child", "parent").iter_rows():
@@ -54,6 +54,18 @@ def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
             fork, rail = ("├─ ", "│  ") if place else ("└─ ", "   ")
             waiting.append((indent + fork, (indent + rail)[:_MOST_INDENT], item))
     return "\n".join(lines)
+
+
+def _weights(children: dict[int, list[int]], sizes: list[int]) -> list[int]:
+    """Where a graph does not state ancestors, a main branch may have few subjects of its own."""
+    downwards = [TOP]
+    for node in downwards:
+        downwards.extend(children.get(node, ()))
+    weights = list(sizes)
+    for node in reversed(downwards[1:]):
+        if node in children:
+            weights[node] = max(sizes[node], sum(weights[child] for child in children[node]))
+    return weights
 
 
 def _largest(

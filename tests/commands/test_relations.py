@@ -108,6 +108,7 @@ def test_neither_line_order_nor_the_gold_field_affects_text(tmp_path):
     assert first.pairs()["cluster"].gather(order).equals(second.pairs()["cluster"])
 
 
+@pytest.mark.slow
 def test_the_same_bytes_whatever_the_order_or_hash_seed(tmp_path):
     lines = Graph().parse(EXAMPLE).serialize(format="nt").splitlines(keepends=True)
     text = json_lines(tmp_path / "s.jsonl", sentences(150))

@@ -26,6 +26,7 @@ def results(tmp_path):
     return {name: kg2tax.relations(path, predicate=p) for name, (path, p) in sources.items()}
 
 
+@pytest.mark.slow
 def test_exports_are_owl_2_dl(results, tmp_path):
     paths = []
     for name, result in results.items():

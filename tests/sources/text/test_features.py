@@ -54,6 +54,7 @@ def test_text_without_spaces_is_cut_into_characters():
     assert words_of(table_of([pair]))["word"].to_list() == words
 
 
+@pytest.mark.slow
 def test_the_syntactic_features_of_the_paper(parse):
     context = as_lists(parse([PAIR]))
     assert {"<JJ", "=VBD", "=IN", "2NNP"} <= set(context["parts of speech"])
@@ -65,6 +66,7 @@ def test_the_syntactic_features_of_the_paper(parse):
 
 @pytest.mark.usefixtures("parse")
 @pytest.mark.parametrize("method", ["auto", "elongated"])
+@pytest.mark.slow
 def test_relations_with_syntax(tmp_path, method):
     path = json_lines(tmp_path / "s.jsonl", sentences(120))
     result = kg2tax.relations(path, spacy=PIPELINE, method=method, gold=path)
@@ -72,6 +74,7 @@ def test_relations_with_syntax(tmp_path, method):
 
 
 @pytest.mark.usefixtures("parse")
+@pytest.mark.slow
 def test_what_cannot_be_parsed_is_refused(tmp_path, monkeypatch):
     path = json_lines(tmp_path / "s.jsonl", sentences(9))
     with pytest.raises(kg2tax.UsageError, match="cannot load no_such_pipeline"):

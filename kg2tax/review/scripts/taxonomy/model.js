@@ -81,6 +81,10 @@ for (const id of [
   if (id !== TOP && writtenAbove.has(id)) totals[parentsOf(id)[0]] += totals[id];
 }
 
+// Where a graph does not state ancestors, a main branch may have few subjects of its own.
+export const weightOf = (id) => Math.max(classes.subjects[id], totals[id] ?? 0);
+for (const siblings of childrenOf.values()) siblings.sort((a, b) => weightOf(b) - weightOf(a));
+
 const numbers = new Map();
 classes.iri.forEach((iri, id) => numbers.set(iri, id));
 export const knownClass = (iri) => numbers.get(iri);

@@ -15,7 +15,7 @@ import {
   probabilityOf,
   shareOf,
   subtree,
-  totals,
+  weightOf,
   wordsOf,
   writtenAbove,
 } from "./model.js";
@@ -28,7 +28,7 @@ function likelihood(item) {
   return shareOf(item) >= 0 ? (shareOf(item) * size + 1) / (size + 2) : 0.5;
 }
 
-export const affected = ({ child }) => Math.max(classes.subjects[child], totals[child] ?? 0);
+export const affected = ({ child }) => weightOf(child);
 // The chance that the run is wrong here. The root keeps a few huge classes from filling the queue.
 const worth = (item) =>
   Math.max(isWritten(item) ? 1 - likelihood(item) : likelihood(item), 0.001) *
