@@ -22,7 +22,7 @@ _COLUMNS = {
 
 @shared.command(short_help="Score a method against a gold taxonomy.")
 @shared.sources
-@click.option("--gold", metavar="FILE", required=True, help="The right rdfs:subClassOf axioms.")
+@click.option("--gold", metavar="FILE", required=True, help="The hierarchy that is right.")
 @click.option("--sweep", is_flag=True, help="Also score smict at each α, in steps of 0.05.")
 @shared.report
 @shared.force

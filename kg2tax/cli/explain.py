@@ -48,7 +48,7 @@ def _lines(result: "kg2tax.Explanation") -> Iterator[str]:
         if candidates:
             yield from ("", f"{title}:")
         for other in candidates:
-            likely = "" if other.probability is None else f", probability {other.probability:.2f}"
+            likely = "" if other.probability is None else f", probability {other.probability:.3f}"
             yield f"  {other.label}{likely}. {other.reason}"
             yield (
                 f"    It has {counted(other.subjects, 'subject')}, and is a tag of "

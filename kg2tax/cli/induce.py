@@ -92,12 +92,7 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
         yield _KINDS_OF_GRAPH[counts["ancestors_stated"]]
     yield (
         f"{counted(counts['axioms'], 'axiom')}: {counts['new']:,} new, {counts['known']:,} known, "
-        f"{counts['entailed']:,} already entailed. "
-        + (
-            f"The result holds {counted(counts['new_type_facts'], 'entailed tag')} of subjects."
-            if counts["types_added"]
-            else f"They entail {counted(counts['new_type_facts'], 'new rdf:type fact')}."
-        )
+        f"{counts['entailed']:,} already entailed.{_entailed_facts(counts)}"
     )
     if counts["expected_wrong"] is not None:
         yield _how_sure(counts)
@@ -117,6 +112,13 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
         yield f"{blank} counted, but can have no membership."
     if counts["checked"]:
         yield "HermiT finds the result consistent with the ontology."
+
+
+def _entailed_facts(counts: dict[str, Any]) -> str:
+    facts = counts["new_type_facts"]
+    if counts["types_added"]:
+        return f" The result holds {counted(facts, 'entailed tag')} of subjects."
+    return f" They entail {counted(facts, 'new rdf:type fact')}." if facts else ""
 
 
 def _how_sure(counts: dict[str, Any]) -> str:

@@ -13,12 +13,13 @@ from kg2tax.commands.results import origin_of
 from kg2tax.errors import InputError
 from kg2tax.export.files import write_page
 from kg2tax.model import Ints, Progress
+from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, links_of
 from kg2tax.pipeline.reading import open_inputs, read_dataset
 from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
 from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
 from kg2tax.rdf.terms import text_of
-from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF, THING
+from kg2tax.rdf.vocabulary import SUBCLASS_OF, THING
 from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
 from kg2tax.sources.options import PathName, TagOptions
 from kg2tax.taxonomy import metrics
@@ -26,6 +27,7 @@ from kg2tax.taxonomy.metrics import CalibrationBin
 from kg2tax.taxonomy.select import DEFAULT_MIN_PROBABILITY
 
 SWEEP = tuple(step / 20 for step in range(1, 20))
+_GOLD_PREDICATES = (SUBCLASS_OF, BROADER, NARROWER, WIKIDATA_SUBCLASS_OF)
 
 
 @dataclass(frozen=True)
@@ -84,12 +86,15 @@ class Evaluation(Scores):
     sources: tuple[str, ...]
     gold: tuple[str, ...]
     best_guess: Scores | None
-    sweep: tuple[Scores, ...]
-    rows: tuple[Scores, ...]
-    calibration: tuple[CalibrationBin, ...]
+    sweep: tuple[Scores, ...] = field(repr=False)
+    rows: tuple[Scores, ...] = field(repr=False)
+    calibration: tuple[CalibrationBin, ...] = field(repr=False)
     calibration_error: float | None
     warnings: tuple[str, ...]
     _inputs: frozenset[Path] = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return pl.DataFrame(map(vars, self.rows))._repr_html_()
 
     @property
     def best_alpha(self) -> float | None:
@@ -165,7 +170,7 @@ def evaluate(
 
     Args:
         source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
-        gold: Files or a graph with the right rdfs:subClassOf or skos:broader triples.
+        gold: Files or a graph with the right hierarchy, in RDFS, SKOS or Wikidata's terms.
         sweep: Also score smict at each α in steps of 0.05, and auto beside it.
         method: "auto", the default, or "smict", the published method that goes by counts alone.
         alpha: The decay of smict, 0.7 by default. Giving it chooses that method.
@@ -194,17 +199,16 @@ def evaluate(
         progress: Called with the name of a step, the work done and the total, if that is known.
     """
     options, settings = options_in(locals(), TagOptions), settings_of(locals())
-    inputs, gold_files = (
-        open_inputs(source, options, ignore_ontology=True),
-        open_documents(gold, options),
-    )
-    edges = gold_files.statements([SUBCLASS_OF, SKOS["broader"]], None).filter(pl.col("o") != THING)
+    inputs = open_inputs(source, options, ignore_ontology=True)
+    gold_files = open_documents(gold, options)
+    links = links_of(gold_files.statements(_GOLD_PREDICATES, None))
+    edges = links.select("child", "parent").filter(pl.col("parent") != THING)
     if edges.is_empty():
         names = ", ".join(gold_files.names)
         raise InputError(f"{names} has no rdfs:subClassOf or skos:broader triple.", source=names)
     auto = Settings() if sweep and settings.method == "smict" else settings
     dataset = read_dataset(inputs, auto, subjects=False, concepts=True)
-    gold_terms = {*edges["s"], *edges["o"]}
+    gold_terms = {*edges["child"], *edges["parent"]}
     if gold_terms.isdisjoint(dataset.naming.terms):
         raise InputError(
             f"The gold names none of the tags. It has {text_of(min(gold_terms))}, for example, "
@@ -241,7 +245,7 @@ def _numbered(edges: pl.DataFrame, terms: list[str]) -> tuple[Ints, Ints, int]:
     number = {term: index for index, term in enumerate(terms)}
     child, parent = (
         np.array([number.setdefault(term, len(number)) for term in edges[end].to_list()])
-        for end in "so"
+        for end in edges.columns
     )
     return child, parent, len(number)
 

@@ -1,6 +1,7 @@
 """`explain`: why a tag stands where it does."""
 
 import difflib
+import html
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -80,6 +81,15 @@ class Explanation:
     runners_up: tuple[Candidate, ...]
     asked: Candidate | None
     warnings: tuple[str, ...]
+
+    def _repr_html_(self) -> str:
+        weighed = [*filter(None, [self.asked]), *self.parents, *self.runners_up]
+        rows = "".join(
+            f"<li>{html.escape(f'{each.label}: {each.reason}')}"
+            + ("" if each.probability is None else f" Probability {each.probability:.3f}.")
+            for each in weighed
+        )
+        return f"<b>{html.escape(' > '.join(self.path))}</b><ul>{rows}</ul>"
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -249,6 +259,8 @@ def _find(name: str, result: ReconciledTaxonomy, source: Source) -> int:
         listed = ", ".join(text_of(terms[at]) for at in matches[:10])
         raise InputError(f"Several classes go by {name}. Give one of: {listed}")
     iri_of = {local_name(known): text_of(known) for known in terms}
+    if not term:
+        iri_of |= {label: repr(label) for label in names}
     close = difflib.get_close_matches(local_name(term) if term else name, iri_of, n=3)
     hint = f" Did you mean {' or '.join(iri_of[found] for found in close)}?" if close else ""
     raise InputError(f"No tag or class goes by {name}.{hint}")

@@ -29,6 +29,7 @@ def test_help_has_examples_and_loads_no_heavy_library(command):
     assert "Example" in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["auto", "smict"])
 def test_order_and_hash_seed_change_no_byte(tmp_path, method):
     lines = typed(random_sizes(5, classes=40)).splitlines(keepends=True)

@@ -119,7 +119,9 @@ def closure(pairs, start):
     return found
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize(
+    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 25))]
+)
 def test_no_ontology_is_ever_contradicted(enrich, seed):
     rng, sizes = random.Random(seed), random_sizes(seed)
     names = [f"C{number}" for number in range(16)]
@@ -179,6 +181,7 @@ def test_min_confidence(enrich):
     assert certain.new_type_facts == 0
 
 
+@pytest.mark.slow
 def test_check_lets_nothing_inconsistent_be_written(tmp_path):
     need_java()
     data, output = written(tmp_path / "data.nt", typed(KITCHEN)), tmp_path / "out.owl"

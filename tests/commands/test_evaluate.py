@@ -54,3 +54,11 @@ def test_a_sweep_has_auto_and_no_row_twice(alpha, rows):
     assert (scores.method, scores.alpha) == ("smict", alpha)
     assert [row.min_probability for row in scores.rows if row.method == "auto"] == [0.8, 0]
     assert len(set(scores.rows)) == len(scores.rows) == rows
+
+
+def test_a_gold_in_skos_and_the_scores_in_a_notebook(tmp_path):
+    gold = ":Fruit skos:narrower :Apple, :Plum, :Pêche . :Tool skos:narrower :Fork, :Knife ."
+    data = written(tmp_path / "a.nt", typed(KITCHEN))
+    scores = kg2tax.evaluate(data, written(tmp_path / "gold.ttl", gold))
+    assert scores.hie_f1 == 1
+    assert "<th>hie_f1</th>" in scores._repr_html_()

@@ -9,6 +9,7 @@ MUSIC = "http://example.org/music#"
 def test_parents_runners_up_and_counter_examples():
     result = kg2tax.explain(EXAMPLE, f"{MUSIC}Song", min_probability=0)
     assert result.path == ("Work", "Vocal work", "Song")
+    assert "Work &gt; Vocal work &gt; Song" in result._repr_html_()
     (parent,) = result.parents
     assert (parent.label, parent.support, result.subjects) == ("Vocal work", 38, 42)
     lines = {line.split()[0]: line for line in EXAMPLE.read_text().splitlines() if line}
@@ -57,3 +58,5 @@ def test_why_not_under_a_parent(tmp_path, tag, parent, reason):
 def test_a_misspelt_tag_gets_a_suggestion():
     with pytest.raises(kg2tax.InputError, match=f"Did you mean {MUSIC}Trombone"):
         kg2tax.explain(EXAMPLE, f"{MUSIC}Trombon")
+    with pytest.raises(kg2tax.InputError, match=r"Did you mean .*'Concert hall'"):
+        kg2tax.explain(EXAMPLE, "concert halls")
