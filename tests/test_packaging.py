@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import kg2tax
+
 ROOT = Path(__file__).parent.parent
 SHIPPED = ["kg2tax", "queries", "ontologies", "pyproject.toml", "README.md", "LICENSE"]
 
@@ -19,7 +21,7 @@ def call(*command, cwd):
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_finds_its_queries_vocabulary_and_templates(tmp_path, route, oxigraph):
+def test_an_installed_copy_finds_its_queries_templates_and_weights(tmp_path, route, oxigraph):
     project, site = tmp_path / "project", tmp_path / "site"
     project.mkdir()
     for name in SHIPPED:
@@ -48,4 +50,6 @@ def test_an_installed_copy_finds_its_queries_vocabulary_and_templates(tmp_path, 
     outputs = ("-o", "out.owl", "--report", "out.html", "--json")
     printed = call(sys.executable, "-m", "kg2tax", "induce", oxigraph.query_url, *outputs, cwd=site)
     assert json.loads(printed)["summary"]["classes"] == 49
-    assert "Cluster sizes" in (site / "out.html").read_text(encoding="utf-8")
+    # The page holds the templates and scripts, and the probabilities that the weights give.
+    kg2tax.induce(oxigraph.query_url).report(tmp_path / "expected.html")
+    assert (site / "out.html").read_bytes() == (tmp_path / "expected.html").read_bytes()

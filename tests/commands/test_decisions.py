@@ -1,9 +1,13 @@
 """What `induce` does with a decisions file, beside accepting and rejecting."""
 
+import random
+from graphlib import TopologicalSorter
+from itertools import combinations
+
 import pytest
 
 import kg2tax
-from tests.support.graphs import EX, KITCHEN, edges, run, short, typed, written
+from tests.support.graphs import EX, KITCHEN, edges, random_sizes, run, short, typed, written
 
 FOOD = {"Apple Fruit Food": 19, "Plum Fruit Food": 18, "Rye Grain Food": 17, "Oat Grain Food": 17}
 FOOD |= {"Saw": 19}
@@ -116,3 +120,36 @@ def test_an_accepted_class_outlives_the_data_that_suggested_it(tmp_path):
     for more, label in (("", "Stone fruit"), (f'rename class {gone} "Drupe"', "Drupe")):
         result = kg2tax.induce(data, decisions=decisions(tmp_path, line + more))
         assert (result.classes[gone].label, result.warnings) == (label, ())
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(4), *(pytest.param(n, marks=pytest.mark.slow) for n in range(4, 30))]
+)
+def test_decisions_are_honoured_and_the_table_agrees_whatever_the_settings(tmp_path, seed):
+    rng, names = random.Random(seed), [f"C{number}" for number in range(17)]
+    # Axioms that all point one way can neither close a cycle nor contradict each other.
+    chosen = rng.sample([(low, high) for high, low in combinations(names, 2)], 12)
+    asserted, accepted, rejected = chosen[:6], set(chosen[6:9]), {*chosen[9:], chosen[0]}
+    ontology = "".join(f":{low} rdfs:subClassOf :{high} .\n" for low, high in asserted)
+    data = written(tmp_path / "a.ttl", typed(random_sizes(seed)) + ontology)
+    rejected |= set(sorted(edges(kg2tax.induce(data)) - accepted)[:3])
+    lines = [f"accept :{low} :{high}" for low, high in accepted]
+    lines += [f"reject :{low} :{high}" for low, high in rejected]
+    settings = [{"method": "smict"}, {"min_probability": 0}, {"new_classes": True}, {}][seed % 4]
+    result = kg2tax.induce(
+        data,
+        decisions=decisions(tmp_path, "\n".join(lines)),
+        strict_tree=rng.random() < 0.3,
+        min_confidence=rng.choice([0, 0.9]),
+        **settings,
+    )
+    assert accepted <= edges(result)
+    assert edges(result).isdisjoint(rejected)
+    assert list(
+        TopologicalSorter({c.iri: c.parents for c in result.classes.values()}).static_order()
+    )
+    table = result.candidates().filter(outcome="written")
+    assert {(short(a), short(b)) for a, b in table.select("child", "parent").rows()} == edges(
+        result
+    )
+    result.report(tmp_path / "page.html")
