@@ -144,6 +144,7 @@ SELECTIONS = {
     "pairs": Selection((), min_support=2),
     "bare": Selection((), bare=True),
     "some bare": Selection((ZOO["note"], ZOO["livesIn"]), bare=True),
+    "one bare": Selection((ZOO["note"],), bare=True),
     "one class": Selection(subject_class=ZOO["Animal"]),
     "bare of one class": Selection((), bare=True, subject_class=ZOO["Écureuil"]),
 }

@@ -91,6 +91,7 @@ def test_a_sample_as_large_as_every_tag_is_the_whole_read(store, tmp_path):
     )
     path = population(tmp_path, {"Dog Animal": 5, "Écureuil Animal": 4, "Oak": 2}, extra=extra)
     store.load(path)
+    store.load(extra, "urn:g:again")
     source, oracle = endpoint(store), from_file(path)
     for options in [
         {"predicates": (ZOO["note"],)},

@@ -61,9 +61,9 @@ class TagTriples:
         elif is_list or (subjects.text and self.dialect.subquery_first):
             wanted = one_of(predicates)
         plain = scope.bind("tags/triples", subjects=subjects, p=wanted)
-        # Blazegraph fails on a group with a filter and a union inside another union.
+        is_nested = self.dialect.unions_need_subqueries and (parts or self.with_links)
         if len(predicates) != 1 or not parts:
-            parts.append(plain.nested if parts else plain.pattern)
+            parts.append(plain.nested if is_nested else plain.pattern)
         triples = union(parts)
         if self.selection.bare:
             triples = scope.bind("tags/bare_triples", triples=triples).pattern

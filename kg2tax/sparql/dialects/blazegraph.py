@@ -16,6 +16,7 @@ BLAZEGRAPH = Dialect(
     # With this it fails on each query that it would answer from an index alone.
     asserted_on_demand=(("includeInferred", "false"),),
     subquery_first=f'<{_HINT}Group> <{_HINT}optimizer> "None" .',
+    unions_need_subqueries=True,
     slice_order="ORDER BY ?s",
     has_default_graph=False,  # what is loaded without a graph goes into a named one
     graph_names="graphs/distinct",

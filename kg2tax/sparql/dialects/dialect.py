@@ -31,6 +31,8 @@ class Dialect:
     aggregates_are_whole: bool = False
     # What to put before a subquery so that it runs before the patterns that follow it.
     subquery_first: str = ""
+    # Whether it fails on a branch of a union that holds a filter and a further union.
+    unions_need_subqueries: bool = False
     slice_order: str = ""  # where groups come in another order each time
     subject_text: str = 'IF(isBlank(?s), "_:", STR(?s))'
     percent_encoding: str = "ENCODE_FOR_URI({})"  # at least of white space and the percent sign
