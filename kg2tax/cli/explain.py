@@ -52,7 +52,7 @@ def _lines(result: "kg2tax.Explanation") -> Iterator[str]:
             yield f"  {other.label}{likely}. {other.reason}"
             yield (
                 f"    It has {counted(other.subjects, 'subject')}, and is a tag of "
-                f"{other.support:,} of the {result.subjects:,} ({other.confidence:.0%})."
+                f"{other.support:,} of the {result.subjects:,} ({other.confidence:.1%})."
             )
             if other.evidence:
                 weights = (f"{kind} {weight:+.1f}" for kind, weight in other.evidence.items())

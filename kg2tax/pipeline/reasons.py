@@ -26,6 +26,10 @@ _REASONS = {
     "low_confidence": "Its confidence is below the minimum that this run was given.",
     "unordered": "Neither counts nor names can tell which of the two is the broader.",
     "unscored": "It is not among the likeliest candidates.",
+    "matched": (
+        "A written parent holds at least as many of the class's subjects, and this one is not "
+        "among the likeliest candidates beside it."
+    ),
     "apart": "The two share no subject, and it is not among the likeliest candidates.",
 }
 
@@ -39,11 +43,13 @@ def objection(conflict: Conflict, terms: Sequence[str]) -> str:
 def reason(invented: pl.Series, unordered: pl.Series) -> pl.Expr:
     """A sentence for each row of the candidates."""
     is_written, status = pl.col("outcome") == "written", pl.col("status")
+    held = pl.when(is_written).then("support").max().over("child")
     key = pl.coalesce(
         pl.when(pl.col("outcome").is_in(["too_weak", "outranked", "unscored"]) & unordered).then(
             pl.lit("unordered")
         ),
         pl.when(outcome="unscored", support=0).then(pl.lit("apart")),
+        pl.when(pl.col("support") <= held, outcome="unscored").then(pl.lit("matched")),
         pl.when(~is_written).then("outcome"),
         pl.when("accepted").then(pl.lit("accepted")),
         pl.when(status != "new").then(status),

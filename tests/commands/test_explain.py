@@ -1,7 +1,7 @@
 import pytest
 
 import kg2tax
-from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, run, written
+from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, run, typed, written
 
 MUSIC = "http://example.org/music#"
 
@@ -53,6 +53,14 @@ def test_why_not_under_a_parent(tmp_path, tag, parent, reason):
     options = ["--ontology", EXAMPLE_ONTOLOGY, "--decisions", decisions]
     printed = run("explain", EXAMPLE, "--tag", tag, "--parent", parent, *options).stdout
     assert reason in printed.partition("Asked about:\n")[2].splitlines()[0]
+
+
+def test_an_overlap_that_was_not_scored_is_not_put_down_to_chance(tmp_path):
+    sizes = {"Channel Company": 40, "Channel Company Site": 9, "Company": 200, "Site": 90}
+    data = written(tmp_path / "a.nt", typed(sizes))
+    asked = kg2tax.explain(data, "Channel", parent="Site", method="smict").asked
+    assert (asked.outcome, asked.support, asked.probability) == ("unscored", 9, None)
+    assert asked.reason.startswith("A written parent holds at least as many")
 
 
 def test_a_misspelt_tag_gets_a_suggestion():
