@@ -4,6 +4,7 @@ A *term* is a string in canonical N-Triples form, such as `<http://example.org/a
 Equal terms are equal strings, so they sort, hash and join at the speed of text.
 """
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -51,6 +52,13 @@ class TagSets:
         """How many subjects carry each tag."""
         return np.asarray(self.sets.T @ self.weights, dtype=np.int64)
 
+    @cached_property
+    def tie_order(self) -> Ints:
+        """Ranks that favour no kind of name, and that one more tag does not reshuffle."""
+        texts = ((tag.value or tag.predicate).encode(errors="replace") for tag in self.tags)
+        digests = np.fromiter(map(zlib.crc32, texts), dtype=np.uint64, count=len(self.tags))
+        return np.argsort(np.argsort(digests * np.uint64(0x9E3779B97F4A7C15), kind="stable"))
+
     @property
     def subject_count(self) -> int:
         return int(self.weights.sum())
@@ -91,7 +99,7 @@ class ScoredEdges:
     parent: Ints
     support: Ints  # subjects that carry both tags
     probability: Floats  # that the axiom is true, directly or not; NaN if the method gives none
-    direct: Floats  # that no other class stands between the two
+    direct: Floats  # from 0 to 1: how strongly the evidence points to it as a direct parent
     # A column for each `Basis` up to the ontology: the log odds that this evidence adds.
     evidence: Floats
     outcome: Ints  # values of `Outcome`

@@ -33,10 +33,10 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     builder = Builder(arguments.data, arguments.work, arguments.wordnet)
+    builder.build((), weights.SHIPPED)
     for held_out in FOLDS:
         print("Without", " and ".join(held_out), flush=True)
         builder.build(held_out, arguments.work / "-".join(("without", *held_out)))
-    builder.build((), weights.SHIPPED)
 
 
 class Builder:

@@ -29,6 +29,8 @@ _BARE = (
     *("wikidata", "sweet", "doid", "physh", "uat", "obi", "foodon", "po"),
     *("schemaorg", "dbpedia", "edam", "brick"),
 )
+# The first lend nouns to the other taxonomies, except to those with a place for every noun.
+_STRANGERS, _GENERAL = ("sweet", "foodon"), ("wikidata", "schemaorg", "dbpedia", "sweet", "obi")
 _FAMILIES = {
     **dict.fromkeys(("wd-types", "wd-kacc", "wd-occupations"), "wikidata"),
     **dict.fromkeys(("biotools", "biocviews"), "edam"),
@@ -80,11 +82,31 @@ def examples(data: Path) -> list[Example]:
             made = copies(read_graph(data, name), rng)
             found += [Example(family_of(name), graph, weight * share) for graph, weight in made]
     found.append(Example("dbpedia", read_graph(data, "dbpedia-leaf"), 1.5))
+    fields = [read_table(data / "names" / f"{name}.tsv.gz").names for name in _STRANGERS]
     for name in _BARE:
         graph = simulations.populated(read_table(data / "names" / f"{name}.tsv.gz"), rng)
         for size, weight in ((12, 0.08), (25, 0.08), (60, 0.1), (150, 0.2), (150, 0.2), (600, 0.4)):
             found.append(Example(name, graphs.excerpt(graph, size, rng), weight))
         found.append(Example(name, graphs.foreign(graphs.excerpt(graph, 100, rng)), 0.1))
+        if name not in _GENERAL:
+            strangers = [
+                noun
+                for field, nouns in zip(_STRANGERS, fields, strict=True)
+                if field != name
+                for noun in nouns
+                if " " not in noun
+            ]
+            for size in (30, 100):
+                found.append(
+                    Example(
+                        name,
+                        graphs.with_strangers(graphs.excerpt(graph, size, rng), strangers, rng),
+                        0.25,
+                    )
+                )
+        for size in (6, 20, 80):
+            roles = simulations.related_roles(graphs.excerpt(graph, size, rng), rng)
+            found.append(Example(name, roles, 0.09))
         large = graphs.excerpt(graph, 1200, rng)
         for hierarchy in (
             large,
@@ -97,11 +119,11 @@ def examples(data: Path) -> list[Example]:
             found.append(
                 Example(name, graphs.nameless(topics) if rng.random() < 0.3 else topics, 0.2)
             )
-        stating = graphs.with_ancestors(graphs.excerpt(graph, 40, rng), rng.choice([1, 0.95]), rng)
+        stating = graphs.with_ancestors(graphs.excerpt(graph, 40, rng), rng.choice([1, 0.97]), rng)
         found.append(
             Example(
                 name,
-                graphs.with_ancestors(graphs.excerpt(graph, 200, rng), rng.uniform(0.85, 1), rng),
+                graphs.with_ancestors(graphs.excerpt(graph, 200, rng), rng.uniform(0.9, 1), rng),
                 0.25,
             )
         )
@@ -109,8 +131,8 @@ def examples(data: Path) -> list[Example]:
             Example(name, graphs.side_by_side(stating, graphs.excerpt(graph, 40, rng)), 0.15)
         )
     for simulate, count, weight in (
-        (simulations.clean_tree, 60, 0.05),
-        (simulations.unrelated, 24, 0.05),
+        (simulations.clean_tree, 100, 0.06),
+        (simulations.unrelated, 50, 0.08),
     ):
         found += [Example("simulated", simulate(rng), weight) for _ in range(count)]
     return [example for example in found if len(example.graph.names) > 2]

@@ -80,7 +80,9 @@ def with_ancestors(graph: Graph, share: float, rng: Rng) -> Graph:
     sets = graph.sets[subjects]
     implied = (sets @ graph.above).sign()
     stated = implied.copy()
-    stated.data = (rng.random(implied.nnz) < share).astype(np.int64)
+    # Some ancestors are forgotten far more often than others.
+    forgotten = (1 - share) * rng.gamma(0.5, 2, len(graph.names)) ** (share > 0.6)
+    stated.data = (rng.random(implied.nnz) >= forgotten[implied.indices]).astype(np.int64)
     stated.eliminate_zeros()
     own = sets - sets.multiply(implied)
     merged = csr_array(own + stated)
@@ -108,6 +110,17 @@ def excerpt(graph: Graph, size: int, rng: Rng) -> Graph:
     kept &= rng.random(len(kept)) < rng.uniform(0.3, 1)
     kept[chosen] = True
     return graph.with_sets(graph.sets, graph.weights, kept)
+
+
+def with_strangers(graph: Graph, names: Sequence[str], rng: Rng) -> Graph:
+    """With a few classes from another field, which belong nowhere in its hierarchy."""
+    chosen = [names[at] for at in rng.choice(len(names), len(graph.names) // 12 + 2, replace=False)]
+    each, shape = np.arange(len(chosen)), (len(chosen), len(chosen))
+    nothing = csr_array(shape, dtype=np.int64)
+    strangers = Graph(
+        chosen, incidence(each, each, shape), rng.choice(graph.counts, len(each)), nothing
+    )
+    return side_by_side(graph, strangers)
 
 
 def side_by_side(first: Graph, second: Graph) -> Graph:

@@ -42,7 +42,7 @@ class Recipe:
 
 RECIPES = {
     "stated": Recipe((32, 16), 1200, 0.3, 0, 4),
-    "unstated": Recipe((56, 28), 900, 2, 0.1, 4),
+    "unstated": Recipe((48, 24), 1000, 2, 0.1, 5),
     "placing": Recipe((64, 32), 1000, 1.5, 0.08, 3),
 }
 
@@ -75,16 +75,19 @@ class Prepared:
             return []
         first, found = self._unstated.estimate(network), []
         edges = np.column_stack(edges_of(self._direct))
+        # Where similar classes stand says the most on whole, real graphs.
+        real = 3 if self._example.weight > 1 else 1
         is_leaf = self._direct.sum(axis=0) == 0
         for leaves, others, share in (
             (0.3, rng.choice([0, 0.15]), 0.7),
             (*[rng.uniform(0.5, 1)] * 2, 0.3),
         ):
             hidden = rng.random(len(is_leaf)) < np.where(is_leaf, leaves, others)
+            hidden |= np.diff(self._direct.indptr) == 0
             known = edges[~hidden[edges[:, 0]]]
             known = known[np.isin(known, self._unstated.classes).all(axis=1)]
             measured = self._unstated.measure_placing(first, network, known, hidden & self._asking)
-            found += self._rows(measured, self._asking, share)
+            found += self._rows(measured, self._asking, share * real)
         return found
 
     def _rows(self, parts: Iterable[Measured], whose: Mask, share: float = 1) -> list[Rows]:

@@ -22,6 +22,28 @@ def populated(taxonomy: BareTaxonomy, rng: Rng) -> Graph:
     return Graph(taxonomy.names, incidence(each, each, above.shape), weights, above)
 
 
+def related_roles(graph: Graph, rng: Rng) -> Graph:
+    """Subjects often have a second tag that is no ancestor, as many lawyers are politicians."""
+    size = len(graph.names)
+    own = np.minimum(graph.counts * rng.choice([1, 3, 10]), 300)
+    first = np.repeat(np.arange(size), own)
+    usual = rng.choice(size, size, p=own / own.sum())
+    again = np.flatnonzero(rng.random(len(first)) < rng.beta(0.8, 1.2, size)[first])
+    rows, columns = np.append(np.arange(len(first)), again), np.append(first, usual[first[again]])
+    sets = incidence(rows, columns, (len(first), size))
+    if rng.random() < 0.4:
+        # Some publishers put one tag on most of what they have, as a flag.
+        flagged = np.flatnonzero(
+            rng.random(len(first)) < rng.beta(rng.uniform(1, 5), 0.6, size)[first]
+        )
+        sets = sets + incidence(
+            flagged, np.full(len(flagged), graph.above.sum(axis=0).argmin()), sets.shape
+        )
+    implied = (sets @ graph.above).sign()
+    implied.data = (rng.random(implied.nnz) < rng.uniform(0, 0.3)).astype(np.int64)
+    return graph.with_sets(sets + implied, np.ones(len(first), dtype=np.int64))
+
+
 def clean_tree(rng: Rng) -> Graph:
     """A small hierarchy whose subjects carry nearly every ancestor, and sometimes two types."""
     size = int(rng.integers(3, 50))
@@ -29,7 +51,7 @@ def clean_tree(rng: Rng) -> Graph:
     child = np.flatnonzero((parent < np.arange(size)) & (np.arange(size) >= rng.integers(1, 4)))
     above = ancestors(size, child, parent[child])
     is_leaf = above.sum(axis=0) == 0
-    own = np.ceil(rng.lognormal(rng.uniform(0, 2.5), 0.7, size)).astype(np.int64)
+    own = np.ceil(rng.lognormal(rng.uniform(0, 3), 0.7, size)).astype(np.int64)
     types = np.repeat(np.arange(size), own * (is_leaf | (rng.random(size) < 0.5)))
     twice = np.flatnonzero(rng.random(len(types)) < rng.choice([0, 0, 0.05, 0.2]))
     rows, columns = (
@@ -39,7 +61,7 @@ def clean_tree(rng: Rng) -> Graph:
     sets = incidence(rows, columns, (len(types), size))
     weights = np.ones(len(types), dtype=np.int64)
     graph = Graph([""] * size, sets, weights, above)
-    return nameless(with_ancestors(graph, rng.choice([1, 1, 0.98, 0.95, 0.9]), rng))
+    return nameless(with_ancestors(graph, rng.choice([1, 0.99, 0.98, 0.96, 0.9]), rng))
 
 
 def flattened(graph: Graph, rng: Rng) -> Graph:
@@ -85,9 +107,10 @@ def related_topics(graph: Graph, rng: Rng) -> Graph:
 def unrelated(rng: Rng) -> Graph:
     """Tags with no hierarchy: spans on a scale, such as years, or keywords of uneven popularity."""
     size, subjects = int(rng.integers(8, 80)), int(rng.integers(100, 2000))
-    lengths = rng.integers(rng.integers(1, 3), rng.integers(3, 7), subjects)
+    shortest = rng.integers(1, 6)
+    lengths = np.minimum(rng.integers(shortest, shortest + rng.choice([1, 1, 3]), subjects), size)
     rows = np.repeat(np.arange(subjects), lengths)
-    if rng.random() < 0.5:
+    if rng.random() < 0.7:
         columns = spans(rng.integers(0, size - lengths + 1), lengths)
     else:
         popularity = 1 / np.arange(2, size + 2) ** rng.uniform(0.5, 1.3)

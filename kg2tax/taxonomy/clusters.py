@@ -27,13 +27,16 @@ def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = 
     weights = (
         _UNIT // np.maximum(counts, 1) if by_rarity else np.ones(taxonomy.size, dtype=np.int64)
     )
-    of_set = _best_paths(tag_sets.sets, weights, parents, top_down)
+    ties = tag_sets.tie_order if by_rarity else scrambled(taxonomy.size)
+    of_set = _best_paths(tag_sets.sets, weights, parents, top_down, ties)
     own_size = _own_sizes(tag_sets, of_set)
     total_size = subtree_sums(parents, top_down, own_size)
     if by_rarity:
         typical = total_size >= _LEAST_SHARE * counts
         stranded = np.flatnonzero(np.append(~typical, False)[of_set])
-        of_set[stranded] = _best_paths(tag_sets.sets[stranded], weights, parents, top_down, typical)
+        of_set[stranded] = _best_paths(
+            tag_sets.sets[stranded], weights, parents, top_down, ties, typical
+        )
         own_size = _own_sizes(tag_sets, of_set)
         total_size = subtree_sums(parents, top_down, own_size)
 
@@ -52,7 +55,12 @@ def _own_sizes(tag_sets: TagSets, of_set: Ints) -> Ints:
 
 
 def _best_paths(
-    sets: Counts, weights: Ints, parents: Ints, top_down: list[Ints], preferred: Mask | None = None
+    sets: Counts,
+    weights: Ints,
+    parents: Ints,
+    top_down: list[Ints],
+    tie_order: Ints,
+    preferred: Mask | None = None,
 ) -> Ints:
     size = len(parents)
     path_weight = weights.copy()
@@ -64,7 +72,6 @@ def _best_paths(
     leaving, entering = np.split(np.argsort(steps), 2)
     tag_of_step = steps % size
     change = np.where(steps < size, -1, 1) * weights[tag_of_step]
-    tie_order = scrambled(size)
     set_weight = np.asarray(sets @ weights)
 
     of_set = np.full(sets.shape[0], TOP, dtype=np.int64)

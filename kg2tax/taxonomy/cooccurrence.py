@@ -49,7 +49,9 @@ def _require_fit(sets: Counts, most_partners: Ints) -> None:
     if pairs > MAX_PAIRS:
         raise LimitError(
             f"About {pairs:,} pairs of the {sets.shape[1]:,} tags share a subject, and the limit "
-            f"is {MAX_PAIRS:,}. Leave out rare tags with a higher --min-support."
+            f"is {MAX_PAIRS:,}.",
+            "Leave out rare tags with a higher `min_support`.",
+            limit=MAX_PAIRS,
         )
 
 

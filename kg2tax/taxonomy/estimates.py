@@ -8,6 +8,9 @@ import numpy as np
 from kg2tax.model import Floats, Ints, Mask
 from kg2tax.taxonomy.pairs import Features
 
+# A candidate that is less likely than this is not worth a line in a table.
+NEGLIGIBLE = 0.02
+
 
 @dataclass(frozen=True)
 class Measured:

@@ -20,8 +20,9 @@ class Observations:
     cooccurrence: Counts
     names: Sequence[str]  # of every class: its label, or else its local name
     properties: PropertyUse | None = None  # read only where `has_one_type_each` holds
-    # Rows of a child and a parent. Known are the ontology's axioms and the accepted ones.
+    # Rows of a child and a parent. Known are the ontology's axioms; the others are decisions.
     known: Ints = field(default_factory=_no_edges)
+    accepted: Ints = field(default_factory=_no_edges)
     rejected: Ints = field(default_factory=_no_edges)
     deprecated: Mask | None = None  # per class: never a candidate parent
     # Per tag, where counts are estimates from a sample: how many of its subjects were seen.

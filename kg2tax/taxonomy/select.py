@@ -14,6 +14,8 @@ DEFAULT_MIN_PROBABILITY = 0.8
 _BARRED = (Outcome.WITHHELD, Outcome.REJECTED, Outcome.LOW_CONFIDENCE)
 # True parents that no candidate names, for each one that the candidates account for.
 _UNSEEN = 0.3
+# Where nothing is likely, even a best guess should say nothing.
+_LONG_SHOT = 0.15
 
 
 def select(scored: ScoredEdges, min_probability: float, *, strict_tree: bool) -> ScoredEdges:
@@ -55,7 +57,7 @@ def _best_guess(direct: Floats, allowed: Mask) -> Mask:
     expected = (
         2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum() * (1 + _UNSEEN))
     )
-    return np.asarray(allowed & (direct >= expected.max(initial=0) / 2))
+    return np.asarray(allowed & (direct >= max(expected.max(initial=0) / 2, _LONG_SHOT)))
 
 
 def _without_cycles(size: int, child: Ints, parent: Ints, rows: Ints, priority: Floats) -> Ints:

@@ -7,14 +7,14 @@ its ties with what the names mean.
 import numpy as np
 
 from kg2tax.model import Basis, Floats, Ints
-from kg2tax.taxonomy.estimates import Estimates, Measured
+from kg2tax.taxonomy.estimates import NEGLIGIBLE, Estimates, Measured
 from kg2tax.taxonomy.evidence.hypernyms import Hypernyms
 from kg2tax.taxonomy.evidence.meaning import Meaning
 from kg2tax.taxonomy.evidence.overlap import Overlap
 from kg2tax.taxonomy.evidence.structure import sibling_likeness
 from kg2tax.taxonomy.network import Network, probability_of
 from kg2tax.taxonomy.observations import Observations
-from kg2tax.taxonomy.pairs import Edges, Features, at, edges_of, strongest, union, weighted
+from kg2tax.taxonomy.pairs import Edges, Features, at, edges_of, logit, strongest, union, weighted
 from kg2tax.taxonomy.weights import English
 from kg2tax.taxonomy.words import phrases_of
 
@@ -23,7 +23,7 @@ _SETTLED = 0.9
 _TIE = 0.5
 # Logarithms of the topics that a subject has.
 _FEW_TOPICS, _MANY_TOPICS = 1.0, 1.4
-_UNCONTESTED = 1.0
+_UNCONTESTED = 1.4
 _FULL_DOUBT = 0.25
 
 
@@ -43,7 +43,7 @@ def measure(observed: Observations, overlap: Overlap, english: English | None) -
         meant |= sibling_likeness("name", meaning.vectors, belief, child, parent)
         names |= {name: values * doubtful[child] for name, values in meant.items()}
     groups = {
-        "counts": overlap.features(child, parent),
+        "counts": overlap.features(child, parent) | overlap.habit_features(child, parent),
         "model": overlap.of_model(child, parent),
         "names": names,
     }
@@ -61,12 +61,14 @@ def estimate(measured: Measured, overlap: Overlap, network: Network) -> Estimate
 
     evidence = np.zeros((len(child), Basis.DECISION))
     evidence[:, Basis.NAMES] = network.added_by(measured.groups["names"], inputs, log_odds)
-    of_counts = network.added_by({*model, *measured.groups["counts"]}, inputs, log_odds)
+    of_counts = logit(probability) - evidence[:, Basis.NAMES]
     # The likelihood model reads names too, and says where they decided.
     guess = overlap.model.taxonomy
     by_name = weighted(guess.child, guess.parent, guess.basis == Basis.NAMES, overlap.size)
     evidence[np.arange(len(child)), at(by_name, child, parent).astype(np.int64)] += of_counts
-    return Estimates(child, parent, probability, direct, evidence)
+    return Estimates(child, parent, probability, direct, evidence)[
+        np.maximum(probability, direct) >= NEGLIGIBLE
+    ]
 
 
 def _probability(features: Features, log_odds: Floats) -> Floats:

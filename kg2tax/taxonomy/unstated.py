@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.model import Ints, Mask
-from kg2tax.taxonomy.estimates import Estimates, Measured, joined
+from kg2tax.taxonomy.estimates import NEGLIGIBLE, Estimates, Measured, joined
 from kg2tax.taxonomy.evidence.context import Context
 from kg2tax.taxonomy.evidence.hypernyms import Hypernyms
 from kg2tax.taxonomy.evidence.meaning import Meaning, MeaningSearch
@@ -31,7 +31,7 @@ from kg2tax.taxonomy.pairs import (
     union,
     weighted,
 )
-from kg2tax.taxonomy.weights import English
+from kg2tax.taxonomy.weights import English, Trained
 from kg2tax.taxonomy.words import phrases_of
 
 # Of the tags that have their parents from the counts, only the largest are offered to the others.
@@ -39,6 +39,9 @@ _LARGEST = 500
 _LARGEST_FOR_ALL = 6
 # The candidates of each child that are kept, as likely ancestors and as likely parents.
 _ANCESTORS, _PARENTS = 6, 10
+_SHOWN = 5
+# The share of the classes with a known parent, from which on those are trusted in full.
+_ENOUGH_PLACED = 0.3
 _PAIRS_AT_ONCE = 100_000
 
 
@@ -50,7 +53,8 @@ class Unstated:
     ) -> None:
         largest = np.argsort(-overlap.counts, kind="stable")
         taking_part = asking | (overlap.counts == 0)
-        taking_part[largest[:_LARGEST]] = taking_part[observed.known.ravel()] = True
+        taking_part[largest[:_LARGEST]] = True
+        taking_part[observed.known.ravel()] = taking_part[observed.accepted.ravel()] = True
         self.classes = np.flatnonzero(taking_part)
         self._place = np.where(taking_part, np.cumsum(taking_part) - 1, -1)
         self._children, self._asking = asking, self._place[asking]
@@ -116,9 +120,13 @@ class Unstated:
             groups["ontology"] = structure.features(child, parent)
             yield replace(measured, groups=measured.groups | groups)
 
-    def estimate_placing(self, first: Estimates, network: Network, placing: Network) -> Estimates:
-        parts = self.measure_placing(first, network, self._observed.known, self._children)
-        return joined([self._estimated(measured, network, placing) for measured in parts])
+    def place(self, first: Estimates, known: Ints, trained: Trained) -> Estimates:
+        """The `first` estimates, refined as far as there are axioms enough to learn from."""
+        weight = min(len(np.unique(known[:, 0])) / (_ENOUGH_PLACED * len(self._asking)), 1)
+        parts = self.measure_placing(first, trained.unstated, known, self._children)
+        return joined(
+            [self._estimated(part, trained.unstated, trained.placing, weight) for part in parts]
+        )
 
     def _in_parts(self, proposals: Iterable[Edges], children: Mask) -> Iterator[Edges]:
         """The distinct candidates, in parts that never split a child's."""
@@ -144,21 +152,33 @@ class Unstated:
         context = self._context.features(child, parent)
         if not self._by_properties:
             return Measured(*ends, {"counts": counts | context, "names": names, "properties": {}})
-        context["contexts are properties"] = np.ones(len(child))
         return Measured(*ends, {"counts": counts, "names": names, "properties": context})
 
     def _estimated(
-        self, measured: Measured, network: Network, placing: Network | None = None
+        self,
+        measured: Measured,
+        network: Network,
+        placing: Network | None = None,
+        weight: float = 0,
     ) -> Estimates:
         child, features = measured.child, measured.features
         inputs = network.inputs(features)
         first = network.log_odds(inputs)
-        final = placing.log_odds(placing.inputs(features)) if placing else first
+        final = (
+            first + weight * (placing.log_odds(placing.inputs(features)) - first)
+            if placing
+            else first
+        )
         probability = probability_of(final[:, 0])
         direct = probability * probability_of(final[:, 1])
         kept = (ranks(child, probability) < _ANCESTORS) | (ranks(child, direct) < _PARENTS)
+        kept &= probability >= NEGLIGIBLE
+        if weight == 1:
+            # The far ancestors in an ontology are safe for any class, and tell its owner nothing.
+            kept = (kept & (direct >= NEGLIGIBLE)) | (ranks(child, direct) < _SHOWN)
+        inputs = inputs[kept]
         evidence = [
-            network.added_by(measured.groups[kind], inputs[kept], first[kept])
+            network.added_by(measured.groups[kind], inputs, first[kept])
             for kind in ("counts", "names", "properties")
         ]
         evidence.append((final - first)[kept, 0])

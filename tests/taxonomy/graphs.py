@@ -24,19 +24,15 @@ def tag_sets_of(subjects):
     return tag_sets, [tag.value[1:-1] for tag in tag_sets.tags]
 
 
-def observations_of(subjects, classes=(), known=(), rejected=(), **others):
-    """`classes` have no subjects. `known` and `rejected` are pairs of names."""
+def observations_of(subjects, classes=(), **axioms):
+    """`classes` have no subjects. The known, accepted or rejected axioms are pairs of names."""
     tag_sets, names = tag_sets_of(subjects)
     names += classes
-    known, rejected = (
-        np.array([[names.index(end) for end in edge] for edge in edges], dtype=np.int64).reshape(
-            -1, 2
-        )
-        for edges in (known, rejected)
-    )
-    return Observations(
-        tag_sets, cooccurrence(tag_sets), names, known=known, rejected=rejected, **others
-    )
+    numbered = {
+        kind: np.array([[names.index(end) for end in edge] for edge in edges])
+        for kind, edges in axioms.items()
+    }
+    return Observations(tag_sets, cooccurrence(tag_sets), names, **numbered)
 
 
 def one_type_each(*names, each=8):

@@ -66,12 +66,12 @@ def test_classes_that_an_ontology_has_placed_stay():
 
 def test_properties_gather_classes_under_a_noun_that_fits_them_all():
     uses = {
-        **dict.fromkeys(("Violin", "Flute", "Trumpet"), ("maker", "pitch", "label")),
-        **dict.fromkeys(("Lake", "River", "Sea"), ("depth", "country", "label")),
+        **dict.fromkeys(("Violin", "Flute"), ("maker", "pitch", "label")),
+        **dict.fromkeys(("Lake", "River"), ("depth", "country", "label")),
     }
     edges, _ = grouped(uses)
     assert "Musical instrument" in reachable(edges, "Violin") & reachable(edges, "Flute")
-    assert "Body of water" in reachable(edges, "Lake") & reachable(edges, "Sea")
+    assert "Body of water" in reachable(edges, "Lake") & reachable(edges, "River")
     assert not reachable(edges, "Violin") & reachable(edges, "Lake")
 
 

@@ -78,7 +78,7 @@ KNOWN = [*((name, "Point") for name in SENSORS[1:]), *((name, "Asset") for name 
 
 def test_known_axioms_place_a_class_under_one_without_subjects():
     subjects = one_type_each(*SENSORS, *PUMPS)
-    observed = observations_of(subjects, ["Point", "Asset"], KNOWN)
+    observed = observations_of(subjects, ["Point", "Asset"], known=KNOWN)
     scored = score(observed)
     at = row(scored, observed.names, "Flow sensor", "Point")
     assert at == np.searchsorted(scored.child, scored.child[at])
@@ -89,19 +89,35 @@ def test_known_axioms_place_a_class_under_one_without_subjects():
     assert not deprecated[score(replace(observed, deprecated=deprecated)).parent].any()
 
 
-def test_rejections_lower_the_probabilities_of_the_rest():
-    subjects = one_type_each("Sensor", *SENSORS)
-    plain = observations_of(subjects)
-    doubted = observations_of(subjects, rejected=[(name, "Sensor") for name in SENSORS[1:]])
-    before, after = (
-        scored.probability[row(scored, plain.names, "Flow sensor", "Sensor")]
-        for scored in (score(plain), score(doubted))
-    )
-    assert after < before - 0.02
+def probabilities(observed):
+    scored, names = score(observed), observed.names
+    pairs = zip(scored.child, scored.parent, scored.probability, strict=True)
+    return {(names[child], names[parent]): value for child, parent, value in pairs}
+
+
+def test_rejections_lower_only_candidates_like_their_own():
+    subjects = one_type_each("Sensor", *SENSORS, *SHOP)
+    before = probabilities(observations_of(subjects))
+    weakest, *others = sorted(((name, "Sensor") for name in SENSORS), key=before.get)
+    after = probabilities(observations_of(subjects, rejected=others))
+    assert after[weakest] < before[weakest] - 0.01
+    assert after["Desk lamp", "Lamp"] == before["Desk lamp", "Lamp"]
+    after = probabilities(observations_of(subjects, rejected=[weakest]))
+    assert [after[edge] for edge in others] == [before[edge] for edge in others]
+
+
+def test_accepted_axioms_raise_similar_candidates_and_lower_none():
+    subjects = one_type_each("Point", "Asset", *SENSORS, *PUMPS, *SHOP)
+    before = probabilities(observations_of(subjects))
+    after = probabilities(observations_of(subjects, accepted=KNOWN))
+    assert after["Flow sensor", "Point"] > before.get(("Flow sensor", "Point"), 0) + 0.2
+    assert all(after[edge] >= value for edge, value in before.items())
 
 
 def test_working_in_parts_changes_nothing(monkeypatch):
-    observed = observations_of(one_type_each(*SHOP, *SENSORS, *PUMPS), ["Point", "Asset"], KNOWN)
+    observed = observations_of(
+        one_type_each(*SHOP, *SENSORS, *PUMPS), ["Point", "Asset"], known=KNOWN
+    )
     whole = score(observed)
     monkeypatch.setattr(unstated, "_PAIRS_AT_ONCE", 40)
     in_parts = score(observed)

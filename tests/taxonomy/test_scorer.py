@@ -51,7 +51,7 @@ def decided_by_names(taxonomy, names):
             "Dog_Mammal_Animal Cat_Mammal_Animal Bird_Animal",
             "Dog<Mammal Cat<Mammal Mammal<Animal Bird<Animal",
         ),
-        ("Dog Cat", ""),
+        ("C01 C02", ""),
         ("Dog", ""),
     ],
 )
@@ -116,7 +116,8 @@ def test_a_class_can_have_two_parents(each, both, root):
 
 def test_a_stray_subject_does_not_break_a_clean_edge():
     subjects = typed(Dog_Mammal_Animal=49, Dog_Animal=1, Cat_Mammal_Animal=40, Bird_Animal=30)
-    assert edges_of(subjects) == edges("Dog<Mammal Cat<Mammal Mammal<Animal Bird<Animal")
+    expected = edges("Dog<Mammal Cat<Mammal Mammal<Animal Bird<Animal")
+    assert edges_of(subjects, min_probability=0.8) == expected
 
 
 def test_overlapping_siblings_are_not_nested_by_chance():
@@ -218,9 +219,8 @@ def test_a_town_is_not_written_under_its_country():
             tag for theme in themes for tag in (f"T8{theme:02}", f"T7{theme % 8:02}")
         }
 
-    subjects = [picture() for _ in range(600)] + [
-        {f"T8{n:02}", f"T7{n % 8:02}"} for n in range(40)
-    ] * 5
+    subjects = [picture() for _ in range(900)] + [{f"T9{n:02}", "Countries"} for n in range(6)]
+    subjects += [{f"T8{n:02}", f"T7{n % 8:02}"} for n in range(40)]
     found = edges_of(subjects, min_probability=0.8)
     assert not {edge for edge in found if edge[1].startswith("T9")}
     assert {(f"T8{n:02}", f"T7{n % 8:02}") for n in range(40)} <= edges_of(subjects)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kg2tax.model import Counts, Floats, Ints, Mask, TagSets
-from kg2tax.segments import find, run_starts, scrambled
+from kg2tax.segments import find, run_starts
 from kg2tax.tag_sets import distinct_rows
 from kg2tax.taxonomy.counts import misses
 from kg2tax.taxonomy.counts.candidates import (
@@ -24,7 +24,7 @@ from kg2tax.taxonomy.counts.naming import EXTENSION_ODDS, Names
 from kg2tax.taxonomy.smict import generality
 
 # More twins than this are the tags of a few subjects, and no chain of classes.
-_LONGEST_CHAIN = MOST_CANDIDATES // 2
+LONGEST_CHAIN = MOST_CANDIDATES // 2
 # Two tags are nearly equal if the larger has at least this share of its subjects in the other.
 _NEARLY_EQUAL = 0.5
 _ALL_BUT_A_FEW = 0.95
@@ -48,14 +48,14 @@ def order_tags(tag_sets: TagSets, together: Counts, names: Names) -> Ordering:
     size = len(counts)
     twin_group = distinct_rows(tag_sets.sets.T.tocsr())[1]
     twins = np.bincount(twin_group)[twin_group]
-    crowded = twins > _LONGEST_CHAIN
+    crowded = twins > LONGEST_CHAIN
     spokesman = np.empty(size, dtype=np.int64)
     spokesman[twin_group] = np.arange(size)
     spokesman = spokesman[twin_group]
     # Twins take their generality from one of them, so that rounding cannot part them.
     by_counts = (spokesman, -counts, -generality(counts, together)[spokesman])
 
-    rank = np.argsort(np.lexsort((scrambled(size), *by_counts)))
+    rank = np.argsort(np.lexsort((tag_sets.tie_order, *by_counts)))
     pairs, crossed = shortlist(counts, together, rank, ~crowded | (spokesman == np.arange(size)))
     same = twin_group[pairs.child] == twin_group[pairs.parent]
     pairs, twin_pairs = pairs[~same], pairs[same & ~crowded[pairs.child]]
@@ -70,7 +70,7 @@ def order_tags(tag_sets: TagSets, together: Counts, names: Names) -> Ordering:
     breadth += np.bincount(twin_pairs.parent, extension, size)
     breadth -= np.bincount(twin_pairs.child, extension, size)
     breadth = breadth.round(6)
-    rank = np.argsort(np.lexsort((scrambled(size), -breadth, *by_counts)))
+    rank = np.argsort(np.lexsort((tag_sets.tie_order, -breadth, *by_counts)))
 
     inverted, by_name = _inversions(close, pairs, tightest, counts, names)
     place = rank.astype(np.float64)

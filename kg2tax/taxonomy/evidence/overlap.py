@@ -10,6 +10,8 @@ from kg2tax.dag import ancestors
 from kg2tax.model import TOP, Counts, Floats, Ints, Mask, TagSets
 from kg2tax.segments import row_blocks
 from kg2tax.taxonomy.counts import fit_counts
+from kg2tax.taxonomy.counts.ordering import LONGEST_CHAIN
+from kg2tax.taxonomy.habits import NEARLY_ALL, WELL_ATTESTED, habits_of
 from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.pairs import (
     Edges,
@@ -24,14 +26,6 @@ from kg2tax.taxonomy.pairs import (
     weighted,
 )
 
-_WELL_ATTESTED = 5
-_NEARLY_ALL = 0.9
-# The log odds by which lying inside another tag must beat chance, to show a habit of the graph.
-_LEAST_SURPRISE = 4
-# The share of tags that lie wholly inside another, from which on a graph states ancestors. A part
-# of a graph that otherwise does not must show more.
-_STATING_GRAPH, _STATING_PART = 0.2, 0.5
-
 
 class Overlap:
     """Arrays have an entry for every class. Those that are no tag have no subjects."""
@@ -42,6 +36,9 @@ class Overlap:
         self.model = fit_counts(tag_sets, observed.cooccurrence, observed.names[: self.tags])
         self.counts = self._padded(tag_sets.counts)
         self._seen = self.counts if observed.seen is None else self._padded(observed.seen)
+        habits = habits_of(tag_sets, observed.cooccurrence)
+        self.ancestors_stated, self._holds = habits.ancestors_stated, self._padded(habits.holds)
+        self.stated = self._padded(habits.stated) > 0
         both = observed.cooccurrence
         indptr = np.pad(both.indptr, (0, self.size - self.tags), "edge")
         self.shared: Counts = csr_array((both.data, both.indices, indptr), (self.size, self.size))
@@ -65,7 +62,7 @@ class Overlap:
         groups = self.model.ordering.twin_group
         self._twin_group = np.append(groups, np.arange(self.tags, self.size))
         self.twins = np.bincount(self._twin_group)[self._twin_group]
-        self.universal = self.counts >= _NEARLY_ALL * self._subjects
+        self.universal = self.counts >= NEARLY_ALL * self._subjects
         # A subject's topics are its tags that stand above none of its others. With one topic each,
         # lying inside a tag means being a kind of it. With many, it may mean being related.
         sets = tag_sets.sets
@@ -73,12 +70,12 @@ class Overlap:
         topics = np.log(np.maximum(per_set - np.diff(implied.indptr), 1))
         self._topics = self._mean(tag_sets, topics)
         self._usual_topics = topics @ tag_sets.weights / self._subjects
-        attested = tag_sets.counts[guess.child] >= _WELL_ATTESTED
+        attested = tag_sets.counts[guess.child] >= WELL_ATTESTED
         missing = attested & (guess.support < tag_sets.counts[guess.child])
         self._usual_misses = missing.sum() / (attested.sum() + 2)
         self._count_neighbours()
 
-    def _padded(self, of_tags: Floats | Ints) -> Floats:
+    def _padded(self, of_tags: Floats | Ints | Mask) -> Floats:
         return np.pad(of_tags, (0, self.size - self.tags)).astype(np.float64)
 
     def _mean(self, tag_sets: TagSets, of_sets: Floats) -> Floats:
@@ -90,10 +87,8 @@ class Overlap:
     def _count_neighbours(self) -> None:
         """One pass over the pairs of tags that meet."""
         counts, size = self.counts, self.size
-        judged = (counts >= _WELL_ATTESTED) & ~self.universal
-        rarity = np.log(self._subjects / np.maximum(counts, 1)) * ~self.universal
-        nested, containers = np.zeros(size), []
-        self._holds, self._generality, self._crossed, self.rivals = np.zeros((4, size))
+        containers = []
+        self._generality, self._crossed, self.rivals = np.zeros((3, size))
         for start, stop in row_blocks(self.shared, max(size, 1 << 18)):
             block = self.shared[start:stop]
             child, parent = edges_of(block)
@@ -108,9 +103,6 @@ class Overlap:
             containers.append((child, parent))
             # A rival holds all the subjects of a tag, yet was not put above it.
             self.rivals += np.bincount(child, 1 - at(self.guessed_above, child, parent), size)
-            inside = judged[child] & (counts[child] * rarity[parent] > _LEAST_SURPRISE)
-            nested[child[inside]] = 1
-            self._holds += np.bincount(parent[inside], minlength=size)
         child, parent = map(np.concatenate, zip(*containers, strict=True))
         self._containers = weighted(child, parent, 1, size)
         self._partners = np.diff(self.shared.indptr)
@@ -120,33 +112,10 @@ class Overlap:
             np.bincount(octave, self.rivals > 0) / np.maximum(np.bincount(octave), 1)
         )[octave]
 
-        self._nested, self._judged = nested, judged
-        self.nesting = float(nested.sum() / judged.sum()) if nested.any() else 0.0
-
-    @cached_property
-    def _is_tidy(self) -> bool:
-        """Whether tags lie inside one another and never cross, which shows even in a tiny graph."""
-        return bool(
-            self.guessed.nnz and not self._crossed.any() and 2 * self.guessed.nnz >= self.tags
-        )
-
-    @cached_property
-    def ancestors_stated(self) -> float:
-        """From 0 to 1, and over a half for a graph that states ancestors."""
-        return (
-            1.0
-            if self._is_tidy
-            else float(np.clip(0.5 + (self.nesting - _STATING_GRAPH) * 4, 0, 1))
-        )
-
-    @cached_property
-    def stated(self) -> Mask:
-        """The tags whose subjects can be expected to carry their ancestors too."""
-        if self.ancestors_stated >= 0.5:
-            return self.counts > 0
-        meets: Weights = self.shared.sign()
-        around = (meets @ self._nested + 4 * self.nesting) / (meets @ self._judged + 4)
-        return np.asarray((around >= _STATING_PART) & (self.counts > 0))
+    def are_in_one_crowd(self, child: Ints, parent: Ints) -> Mask:
+        """Very many tags on the very same subjects are those subjects' tags, and no hierarchy."""
+        same = self._twin_group[child] == self._twin_group[parent]
+        return np.asarray(same & (self.twins[child] > LONGEST_CHAIN))
 
     def holders(self, asking: Ints, count: int, *, size_weight: float) -> Edges:
         """The tags that hold most of each one's subjects, for their size to the given power."""
@@ -176,7 +145,7 @@ class Overlap:
     def _belief_below(self) -> Weights:
         return self.belief + self.belief @ self.guessed_above
 
-    def alternatives(self, child: Ints, parent: Ints) -> Floats:
+    def _alternatives(self, child: Ints, parent: Ints) -> Floats:
         """How many tags hold the whole child, and are neither inside nor around the parent."""
         containers, rows = self._containers, np.flatnonzero(self.rivals[child] > 0)
         child, parent, found = child[rows], parent[rows], np.zeros(len(child))
@@ -215,7 +184,6 @@ class Overlap:
         shared, used = confidence * seen, self.counts[parent] > 0
         sure = shared / (seen + 2)
         around = np.append(self.counts, self._subjects)[self._first_guess[parent]]
-        alternatives, topics = self.alternatives(child, parent), min(self._usual_topics, 1.5)
         of_parent = {
             "parent is a tag": 1.0,
             "parent's subjects": np.minimum(np.log(high), 7),
@@ -229,11 +197,8 @@ class Overlap:
         return {
             **{name: values * used for name, values in of_parent.items()},
             "parent stands alone": self._alone[parent],
-            "parent's company": np.minimum(self._company[parent], 3),
             "child's subjects": _log(seen, 6),
             "child has one subject": seen == 1,
-            "child stands alone": self._alone[child],
-            "child's company": np.minimum(self._company[child], 3),
             "they meet": shared > 0,
             "support": _log(shared, 5),
             "confidence": confidence,
@@ -252,21 +217,34 @@ class Overlap:
             "parent's twins": _log(self.twins[parent] - 1, 2.5),
             "rivals": _log(self.rivals[child], 4),
             "no rival": self.rivals[child] == 0,
-            "child's topics": np.minimum(self._topics[child], 2),
-            "usual topics": np.full(len(child), min(self._usual_topics, 1.5)),
-            "rivals among topics": _log(self.rivals[child], 3) * min(self._usual_topics, 1.5),
-            "any rival among topics": (self.rivals[child] > 0) * min(self._usual_topics, 1.5),
-            "misses among topics": (confidence < 1) * min(self._usual_topics, 1.5),
+        }
+
+    def habit_features(self, child: Ints, parent: Ints) -> Features:
+        """How a pair compares with the rest of its graph, where that states ancestors.
+
+        On other graphs, a network would use these to recognise the families that it has seen.
+        """
+        confidence = at(self.shared, child, parent) / self.counts[child]
+        alternatives, topics = self._alternatives(child, parent), min(self._usual_topics, 1.5)
+        return {
+            "chance": np.full(len(child), self.model.beliefs.chance),
+            "usual topics": np.full(len(child), topics),
+            "usual rivals": self._usual_rivals[child],
+            "rivals among topics": _log(self.rivals[child], 3) * topics,
+            "any rival among topics": (self.rivals[child] > 0) * topics,
+            "misses among topics": (confidence < 1) * topics,
             "misses as usual": (confidence < 1) * confidence * min(self._usual_misses, 0.5),
-            "alternatives": _log(alternatives, 4),
-            "an alternative": alternatives > 0,
             "alternatives among topics": _log(alternatives, 4) * topics,
             "an alternative among topics": (alternatives > 0) * topics,
-            "usual rivals": self._usual_rivals[child],
+            "child's topics": np.minimum(self._topics[child], 2),
+            "child's company": np.minimum(self._company[child], 3),
+            "parent's company": np.minimum(self._company[parent], 3),
             "child is crossed": self._crossed[child],
             "parent is crossed": self._crossed[parent],
-            "chance": np.full(len(child), self.model.beliefs.chance),
+            "child stands alone": self._alone[child],
             "ancestors stated": np.full(len(child), self.ancestors_stated),
+            "alternatives": _log(alternatives, 4),
+            "an alternative": alternatives > 0,
         }
 
 

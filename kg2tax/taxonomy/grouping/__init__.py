@@ -43,7 +43,8 @@ def with_groups(
     names, size = list(observed.names[: taxonomy.size]), taxonomy.size
     counts = np.pad(observed.tag_sets.counts, (0, size - len(observed.tag_sets.tags)))
     movable = counts > 0
-    movable[observed.known[observed.known[:, 0] < size, 0]] = False
+    placed = np.append(observed.known[:, 0], observed.accepted[:, 0])
+    movable[placed[placed < size]] = False
     # A class above everything is no company for the others, which count as top classes.
     is_root = counts >= _NEARLY_ALL * observed.tag_sets.subject_count
     if english:
