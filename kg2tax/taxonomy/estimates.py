@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from kg2tax.model import Floats, Ints, Mask
+from kg2tax.model import Basis, Floats, Ints, Mask
 from kg2tax.taxonomy.pairs import Features
 
 # A candidate that is less likely than this is not worth a line in a table.
@@ -32,6 +33,19 @@ class Estimates:
     probability: Floats
     direct: Floats
     evidence: Floats
+
+    def shifted(self, evidence: Basis, log_odds: ArrayLike) -> "Estimates":
+        """With further evidence of this kind."""
+        shift = np.asarray(log_odds, dtype=np.float64)
+        factor = np.exp(shift) / (1 + self.probability * np.expm1(shift))
+        added = np.outer(shift, np.arange(Basis.DECISION) == evidence)
+        return Estimates(
+            self.child,
+            self.parent,
+            self.probability * factor,
+            self.direct * factor,
+            self.evidence + added,
+        )
 
     def __getitem__(self, rows: Ints | Mask) -> "Estimates":
         return Estimates(*(getattr(self, field.name)[rows] for field in fields(self)))

@@ -4,8 +4,6 @@ An ontology is a fair test of the model. Decisions are not, since a reviewer pic
 cases and often records only the wrong ones. So they reach no further than cases like their own.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from kg2tax.dag import ancestors, has_pairs
@@ -30,7 +28,7 @@ def checked_against(found: Estimates, known: Ints, size: int) -> Estimates:
     )
     (drift,) = _drifts(found.probability[cases], true, cases * 0, 1)
     # A known leaf belongs somewhere in the ontology, which a new class need not.
-    return _shifted(found, np.full(len(found.child), min(drift, _USUAL_DRIFT)))
+    return found.shifted(Basis.ONTOLOGY, np.full(len(found.child), min(drift, _USUAL_DRIFT)))
 
 
 def with_passed_over(found: Estimates, known: Ints, confidence: Floats, size: int) -> Estimates:
@@ -41,8 +39,9 @@ def with_passed_over(found: Estimates, known: Ints, confidence: Floats, size: in
     child, parent = known.T
     placed = child[2 * np.bincount(parent)[parent] <= len(np.unique(child))]
     entailed = has_pairs(ancestors(size, child, parent), found.child, found.parent)
-    return _shifted(
-        found, _PASSED_OVER * (np.isin(found.child, placed) & ~entailed & (confidence < 0.5))
+    return found.shifted(
+        Basis.ONTOLOGY,
+        _PASSED_OVER * (np.isin(found.child, placed) & ~entailed & (confidence < 0.5)),
     )
 
 
@@ -62,7 +61,7 @@ def with_rejected(found: Estimates, rejected: Ints, size: int) -> Estimates:
     likeliest = np.zeros(size)
     np.maximum.at(likeliest, parent, probability)
     alike = ~refused & (found.probability <= likeliest[found.parent])
-    return _shifted(found, drifts[found.parent] * alike)
+    return found.shifted(Basis.ONTOLOGY, drifts[found.parent] * alike)
 
 
 def _drifts(probability: Floats, true: Mask, group: Ints, groups: int) -> Floats:
@@ -74,13 +73,3 @@ def _drifts(probability: Floats, true: Mask, group: Ints, groups: int) -> Floats
         curvature = np.bincount(group, expected * (1 - expected), groups) + _USUAL_DRIFT**-2
         drift += np.clip(slope / curvature, -1, 1)
     return drift
-
-
-def _shifted(found: Estimates, shift: Floats) -> Estimates:
-    factor = np.exp(shift) / (1 + found.probability * np.expm1(shift))
-    return replace(
-        found,
-        probability=found.probability * factor,
-        direct=found.direct * factor,
-        evidence=found.evidence + np.outer(shift, np.arange(Basis.DECISION) == Basis.ONTOLOGY),
-    )

@@ -18,6 +18,7 @@ from kg2tax.taxonomy.weights import Trained
 
 # Machines differ in the last digits of a sum, and must not differ in a result.
 _DECIMALS = 4
+_NOT_STATED = -2.5
 
 
 def score(observed: Observations) -> ScoredEdges:
@@ -30,6 +31,10 @@ def score(observed: Observations) -> ScoredEdges:
         others = _unstated_estimates(
             observed, Unstated(observed, overlap, english, asking), trained
         )
+        # Subjects that state their ancestors would have stated this one, as others do.
+        is_stated_parent = (overlap.guessed.sum(axis=0) > 0) & ~overlap.universal
+        omitted = overlap.stated[others.child] & is_stated_parent[others.parent]
+        others = others.shifted(Basis.COUNTS, _NOT_STATED * omitted)
         new, old = (part.child * overlap.size + part.parent for part in (others, found))
         found = joined([found, others[~np.isin(new, old)]])
 

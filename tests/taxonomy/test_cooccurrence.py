@@ -22,7 +22,7 @@ def test_counts_the_subjects_with_both_tags(repeats, monkeypatch):
 
 def test_refuses_a_job_that_cannot_fit_and_names_the_remedy():
     tag_sets, _ = tag_sets_of([range(start, start + 20_000) for start in (0, 10_000)])
-    with pytest.raises(LimitError, match=r"About (69|70)\d,\d{3},\d{3} pairs .* min_support"):
+    with pytest.raises(LimitError, match=r"About (69|70)\d,\d{3},\d{3} pairs .* `min_support`"):
         cooccurrence(tag_sets)
 
 
