@@ -37,6 +37,11 @@ def test_each_relation_gets_a_label_and_its_pairs(tmp_path, seed):
     assert len(result.properties) == len(FILMS)
 
 
+def test_a_notebook_shows_labels_as_text(tmp_path):
+    shown = split(vague_graph(tmp_path / "g.ttl", extra=':Film rdfs:label "<b>" .'))._repr_html_()
+    assert "&lt;b&gt; → Person" in shown
+
+
 def test_one_relation_is_an_answer(tmp_path):
     result = split(vague_graph(tmp_path / "g.ttl", {("Person", "Person"): 150}))
     assert [(each.label, each.support) for each in result.properties] == [("Person → Person", 150)]

@@ -68,6 +68,10 @@ class Relations(RdfResult):
     def __repr__(self) -> str:
         return f"<Relations: {len(self.properties):,} among {len(self._pairs.keys):,} pairs>"
 
+    def _repr_html_(self) -> str:
+        rows = [(each.label, each.support, each.examples[0]) for each in self.properties]
+        return pl.DataFrame(rows, ["label", "pairs", "example"], orient="row")._repr_html_()
+
     def pairs(self) -> pl.DataFrame:
         """`subject` and `object`, or `line`; then `cluster`, a sub-property's IRI or null."""
         keys = self._pairs.keys
