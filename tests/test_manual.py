@@ -91,8 +91,12 @@ def test_the_examples_do_what_the_page_says(page, folder, monkeypatch, empty_sto
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert heading in {re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles}
     assert page == PAGES[0] or f"(docs/{page.name})" in README
 
 

@@ -56,7 +56,7 @@ def test_why_not_under_a_parent(tmp_path, tag, parent, reason):
 
 
 def test_an_overlap_that_was_not_scored_is_not_put_down_to_chance(tmp_path):
-    sizes = {"Channel Company": 40, "Channel Company Site": 9, "Company": 200, "Site": 90}
+    sizes = {"Channel Company": 40, "Channel Company Site": 9, "Company": 60, "Site Company": 90}
     data = written(tmp_path / "a.nt", typed(sizes))
     asked = kg2tax.explain(data, "Channel", parent="Site", method="smict").asked
     assert (asked.outcome, asked.support, asked.probability) == ("unscored", 9, None)
