@@ -90,23 +90,21 @@ def test_subjects_of_one_class():
 
 
 def test_one_type_per_subject_gives_labelled_new_parents(tmp_path):
-    uses = {"Apple": "grows", "Plum": "grows", "Pear": "grows", "Saw": "cuts", "Knife": "cuts"}
+    uses = {"Q1": "grows", "Q2": "grows", "Q3": "grows", "Q4": "cuts", "Q5": "cuts"}
     text = "".join(
-        f":{name}{n} a :{name} ; :{use} {n} .\n" for name, use in uses.items() for n in range(12)
+        f":{name}-{n} a :{name} ; :{use} {n} .\n" for name, use in uses.items() for n in range(12)
     )
     path = written(tmp_path / "a.ttl", text)
     result = kg2tax.induce(path, new_classes=True)
     parents = {name: result.classes[EX + name].parents for name in uses}
-    assert (
-        parents["Apple"] == parents["Plum"] == parents["Pear"] != parents["Saw"] == parents["Knife"]
-    )
-    (group,) = parents["Saw"]
-    assert "cuts" in result.classes[group].label.lower()
+    assert parents["Q1"] == parents["Q2"] == parents["Q3"] != parents["Q4"] == parents["Q5"]
+    (group,) = parents["Q4"]
+    assert result.classes[group].label == "Q4 or Q5"
     assert result.new_type_facts == 60
 
-    decisions = written(tmp_path / "decisions.txt", f"reject {EX}Saw {group}")
+    decisions = written(tmp_path / "decisions.txt", f"reject {EX}Q4 {group}")
     decided = kg2tax.induce(path, decisions=decisions, new_classes=True)
-    assert decided.classes[f"{EX}Saw"].parents == ()
+    assert decided.classes[f"{EX}Q4"].parents == ()
     assert decided.classes[group].subjects == 12
 
 

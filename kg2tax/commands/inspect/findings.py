@@ -7,19 +7,16 @@ import numpy as np
 import polars as pl
 
 from kg2tax.errors import LimitError
-from kg2tax.model import TagSets, Term
+from kg2tax.model import TagSets
 from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, links_of
 from kg2tax.rdf.terms import is_iri, is_literal, text_of
 from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF, TYPE, is_reserved
 from kg2tax.sources.labels import label_languages, label_statements
 from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.sources.tagging import Tagging
-from kg2tax.tag_sets import incidence
 from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.habits import habits_of
 
-# A tag lies within another if this share of its subjects, and at least so many, have both.
-_WITHIN, _LEAST_SUBJECTS = 0.95, 3
-_GENERAL = 0.8
 _CONCEPTS_CHECKED = 200
 
 
@@ -59,10 +56,9 @@ def describe_tags(source: Source, tagging: Tagging, language: str | None) -> Tag
     stated = [name for name in label_languages(labels) if name in labels["language"]]
     languages = [language or tagging.language, *stated]
 
-    columns = pl.DataFrame({"child": values}).with_row_index("column")
     upwards = statements_of(source, [SUBCLASS_OF, BROADER, WIKIDATA_SUBCLASS_OF], iris)
     links = links_of(pl.concat([upwards, statements_of(source, [NARROWER], None)]))
-    links = links.join(columns, on="child")
+    links = links.filter(pl.col("child").is_in(iris))
     named = [term for term in links["parent"].unique() if is_iri(term) and not is_reserved(term)]
     links = links.filter(pl.col("parent").is_in(named), pl.col("parent") != pl.col("child"))
     predicate = min(links["p"].replace(NARROWER, BROADER).mode(), default=None)
@@ -78,28 +74,11 @@ def describe_tags(source: Source, tagging: Tagging, language: str | None) -> Tag
         concepts=predicate == BROADER or 2 * len(concepts) > len(some) > 0,
         hierarchy_predicate=predicate and text_of(predicate),
         with_parent=links["child"].n_unique(),
-        ancestors_stated=_ancestors_stated(tag_sets, links, values),
+        ancestors_stated=_ancestors_stated(tag_sets),
     )
 
 
-def _ancestors_stated(tag_sets: TagSets, links: pl.DataFrame, values: list[Term]) -> bool | None:
-    """By the source's own hierarchy if that covers half of the tags, and else by containment."""
-    sets, size = tag_sets.sets, len(values)
-    if 2 * links["child"].n_unique() >= size:
-        among = links.join(pl.DataFrame({"parent": values}).with_row_index("above"), on="parent")
-        parents = incidence(among["column"].to_numpy(), among["above"].to_numpy(), (size, size))
-        with_a_parent = tag_sets.weights @ (sets @ parents.T).minimum(1).multiply(sets)
-        children = links["column"].unique().to_numpy()
-        return bool(2 * with_a_parent.sum() > tag_sets.counts[children].sum())
-    # Every tag lies within one that nearly all subjects have, so that one is no evidence.
-    is_general = tag_sets.counts >= _GENERAL * tag_sets.subject_count
-    below_top = tag_sets.counts[~is_general].sum() - tag_sets.subject_count
-    if below_top < tag_sets.subject_count / 10:
-        return bool(is_general.any() and size > 1)
+def _ancestors_stated(tag_sets: TagSets) -> bool | None:
     with suppress(LimitError):
-        shared = cooccurrence(tag_sets).tocoo()
-        least = np.maximum(_WITHIN * tag_sets.counts, _LEAST_SUBJECTS)
-        is_within = (shared.data >= least[shared.row]) & ~is_general[shared.col]
-        within = np.unique(shared.row[is_within & (shared.row != shared.col)])
-        return bool(2 * tag_sets.counts[within].sum() >= max(below_top, tag_sets.subject_count))
+        return habits_of(tag_sets, cooccurrence(tag_sets)).ancestors_stated >= 0.5
     return None
