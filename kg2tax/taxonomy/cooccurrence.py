@@ -1,15 +1,16 @@
 """Counts the subjects that each pair of tags shares."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from kg2tax.errors import LimitError
 from kg2tax.model import Counts, Ints, TagSets
-from kg2tax.segments import row_of_entries, spans
+from kg2tax.segments import row_blocks, row_of_entries, spans
 
 # Ordered pairs of tags that share a subject. Each takes 12 bytes.
 MAX_PAIRS = 250_000_000
 _SAMPLED_TAGS = 128
+_MANY_PAIRS, _FAINT = 8_000_000, 0.1
 # Sorting the sets pays once a plain product would add to the average pair this many times.
 _REPEATS_WORTH_SHARING = 200
 
@@ -29,6 +30,19 @@ def cooccurrence(tag_sets: TagSets) -> Counts:
     if additions.sum() > _REPEATS_WORTH_SHARING * max(most_partners.sum(), sets.nnz):
         return _through_shared_prefixes(sets, tag_sets.weights, tag_sets.counts)
     return _with_values(sets, np.repeat(tag_sets.weights, lengths)).T.tocsr() @ sets
+
+
+def without_faint_overlaps(cooccurrence: Counts, counts: Ints) -> Counts:
+    """A very large matrix loses the entries that hold only a small share of their row's tag."""
+    if cooccurrence.nnz <= _MANY_PAIRS:
+        return cooccurrence
+    least, blocks = np.ceil(_FAINT * counts).astype(cooccurrence.dtype), []
+    for start, stop in row_blocks(cooccurrence, 1 << 20):
+        block = cooccurrence[start:stop]
+        block.data *= block.data >= np.repeat(least[start:stop], np.diff(block.indptr))
+        block.eliminate_zeros()
+        blocks.append(block.copy())
+    return vstack(blocks, "csr")
 
 
 def _with_values(pattern: Counts, values: Ints) -> Counts:

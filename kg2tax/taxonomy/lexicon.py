@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,7 +25,7 @@ class Lexicon:
 
     @cached_property
     def _number(self) -> dict[str, int]:
-        return {entry: row for row, entry in enumerate(self.entries)}
+        return dict(zip(self.entries, count()))
 
     @cached_property
     def called(self) -> Weights:

@@ -67,7 +67,8 @@ def strongest(matrix: Weights, count: int) -> Weights:
     matrix.sum_duplicates()
     rows = row_of_entries(matrix)
     kept = np.flatnonzero(matrix.data > 0)
-    kept = kept[ranks(rows[kept], matrix.data[kept]) < count]
+    if np.diff(matrix.indptr).max(initial=0) > count:
+        kept = kept[ranks(rows[kept], matrix.data[kept]) < count]
     return csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), matrix.shape)
 
 

@@ -6,7 +6,7 @@ with those that the counts leave at the top. `feedback` then corrects the probab
 
 import numpy as np
 
-from kg2tax.model import Basis, Mask, Outcome, ScoredEdges, Taxonomy
+from kg2tax.model import Basis, Ints, Mask, Outcome, ScoredEdges, Taxonomy
 from kg2tax.taxonomy import feedback, stated, weights
 from kg2tax.taxonomy.estimates import Estimates, joined
 from kg2tax.taxonomy.evidence.meaning import english_for
@@ -49,7 +49,7 @@ def score(observed: Observations) -> ScoredEdges:
         overlap.size,
         found.child,
         found.parent,
-        at(overlap.shared, found.child, found.parent).astype(np.int64),
+        _support(observed, found),
         # Nothing that is induced is certain, however it is rounded.
         np.minimum(found.probability, 0.999).round(_DECIMALS),
         found.direct.round(_DECIMALS),
@@ -58,6 +58,14 @@ def score(observed: Observations) -> ScoredEdges:
         overlap.ancestors_stated,
         overlap.model.taxonomy.unordered,
     )
+
+
+def _support(observed: Observations, found: Estimates) -> Ints:
+    support = np.zeros(len(found.child), dtype=np.int64)
+    rows = np.flatnonzero(found.parent < len(observed.tag_sets.tags))
+    if len(rows):
+        support[rows] = observed.cooccurrence[found.child[rows], found.parent[rows]]
+    return support
 
 
 def without_counted_parent(overlap: Overlap) -> Mask:

@@ -60,7 +60,9 @@ def estimate(measured: Measured, overlap: Overlap, network: Network) -> Estimate
     probability = _probability(measured.features, log_odds[:, 0])
 
     evidence = np.zeros((len(child), Basis.DECISION))
-    evidence[:, Basis.NAMES] = network.added_by(measured.groups["names"], inputs, log_odds)
+    names = measured.groups["names"]
+    named = np.flatnonzero(np.any([values != 0 for values in names.values()], axis=0))
+    evidence[named, Basis.NAMES] = network.added_by(names, inputs[named], log_odds[named])
     of_counts = logit(probability) - evidence[:, Basis.NAMES]
     # The likelihood model reads names too, and says where they decided.
     guess = overlap.model.taxonomy

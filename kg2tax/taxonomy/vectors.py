@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ class WordVectors:
 
     @cached_property
     def number(self) -> dict[str, int]:
-        return {token: row for row, token in enumerate(self.tokens)}
+        return dict(zip(self.tokens, count()))
 
     def pieces(self, word: str) -> Iterator[int]:
         """The rows of the longest pieces that spell the word, as far as any do."""

@@ -1,5 +1,6 @@
 """What names say about which of two tags is the more general."""
 
+import string
 from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 from itertools import chain, count
@@ -34,10 +35,15 @@ class Names:
         """Whether each first name has all the words of the second and more, or ends in its word."""
         found: Mask = self._spelling[broad] & ~self._spelling[narrow] == 0
         found &= self._spelling[broad] != 0
-        pairs = zip(narrow[found].tolist(), broad[found].tolist(), strict=True)
-        found[found] = [
-            _extends(self._words(first), self._words(second)) for first, second in pairs
-        ]
+        # Many names differ only in their numbers, and are compared once for all.
+        size, first_alike = len(self._names), self._first_alike
+        keys, place = np.unique(
+            first_alike[narrow[found]] * size + first_alike[broad[found]], return_inverse=True
+        )
+        pairs = (divmod(key, size) for key in keys.tolist())
+        found[found] = np.array(
+            [_extends(*map(self._words, pair)) for pair in pairs], dtype=np.bool_
+        )[place]
         return found
 
     def extension(self, child: Ints, parent: Ints) -> Floats:
@@ -68,6 +74,12 @@ class Names:
         information = np.square(margins).sum() / 4 * len(set(of_parent[held])) / max(held.sum(), 1)
         trust -= 1 / np.sqrt(information + _RIDGE)
         return np.asarray(features[of_tags] @ (_fit(contrasts) * np.clip(trust, 0, 1)))
+
+    @cached_property
+    def _first_alike(self) -> Ints:
+        first: dict[str, int] = {}
+        stems = (name.rstrip(string.digits) for name in self._names)
+        return np.fromiter(map(first.setdefault, stems, count()), dtype=np.int64)
 
     @cached_property
     def _spelling(self) -> Ints:

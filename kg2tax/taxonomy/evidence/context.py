@@ -48,10 +48,16 @@ def _surprise(counts: Weights) -> Weights:
 
 def _reduced(matrix: Weights) -> Floats:
     """Unit vectors along the rows' main axes, so that rows with related contexts agree."""
+    used, columns = np.unique(matrix.indices, return_inverse=True)
+    matrix = csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], max(len(used), 1)))
     matrix = csr_array(
         matrix / np.sqrt(np.maximum(matrix.power(2).sum(axis=1), 1e-12))[:, np.newaxis]
     )
     axes = np.random.RandomState(0).normal(size=(matrix.shape[1], _DIMENSIONS))
     for _ in range(2):
-        axes = np.linalg.qr(matrix.T @ (matrix @ axes))[0]
+        axes = matrix.T @ (matrix @ axes)
+        # Made orthonormal by way of their small Gram matrix, which is far quicker than QR.
+        lengths, turn = np.linalg.eigh(axes.T @ axes)
+        real = lengths > 1e-12 * lengths.max()
+        axes = axes @ (turn * real / np.sqrt(np.where(real, lengths, 1)))
     return unit(matrix @ axes)

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from kg2tax.dag import ancestors
 from kg2tax.model import TOP, Counts, Floats, Ints, Mask, TagSets
 from kg2tax.segments import row_blocks
+from kg2tax.taxonomy.cooccurrence import without_faint_overlaps
 from kg2tax.taxonomy.counts import fit_counts
 from kg2tax.taxonomy.counts.ordering import LONGEST_CHAIN
 from kg2tax.taxonomy.habits import NEARLY_ALL, WELL_ATTESTED, habits_of
@@ -26,6 +27,9 @@ from kg2tax.taxonomy.pairs import (
     weighted,
 )
 
+# Comparing a tag's containers with each other is quadratic, so beyond these they are only counted.
+_MOST_CONTAINERS = 200
+
 
 class Overlap:
     """Arrays have an entry for every class. Those that are no tag have no subjects."""
@@ -36,10 +40,10 @@ class Overlap:
         self.model = fit_counts(tag_sets, observed.cooccurrence, observed.names[: self.tags])
         self.counts = self._padded(tag_sets.counts)
         self._seen = self.counts if observed.seen is None else self._padded(observed.seen)
-        habits = habits_of(tag_sets, observed.cooccurrence)
+        both = without_faint_overlaps(observed.cooccurrence, tag_sets.counts)
+        habits = habits_of(tag_sets, both)
         self.ancestors_stated, self._holds = habits.ancestors_stated, self._padded(habits.holds)
         self.stated = self._padded(habits.stated) > 0
-        both = observed.cooccurrence
         indptr = np.pad(both.indptr, (0, self.size - self.tags), "edge")
         self.shared: Counts = csr_array((both.data, both.indices, indptr), (self.size, self.size))
         self.shared = self.shared.sorted_indices()
@@ -100,7 +104,8 @@ class Overlap:
             self._crossed += np.bincount(child, ~whole & (block.data < counts[parent]), size)
             whole &= child != parent
             child, parent = child[whole], parent[whole]
-            containers.append((child, parent))
+            few = (np.bincount(child - start) <= _MOST_CONTAINERS)[child - start]
+            containers.append((child[few], parent[few]))
             # A rival holds all the subjects of a tag, yet was not put above it.
             self.rivals += np.bincount(child, 1 - at(self.guessed_above, child, parent), size)
         child, parent = map(np.concatenate, zip(*containers, strict=True))
@@ -153,8 +158,9 @@ class Overlap:
         inside = at(
             csr_array(containers * (self.rivals > 0)[:, np.newaxis]) @ containers, child, parent
         )
-        others = np.diff(containers.indptr)[child] - at(containers, child, parent)
-        found[rows] = np.maximum(others - around - inside, 0)
+        listed = np.diff(containers.indptr)[child]
+        others = listed - at(containers, child, parent)
+        found[rows] = np.where(listed, np.maximum(others - around - inside, 0), self.rivals[child])
         return found
 
     def of_model(self, child: Ints, parent: Ints) -> Features:
