@@ -5,20 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.model import ScoredEdges
 from kg2tax.pipeline.constraints import decided_edges
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
+from kg2tax.rdf.terms import local_name
 from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.scorer import score, without_probabilities
 from kg2tax.taxonomy.smict import induce_smict
+from kg2tax.taxonomy.words import phrases_of
+
+_SAMPLED_NAMES = 300
+_MOST = 0.75
 
 
 def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
     if settings.alpha is not None:
         induced = induce_smict(dataset.tag_sets, dataset.cooccurrence, settings.alpha)
         return without_probabilities(induced)
-    scored = score(observations_of(dataset))
+    scored = score(replace(observations_of(dataset), names=_comparable_names(dataset)))
     # One year or size is never a kind of another, however their subjects overlap.
     is_measure = np.pad(dataset.tagging.measures, (0, scored.size - dataset.tag_count))
     kept = ~(is_measure[scored.child] & is_measure[scored.parent])
@@ -26,6 +32,27 @@ def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
         name: cells[kept] for name, cells in vars(scored).items() if isinstance(cells, np.ndarray)
     }
     return replace(scored, size=len(dataset.naming.terms), **columns)
+
+
+def _comparable_names(dataset: Dataset) -> list[str]:
+    """Local names throughout, if they echo the labels and a tag outside the ontology has none.
+
+    GraduateCourse ends in the local name of Course, but not in its label, "teaching course".
+    """
+    terms, naming, known = dataset.real_classes, dataset.naming, dataset.ontology.classes
+    names = naming.names[: len(terms)]
+    if not known or naming.labels.is_empty():
+        return names
+    labelled = set(naming.labels["term"])
+    bare = [term for term in terms if term not in known and term not in labelled]
+    if not bare or any(term.startswith(MINTED_CLASS) for term in terms):
+        return names
+    step = len(terms) // _SAMPLED_NAMES + 1
+    own, given = phrases_of(list(map(local_name, terms[::step]))), phrases_of(names[::step])
+    alike = [
+        not set(one.words).isdisjoint(other.words) for one, other in zip(own, given, strict=True)
+    ]
+    return list(map(local_name, terms)) if np.mean(alike) >= _MOST else names
 
 
 def observations_of(dataset: Dataset) -> Observations:

@@ -1,8 +1,9 @@
+import gzip
 import random
 from itertools import pairwise
 
 import pytest
-from rdflib import RDFS
+from rdflib import RDFS, Graph
 
 import kg2tax
 from tests.support.graphs import (
@@ -211,3 +212,18 @@ def test_a_rerun_says_what_changed_and_a_dry_run_changes_nothing(enrich, tmp_pat
     assert change.added == ((f"{EX}Apple", f"{EX}Tool"),)
     assert change.removed == ((f"{EX}Apple", f"{EX}Fruit"),)
     assert path.read_bytes() == before
+
+
+def test_classes_taken_out_of_a_published_ontology_find_their_places(shared_data):
+    published = shared_data / "published"
+    text = gzip.decompress((published / "univ-bench.owl.gz").read_bytes())
+    ontology = Graph().parse(data=text, format="xml")
+    parents = {"AssociateProfessor": "Professor", "GraduateCourse": "Course", "Lecturer": "Faculty"}
+    for subject in [each for each in ontology.subjects() if short(each) in parents]:
+        ontology.remove((subject, None, None))
+    result = kg2tax.induce(published / "university0-0.owl.gz", ontology=ontology)
+    candidates = result.candidates().select("child", "parent").rows()
+    assert set(parents.items()) <= {(short(child), short(parent)) for child, parent in candidates}
+    first = {short(child): short(parent) for child, parent in reversed(candidates)}
+    assert (first["AssociateProfessor"], first["GraduateCourse"]) == ("Professor", "Course")
+    assert result.classes[next(iri for iri in result.classes if short(iri) == "Lecturer")].parents
