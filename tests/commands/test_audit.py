@@ -105,6 +105,12 @@ def test_a_clash_names_the_type_that_causes_it(audit):
     assert "in Food by their type Apple" in clash.message
 
 
+def test_a_notebook_shows_the_findings_as_text(audit):
+    shown = audit(hierarchy("Apple Tool") + ':Apple rdfs:label "<b>" .')._repr_html_()
+    assert "&lt;b&gt; is asserted under Tool" in shown
+    assert "severity" in audit(hierarchy(SOUND))._repr_html_()
+
+
 def test_a_clash_with_a_complement(audit):
     ontology = ":Apple rdfs:subClassOf [ owl:complementOf :Tool ] ."
     (pair,) = found(audit(ontology, {**KITCHEN, "Apple Tool": 1}), "disjoint")

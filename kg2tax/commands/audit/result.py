@@ -41,6 +41,12 @@ class Audit:
     _offenders: Callable[[], pl.DataFrame] = field(repr=False, compare=False)
     _patch: Callable[[], str] = field(repr=False, compare=False)
 
+    def _repr_html_(self) -> str:
+        rows = [(finding.severity, finding.kind, finding.message) for finding in self.findings]
+        table = pl.DataFrame(rows, ["severity", "kind", "message"], orient="row")
+        with pl.Config(fmt_str_lengths=300):
+            return table._repr_html_()
+
     @property
     def counts(self) -> dict[str, int]:
         """The number of findings of each severity."""
