@@ -1,16 +1,18 @@
 """Counts the subjects that each pair of tags shares."""
 
+from itertools import pairwise
+
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from kg2tax.errors import LimitError
 from kg2tax.model import Counts, Ints, TagSets
-from kg2tax.segments import row_blocks, row_of_entries, spans
+from kg2tax.segments import row_of_entries, spans
 
 # Ordered pairs of tags that share a subject. Each takes 12 bytes.
 MAX_PAIRS = 250_000_000
 _SAMPLED_TAGS = 128
-_MANY_PAIRS, _FAINT = 8_000_000, 0.1
+_MANY_PAIRS, _MOST_PARTNERS, _FAINT = 8_000_000, 100, 0.1
 # Sorting the sets pays once a plain product would add to the average pair this many times.
 _REPEATS_WORTH_SHARING = 200
 
@@ -32,17 +34,23 @@ def cooccurrence(tag_sets: TagSets) -> Counts:
     return _with_values(sets, np.repeat(tag_sets.weights, lengths)).T.tocsr() @ sets
 
 
-def without_faint_overlaps(cooccurrence: Counts, counts: Ints) -> Counts:
-    """A very large matrix loses the entries that hold only a small share of their row's tag."""
-    if cooccurrence.nnz <= _MANY_PAIRS:
+def main_overlaps(cooccurrence: Counts, counts: Ints) -> Counts:
+    """A very large matrix keeps only the tags that hold most of each tag, the smallest first."""
+    if cooccurrence.nnz <= max(_MANY_PAIRS, _MOST_PARTNERS * len(counts)):
         return cooccurrence
-    least, blocks = np.ceil(_FAINT * counts).astype(cooccurrence.dtype), []
-    for start, stop in row_blocks(cooccurrence, 1 << 20):
-        block = cooccurrence[start:stop]
-        block.data *= block.data >= np.repeat(least[start:stop], np.diff(block.indptr))
-        block.eliminate_zeros()
-        blocks.append(block.copy())
-    return vstack(blocks, "csr")
+    size, rank = len(counts), np.argsort(np.argsort(counts, kind="stable"))
+    kept = []
+    for tag, (start, stop) in enumerate(pairwise(cooccurrence.indptr.tolist())):
+        places = start + np.flatnonzero(cooccurrence.data[start:stop] >= _FAINT * counts[tag])
+        if len(places) > _MOST_PARTNERS:
+            partners = cooccurrence.indices[places]
+            worth = (cooccurrence.data[places] + (partners == tag)) * size - rank[partners]
+            places = places[np.argpartition(-worth, _MOST_PARTNERS)[:_MOST_PARTNERS]]
+        kept.append(places)
+    places, indptr = np.concatenate(kept), np.cumsum([0, *map(len, kept)])
+    return csr_array(
+        (cooccurrence.data[places], cooccurrence.indices[places], indptr), (size, size)
+    )
 
 
 def _with_values(pattern: Counts, values: Ints) -> Counts:

@@ -1,6 +1,6 @@
 """Sparse matrices that hold a number for pairs of classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +15,7 @@ Edges: TypeAlias = tuple[Ints, Ints]
 Features: TypeAlias = dict[str, Any]
 
 _PAIRS_AT_ONCE = 4096
+_PART = 100_000
 
 
 def weighted(child: Ints, parent: Ints, values: Any, size: int) -> Weights:
@@ -85,6 +86,12 @@ def union(parts: Iterable[Edges], size: int) -> Edges:
     keys = distinct(np.concatenate([child * size + parent for child, parent in parts]))
     child, parent = np.divmod(keys, size)
     return child[child != parent], parent[child != parent]
+
+
+def in_parts(child: Ints, parent: Ints) -> Iterator[Edges]:
+    """Sorted pairs in parts whose measures fit in memory. No part splits a child's pairs."""
+    cuts = np.unique(np.searchsorted(child, child[_PART::_PART]))
+    return zip(np.split(child, cuts), np.split(parent, cuts), strict=True)
 
 
 def logit(probability: Any) -> Floats:

@@ -25,7 +25,8 @@ def score(observed: Observations) -> ScoredEdges:
     """The default method's candidates. `select` settles their outcomes."""
     trained, overlap = weights.load(weights.SHIPPED), Overlap(observed)
     english = english_for(observed.names, trained.english)
-    found = stated.estimate(stated.measure(observed, overlap, english), overlap, trained.stated)
+    parts = stated.measure(observed, overlap, english)
+    found = joined([stated.estimate(part, overlap, trained.stated) for part in parts])
     asking = without_counted_parent(overlap)
     if asking.any():
         others = _unstated_estimates(

@@ -4,6 +4,8 @@ The likelihood model in `counts` makes the choice. A network says how far to tru
 its ties with what the names mean.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from kg2tax.model import Basis, Floats, Ints
@@ -14,7 +16,17 @@ from kg2tax.taxonomy.evidence.overlap import Overlap
 from kg2tax.taxonomy.evidence.structure import sibling_likeness
 from kg2tax.taxonomy.network import Network, probability_of
 from kg2tax.taxonomy.observations import Observations
-from kg2tax.taxonomy.pairs import Edges, Features, at, edges_of, logit, strongest, union, weighted
+from kg2tax.taxonomy.pairs import (
+    Edges,
+    Features,
+    at,
+    edges_of,
+    in_parts,
+    logit,
+    strongest,
+    union,
+    weighted,
+)
 from kg2tax.taxonomy.weights import English
 from kg2tax.taxonomy.words import phrases_of
 
@@ -27,27 +39,27 @@ _UNCONTESTED = 1.4
 _FULL_DOUBT = 0.25
 
 
-def measure(observed: Observations, overlap: Overlap, english: English | None) -> Measured:
+def measure(
+    observed: Observations, overlap: Overlap, english: English | None
+) -> Iterator[Measured]:
     doubtful = overlap.stated & ((overlap.best_belief < _SETTLED) | (overlap.rivals > 0))
-    child, parent = _candidates(overlap, np.flatnonzero(doubtful))
-    child, parent = child[overlap.stated[child]], parent[overlap.stated[child]]
-    extension = overlap.model.names.extension(child, parent)
-    names = {"extends its name": extension > 0, "its name extends": extension < 0}
+    children, parents = _candidates(overlap, np.flatnonzero(doubtful))
+    kept, readers = overlap.stated[children], None
     if english and doubtful.any():
         phrases = phrases_of(observed.names[: overlap.tags])
-        meaning = Meaning(phrases, english)
-        belief = overlap.belief[: overlap.tags, : overlap.tags]
-        meant = meaning.features(child, parent) | Hypernyms(phrases, english).features(
-            child, parent
-        )
-        meant |= sibling_likeness("name", meaning.vectors, belief, child, parent)
-        names |= {name: values * doubtful[child] for name, values in meant.items()}
-    groups = {
-        "counts": overlap.features(child, parent) | overlap.habit_features(child, parent),
-        "model": overlap.of_model(child, parent),
-        "names": names,
-    }
-    return Measured(child, parent, groups)
+        readers = Meaning(phrases, english), Hypernyms(phrases, english)
+    for child, parent in in_parts(children[kept], parents[kept]):
+        extension = overlap.model.names.extension(child, parent)
+        names = {"extends its name": extension > 0, "its name extends": extension < 0}
+        if readers:
+            meaning, hypernyms = readers
+            belief = overlap.belief[: overlap.tags, : overlap.tags]
+            meant = meaning.features(child, parent) | hypernyms.features(child, parent)
+            meant |= sibling_likeness("name", meaning.vectors, belief, child, parent)
+            names |= {name: values * doubtful[child] for name, values in meant.items()}
+        counts = overlap.features(child, parent) | overlap.habit_features(child, parent)
+        groups = {"counts": counts, "model": overlap.of_model(child, parent), "names": names}
+        yield Measured(child, parent, groups)
 
 
 def estimate(measured: Measured, overlap: Overlap, network: Network) -> Estimates:

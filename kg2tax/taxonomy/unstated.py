@@ -26,6 +26,7 @@ from kg2tax.taxonomy.pairs import (
     Weights,
     edges_of,
     every_pair,
+    in_parts,
     ranks,
     strongest,
     union,
@@ -42,7 +43,6 @@ _ANCESTORS, _PARENTS = 6, 10
 _SHOWN = 5
 # The share of the classes with a known parent, from which on those are trusted in full.
 _ENOUGH_PLACED = 0.3
-_PAIRS_AT_ONCE = 100_000
 
 
 class Unstated:
@@ -137,9 +137,7 @@ class Unstated:
             for child, parent in proposals
             for kept in [asking[child] & (parent >= 0)]
         )
-        child, parent = union(allowed, len(self.classes))
-        cuts = np.unique(np.searchsorted(child, child[_PAIRS_AT_ONCE::_PAIRS_AT_ONCE]))
-        return zip(np.split(child, cuts), np.split(parent, cuts), strict=True)
+        return in_parts(*union(allowed, len(self.classes)))
 
     def _measured(self, child: Ints, parent: Ints) -> Measured:
         ends = self.classes[child], self.classes[parent]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kg2tax.model import Basis
-from kg2tax.taxonomy import neighbours, unstated
+from kg2tax.taxonomy import neighbours, pairs
 from kg2tax.taxonomy.scorer import score
 from kg2tax.taxonomy.select import select, written
 from tests.taxonomy.graphs import named_edges, observations_of, one_type_each, typed
@@ -91,8 +91,8 @@ def test_known_axioms_place_a_class_under_one_without_subjects():
 
 def probabilities(observed):
     scored, names = score(observed), observed.names
-    pairs = zip(scored.child, scored.parent, scored.probability, strict=True)
-    return {(names[child], names[parent]): value for child, parent, value in pairs}
+    rows = zip(scored.child, scored.parent, scored.probability, strict=True)
+    return {(names[child], names[parent]): value for child, parent, value in rows}
 
 
 def test_rejections_lower_only_candidates_like_their_own():
@@ -119,7 +119,7 @@ def test_working_in_parts_changes_nothing(monkeypatch):
         one_type_each(*SHOP, *SENSORS, *PUMPS), ["Point", "Asset"], known=KNOWN
     )
     whole = score(observed)
-    monkeypatch.setattr(unstated, "_PAIRS_AT_ONCE", 40)
+    monkeypatch.setattr(pairs, "_PART", 40)
     in_parts = score(observed)
     assert in_parts.parent.tolist() == whole.parent.tolist()
     assert in_parts.probability.tolist() == whole.probability.tolist()

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from kg2tax.model import Basis
+from kg2tax.taxonomy import cooccurrence as pair_counts
 from kg2tax.taxonomy.cooccurrence import cooccurrence
 from kg2tax.taxonomy.scorer import score
 from kg2tax.taxonomy.select import select, written
@@ -224,3 +225,16 @@ def test_a_town_is_not_written_under_its_country():
     found = edges_of(subjects, min_probability=0.8)
     assert not {edge for edge in found if edge[1].startswith("T9")}
     assert {(f"T8{n:02}", f"T7{n % 8:02}") for n in range(40)} <= edges_of(subjects)
+
+
+def test_thinning_a_dense_graph_keeps_its_hierarchy_and_exact_supports(monkeypatch):
+    rng = np.random.default_rng(0)
+    subjects = random_subjects(rng, random_tree(rng, 60), 60, 2000, topics=3)
+    whole, names = induced(subjects)
+    monkeypatch.setattr(pair_counts, "_MANY_PAIRS", 0)
+    monkeypatch.setattr(pair_counts, "_MOST_PARTNERS", 12)
+    observed = observations_of(subjects)
+    assert pair_counts.main_overlaps(observed.cooccurrence, observed.tag_sets.counts).nnz <= 12 * 60
+    thinned, _ = induced(subjects)
+    assert named_edges(thinned, names) == named_edges(whole, names)
+    assert thinned.support.sum() == whole.support.sum()

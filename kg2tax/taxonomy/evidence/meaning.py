@@ -20,14 +20,16 @@ _LIKENESS_WEIGHT = 4
 _GENERAL = 1000
 _HUBS = 10
 _SAMPLE = 300
-_LEAST_ENGLISH = 0.5
+_LEAST_NAMED, _LEAST_ENGLISH = 0.1, 0.5
 
 
 def english_for(names: Sequence[str], english: English | None) -> English | None:
     """None unless most names are English. Other languages are compared by their wording alone."""
-    sample = [name for name in phrases_of(names[:: len(names) // _SAMPLE + 1]) if name.words]
-    fits = english and sample and english.vectors.known_share(sample).mean() >= _LEAST_ENGLISH
-    return english if fits else None
+    sample = phrases_of(names[:: len(names) // _SAMPLE + 1])
+    named = [name for name in sample if name.words]
+    if not english or len(named) <= _LEAST_NAMED * len(sample):
+        return None
+    return english if english.vectors.known_share(named).mean() >= _LEAST_ENGLISH else None
 
 
 class Meaning:
