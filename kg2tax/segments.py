@@ -70,27 +70,6 @@ def find(sorted_keys: Ints, keys: Ints) -> tuple[Ints, Mask]:
     return places, sorted_keys[places] == keys
 
 
-def find_many(sorted_keys: Ints, keys: Ints) -> tuple[Ints, Mask]:
-    """`find` for distinct keys that are each sought about once or more.
-
-    A hash table answers most of them, several times faster than bisection.
-    """
-    bits = len(sorted_keys).bit_length() + 2
-    table = np.full(1 << bits, -1, dtype=np.int32)
-    table[_hashed(sorted_keys, bits)] = np.arange(len(sorted_keys))
-    places = table[_hashed(keys, bits)].astype(np.int64)
-    found = sorted_keys[places] == keys
-    collided = np.flatnonzero(~found & (places >= 0))
-    places[collided], found[collided] = find(sorted_keys, keys[collided])
-    return places, found
-
-
-def _hashed(keys: Ints, bits: int) -> Ints:
-    mixed = keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    mixed >>= np.uint64(64 - bits)
-    return mixed.view(np.int64)
-
-
 def best_of_runs(keys: Ints, *scores: Floats | Ints) -> Ints:
     """The place of the highest score in each run of equal keys.
 

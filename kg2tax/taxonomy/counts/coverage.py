@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kg2tax.model import Floats, Ints, Mask, TagSets
-from kg2tax.segments import find_many, row_blocks, spans
+from kg2tax.segments import find, row_blocks, spans
 from kg2tax.taxonomy.counts.candidates import Pairs
 
 # No edge is quite certain, so that its own part in covering a subject can be divided out again.
@@ -50,7 +50,7 @@ def meetings_of(tag_sets: TagSets, pairs: Pairs) -> Meetings:
         keys[indptr[1:] - indptr[0] + rows - start] = rows * width + width - 1
 
         pair = spans(first_pair[tag], listed[tag])
-        place, met = find_many(keys, np.repeat(row * width, listed[tag]) + pairs.parent[pair])
+        place, met = find(keys, np.repeat(row * width, listed[tag]) + pairs.parent[pair])
         pair, place = pair[met], place[met]
         used = np.zeros(len(keys), dtype=np.bool_)
         used[place] = True
