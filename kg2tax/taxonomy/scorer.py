@@ -5,6 +5,7 @@ with those that the counts leave at the top. `feedback` then corrects the probab
 """
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from kg2tax.model import Basis, Ints, Mask, Outcome, ScoredEdges, Taxonomy
 from kg2tax.taxonomy import feedback, stated, weights
@@ -23,6 +24,12 @@ _NOT_STATED = -2.5
 
 def score(observed: Observations) -> ScoredEdges:
     """The default method's candidates. `select` settles their outcomes."""
+    # The matrices are small, and threads that wait for work would only take time from others.
+    with threadpool_limits(limits=1, user_api="blas"):
+        return _scored(observed)
+
+
+def _scored(observed: Observations) -> ScoredEdges:
     trained, overlap = weights.load(weights.SHIPPED), Overlap(observed)
     english = english_for(observed.names, trained.english)
     parts = stated.measure(observed, overlap, english)

@@ -80,9 +80,10 @@ def estimate(measured: Measured, overlap: Overlap, network: Network) -> Estimate
     guess = overlap.model.taxonomy
     by_name = weighted(guess.child, guess.parent, guess.basis == Basis.NAMES, overlap.size)
     evidence[np.arange(len(child)), at(by_name, child, parent).astype(np.int64)] += of_counts
-    return Estimates(child, parent, probability, direct, evidence)[
-        np.maximum(probability, direct) >= NEGLIGIBLE
-    ]
+    kept = (np.maximum(probability, direct) >= NEGLIGIBLE) | (
+        at(overlap.near_misses, child, parent) > 0
+    )
+    return Estimates(child, parent, probability, direct, evidence)[kept]
 
 
 def _probability(features: Features, log_odds: Floats) -> Floats:
@@ -115,6 +116,7 @@ def _candidates(overlap: Overlap, doubtful: Ints) -> Edges:
     return union(
         [
             *overlap.proposals(),
+            edges_of(overlap.near_misses),
             *((doubtful[row], parent) for row, parent in higher),
             overlap.holders(doubtful, 4, size_weight=-0.4),
             overlap.holders(doubtful, 1, size_weight=0.01),

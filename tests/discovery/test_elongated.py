@@ -15,6 +15,7 @@ def circles(seed, noise):
     return cdist(points, points)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("noise", "least"), [(0.05, 9), (0.1, 7)])
 def test_finds_three_circles_without_being_told_their_number_or_sigma(noise, least):
     runs = [elongated.elongated_clusters(circles(seed, noise)) for seed in range(10)]

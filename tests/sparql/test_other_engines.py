@@ -9,6 +9,8 @@ import kg2tax
 from tests.sparql.relay import Response
 from tests.support.graphs import KITCHEN, outcome, typed, written
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def serve(relay):

@@ -238,3 +238,12 @@ def test_thinning_a_dense_graph_keeps_its_hierarchy_and_exact_supports(monkeypat
     thinned, _ = induced(subjects)
     assert named_edges(thinned, names) == named_edges(whole, names)
     assert thinned.support.sum() == whole.support.sum()
+
+
+def test_a_near_miss_gets_a_probability_even_where_it_loses():
+    subjects = typed(Media_Site_Firm=340, Media_Firm=1, Site_Place=7, Shop_Firm=900, Town_Place=500)
+    observed = observations_of(subjects)
+    scored, number = score(observed), observed.names.index
+    (row,) = np.flatnonzero((scored.child == number("Site")) & (scored.parent == number("Media")))
+    assert scored.support[row] == 340
+    assert scored.probability[row] < 0.5

@@ -91,7 +91,7 @@ class Overlap:
     def _count_neighbours(self) -> None:
         """One pass over the pairs of tags that meet."""
         counts, size = self.counts, self.size
-        containers = []
+        containers, near_misses = [], []
         self._generality, self._crossed, self.rivals = np.zeros((3, size))
         for start, stop in row_blocks(self.shared, max(size, 1 << 18)):
             block = self.shared[start:stop]
@@ -102,6 +102,8 @@ class Overlap:
             sure = block.data / (of_child + 2)
             self._generality += np.bincount(parent, sure * sure * (child != parent), size)
             self._crossed += np.bincount(child, ~whole & (block.data < counts[parent]), size)
+            near = ~whole & (block.data >= NEARLY_ALL * of_child)
+            near_misses.append((child[near], parent[near]))
             whole &= child != parent
             child, parent = child[whole], parent[whole]
             few = (np.bincount(child - start) <= _MOST_CONTAINERS)[child - start]
@@ -110,6 +112,9 @@ class Overlap:
             self.rivals += np.bincount(child, 1 - at(self.guessed_above, child, parent), size)
         child, parent = map(np.concatenate, zip(*containers, strict=True))
         self._containers = weighted(child, parent, 1, size)
+        child, parent = map(np.concatenate, zip(*near_misses, strict=True))
+        # From each tag to the smallest that hold nearly all of it. Users ask why those lost.
+        self.near_misses = strongest(weighted(child, parent, 1 / counts[parent], size), 4)
         self._partners = np.diff(self.shared.indptr)
         self._crossed /= np.maximum(self._partners, 1)
         octave = np.log2(np.maximum(counts, 1)).astype(np.int64)

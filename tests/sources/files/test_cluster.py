@@ -16,6 +16,8 @@ import kg2tax
 from kg2tax.sources.dask import buckets, shards
 from tests.support.graphs import EX, KITCHEN, outcome, random_sizes, run, typed, written
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cluster():
