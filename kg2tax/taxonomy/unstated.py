@@ -59,7 +59,7 @@ class Unstated:
         self._place = np.where(taking_part, np.cumsum(taking_part) - 1, -1)
         self._children, self._asking = asking, self._place[asking]
         self._largest = self._place[largest[:_LARGEST_FOR_ALL]]
-        self._observed, self._overlap = observed, overlap
+        self._overlap = overlap
 
         names = [observed.names[number] for number in self.classes.tolist()]
         phrases = phrases_of(names)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 # An acronym, or a letter and those after it that are not Latin capitals.
@@ -60,6 +61,7 @@ def plain_words(name: str) -> tuple[str, ...]:
     return words_of(name)
 
 
+@lru_cache(1 << 16)
 def singular(word: str) -> str:
     """By the regular English endings alone. Two names only have to come out alike.
 

@@ -1,4 +1,5 @@
 import string
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,13 +8,16 @@ import pytest
 from kg2tax.model import Basis
 from kg2tax.taxonomy import cooccurrence as pair_counts
 from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.grouping import with_groups
 from kg2tax.taxonomy.scorer import score
 from kg2tax.taxonomy.select import select, written
 from kg2tax.taxonomy.smict import induce_smict
 from tests.taxonomy.graphs import (
+    arrays_of,
     messy_subjects,
     named_edges,
     observations_of,
+    random_edges,
     random_subjects,
     random_tree,
     reachable,
@@ -247,3 +251,41 @@ def test_a_near_miss_gets_a_probability_even_where_it_loses():
     (row,) = np.flatnonzero((scored.child == number("Site")) & (scored.parent == number("Media")))
     assert scored.support[row] == 340
     assert scored.probability[row] < 0.5
+
+
+ODD_NAMES = [
+    "",
+    " ",
+    "(x)",
+    "of",
+    "a/b",
+    "犬",
+    "1990",
+    "Thing",
+    "dog",
+    "Dogs",
+    "x" * 500,
+    "é and ß",
+]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(12))
+def test_any_names_and_axioms_give_a_well_formed_table(seed):
+    rng = np.random.default_rng(seed)
+    plain = observations_of(messy_subjects(seed)[: rng.choice([1, 3, 80])], ["c"] * rng.integers(3))
+    size = len(plain.names)
+    known, accepted, rejected = (
+        np.column_stack(arrays_of(random_edges(rng, size, rng.choice([0, 2, 20]))))
+        for _ in range(3)
+    )
+    names = [" ".join(rng.choice(ODD_NAMES, rng.integers(1, 3))) for _ in range(size)]
+    observed = replace(plain, names=names, known=known, accepted=accepted, rejected=rejected)
+    scored = score(observed)
+    assert len({*zip(scored.child, scored.parent, strict=True)}) == len(scored.child)
+    assert (scored.child != scored.parent).all()
+    assert (np.diff(scored.child) >= 0).all()
+    assert ((scored.probability >= 0) & (scored.probability < 1)).all()
+    assert np.isfinite(scored.evidence).all()
+    grouped, labels = with_groups(observed, written(select(scored, 0.8, strict_tree=False)), [])
+    assert grouped.size == size + len(labels)
