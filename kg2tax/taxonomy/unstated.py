@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.model import Ints, Mask
+from kg2tax.model import Floats, Ints, Mask
 from kg2tax.taxonomy.estimates import NEGLIGIBLE, Estimates, Measured, joined
 from kg2tax.taxonomy.evidence.context import Context
 from kg2tax.taxonomy.evidence.hypernyms import Hypernyms
@@ -19,10 +19,12 @@ from kg2tax.taxonomy.evidence.meaning import Meaning, MeaningSearch
 from kg2tax.taxonomy.evidence.overlap import Overlap
 from kg2tax.taxonomy.evidence.structure import Likeness, Structure
 from kg2tax.taxonomy.evidence.wording import Wording
+from kg2tax.taxonomy.habits import NEARLY_ALL
 from kg2tax.taxonomy.network import Network, probability_of
 from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.pairs import (
     Edges,
+    Features,
     Weights,
     edges_of,
     every_pair,
@@ -43,6 +45,7 @@ _ANCESTORS, _PARENTS = 6, 10
 _SHOWN = 5
 # The share of the classes with a known parent, from which on those are trusted in full.
 _ENOUGH_PLACED = 0.3
+_DOUBT_OF_WORDS, _DOUBT_OF_OVERLAP = 0.1, 0.4
 
 
 class Unstated:
@@ -169,6 +172,7 @@ class Unstated:
         )
         probability = probability_of(final[:, 0])
         direct = probability * probability_of(final[:, 1])
+        probability, direct = _without_meaning(features, probability, direct, 1 - weight)
         kept = (ranks(child, probability) < _ANCESTORS) | (ranks(child, direct) < _PARENTS)
         kept &= probability >= NEGLIGIBLE
         if weight == 1:
@@ -187,3 +191,20 @@ class Unstated:
             direct[kept],
             np.column_stack(evidence),
         )
+
+
+def _without_meaning(
+    features: Features, probability: Floats, direct: Floats, share: float
+) -> tuple[Floats, Floats]:
+    """Corrects, by this share, the candidates whose names kg2tax does not understand.
+
+    Overlap alone may only mean that two tags are related, so it is left for review, unless the
+    parent is a root. Shared words may mislead where the head noun does not come last. The
+    likelihood model still makes the best guess for a tag that has no name.
+    """
+    is_root = features["parent's share of all"] ** 2 >= NEARLY_ALL
+    settled = features.get("understood", False) | (is_root & (features["confidence"] >= NEARLY_ALL))
+    worded = features["has its words"] | features["glued ending"]
+    doubt = ~settled * np.where(worded, _DOUBT_OF_WORDS, _DOUBT_OF_OVERLAP)
+    to_guess = share * ~features["named"] * (features["guessed"] - direct) / 2
+    return probability * (1 - share * doubt), direct + to_guess

@@ -50,6 +50,19 @@ def test_overlapping_occupations_are_not_nested():
     assert not default_edges(observations_of(subjects))
 
 
+def test_without_names_a_root_still_gets_its_children():
+    subjects = typed(Q11_Q10=30, Q12_Q10=25, Q13_Q10=20, Q11_Q12_Q10=3, Q12_Q13_Q10=2)
+    assert default_edges(observations_of(subjects)) == {(f"Q1{n}", "Q10") for n in (1, 2, 3)}
+
+
+def test_without_names_overlap_is_a_guess_and_not_written():
+    subjects = typed(Q10=900, Q11_Q10=90, Q11=10, Q12_Q10=180, Q12=25, Q13=300, Q14=200, Q15=150)
+    observed = observations_of(subjects)
+    assert not default_edges(observed)
+    best = named_edges(written(select(score(observed), 0, strict_tree=False)), observed.names)
+    assert best == {("Q11", "Q10"), ("Q12", "Q10")}
+
+
 @pytest.mark.parametrize(
     "names",
     [
