@@ -77,7 +77,9 @@ def integer_literal(number: pl.Expr) -> pl.Expr:
 
 
 def decimal_literal(number: pl.Expr, places: int = 4) -> pl.Expr:
-    digits = number.round(places).cast(pl.Decimal(12, places)).cast(pl.String)
+    """In canonical form. Fuseki's TDB2 can store "1.00", and then never delete it."""
+    padded = number.round(places).cast(pl.Decimal(12, places)).cast(pl.String)
+    digits = padded.str.strip_chars_end("0").str.replace(r"\.$", ".0")
     return pl.concat_str(pl.lit('"'), digits, pl.lit(f'"^^{XSD["decimal"]}'))
 
 

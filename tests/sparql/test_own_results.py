@@ -52,6 +52,8 @@ def test_results_that_were_merged_into_the_data_change_nothing(store, exports, e
     for path in (EXAMPLE, *exports):
         store.load(path, graph if store.has_default_graph else DATA_GRAPH)
     assert [findings(store.query_url, **store.credentials, **way) for way in WAYS] == expected
+    store.clear()
+    assert not store.select("SELECT * { ?s <urn:kg2tax:vocabulary#confidence> ?o }")
 
 
 @pytest.mark.parametrize("name", ["union", "rdf4j", "blazegraph"])
