@@ -21,6 +21,17 @@ def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
     return marks.astype(np.int64)
 
 
+def widened(matrix: Counts, columns: int, rows: int = 0) -> Counts:
+    """With empty columns, and rows if asked, for classes that are no tag."""
+    indptr = np.pad(matrix.indptr, (0, max(rows - matrix.shape[0], 0)), "edge")
+    return csr_array((matrix.data, matrix.indices, indptr), shape=(len(indptr) - 1, columns))
+
+
+def supports(cooccurrence: Counts, child: Ints, parent: Ints) -> Ints:
+    """The subjects that each child shares with its parent."""
+    return np.asarray(cooccurrence[child, parent] if len(child) else [], dtype=np.int64)
+
+
 def collect_tag_sets(
     tags: Sequence[Tag], rows: Counts, weights: Ints, min_support: int = 1
 ) -> tuple[TagSets, Ints]:

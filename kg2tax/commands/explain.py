@@ -13,7 +13,7 @@ from kg2tax.errors import InputError, UsageError
 from kg2tax.model import TOP, Progress
 from kg2tax.pipeline.candidates import EVIDENCE, candidate_table
 from kg2tax.pipeline.examples import examples
-from kg2tax.pipeline.reading import open_inputs, read_dataset, widened
+from kg2tax.pipeline.reading import open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, settings_of
 from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
 from kg2tax.pipeline.unmatched import decision_warnings
@@ -21,6 +21,7 @@ from kg2tax.rdf.terms import local_name, spellings, text_of
 from kg2tax.sources.opening import SourceLike, resolve_iri
 from kg2tax.sources.options import PathName, TagOptions
 from kg2tax.sources.protocol import Source
+from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.select import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.witnesses import sets_by_second_tag, sets_with
 

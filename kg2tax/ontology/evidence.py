@@ -12,8 +12,9 @@ import numpy as np
 
 from kg2tax.model import Counts, Floats, Ints, Mask, TagSets
 from kg2tax.ontology.indexed import IndexedAxioms
-from kg2tax.ontology.reconcile import BORNE_OUT, supports
+from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.segments import row_of_entries
+from kg2tax.tag_sets import supports
 
 # Fewer subjects than this can make a warning, but not an error.
 WELL_ATTESTED = 5

@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import eye_array
 
 from kg2tax.dag import ancestors, closure, has_pairs
 from kg2tax.model import Counts, Ints, Mask, Term
 from kg2tax.ontology.axioms import ClassAxioms
-from kg2tax.tag_sets import incidence
+from kg2tax.tag_sets import incidence, widened
 
 Edge = tuple[int, int]
 
@@ -70,7 +70,7 @@ class IndexedAxioms:
 
     def widened(self, sets: Counts) -> Counts:
         """Tag sets with a column for every class."""
-        return csr_array((sets.data, sets.indices, sets.indptr), shape=(sets.shape[0], self.size))
+        return widened(sets, self.size)
 
     def closure(self, sets: Counts) -> Counts:
         """Tag sets with all the classes that they entail."""

@@ -11,6 +11,7 @@ from kg2tax.dag import taxonomy_of, transitive_reduction
 from kg2tax.model import Basis, Counts, Ints, Taxonomy
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
 from kg2tax.ontology.indexed import Edge, IndexedAxioms, ends, nothing_asserted
+from kg2tax.tag_sets import supports
 
 # The data bears an edge out when at least this share of the child's subjects has the parent.
 BORNE_OUT = 0.5
@@ -79,10 +80,6 @@ def reconcile(
     # A class's first edge is its strongest, and the ontology's outranks one that only names back.
     kept = {edge: kept.get(edge, Basis.ONTOLOGY) for edge in (*firm, *joining, *kept)}
     return _tidied(induced, kept, cooccurrence, rules), reported or []
-
-
-def supports(cooccurrence: Counts, child: Ints, parent: Ints) -> Ints:
-    return np.asarray(cooccurrence[child, parent] if len(child) else [], dtype=np.int64)
 
 
 def confidences(cooccurrence: Counts, edges: Collection[Edge]) -> list[float]:

@@ -9,11 +9,10 @@ import polars as pl
 from kg2tax.dag import has_pairs
 from kg2tax.model import Basis, Ints, Mask, Outcome, ScoredEdges
 from kg2tax.ontology.indexed import Edge, ends
-from kg2tax.ontology.reconcile import supports
 from kg2tax.pipeline.constraints import is_among
-from kg2tax.pipeline.reading import widened
 from kg2tax.pipeline.reasons import objection, reason
 from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.tag_sets import supports, widened
 
 EVIDENCE = [basis.name.lower() for basis in Basis if basis != Basis.DECISION]
 # What is worth a reviewer's time: a class's best candidate from here, and any other from there.

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from kg2tax.decisions import Decisions, load_decisions
 from kg2tax.errors import UsageError
@@ -163,9 +162,3 @@ def read_dataset(
     return Dataset(
         tagging, naming, use, property_names, existing, ontology, inputs.decisions, warnings
     )
-
-
-def widened(matrix: Counts, columns: int, rows: int = 0) -> Counts:
-    """With empty columns, and rows if asked, for classes that are no tag."""
-    indptr = np.pad(matrix.indptr, (0, max(rows - matrix.shape[0], 0)), "edge")
-    return csr_array((matrix.data, matrix.indices, indptr), shape=(len(indptr) - 1, columns))

@@ -7,8 +7,9 @@ from kg2tax.ontology.conflicts import Conflict
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.ontology.reconcile import Constraints, admit
 from kg2tax.pipeline.constraints import check_accepted, decided_edges, is_among
-from kg2tax.pipeline.reading import Dataset, widened
+from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
+from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.select import select
 
 

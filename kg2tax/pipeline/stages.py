@@ -14,10 +14,11 @@ from kg2tax.ontology.reconcile import BORNE_OUT, Constraints, reconcile
 from kg2tax.pipeline.constraints import decided_edges
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.new_classes import with_new_classes
-from kg2tax.pipeline.reading import Dataset, widened
+from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.selection import constraints_of, select_admissible
 from kg2tax.pipeline.settings import Settings
+from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.clusters import assign_clusters
 from kg2tax.taxonomy.select import written
 

@@ -7,7 +7,8 @@ with those that the counts leave at the top. `feedback` then corrects the probab
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from kg2tax.model import Basis, Ints, Mask, Outcome, ScoredEdges, Taxonomy
+from kg2tax.model import Basis, Mask, Outcome, ScoredEdges, Taxonomy
+from kg2tax.tag_sets import supports, widened
 from kg2tax.taxonomy import feedback, stated, weights
 from kg2tax.taxonomy.estimates import Estimates, joined
 from kg2tax.taxonomy.evidence.meaning import english_for
@@ -57,7 +58,7 @@ def _scored(observed: Observations) -> ScoredEdges:
         overlap.size,
         found.child,
         found.parent,
-        _support(observed, found),
+        supports(widened(observed.cooccurrence, overlap.size), found.child, found.parent),
         # Nothing that is induced is certain, however it is rounded.
         np.minimum(found.probability, 0.999).round(_DECIMALS),
         found.direct.round(_DECIMALS),
@@ -66,14 +67,6 @@ def _scored(observed: Observations) -> ScoredEdges:
         overlap.ancestors_stated,
         overlap.model.taxonomy.unordered,
     )
-
-
-def _support(observed: Observations, found: Estimates) -> Ints:
-    support = np.zeros(len(found.child), dtype=np.int64)
-    rows = np.flatnonzero(found.parent < len(observed.tag_sets.tags))
-    if len(rows):
-        support[rows] = observed.cooccurrence[found.child[rows], found.parent[rows]]
-    return support
 
 
 def without_counted_parent(overlap: Overlap) -> Mask:

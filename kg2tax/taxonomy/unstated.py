@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kg2tax.model import Floats, Ints, Mask
+from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.estimates import NEGLIGIBLE, Estimates, Measured, joined
 from kg2tax.taxonomy.evidence.context import Context
 from kg2tax.taxonomy.evidence.hypernyms import Hypernyms
@@ -25,7 +25,6 @@ from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.pairs import (
     Edges,
     Features,
-    Weights,
     edges_of,
     every_pair,
     in_parts,
@@ -69,11 +68,8 @@ class Unstated:
         self._wording = Wording(names, phrases)
         use = observed.properties
         self._by_properties = bool(use and use.links)
-        contexts: Weights = csr_array(use.subjects if use and use.links else overlap.shared)
-        indptr = np.pad(contexts.indptr, (0, overlap.size - contexts.shape[0]), "edge")
-        contexts = csr_array(
-            (contexts.data, contexts.indices, indptr), (overlap.size, contexts.shape[1])
-        )
+        contexts = use.subjects if use and use.links else overlap.shared
+        contexts = widened(contexts, contexts.shape[1], overlap.size)
         self._context = Context(contexts[self.classes], self._asking)
         self._likenesses = {"context": Likeness(self._context.vectors, self._context.alike)}
         self._english: tuple[Meaning, MeaningSearch, Hypernyms] | None = None

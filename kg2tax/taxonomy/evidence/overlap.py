@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.dag import ancestors
-from kg2tax.model import TOP, Counts, Floats, Ints, Mask, TagSets
+from kg2tax.model import TOP, Floats, Ints, Mask, TagSets
 from kg2tax.segments import row_blocks
+from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.cooccurrence import main_overlaps
 from kg2tax.taxonomy.counts import fit_counts
 from kg2tax.taxonomy.counts.ordering import LONGEST_CHAIN
@@ -44,9 +45,7 @@ class Overlap:
         habits = habits_of(tag_sets, both)
         self.ancestors_stated, self._holds = habits.ancestors_stated, self._padded(habits.holds)
         self.stated = self._padded(habits.stated) > 0
-        indptr = np.pad(both.indptr, (0, self.size - self.tags), "edge")
-        self.shared: Counts = csr_array((both.data, both.indices, indptr), (self.size, self.size))
-        self.shared = self.shared.sorted_indices()
+        self.shared = widened(both, self.size, self.size).sorted_indices()
         per_set = np.diff(tag_sets.sets.indptr)
         self._alone, self._company = (
             self._mean(tag_sets, values)
