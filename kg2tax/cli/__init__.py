@@ -1,5 +1,6 @@
 """The command line. Each command parses options, calls one function of the API and prints."""
 
+import atexit
 import gc
 import os
 import signal
@@ -36,6 +37,8 @@ def main() -> None:
     """
     # A run makes millions of small objects and hardly a cycle, so collect far less often.
     gc.set_threshold(200_000)
+    # Python would search every object of every library for cycles as it exits.
+    atexit.register(gc.freeze)
     # polars reads this as it loads, and then hands freed memory back a second sooner.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
     if threading.current_thread() is threading.main_thread():

@@ -10,6 +10,7 @@ import io
 import os
 import secrets
 import shutil
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ from kg2tax.errors import OutputError, UsageError
 from kg2tax.export.format_1 import is_whole_export
 from kg2tax.export.serialising import SYNTAXES, serialised
 from kg2tax.sources.options import PathName
+from kg2tax.threads import on_threads
 
 # The extensions of one kind of output, each with the text that carries its checksum.
 FileKind: TypeAlias = Mapping[str, str]
@@ -142,9 +144,13 @@ def _write(path: Path, kind: FileKind, chunks: Iterable[bytes]) -> None:
     trailer, checksum = kind[path.suffix.lower()], hashlib.sha256()
     try:
         with _replacing(path) as output:
-            for chunk in chunks:
+
+            def store(chunk: bytes) -> None:
                 checksum.update(chunk)
                 output.write(chunk)
+                _start_writing_out(output)
+
+            deque(on_threads(store, chunks, most=1), maxlen=0)
             if trailer:
                 output.write((trailer % checksum.hexdigest()).encode())
             if kind is RDF and path.exists() and _needs_backup(path):
@@ -154,6 +160,12 @@ def _write(path: Path, kind: FileKind, chunks: Iterable[bytes]) -> None:
                 output.write(f"{checksum.hexdigest()}\n".encode())
     except OSError as error:
         raise _cannot_write(path, error.strerror or str(error)) from error
+
+
+def _start_writing_out(output: IO[bytes]) -> None:
+    """Keeps the disk busy before the final sync, and a large result out of the page cache."""
+    if hasattr(os, "posix_fadvise"):
+        os.posix_fadvise(output.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 @contextmanager

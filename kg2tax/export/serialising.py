@@ -15,6 +15,7 @@ from pyoxigraph import RdfFormat
 from kg2tax.errors import OutputError
 from kg2tax.model import Term
 from kg2tax.rdf.vocabulary import PREFIXES, TYPE, XSD
+from kg2tax.threads import on_threads
 
 SYNTAXES = {
     ".owl": RdfFormat.RDF_XML,
@@ -46,16 +47,16 @@ def serialised(blocks: Iterable[pl.DataFrame], syntax: RdfFormat) -> Iterator[by
     """A document, piece by piece. JSON-LD's array is left open for a last node."""
     blocks = (block for block in blocks if len(block))
     if syntax == RdfFormat.N_TRIPLES:
-        yield from (as_ntriples([block]) for block in blocks)
+        yield from on_threads(as_ntriples, ([block] for block in blocks))
     elif syntax == RdfFormat.TURTLE:
         yield "".join(
             f"@prefix {name}: <{iri}> .\n" for name, iri in DECLARED_PREFIXES.items()
         ).encode()
-        yield from map(_turtle, blocks)
+        yield from on_threads(_turtle, blocks)
     elif syntax == RdfFormat.RDF_XML:
         prefixes = "".join(f'\n\txmlns:{name}="{iri}"' for name, iri in DECLARED_PREFIXES.items())
         yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{prefixes}>\n'.encode()
-        yield from map(_rdf_xml, blocks)
+        yield from on_threads(_rdf_xml, blocks)
         yield b"</rdf:RDF>"
     else:
         yield b"[\n"

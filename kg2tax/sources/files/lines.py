@@ -19,7 +19,7 @@ from kg2tax.model import Term
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RDF, XSD
 from kg2tax.sources.files.limits import rest_of_line
 
-BLOCK_BYTES = 6 << 20
+BLOCK_BYTES = 4 << 20
 _BLOCK_QUADS = 40_000
 # On less text, the parser is done before the regular expressions are set up.
 _FEW_BYTES = 20_000

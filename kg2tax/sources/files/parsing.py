@@ -3,12 +3,11 @@
 import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import polars as pl
 import pyoxigraph
@@ -23,10 +22,8 @@ from kg2tax.sources.files.json_ld import Contexts, json_ld_quads
 from kg2tax.sources.files.limits import guarded, too_deep, too_long, triple_term_guard
 from kg2tax.sources.files.lines import Block, cause_of, check_lines, line_chunks, quad_chunks
 from kg2tax.sources.files.owl import functional_lines
+from kg2tax.threads import on_threads
 
-Result = TypeVar("Result")
-
-_MOST_THREADS = 4
 _ONLY_LINES = re.compile(rb"(?:#.*\n)*(?:[<_]\S+ <.*\.\r?\n){3}")
 # TriG includes Turtle.
 _GRAMMARS = {Syntax.TURTLE: pyoxigraph.RdfFormat.TRIG, Syntax.N3: pyoxigraph.RdfFormat.N3}
@@ -65,7 +62,8 @@ def read_blocks(
         work = partial(_block, scan=scan, scope=f"{number}m{member}", syntax=document.syntax)
         lines_before = 0
         with _explained(document):
-            for block, census in _on_threads(work, _chunks(document, scan.contexts, limit)):
+            chunks = _chunks(document, scan.contexts, limit)
+            for block, census in on_threads(work, chunks, pl.thread_pool_size()):
                 for bad in block.bad_lines:
                     flaw = Flaw(number, member, start, lines_before + bad.number, bad)
                     census.flaws.setdefault(bad.predicate, flaw)
@@ -137,23 +135,6 @@ def _block(chunk: bytes, scan: Scan, scope: str, syntax: Syntax) -> tuple[Block,
         block = replace(block, quads=block.quads.filter(g=""))
     quads, census = scoped(block, scope)
     return replace(block, quads=scan.keep(quads)), census
-
-
-def _on_threads(work: Callable[[bytes], Result], chunks: Iterator[bytes]) -> Iterator[Result]:
-    """A few at once, as polars works outside the interpreter's lock."""
-    first = list(islice(chunks, 2))
-    if len(first) < 2:
-        yield from map(work, first)
-        return
-    threads = min(pl.thread_pool_size(), _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Result]] = deque()
-        for chunk in chain(first, chunks):
-            running.append(pool.submit(work, chunk))
-            if len(running) > threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
 
 
 def _enter(document: Document, start: int) -> int:
