@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kg2tax.model import Counts, Floats, Ints, Mask
@@ -38,9 +39,21 @@ def row_of_entries(matrix: "csr_array[Any]") -> Ints:
 
 def row_blocks(matrix: Counts, entries: int | None = None) -> Iterator[tuple[int, int]]:
     """Ranges of rows that hold about so many entries each, by default `BLOCK`."""
-    step = entries or BLOCK
-    cuts = np.searchsorted(matrix.indptr, np.arange(step, matrix.nnz, step))
-    return pairwise(sorted({0, *cuts.tolist(), matrix.shape[0]}))
+    return _cut(matrix.indptr, entries or BLOCK)
+
+
+def blocks_of_work(work: Ints, step: int) -> Iterator[tuple[int, int]]:
+    """Ranges of items whose work adds up to about `step` each.
+
+    >>> list(blocks_of_work(np.array([2, 2, 9, 1]), 4))
+    [(0, 2), (2, 3), (3, 4)]
+    """
+    return _cut(np.append(0, np.cumsum(work)), step)
+
+
+def _cut(totals: NDArray[np.integer], step: int) -> Iterator[tuple[int, int]]:
+    cuts = np.searchsorted(totals, np.arange(step, totals[-1], step))
+    return pairwise(sorted({0, *cuts.tolist(), len(totals) - 1}))
 
 
 def run_starts(keys: Ints) -> Mask:
@@ -86,6 +99,17 @@ def best_of_runs(keys: Ints, *scores: Floats | Ints) -> Ints:
         tied = values == np.repeat(highest, np.diff(starts, append=len(keys)))
         places, keys = places[tied], keys[tied]
     return places[run_starts(keys)]
+
+
+def inverse(order: Ints) -> Ints:
+    """The place of each number in a permutation.
+
+    >>> inverse(np.array([2, 0, 1])).tolist()
+    [1, 2, 0]
+    """
+    places = np.empty(len(order), dtype=np.int64)
+    places[order] = np.arange(len(order))
+    return places
 
 
 def scrambled(size: int) -> Ints:

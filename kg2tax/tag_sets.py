@@ -27,11 +27,6 @@ def widened(matrix: Counts, columns: int, rows: int = 0) -> Counts:
     return csr_array((matrix.data, matrix.indices, indptr), shape=(len(indptr) - 1, columns))
 
 
-def supports(cooccurrence: Counts, child: Ints, parent: Ints) -> Ints:
-    """The subjects that each child shares with its parent."""
-    return np.asarray(cooccurrence[child, parent] if len(child) else [], dtype=np.int64)
-
-
 def collect_tag_sets(
     tags: Sequence[Tag], rows: Counts, weights: Ints, min_support: int = 1
 ) -> tuple[TagSets, Ints]:

@@ -21,13 +21,15 @@ def test_filling_in_ancestors_puts_every_tag_inside_those_above_it(seed):
     observed = graph.observed()
     child, parent = graph.above.nonzero()
     assert len(child)
-    assert (observed.cooccurrence[child, parent] == graph.counts[child]).all()
+    assert (observed.cooccurrence.supports(child, parent) == graph.counts[child]).all()
 
 
 def test_unrelated_tags_do_not_look_like_stated_ancestors():
     rng = np.random.default_rng(0)
     observed = [simulations.unrelated(rng).observed() for _ in range(20)]
-    stated = [habits_of(each.tag_sets, each.cooccurrence).ancestors_stated for each in observed]
+    stated = [
+        habits_of(each.tag_sets, each.cooccurrence.whole).ancestors_stated for each in observed
+    ]
     assert np.mean(np.array(stated) >= 0.5) <= 0.1
 
 

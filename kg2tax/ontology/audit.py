@@ -75,7 +75,7 @@ def audit_ontology(evidence: Evidence, scored: ScoredEdges, instances: Counts) -
         *_cycles(asserted),
         *(Flag("deprecated", "warning", node) for node in retired),
         *_flags("missing", new, pressing, "warning", *found),
-        *_same_instances(evidence.cooccurrence, counts, asserted),
+        *_same_instances(evidence.cooccurrence.matrix, counts, asserted),
         *_flags("missing_type", untyped, evidence.share >= NEARLY_ALL, "warning", *edges),
         *_flags("missing_type", gaps, ~gaps, "warning", *found),
         *(Flag("unused", "info", node) for node in unused),

@@ -10,15 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
-from kg2tax.model import Counts, Floats, Ints, Mask, TagSets
+from kg2tax.model import Floats, Ints, Mask, TagSets
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.segments import row_of_entries
-from kg2tax.tag_sets import supports
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
+from kg2tax.taxonomy.habits import NEARLY_ALL, WELL_ATTESTED
 
-# Fewer subjects than this can make a warning, but not an error.
-WELL_ATTESTED = 5
-NEARLY_ALL = 0.9
 _CONTRADICTED = 0.25
 # The share of its other axioms that a graph must bear out, for an absent parent to be an error.
 _HABIT = 0.7
@@ -34,14 +32,14 @@ class Evidence:
     """One entry for each asserted axiom from a tag to a nearest tag above it."""
 
     tag_sets: TagSets
-    cooccurrence: Counts
+    cooccurrence: Cooccurrence
     asserted: IndexedAxioms
     child: Ints
     parent: Ints
 
     @cached_property
     def shared(self) -> Ints:
-        return supports(self.cooccurrence, self.child, self.parent)
+        return self.cooccurrence.supports(self.child, self.parent)
 
     @cached_property
     def share(self) -> Floats:
@@ -94,7 +92,7 @@ class Evidence:
     @cached_property
     def _containment(self) -> tuple[Ints, Ints]:
         """The tags that lie nearly inside a larger one, and that one."""
-        counts, pairs = self.tag_sets.counts, self.cooccurrence
+        counts, pairs = self.tag_sets.counts, self.cooccurrence.matrix
         low, high = row_of_entries(pairs), pairs.indices.astype(np.int64)
         inside = (pairs.data >= NEARLY_ALL * counts[low]) & (counts[high] > counts[low])
         inside &= counts[low] > 1

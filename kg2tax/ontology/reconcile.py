@@ -11,7 +11,7 @@ from kg2tax.dag import taxonomy_of, transitive_reduction
 from kg2tax.model import Basis, Counts, Ints, Taxonomy
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
 from kg2tax.ontology.indexed import Edge, IndexedAxioms, ends, nothing_asserted
-from kg2tax.tag_sets import supports
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
 # The data bears an edge out when at least this share of the child's subjects has the parent.
 BORNE_OUT = 0.5
@@ -28,7 +28,10 @@ class Constraints:
 
 
 def reconcile(
-    induced: Taxonomy, cooccurrence: Counts, rules: Constraints, withheld: Collection[Edge] = ()
+    induced: Taxonomy,
+    cooccurrence: Cooccurrence,
+    rules: Constraints,
+    withheld: Collection[Edge] = (),
 ) -> tuple[Taxonomy, list[Conflict]]:
     """The taxonomy to write, and the induced edges that the ontology or a decision rules out.
 
@@ -68,7 +71,7 @@ def reconcile(
     placed = {child for child, _ in compress(firm, ~asserted.entails(*ends(firm)))}
     given = _pairs(*asserted.edges_between(induced.size))
     reverse = confidences(cooccurrence, [edge[::-1] for edge in given])
-    likely, subjects = {*basis, *withheld}, cooccurrence.diagonal()
+    likely, subjects = {*basis, *withheld}, cooccurrence.subjects(np.arange(induced.size))
     joining = [
         edge
         for edge, share, back in zip(given, confidences(cooccurrence, given), reverse, strict=True)
@@ -82,11 +85,9 @@ def reconcile(
     return _tidied(induced, kept, cooccurrence, rules), reported or []
 
 
-def confidences(cooccurrence: Counts, edges: Collection[Edge]) -> list[float]:
+def confidences(cooccurrence: Cooccurrence, edges: Collection[Edge]) -> list[float]:
     child, parent = ends(edges)
-    return list(
-        supports(cooccurrence, child, parent) / np.maximum(cooccurrence.diagonal()[child], 1)
-    )
+    return list(cooccurrence.supports(child, parent) / np.maximum(cooccurrence.subjects(child), 1))
 
 
 def _pairs(child: Ints, parent: Ints) -> list[Edge]:
@@ -94,12 +95,12 @@ def _pairs(child: Ints, parent: Ints) -> list[Edge]:
 
 
 def admit(
-    candidates: list[Edge], kept: list[Edge], cooccurrence: Counts, rules: Constraints
+    candidates: list[Edge], kept: list[Edge], cooccurrence: Cooccurrence, rules: Constraints
 ) -> tuple[set[Edge], list[Conflict]]:
     """Where edges conflict only in combination, the best attested one wins."""
     child, parent = ends(candidates)
     shares = np.array(confidences(cooccurrence, candidates))
-    order = np.lexsort((-supports(cooccurrence, child, parent), -shares))
+    order = np.lexsort((-cooccurrence.supports(child, parent), -shares))
     edges = [
         candidates[place]
         for place in order[shares[order] >= rules.min_confidence]
@@ -118,7 +119,7 @@ def admit(
 
 
 def _tidied(
-    induced: Taxonomy, kept: dict[Edge, int], cooccurrence: Counts, rules: Constraints
+    induced: Taxonomy, kept: dict[Edge, int], cooccurrence: Cooccurrence, rules: Constraints
 ) -> Taxonomy:
     child, parent = ends(kept)
     basis = np.fromiter(kept.values(), dtype=np.int64, count=len(kept))
@@ -130,7 +131,7 @@ def _tidied(
         wanted[places[np.unique(child[places], return_index=True)[1]]] = True
     child, parent = child[wanted], parent[wanted]
     result = taxonomy_of(
-        induced.size, child, parent, supports(cooccurrence, child, parent), basis[wanted]
+        induced.size, child, parent, cooccurrence.supports(child, parent), basis[wanted]
     )
 
     # The ontology or a decision may have settled what counts and names could not.

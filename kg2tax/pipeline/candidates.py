@@ -12,7 +12,6 @@ from kg2tax.ontology.indexed import Edge, ends
 from kg2tax.pipeline.constraints import is_among
 from kg2tax.pipeline.reasons import objection, reason
 from kg2tax.pipeline.stages import ReconciledTaxonomy
-from kg2tax.tag_sets import supports, widened
 
 EVIDENCE = [basis.name.lower() for basis in Basis if basis != Basis.DECISION]
 # What is worth a reviewer's time: a class's best candidate from here, and any other from there.
@@ -58,7 +57,7 @@ def candidate_table(
     }
     child, parent = ends([*objections, *result.rules.rejected, *asked])
     further = pl.DataFrame({"child": child, "parent": parent}).with_columns(
-        support=supports(widened(result.dataset.cooccurrence, size, size), child, parent),
+        support=result.dataset.cooccurrence.supports(child, parent),
         objection=pl.Series(objections.values(), dtype=pl.String).extend_constant(
             None, len(child) - len(objections)
         ),

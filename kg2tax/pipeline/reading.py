@@ -21,7 +21,7 @@ from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_
 from kg2tax.sources.options import PathName, TagOptions, option_files
 from kg2tax.sources.protocol import Source
 from kg2tax.sources.tagging import Tagging, read_tagging
-from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.cooccurrence import Cooccurrence, cooccurrence
 from kg2tax.taxonomy.observations import has_one_type_each
 
 
@@ -86,7 +86,7 @@ class Dataset:
         return terms[:tags] + [term for term in terms[tags:] if term in self.ontology.classes]
 
     @cached_property
-    def cooccurrence(self) -> Counts:
+    def cooccurrence(self) -> Cooccurrence:
         return cooccurrence(self.tag_sets)
 
     @cached_property
@@ -98,10 +98,12 @@ class Dataset:
         rejected = decided_terms(self.decisions, accept=False)
         return index_axioms(self.ontology.without(rejected), naming.terms)
 
-    @property
+    @cached_property
     def instances(self) -> Counts:
         """The tag sets with only those tags that are rdf:type facts."""
         is_type = np.array([tag.predicate == TYPE for tag in self.tag_sets.tags])
+        if is_type.all():
+            return self.tag_sets.sets
         sets = self.tag_sets.sets.copy()
         sets.data *= is_type[sets.indices]
         sets.eliminate_zeros()

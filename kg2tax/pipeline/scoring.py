@@ -22,7 +22,7 @@ _MOST = 0.75
 
 def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
     if settings.alpha is not None:
-        induced = induce_smict(dataset.tag_sets, dataset.cooccurrence, settings.alpha)
+        induced = induce_smict(dataset.tag_sets, dataset.cooccurrence.whole, settings.alpha)
         return without_probabilities(induced)
     scored = score(replace(observations_of(dataset), names=_comparable_names(dataset)))
     # One year or size is never a kind of another, however their subjects overlap.

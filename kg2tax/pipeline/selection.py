@@ -9,7 +9,6 @@ from kg2tax.ontology.reconcile import Constraints, admit
 from kg2tax.pipeline.constraints import check_accepted, decided_edges, is_among
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
-from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.select import select
 
 
@@ -23,13 +22,13 @@ def select_admissible(
     """
     if settings.method == "smict":
         return scored, []
-    rules, size = constraints_of(dataset, settings, dataset.asserted), dataset.asserted.size
+    rules = constraints_of(dataset, settings, dataset.asserted)
     child, parent, outcome = scored.child, scored.parent, scored.outcome.copy()
     confidence = scored.support / dataset.tag_sets.counts[child]
     outcome[confidence < settings.min_confidence] = Outcome.LOW_CONFIDENCE
     outcome[is_among(rules.rejected, child, parent)] = Outcome.REJECTED
     open_rows = ~is_among(rules.accepted, child, parent)
-    cooccurrence, withheld = widened(dataset.cooccurrence, size, size), list[Conflict]()
+    cooccurrence, withheld = dataset.cooccurrence, list[Conflict]()
     while True:
         barred = replace(scored, outcome=outcome)
         chosen = select(barred, settings.min_probability, strict_tree=settings.strict_tree)

@@ -95,8 +95,7 @@ def induce_taxonomy(
         # The selection has seen to it, and the axioms of invented classes have no confidence.
         rules = replace(rules, min_confidence=0)
     refused = [(conflict.child, conflict.parent) for conflict in withheld]
-    cooccurrence = widened(dataset.cooccurrence, size, size)
-    taxonomy, conflicts = reconcile(induced, cooccurrence, rules, refused)
+    taxonomy, conflicts = reconcile(induced, dataset.cooccurrence, rules, refused)
     return ReconciledTaxonomy(
         dataset, settings, naming, extended.minted, rules, scored, taxonomy, withheld + conflicts
     )

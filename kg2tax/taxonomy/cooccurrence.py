@@ -1,56 +1,154 @@
 """Counts the subjects that each pair of tags shares."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from kg2tax.errors import LimitError
 from kg2tax.model import Counts, Ints, TagSets
-from kg2tax.segments import row_of_entries, spans
+from kg2tax.segments import blocks_of_work, row_of_entries, spans
+from kg2tax.tag_sets import widened
+from kg2tax.taxonomy.witnesses import sets_by_second_tag
+from kg2tax.threads import on_threads
 
-# Ordered pairs of tags that share a subject. Each takes 12 bytes.
+# Ordered pairs of tags that share a subject. Each takes 12 bytes, if all are held.
 MAX_PAIRS = 250_000_000
 _SAMPLED_TAGS = 128
 _MANY_PAIRS, _MOST_PARTNERS, _FAINT = 8_000_000, 100, 0.1
 # Sorting the sets pays once a plain product would add to the average pair this many times.
 _REPEATS_WORTH_SHARING = 200
+# Adding into a full table is quicker than a sparse product, up to this many cells for each pair.
+_CELLS_PER_PAIR = 8
+_STEPS_AT_ONCE = 1 << 21
 
 
-def cooccurrence(tag_sets: TagSets) -> Counts:
-    """A symmetric matrix of shared subjects, with each tag's own count on the diagonal.
+@dataclass(frozen=True)
+class Cooccurrence:
+    """Where very many tags meet, it holds only the pairs that could be a child and its parent."""
 
-    Indices within a row are in no particular order. Raises `LimitError`, before the matrix is
-    allocated, if it would hold more than `MAX_PAIRS` entries.
-    """
-    sets = _with_values(tag_sets.sets, tag_sets.sets.data)
-    lengths = np.diff(sets.indptr).astype(np.int64)
-    additions = np.asarray(sets.T @ lengths)
-    most_partners = np.minimum(additions, sets.shape[1])
-    if most_partners.sum() > MAX_PAIRS:
-        _require_fit(sets, most_partners)
-    if additions.sum() > _REPEATS_WORTH_SHARING * max(most_partners.sum(), sets.nnz):
-        return _through_shared_prefixes(sets, tag_sets.weights, tag_sets.counts)
-    return _with_values(sets, np.repeat(tag_sets.weights, lengths)).T.tocsr() @ sets
+    tag_sets: TagSets
+    # From each tag to itself, and at least to all that hold a tenth of its subjects. Indices
+    # within a row are in no particular order.
+    matrix: Counts
+    partners: Ints  # per tag: how many tags it meets, itself included
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return bool(self.matrix.nnz == self.partners.sum())
+
+    @cached_property
+    def whole(self) -> Counts:
+        """The symmetric matrix of all pairs."""
+        return self.matrix if self.is_whole else _product(self.tag_sets)
+
+    def subjects(self, classes: Ints) -> Ints:
+        """Classes past the tags have none."""
+        counts = self.tag_sets.counts
+        return np.where(classes < len(counts), counts.take(classes, mode="clip"), 0)
+
+    def supports(self, child: Ints, parent: Ints) -> Ints:
+        """The subjects that each child shares with its parent."""
+        if not len(child):
+            return np.zeros(0, dtype=np.int64)
+        tags, sets = len(self.partners), self.tag_sets.sets
+        size = max(tags, child.max() + 1, parent.max() + 1)
+        shared = np.asarray(widened(self.matrix, size, size)[child, parent], dtype=np.int64)
+        if not self.is_whole:
+            faint = np.flatnonzero((shared == 0) & (np.maximum(child, parent) < tags))
+            ends = np.array([child[faint], parent[faint]])
+            smaller_first = np.take_along_axis(ends, self.subjects(ends).argsort(axis=0), axis=0)
+            pair, rows = sets_by_second_tag(sets, *smaller_first, present=True)
+            np.add.at(shared, faint[pair], self.tag_sets.weights[rows])
+        return shared
+
+    def main_overlaps(self) -> Counts:
+        """Of very many pairs, only the tags that hold most of each tag, the smallest first."""
+        matrix, counts = self.matrix, self.tag_sets.counts
+        if matrix.nnz <= _many_pairs(len(counts)) and self.is_whole:
+            return matrix
+        size, rank = len(counts), np.argsort(np.argsort(counts, kind="stable"))
+        kept = []
+        for tag, (start, stop) in enumerate(pairwise(matrix.indptr.tolist())):
+            places = start + np.flatnonzero(matrix.data[start:stop] >= _FAINT * counts[tag])
+            if len(places) > _MOST_PARTNERS:
+                partners = matrix.indices[places]
+                worth = (matrix.data[places] + (partners == tag)) * size - rank[partners]
+                places = places[np.argpartition(-worth, _MOST_PARTNERS)[:_MOST_PARTNERS]]
+            kept.append(places)
+        places, indptr = np.concatenate(kept), np.cumsum([0, *map(len, kept)])
+        return csr_array((matrix.data[places], matrix.indices[places], indptr), (size, size))
 
 
-def main_overlaps(cooccurrence: Counts, counts: Ints) -> Counts:
-    """A very large matrix keeps only the tags that hold most of each tag, the smallest first."""
-    if cooccurrence.nnz <= max(_MANY_PAIRS, _MOST_PARTNERS * len(counts)):
-        return cooccurrence
-    size, rank = len(counts), np.argsort(np.argsort(counts, kind="stable"))
-    kept = []
-    for tag, (start, stop) in enumerate(pairwise(cooccurrence.indptr.tolist())):
-        places = start + np.flatnonzero(cooccurrence.data[start:stop] >= _FAINT * counts[tag])
-        if len(places) > _MOST_PARTNERS:
-            partners = cooccurrence.indices[places]
-            worth = (cooccurrence.data[places] + (partners == tag)) * size - rank[partners]
-            places = places[np.argpartition(-worth, _MOST_PARTNERS)[:_MOST_PARTNERS]]
-        kept.append(places)
-    places, indptr = np.concatenate(kept), np.cumsum([0, *map(len, kept)])
-    return csr_array(
-        (cooccurrence.data[places], cooccurrence.indices[places], indptr), (size, size)
-    )
+def cooccurrence(tag_sets: TagSets) -> Cooccurrence:
+    """Raises `LimitError`, before it counts, if over `MAX_PAIRS` pairs of tags share a subject."""
+    sets, size = _with_values(tag_sets.sets, tag_sets.sets.data), len(tag_sets.tags)
+    additions = np.asarray(sets.T @ np.diff(sets.indptr).astype(np.int64))
+    most_partners = np.minimum(additions, size)
+    pairs = bound = int(most_partners.sum())
+    if bound > min(2 * _many_pairs(size), MAX_PAIRS):
+        pairs = _estimated_pairs(sets, most_partners)
+    if pairs > MAX_PAIRS:
+        raise LimitError(
+            f"About {pairs:,} pairs of the {size:,} tags share a subject, and the limit is "
+            f"{MAX_PAIRS:,}.",
+            "Leave out rare tags with a higher `min_support`.",
+            limit=MAX_PAIRS,
+        )
+    if additions.sum() > _REPEATS_WORTH_SHARING * max(bound, sets.nnz):
+        matrix = _through_shared_prefixes(sets, tag_sets.weights, tag_sets.counts)
+    elif pairs > 2 * _many_pairs(size):
+        return _without_faint(tag_sets, additions, size * size <= _CELLS_PER_PAIR * pairs)
+    else:
+        matrix = _product(tag_sets)
+    return Cooccurrence(tag_sets, matrix, np.diff(matrix.indptr).astype(np.int64))
+
+
+def _many_pairs(tags: int) -> int:
+    return max(_MANY_PAIRS, _MOST_PARTNERS * tags)
+
+
+def _weighted(tag_sets: TagSets) -> Counts:
+    sets = tag_sets.sets
+    return _with_values(sets, np.repeat(tag_sets.weights, np.diff(sets.indptr)))
+
+
+def _product(tag_sets: TagSets) -> Counts:
+    return _weighted(tag_sets).T.tocsr() @ _with_values(tag_sets.sets, tag_sets.sets.data)
+
+
+def _without_faint(tag_sets: TagSets, additions: Ints, is_dense: bool) -> Cooccurrence:
+    """Counts the pairs of a few tags at a time, and keeps those that are not faint."""
+    size, narrowest = len(additions), np.min_scalar_type(tag_sets.counts.max())
+    weighted = _weighted(tag_sets).astype(narrowest)
+    by_tag = weighted.astype(np.bool_).T.tocsr()
+    least = np.ceil(_FAINT * tag_sets.counts).astype(narrowest)
+
+    def counted(rows: tuple[int, int]) -> tuple[Counts, Ints]:
+        of_tags, needed = by_tag[slice(*rows)], least[slice(*rows)]
+        if is_dense:
+            # Laid end to end, a tag's sets are a row with repeats, which a full table adds up.
+            met = weighted[of_tags.indices]
+            repeats = csr_array(
+                (met.data, met.indices, met.indptr[of_tags.indptr]), (len(needed), size)
+            )
+            table = repeats.toarray()
+            kept = np.flatnonzero(table >= needed[:, np.newaxis])
+            shared, places = table.ravel()[kept], np.divmod(kept, size)
+            partners = np.array(list(map(np.count_nonzero, table)))
+        else:
+            pairs = of_tags @ weighted
+            row, partners = row_of_entries(pairs), np.diff(pairs.indptr)
+            kept = np.flatnonzero(pairs.data >= needed[row])
+            shared, places = pairs.data[kept], (row[kept], pairs.indices[kept])
+        block = csr_array((shared, places), (len(needed), size))
+        return _with_values(block, block.data.astype(np.int64)), partners
+
+    blocks = blocks_of_work(additions + size * is_dense, _STEPS_AT_ONCE)
+    matrices, partners = zip(*on_threads(counted, blocks), strict=True)
+    return Cooccurrence(tag_sets, vstack(matrices, "csr"), np.concatenate(partners, dtype=np.int64))
 
 
 def _with_values(pattern: Counts, values: Ints) -> Counts:
@@ -61,20 +159,13 @@ def _with_values(pattern: Counts, values: Ints) -> Counts:
     return csr_array((values, indices, indptr), shape=pattern.shape)
 
 
-def _require_fit(sets: Counts, most_partners: Ints) -> None:
+def _estimated_pairs(sets: Counts, most_partners: Ints) -> int:
     """The bound is loose where sets overlap, so measure how loose on evenly spread tags."""
     bounds = np.cumsum(most_partners)
     marks = (np.arange(_SAMPLED_TAGS) + 0.5) * bounds[-1] / _SAMPLED_TAGS
     sample = np.searchsorted(bounds, marks)
     partners = np.diff((sets[:, sample].T.tocsr() @ sets).indptr)
-    pairs = int(bounds[-1] * np.mean(partners / most_partners[sample]))
-    if pairs > MAX_PAIRS:
-        raise LimitError(
-            f"About {pairs:,} pairs of the {sets.shape[1]:,} tags share a subject, and the limit "
-            f"is {MAX_PAIRS:,}.",
-            "Leave out rare tags with a higher `min_support`.",
-            limit=MAX_PAIRS,
-        )
+    return int(bounds[-1] * np.mean(partners / most_partners[sample]))
 
 
 def _through_shared_prefixes(sets: Counts, weights: Ints, counts: Ints) -> Counts:

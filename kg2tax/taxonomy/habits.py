@@ -11,6 +11,7 @@ from kg2tax.model import Counts, Floats, Ints, Mask, TagSets
 from kg2tax.segments import row_blocks
 from kg2tax.taxonomy.pairs import edges_of
 
+# Fewer subjects than this show no habit, and can make a warning in an audit but not an error.
 WELL_ATTESTED = 5
 NEARLY_ALL = 0.9
 # To count as inside a tag, another must beat chance by these log odds, and both its size and

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kg2tax.model import Counts, Ints, Mask, PropertyUse, TagSets
+from kg2tax.model import Ints, Mask, PropertyUse, TagSets
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
 
 def _no_edges() -> Ints:
@@ -17,7 +18,7 @@ class Observations:
     """Classes are numbered as the tags, and then an ontology's classes that are no tag."""
 
     tag_sets: TagSets
-    cooccurrence: Counts
+    cooccurrence: Cooccurrence
     names: Sequence[str]  # of every class: its label, or else its local name
     properties: PropertyUse | None = None  # read only where `has_one_type_each` holds
     # Rows of a child and a parent. Known are the ontology's axioms; the others are decisions.

@@ -8,7 +8,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from kg2tax.model import Basis, Mask, Outcome, ScoredEdges, Taxonomy
-from kg2tax.tag_sets import supports, widened
 from kg2tax.taxonomy import feedback, stated, weights
 from kg2tax.taxonomy.estimates import Estimates, joined
 from kg2tax.taxonomy.evidence.meaning import english_for
@@ -58,7 +57,7 @@ def _scored(observed: Observations) -> ScoredEdges:
         overlap.size,
         found.child,
         found.parent,
-        supports(widened(observed.cooccurrence, overlap.size), found.child, found.parent),
+        observed.cooccurrence.supports(found.child, found.parent),
         # Nothing that is induced is certain, however it is rounded.
         np.minimum(found.probability, 0.999).round(_DECIMALS),
         found.direct.round(_DECIMALS),

@@ -29,7 +29,7 @@ def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = DEFAULT_ALP
     """The tree that the published method gives, with `alpha` as the decay along a path."""
     counts = tag_sets.counts
     size = len(counts)
-    order = np.lexsort((scrambled(size), -generality(counts, together)))
+    order = np.lexsort((scrambled(size), -generality(tag_sets)))
     rank = np.argsort(order)
     parents = np.full(size, TOP, dtype=np.int64)
     support = np.zeros(size, dtype=np.int64)
@@ -59,11 +59,10 @@ def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = DEFAULT_ALP
     return taxonomy_of(size, child, parents[child], support[child], basis)
 
 
-def generality(counts: Ints, together: Counts) -> Floats:
+def generality(tag_sets: TagSets) -> Floats:
     """For each tag, the shares of all other tags' subjects that it covers, summed."""
-    sums, share_of_one = np.zeros(len(counts)), 1 / counts
-    for start, stop in row_blocks(together):
-        sums[start:stop] = np.asarray(together[start:stop] @ share_of_one)
+    shares = np.asarray(tag_sets.sets @ (1 / tag_sets.counts))
+    sums = np.asarray(tag_sets.sets.T @ (shares * tag_sets.weights))
     return (sums - 1).round(_DECIMALS)
 
 

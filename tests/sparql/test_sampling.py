@@ -55,7 +55,7 @@ def axioms(result):
 def shared(reading):
     """How many subjects each pair of tags has, by their names."""
     names = [local_name(tag.value) for tag in reading.tag_sets.tags]
-    counts = cooccurrence(reading.tag_sets).toarray()
+    counts = cooccurrence(reading.tag_sets).whole.toarray()
     return {(a, b): counts[i, j] for i, a in enumerate(names) for j, b in enumerate(names)}
 
 

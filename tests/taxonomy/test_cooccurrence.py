@@ -4,7 +4,14 @@ import pytest
 from kg2tax.errors import LimitError
 from kg2tax.taxonomy import cooccurrence as module
 from kg2tax.taxonomy.cooccurrence import cooccurrence
-from tests.taxonomy.graphs import messy_subjects, tag_sets_of
+from kg2tax.taxonomy.counts import fit_counts
+from tests.taxonomy.graphs import (
+    messy_subjects,
+    named_edges,
+    random_subjects,
+    random_tree,
+    tag_sets_of,
+)
 
 
 @pytest.mark.parametrize("repeats", [0, 10**9], ids=["shared prefixes", "plain product"])
@@ -14,10 +21,37 @@ def test_counts_the_subjects_with_both_tags(repeats, monkeypatch):
         subjects = [*messy_subjects(seed), set()]
         tag_sets, names = tag_sets_of(subjects)
         expected = [[sum({a, b} <= tags for tags in subjects) for b in names] for a in names]
-        together = cooccurrence(tag_sets)
+        together = cooccurrence(tag_sets).whole
         assert together.dtype == np.int64
         assert together.toarray().tolist() == expected
         assert together.nnz == np.count_nonzero(expected)
+
+
+@pytest.mark.parametrize("cells", [0, 10**9], ids=["sparse", "full table"])
+def test_leaving_out_faint_pairs_changes_no_support_and_no_parent(cells, monkeypatch):
+    left_out = 0
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        subjects = random_subjects(rng, random_tree(rng, 40), 40, 600, topics=2)
+        tag_sets, names = tag_sets_of(subjects)
+        whole = cooccurrence(tag_sets)
+        with monkeypatch.context() as patched:
+            patched.setattr(module, "_many_pairs", lambda tags: 0)
+            patched.setattr(module, "_CELLS_PER_PAIR", cells)
+            patched.setattr(module, "_STEPS_AT_ONCE", 3000)
+            thinned = cooccurrence(tag_sets)
+        left_out += whole.matrix.nnz - thinned.matrix.nnz
+
+        # With one class that is no tag.
+        expected = np.pad(whole.matrix.toarray(), (0, 1))
+        child, parent = np.indices(expected.shape).reshape(2, -1)
+        assert thinned.supports(child, parent).tolist() == expected.ravel().tolist()
+        assert thinned.partners.tolist() == whole.partners.tolist()
+        assert (thinned.whole != whole.matrix).nnz == 0
+        first, second = (fit_counts(tag_sets, each, names) for each in (whole, thinned))
+        assert named_edges(first.taxonomy, names) == named_edges(second.taxonomy, names)
+        assert first.ordering.crossed.tolist() == second.ordering.crossed.tolist()
+    assert left_out > 1000
 
 
 def test_refuses_a_job_that_cannot_fit_and_names_the_remedy():
@@ -36,4 +70,4 @@ def test_accepts_a_job_that_only_the_loose_bound_would_refuse(monkeypatch):
         ]
     )
     monkeypatch.setattr(module, "MAX_PAIRS", 5000)
-    assert cooccurrence(tag_sets).nnz == 4000
+    assert cooccurrence(tag_sets).whole.nnz == 4000

@@ -132,7 +132,7 @@ def test_overlapping_siblings_are_not_nested_by_chance():
         {"Film", *(f"g{n}" for n in np.flatnonzero(rng.random(40) < rates))} for _ in range(100)
     ]
     tag_sets, names = tag_sets_of(films + typed(Person=100))
-    together = cooccurrence(tag_sets)
+    together = cooccurrence(tag_sets).whole
 
     def nested(taxonomy):
         return sum(parent != "Film" for _, parent in named_edges(taxonomy, names))
@@ -238,7 +238,7 @@ def test_thinning_a_dense_graph_keeps_its_hierarchy_and_exact_supports(monkeypat
     monkeypatch.setattr(pair_counts, "_MANY_PAIRS", 0)
     monkeypatch.setattr(pair_counts, "_MOST_PARTNERS", 12)
     observed = observations_of(subjects)
-    assert pair_counts.main_overlaps(observed.cooccurrence, observed.tag_sets.counts).nnz <= 12 * 60
+    assert observed.cooccurrence.main_overlaps().nnz <= 12 * 60
     thinned, _ = induced(subjects)
     assert named_edges(thinned, names) == named_edges(whole, names)
     assert thinned.support.sum() == whole.support.sum()

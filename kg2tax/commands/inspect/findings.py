@@ -80,5 +80,5 @@ def describe_tags(source: Source, tagging: Tagging, language: str | None) -> Tag
 
 def _ancestors_stated(tag_sets: TagSets) -> bool | None:
     with suppress(LimitError):
-        return habits_of(tag_sets, cooccurrence(tag_sets)).ancestors_stated >= 0.5
+        return habits_of(tag_sets, cooccurrence(tag_sets).main_overlaps()).ancestors_stated >= 0.5
     return None

@@ -14,7 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from kg2tax.dag import taxonomy_of, transitive_reduction
-from kg2tax.model import Basis, Counts, TagSets, Taxonomy
+from kg2tax.model import Basis, TagSets, Taxonomy
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.counts.beliefs import Beliefs, weigh_parents
 from kg2tax.taxonomy.counts.candidates import joined
 from kg2tax.taxonomy.counts.choice import choose_parents
@@ -33,7 +34,7 @@ class CountModel:
     taxonomy: Taxonomy  # its best guess, without cycles or redundant edges
 
 
-def fit_counts(tag_sets: TagSets, cooccurrence: Counts, names: Sequence[str]) -> CountModel:
+def fit_counts(tag_sets: TagSets, cooccurrence: Cooccurrence, names: Sequence[str]) -> CountModel:
     """`names` has each tag's label, or else its local name."""
     size, counts = len(tag_sets.tags), tag_sets.counts
     wording = Names(names)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kg2tax.model import TOP, Counts, Floats, Ints, Mask
+from kg2tax.model import TOP, Floats, Ints, Mask
 from kg2tax.segments import place_in_run, row_blocks, run_starts
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
 # A parent carries at least this share of its child's subjects.
 _LEAST_CONFIDENCE = 0.15
@@ -46,28 +47,31 @@ def joined(*parts: Pairs) -> Pairs:
     return pairs[np.argsort(pairs.child, kind="stable")]
 
 
-def shortlist(counts: Ints, together: Counts, rank: Ints, eligible: Mask) -> tuple[Pairs, Mask]:
+def shortlist(
+    counts: Ints, cooccurrence: Cooccurrence, rank: Ints, eligible: Mask
+) -> tuple[Pairs, Mask]:
     """For each tag, the eligible tags of lower rank that hold it most tightly, tightest first.
 
     Also says which tags are *crossed*: they meet some tag that is neither inside nor around them.
     """
     least = np.ceil(_LEAST_CONFIDENCE * counts).astype(np.int64)
     offered_from = np.where(eligible, rank, len(rank))
-    crossed = np.zeros(len(counts), dtype=np.bool_)
+    together, crossings = cooccurrence.matrix, cooccurrence.partners.copy()
     lift, parts = lift_of(counts), []
     for start, stop in row_blocks(together):
         indptr = together.indptr[start : stop + 1]
         child = np.repeat(np.arange(start, stop), np.diff(indptr))
         partner = together.indices[indptr[0] : indptr[-1]].astype(np.int64)
         shared = together.data[indptr[0] : indptr[-1]]
-        crossing = (shared < counts[child]) & (shared < counts[partner])
-        crossed[start:stop] = np.logical_or.reduceat(crossing, indptr[:-1] - indptr[0])
+        inside = np.flatnonzero(shared == counts[child])
+        inner, outer = child[inside], partner[inside]
+        np.subtract.at(crossings, np.append(inner, outer[counts[outer] > counts[inner]]), 1)
 
         pairs = Pairs(child, partner, shared)[np.flatnonzero(shared >= least[child])]
         pairs = pairs[np.flatnonzero(offered_from[pairs.parent] < rank[pairs.child])]
         pairs = tightest_first(pairs, counts, lift, rank)
         parts.append(pairs[place_in_run(pairs.child) < MOST_CANDIDATES])
-    return joined(*parts), crossed
+    return joined(*parts), crossings > 0
 
 
 def lift_of(counts: Ints) -> Floats:

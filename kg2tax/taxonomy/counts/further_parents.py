@@ -3,7 +3,8 @@
 import numpy as np
 
 from kg2tax.dag import subtree_ranges, tree_levels
-from kg2tax.model import TOP, Counts, TagSets
+from kg2tax.model import TOP, TagSets
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.counts.candidates import Pairs, joined
 from kg2tax.taxonomy.counts.coverage import coverage_of, meetings_of
 from kg2tax.taxonomy.counts.ordering import Ordering
@@ -12,7 +13,9 @@ from kg2tax.taxonomy.counts.ordering import Ordering
 _INTERSECTION_BAR = 0.25
 
 
-def further_parents(tag_sets: TagSets, together: Counts, ordering: Ordering, tree: Pairs) -> Pairs:
+def further_parents(
+    tag_sets: TagSets, together: Cooccurrence, ordering: Ordering, tree: Pairs
+) -> Pairs:
     """Edges to tags that hold all of a child's subjects, and that its first parent does not imply.
 
     The child must account for a share s of the tag's subjects that no other child accounts for.
@@ -40,5 +43,5 @@ def further_parents(tag_sets: TagSets, together: Counts, ordering: Ordering, tre
     pairs, evidence = pairs[plausible], evidence[plausible]
     if not len(pairs):
         return pairs
-    intersection = together[parents[pairs.child], pairs.parent] == pairs.shared
+    intersection = together.supports(parents[pairs.child], pairs.parent) == pairs.shared
     return pairs[(evidence >= 1) | (intersection & (pairs.shared > 2))]

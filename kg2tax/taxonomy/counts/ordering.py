@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kg2tax.model import Counts, Floats, Ints, Mask, TagSets
-from kg2tax.segments import find, run_starts
+from kg2tax.model import Floats, Ints, Mask, TagSets
+from kg2tax.segments import find, inverse, run_starts
 from kg2tax.tag_sets import distinct_rows
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.counts import misses
 from kg2tax.taxonomy.counts.candidates import (
     MOST_CANDIDATES,
@@ -43,7 +44,7 @@ class Ordering:
     turned_by_name: Mask  # tags that a name put below a smaller tag
 
 
-def order_tags(tag_sets: TagSets, together: Counts, names: Names) -> Ordering:
+def order_tags(tag_sets: TagSets, together: Cooccurrence, names: Names) -> Ordering:
     counts = tag_sets.counts
     size = len(counts)
     twin_group = distinct_rows(tag_sets.sets.T.tocsr())[1]
@@ -52,10 +53,8 @@ def order_tags(tag_sets: TagSets, together: Counts, names: Names) -> Ordering:
     spokesman = np.empty(size, dtype=np.int64)
     spokesman[twin_group] = np.arange(size)
     spokesman = spokesman[twin_group]
-    # Twins take their generality from one of them, so that rounding cannot part them.
-    by_counts = (spokesman, -counts, -generality(counts, together)[spokesman])
-
-    rank = np.argsort(np.lexsort((tag_sets.tie_order, *by_counts)))
+    order = np.lexsort((tag_sets.tie_order, spokesman, -counts, -generality(tag_sets)))
+    rank = inverse(order)
     pairs, crossed = shortlist(counts, together, rank, ~crowded | (spokesman == np.arange(size)))
     same = twin_group[pairs.child] == twin_group[pairs.parent]
     pairs, twin_pairs = pairs[~same], pairs[same & ~crowded[pairs.child]]
@@ -70,12 +69,14 @@ def order_tags(tag_sets: TagSets, together: Counts, names: Names) -> Ordering:
     breadth += np.bincount(twin_pairs.parent, extension, size)
     breadth -= np.bincount(twin_pairs.child, extension, size)
     breadth = breadth.round(6)
-    rank = np.argsort(np.lexsort((tag_sets.tie_order, -breadth, *by_counts)))
+    # Twins are neighbours in the order, and change places only with each other.
+    side_by_side = np.cumsum(run_starts(spokesman[order]))
+    rank = inverse(order[np.lexsort((-breadth[order], side_by_side))])
 
     inverted, by_name = _inversions(close, pairs, tightest, counts, names)
     place = rank.astype(np.float64)
     np.minimum.at(place, inverted.child, rank[inverted.parent] - 0.5)
-    rank = np.argsort(np.lexsort((rank, place)))
+    rank = inverse(np.lexsort((rank, place)))
     turned_by_name = np.zeros(size, dtype=np.bool_)
     turned_by_name[by_name] = True
 

@@ -10,7 +10,6 @@ from kg2tax.dag import ancestors
 from kg2tax.model import TOP, Floats, Ints, Mask, TagSets
 from kg2tax.segments import row_blocks
 from kg2tax.tag_sets import widened
-from kg2tax.taxonomy.cooccurrence import main_overlaps
 from kg2tax.taxonomy.counts import fit_counts
 from kg2tax.taxonomy.counts.ordering import LONGEST_CHAIN
 from kg2tax.taxonomy.habits import NEARLY_ALL, WELL_ATTESTED, habits_of
@@ -41,7 +40,7 @@ class Overlap:
         self.model = fit_counts(tag_sets, observed.cooccurrence, observed.names[: self.tags])
         self.counts = self._padded(tag_sets.counts)
         self._seen = self.counts if observed.seen is None else self._padded(observed.seen)
-        both = main_overlaps(observed.cooccurrence, tag_sets.counts)
+        both = observed.cooccurrence.main_overlaps()
         habits = habits_of(tag_sets, both)
         self.ancestors_stated, self._holds = habits.ancestors_stated, self._padded(habits.holds)
         self.stated = self._padded(habits.stated) > 0
