@@ -57,7 +57,10 @@ class TagSets:
         """Ranks that favour no kind of name, and that one more tag does not reshuffle."""
         texts = ((tag.value or tag.predicate).encode(errors="replace") for tag in self.tags)
         digests = np.fromiter(map(zlib.crc32, texts), dtype=np.uint64, count=len(self.tags))
-        return np.argsort(np.argsort(digests * np.uint64(0x9E3779B97F4A7C15), kind="stable"))
+        ranks = np.empty(len(digests), dtype=np.int64)
+        order = np.argsort(digests * np.uint64(0x9E3779B97F4A7C15), kind="stable")
+        ranks[order] = np.arange(len(order))
+        return ranks
 
     @property
     def subject_count(self) -> int:

@@ -56,7 +56,7 @@ def _cut(totals: NDArray[np.integer], step: int) -> Iterator[tuple[int, int]]:
     return pairwise(sorted({0, *cuts.tolist(), len(totals) - 1}))
 
 
-def run_starts(keys: Ints) -> Mask:
+def run_starts(keys: Ints | Floats) -> Mask:
     """Where each run of equal keys begins."""
     starts = np.ones(len(keys), dtype=np.bool_)
     starts[1:] = keys[1:] != keys[:-1]

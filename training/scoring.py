@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import optax
-from scipy.linalg import block_diag
 
 from kg2tax.dag import has_pairs
 from kg2tax.model import Floats, Mask
@@ -175,6 +174,6 @@ def _as_one(members: Sequence[Layers]) -> Layers:
     )
     return [
         (np.hstack(first[0]), np.concatenate(first[1])),
-        *((block_diag(*weights), np.concatenate(biases)) for weights, biases in middle),
+        *((np.stack(weights), np.concatenate(biases)) for weights, biases in middle),
         (np.vstack(last[0]) / len(members), np.mean(last[1], axis=0)),
     ]

@@ -2,18 +2,16 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Final
 
 import numpy as np
 import polars as pl
 
-from kg2tax.model import Term
+from kg2tax.model import Ints, Term
 from kg2tax.rdf.vocabulary import XSD
 from kg2tax.segments import spans
 from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
 _BLOCK_SUBJECTS = 20_000
-_SIDES: Final = ("left", "right")
 
 
 @dataclass(frozen=True)
@@ -56,16 +54,20 @@ class Members:
     facts: pl.DataFrame  # `group`, `p` and `o`
 
     def __len__(self) -> int:
-        sizes = self.subjects["group"].value_counts()
-        return int(self.facts.join(sizes, on="group")["count"].cast(pl.Int64).sum())
+        return int(self._facts_of_group()[self.subjects["group"].to_numpy()].sum())
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         facts = self.facts.sort("group", maintain_order=True)
-        groups, said = facts["group"].to_numpy(), facts.select("p", "o").rechunk()
+        said, sizes = facts.select("p", "o").rechunk(), self._facts_of_group()
+        starts = np.cumsum(sizes) - sizes
         for rows in self.subjects.iter_slices(_BLOCK_SUBJECTS):
-            first, last = (np.searchsorted(groups, rows["group"], side) for side in _SIDES)
-            subjects = rows.select("s")[np.repeat(np.arange(len(rows)), last - first)]
-            yield subjects.hstack(said[spans(first, last - first)])
+            group = rows["group"].to_numpy()
+            subjects = rows.select("s")[np.repeat(np.arange(len(rows)), sizes[group])]
+            yield subjects.hstack(said[spans(starts[group], sizes[group])])
+
+    def _facts_of_group(self) -> Ints:
+        groups = self.subjects["group"].to_numpy().max(initial=0) + 1
+        return np.bincount(self.facts["group"].to_numpy(), minlength=groups)
 
 
 def stated(triples: list[tuple[Term, Term, Term]]) -> pl.DataFrame:

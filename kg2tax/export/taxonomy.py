@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+import numpy as np
 import polars as pl
 
 from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, digest
@@ -19,6 +20,7 @@ from kg2tax.export.sections import (
 from kg2tax.export.serialising import as_ntriples
 from kg2tax.model import TOP, Term
 from kg2tax.ontology.axioms import BROADER
+from kg2tax.ontology.indexed import ends
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.vocabulary import (
     KG2TAX,
@@ -31,6 +33,7 @@ from kg2tax.rdf.vocabulary import (
     TYPE,
     is_reserved,
 )
+from kg2tax.threads import on_threads
 
 IN_CLUSTER = KG2TAX["inCluster"]
 _COUNTS = KG2TAX.all("subjectCount memberCount")
@@ -72,7 +75,7 @@ def taxonomy_document(
     Axioms come before memberships, so that a reader who wants only those can stop early.
     """
     edges = written_edges(hierarchy, style)
-    wanted = hierarchy.classes["term"]
+    wanted = None
     if style.for_merging:
         typed = [] if entailed is None else [entailed["o"].unique()]
         wanted = pl.concat([edges["s"], edges["o"], *typed])
@@ -89,7 +92,7 @@ def taxonomy_document(
     body.append(_described(members, facts, declare=not for_store))
     tables = hierarchy.classes.select("term"), edges.drop("s", "o"), hierarchy.clusters.drop("term")
     pieces = (rows for table in tables for rows in table.iter_slices(100_000))
-    content = digest(*(digest(rows.write_csv(float_precision=4)) for rows in pieces))
+    content = digest(*on_threads(lambda rows: digest(rows.write_csv(float_precision=4)), pieces))
     document = assemble(
         provenance, content, body, for_store=for_store, for_merging=style.for_merging
     )
@@ -150,11 +153,12 @@ def _declared(properties: set[Term], kind: Term) -> pl.DataFrame:
     return stated([(term, TYPE, kind) for term in sorted(properties) if not is_reserved(term)])
 
 
-def _classes(hierarchy: Hierarchy, wanted: pl.Series, style: Style, header: Term) -> list[Part]:
-    classes = hierarchy.classes.with_row_index("row").with_columns(
-        top=~pl.col("row").is_in(hierarchy.edges["child"].cast(pl.UInt32).implode())
-    )
-    classes = classes.filter(pl.col("term").is_in(wanted.implode()))
+def _classes(
+    hierarchy: Hierarchy, wanted: pl.Series | None, style: Style, header: Term
+) -> list[Part]:
+    is_top = np.ones(len(hierarchy.classes), dtype=np.bool_)
+    is_top[hierarchy.edges["child"].to_numpy()] = False
+    classes = hierarchy.classes.with_columns(top=is_top)
     made_for_tag = pl.col("term").str.starts_with(MINTED_CLASS) & (pl.col("predicate") != "")
     annotations = [
         (KG2TAX["subjectCount"], integer_literal(pl.col("subjects"))),
@@ -179,14 +183,14 @@ def _classes(hierarchy: Hierarchy, wanted: pl.Series, style: Style, header: Term
             )
             kind.append((SKOS["inScheme"], pl.lit(scheme)))
             kind.append((SKOS["topConceptOf"], pl.when("top").then(pl.lit(scheme))))
-    written = classes["term"].implode()
-    terms = hierarchy.classes["term"].to_list()
-    twins = [
-        (terms[tag], KG2TAX["unorderedWith"], terms[first])
-        for first, *others in hierarchy.unordered
-        for tag in others
-    ]
-    described = pl.concat([labels, stated(twins)]).filter(pl.col("s").is_in(written))
+    terms = hierarchy.classes["term"]
+    later, firsts = ends([(tag, first) for first, *others in hierarchy.unordered for tag in others])
+    twins = pl.DataFrame({"s": terms[later], "o": terms[firsts]})
+    twins = twins.select("s", p=pl.lit(KG2TAX["unorderedWith"]), o="o")
+    described = pl.concat([labels, twins])
+    if wanted is not None:
+        classes = classes.filter(pl.col("term").is_in(wanted.implode()))
+        described = described.filter(pl.col("s").is_in(wanted.implode()))
     return [*parts, Section(classes, pl.col("term"), kind + annotations, _COUNTS), described]
 
 

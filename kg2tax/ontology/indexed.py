@@ -102,7 +102,8 @@ def index_axioms(axioms: ClassAxioms, first: Sequence[Term]) -> IndexedAxioms:
     """Numbers the classes in `first`, and then the others that the axioms hold."""
     edges = [*axioms.stated, *axioms.implied - axioms.stated]
     mentioned = set(chain.from_iterable((*edges, *axioms.disjoint, *axioms.related)))
-    terms = [*first, *sorted((mentioned | axioms.classes).difference(first))]
+    others = mentioned | axioms.classes
+    terms = [*first, *sorted(others.difference(first) if others else ())]
     size = len(terms)
     number = dict(zip(terms, range(size), strict=True)) if mentioned or axioms.deprecated else {}
     exclusions = [

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, compress
 
 import polars as pl
 
@@ -91,8 +92,8 @@ def name_tags(
     is_iri, is_type = own.str.contains("^<[^<]"), predicates == TYPE
     is_plain = (own != predicates) & (is_type | (not pairs))
     qualified = predicates.filter(~is_plain).unique().to_list()
-    described = pl.concat([own.filter(is_iri), pl.Series(qualified, dtype=pl.String)])
-    labels = read_labels(sources, described.unique().sort().to_list(), language)
+    described = dict.fromkeys(chain(compress(terms, is_iri.to_list()), sorted(qualified)))
+    labels = read_labels(sources, list(described), language)
     best = _best_label_or_term(own, labels)
     names, qualifier = (
         local_names(best).to_list(),

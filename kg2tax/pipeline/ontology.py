@@ -56,6 +56,8 @@ class ExistingOntology:
 
         Raises `InputError` if the files that the user gave name none of the tags.
         """
+        if not self.names and self.triples.is_empty():
+            return read_axioms(self.triples, self.hierarchy_predicate)
         renamed = self.spellings(tags, terms)
         own = pl.Series(terms[: len(tags)], dtype=pl.String)
         if self.names and not _names_any(respelt(self.of_files, renamed), own):

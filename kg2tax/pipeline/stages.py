@@ -18,6 +18,7 @@ from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.selection import constraints_of, select_admissible
 from kg2tax.pipeline.settings import Settings
+from kg2tax.segments import inverse
 from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.clusters import assign_clusters
 from kg2tax.taxonomy.select import written
@@ -59,8 +60,10 @@ class ReconciledTaxonomy:
     def clusters(self) -> Clusters:
         """Subjects count as having the types that the ontology gives, stated or not."""
         sets = self._completed(self.class_sets.sets, (Basis.ONTOLOGY, Basis.DECISION))
-        entailed, by_rarity = replace(self.class_sets, sets=sets), self.settings.method == "auto"
-        return assign_clusters(entailed, self.taxonomy, by_rarity=by_rarity)
+        entailed = self.class_sets
+        if sets is not entailed.sets:
+            entailed = replace(entailed, sets=sets)
+        return assign_clusters(entailed, self.taxonomy, by_rarity=self.settings.method == "auto")
 
     def _completed(self, sets: Counts, bases: tuple[Basis, ...]) -> Counts:
         taxonomy, used = self.taxonomy, np.isin(self.taxonomy.basis, bases)
@@ -77,7 +80,7 @@ def induce_taxonomy(
     induced, naming = extended.taxonomy, extended.naming
 
     order, size = _classes_in_use_first(dataset, induced, naming)
-    asserted, rank = dataset.asserted, np.argsort(order)
+    asserted, rank = dataset.asserted, inverse(order)
     if size > dataset.tag_count or extended.minted:
         terms, names = ([column[at] for at in order] for column in (naming.terms, naming.names))
         naming = replace(naming, terms=terms, names=names)
@@ -119,9 +122,8 @@ def _classes_in_use_first(dataset: Dataset, induced: Taxonomy, naming: Naming) -
     counts = np.pad(dataset.tag_sets.counts, (0, len(used) - tags), constant_values=1)
     shown = induced.support >= BORNE_OUT * counts[induced.child]
     child, parent = induced.child[shown], induced.parent[shown]
-    tops = np.setdiff1d(
-        np.flatnonzero(used[:known]), child[dataset.asserted.entails(child, parent)]
-    )
-    above = dataset.asserted.classes_above(tops, tags)
+    is_top = used[:known].copy()
+    is_top[child[dataset.asserted.entails(child, parent)]] = False
+    above = dataset.asserted.classes_above(np.flatnonzero(is_top), tags)
     used[above[above < known]] = True
     return np.argsort(~used, kind="stable"), int(used.sum())

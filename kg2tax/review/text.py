@@ -2,11 +2,15 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
 
-import polars as pl
+import numpy as np
 
+from kg2tax.dag import tree_levels
 from kg2tax.export.hierarchy import Hierarchy
-from kg2tax.model import TOP
+from kg2tax.model import TOP, Ints
+from kg2tax.segments import run_starts
 
 # In a shortened tree, one wide level must not use up all the lines.
 _MOST_SIBLINGS = 12
@@ -16,20 +20,27 @@ _MOST_INDENT = 160
 
 def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
     """Each class stands once, under its strongest parent."""
-    names, sizes = (hierarchy.classes[column].to_list() for column in ("name", "subjects"))
-    strongest = hierarchy.edges.unique("child", keep="first")
-    parent_of = dict(strongest.select("child", "parent").iter_rows())
-    children: defaultdict[int, list[int]] = defaultdict(list)
-    for child in hierarchy.classes.select(pl.arg_sort_by("name", "term")).to_series():
-        children[parent_of.get(child, TOP)].append(child)
-    weights = _weights(children, sizes)
-    for siblings in children.values():
-        siblings.sort(key=weights.__getitem__, reverse=True)
-    shown = _largest(children, weights, max_lines) if max_lines else children
+    classes, size = hierarchy.classes, len(hierarchy.classes)
+    child, parent = (hierarchy.edges[end].to_numpy() for end in ("child", "parent"))
+    parents, is_strongest = np.full(size, TOP), run_starts(child)
+    parents[child[is_strongest]] = parent[is_strongest]
+    names, terms, sizes = classes["name"], classes["term"], classes["subjects"].to_numpy()
+    weights = _weights(parents, sizes)
+    by_parent = np.argsort(parents, kind="stable")
+    bounds = np.append(0, np.cumsum(np.bincount(parents - TOP, minlength=size + 1)))
+
+    @cache
+    def children(node: int) -> list[int]:
+        """Sorted on demand, since a shortened tree shows those of few classes."""
+        siblings = by_parent[bounds[node - TOP] : bounds[node - TOP + 1]]
+        return sorted(siblings.tolist(), key=lambda at: (-weights[at], names[at], terms[at]))
+
+    shown = _largest(children, weights, max_lines) if max_lines and size >= max_lines else None
     further = defaultdict(list)
-    later_edges = hierarchy.edges.filter(~pl.col("child").is_first_distinct())
-    for child, parent in later_edges.select("child", "parent").iter_rows():
-        further[child].append(names[parent])
+    for low, high in zip(
+        child[~is_strongest].tolist(), parent[~is_strongest].tolist(), strict=True
+    ):
+        further[low].append(names[high])
 
     lines = []
     waiting: list[tuple[str, str, int | str]] = [("", "", TOP)]
@@ -38,13 +49,13 @@ def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
         if isinstance(node, str):
             lines.append(branch + node)
             continue
-        below: list[int | str] = list(shown.get(node, ()))
-        hidden = len(children[node]) - len(below)
+        below: list[int | str] = list(children(node) if shown is None else shown.get(node, ()))
+        hidden = bounds[node - TOP + 1] - bounds[node - TOP] - len(below)
         line = "Thing" if node == TOP else f"{' '.join(names[node].split())} ({sizes[node]:,})"
         if node in further:
             line += f", also under {' '.join(', '.join(further[node]).split())}"
         if hidden == 1 and below:
-            below.append(children[node][-1])
+            below.append(children(node)[-1])
         elif hidden and below:
             below.append(f"… {hidden:,} more")
         elif hidden:
@@ -56,36 +67,32 @@ def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
     return "\n".join(lines)
 
 
-def _weights(children: dict[int, list[int]], sizes: list[int]) -> list[int]:
+def _weights(parents: Ints, sizes: Ints) -> Ints:
     """Where a graph does not state ancestors, a main branch may have few subjects of its own."""
-    downwards = [TOP]
-    for node in downwards:
-        downwards.extend(children.get(node, ()))
-    weights = list(sizes)
-    for node in reversed(downwards[1:]):
-        if node in children:
-            weights[node] = max(sizes[node], sum(weights[child] for child in children[node]))
+    # TOP picks the last entry.
+    weights = np.zeros(len(sizes) + 1, dtype=np.int64)
+    for level in reversed(tree_levels(parents)):
+        weights[level] = np.maximum(weights[level], sizes[level])
+        np.add.at(weights, parents[level], weights[level])
     return weights
 
 
 def _largest(
-    children: defaultdict[int, list[int]], sizes: list[int], max_lines: int
+    children: Callable[[int], list[int]], sizes: Ints, max_lines: int
 ) -> dict[int, list[int]]:
     """The children to show under each class, which are always its first."""
-    if len(sizes) < max_lines:
-        return children
     shown: defaultdict[int, list[int]] = defaultdict(list)
     offers = [(0, TOP)]
     lines = 1
     while offers and lines < max_lines - 1:
         _, parent = heapq.heappop(offers)
-        siblings = children[parent]
+        siblings = children(parent)
         child = siblings[len(shown[parent])]
         shown[parent].append(child)
         # A list that is begun and not finished takes a line to say so.
         lines += 1 + (len(shown[parent]) == 1) - (len(shown[parent]) == len(siblings))
         if len(shown[parent]) < min(len(siblings), _MOST_SIBLINGS):
             heapq.heappush(offers, (-sizes[siblings[len(shown[parent])]], parent))
-        if children[child]:
-            heapq.heappush(offers, (-sizes[children[child][0]], child))
+        if children(child):
+            heapq.heappush(offers, (-sizes[children(child)[0]], child))
     return shown

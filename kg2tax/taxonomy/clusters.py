@@ -1,10 +1,13 @@
 """Puts each tag set in the cluster whose path from the top matches it best, then prunes."""
 
+from collections import deque
+
 import numpy as np
 
 from kg2tax.dag import subtree_ranges, subtree_sums, tree_levels
 from kg2tax.model import TOP, Clusters, Counts, Ints, Mask, TagSets, Taxonomy
-from kg2tax.segments import best_of_runs, row_blocks, row_of_entries, scrambled
+from kg2tax.segments import BLOCK, best_of_runs, inverse, row_blocks, row_of_entries, scrambled
+from kg2tax.threads import on_threads
 
 # Weights are whole numbers, so that sums are exact and equal paths tie.
 _UNIT = 1 << 40
@@ -34,11 +37,12 @@ def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = 
     if by_rarity:
         typical = total_size >= _LEAST_SHARE * counts
         stranded = np.flatnonzero(np.append(~typical, False)[of_set])
-        of_set[stranded] = _best_paths(
-            tag_sets.sets[stranded], weights, parents, top_down, ties, typical
-        )
-        own_size = _own_sizes(tag_sets, of_set)
-        total_size = subtree_sums(parents, top_down, own_size)
+        if len(stranded):
+            of_set[stranded] = _best_paths(
+                tag_sets.sets[stranded], weights, parents, top_down, ties, typical
+            )
+            own_size = _own_sizes(tag_sets, of_set)
+            total_size = subtree_sums(parents, top_down, own_size)
 
     kept = (own_size > 0) | ((parents == TOP) & (total_size > 0))
     surviving_parent = parents.copy()
@@ -69,14 +73,16 @@ def _best_paths(
     first, past = subtree_ranges(parents, top_down)
     # A walk through the tree enters and leaves each tag once. Number those steps.
     steps = np.argsort(np.concatenate([past * 2, first * 2 + 1]))
-    leaving, entering = np.split(np.argsort(steps), 2)
+    leaving, entering = np.split(inverse(steps), 2)
     tag_of_step = steps % size
     change = np.where(steps < size, -1, 1) * weights[tag_of_step]
     set_weight = np.asarray(sets @ weights)
 
     of_set = np.full(sets.shape[0], TOP, dtype=np.int64)
     shift = (2 * size).bit_length()
-    for start, stop in row_blocks(sets):
+
+    def place(rows: tuple[int, int]) -> None:
+        start, stop = rows
         block = sets[start:stop]
         row = row_of_entries(block)
         offset = row << shift
@@ -93,4 +99,6 @@ def _best_paths(
             jaccard += preferred[tag]
         best = best_of_runs(row, jaccard, tie_order[tag])
         of_set[start + row[best]] = tag[best]
+
+    deque(on_threads(place, row_blocks(sets, 4 * BLOCK)), maxlen=0)
     return of_set

@@ -48,6 +48,8 @@ class Estimates:
         )
 
     def __getitem__(self, rows: Ints | Mask) -> "Estimates":
+        if rows.dtype == np.bool_ and rows.all():
+            return self
         return Estimates(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 

@@ -14,8 +14,8 @@ Edges: TypeAlias = tuple[Ints, Ints]
 # A column of numbers for each named measure of some pairs.
 Features: TypeAlias = dict[str, Any]
 
-_PAIRS_AT_ONCE = 4096
-_PART = 100_000
+_PAIRS_AT_ONCE = 512
+_PART = 50_000
 
 
 def weighted(child: Ints, parent: Ints, values: Any, size: int) -> Weights:

@@ -4,10 +4,13 @@
 with those that the counts leave at the top. `feedback` then corrects the probabilities.
 """
 
+from functools import partial
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from kg2tax.model import Basis, Mask, Outcome, ScoredEdges, Taxonomy
+from kg2tax.segments import find
 from kg2tax.taxonomy import feedback, stated, weights
 from kg2tax.taxonomy.estimates import Estimates, joined
 from kg2tax.taxonomy.evidence.meaning import english_for
@@ -15,7 +18,8 @@ from kg2tax.taxonomy.evidence.overlap import Overlap
 from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.pairs import at, best_first
 from kg2tax.taxonomy.unstated import Unstated
-from kg2tax.taxonomy.weights import Trained
+from kg2tax.taxonomy.weights import English
+from kg2tax.threads import meanwhile, on_threads
 
 # Machines differ in the last digits of a sum, and must not differ in a result.
 _DECIMALS = 4
@@ -32,19 +36,19 @@ def score(observed: Observations) -> ScoredEdges:
 def _scored(observed: Observations) -> ScoredEdges:
     trained, overlap = weights.load(weights.SHIPPED), Overlap(observed)
     english = english_for(observed.names, trained.english)
-    parts = stated.measure(observed, overlap, english)
-    found = joined([stated.estimate(part, overlap, trained.stated) for part in parts])
-    asking = without_counted_parent(overlap)
+    asking, unstated = without_counted_parent(overlap), None
     if asking.any():
-        others = _unstated_estimates(
-            observed, Unstated(observed, overlap, english, asking), trained
-        )
+        unstated = meanwhile(partial(_unstated_estimates, observed, overlap, english, asking))
+    estimate = partial(stated.estimate, overlap=overlap, network=trained.stated)
+    found = joined(list(on_threads(estimate, stated.measure(observed, overlap, english))))
+    if unstated:
+        others = unstated()
         # Subjects that state their ancestors would have stated this one, as others do.
         is_stated_parent = (overlap.guessed.sum(axis=0) > 0) & ~overlap.universal
         omitted = overlap.stated[others.child] & is_stated_parent[others.parent]
         others = others.shifted(Basis.COUNTS, _NOT_STATED * omitted)
         new, old = (part.child * overlap.size + part.parent for part in (others, found))
-        found = joined([found, others[~np.isin(new, old)]])
+        found = joined([found, others[~find(old, new)[1]]])
 
     found = found[~overlap.are_in_one_crowd(found.child, found.parent)]
     if len(observed.known):
@@ -74,7 +78,10 @@ def without_counted_parent(overlap: Overlap) -> Mask:
     return np.asarray((overlap.counts > 0) & ~placed & ~(overlap.universal & overlap.stated))
 
 
-def _unstated_estimates(observed: Observations, unstated: Unstated, trained: Trained) -> Estimates:
+def _unstated_estimates(
+    observed: Observations, overlap: Overlap, english: English | None, asking: Mask
+) -> Estimates:
+    unstated, trained = Unstated(observed, overlap, english, asking), weights.load(weights.SHIPPED)
     size, known = len(observed.names), observed.known
     found = first = unstated.estimate(trained.unstated)
     if len(known):

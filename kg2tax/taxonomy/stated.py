@@ -13,7 +13,7 @@ from kg2tax.taxonomy.estimates import NEGLIGIBLE, Estimates, Measured
 from kg2tax.taxonomy.evidence.hypernyms import Hypernyms
 from kg2tax.taxonomy.evidence.meaning import Meaning
 from kg2tax.taxonomy.evidence.overlap import Overlap
-from kg2tax.taxonomy.evidence.structure import sibling_likeness
+from kg2tax.taxonomy.evidence.structure import Siblings
 from kg2tax.taxonomy.network import Network, probability_of
 from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.pairs import (
@@ -25,7 +25,6 @@ from kg2tax.taxonomy.pairs import (
     logit,
     strongest,
     union,
-    weighted,
 )
 from kg2tax.taxonomy.weights import English
 from kg2tax.taxonomy.words import phrases_of
@@ -44,19 +43,20 @@ def measure(
 ) -> Iterator[Measured]:
     doubtful = overlap.stated & ((overlap.best_belief < _SETTLED) | (overlap.rivals > 0))
     children, parents = _candidates(overlap, np.flatnonzero(doubtful))
-    kept, readers = overlap.stated[children], None
+    kept = overlap.stated[children]
+    readers: tuple[Meaning | Hypernyms | Siblings, ...] = ()
     if english and doubtful.any():
         phrases = phrases_of(observed.names[: overlap.tags])
-        readers = Meaning(phrases, english), Hypernyms(phrases, english)
+        meaning = Meaning(phrases, english)
+        siblings = Siblings("name", meaning.vectors, overlap.belief[: overlap.tags, : overlap.tags])
+        readers = meaning, Hypernyms(phrases, english), siblings
     for child, parent in in_parts(children[kept], parents[kept]):
         extension = overlap.model.names.extension(child, parent)
         names = {"extends its name": extension > 0, "its name extends": extension < 0}
-        if readers:
-            meaning, hypernyms = readers
-            belief = overlap.belief[: overlap.tags, : overlap.tags]
-            meant = meaning.features(child, parent) | hypernyms.features(child, parent)
-            meant |= sibling_likeness("name", meaning.vectors, belief, child, parent)
-            names |= {name: values * doubtful[child] for name, values in meant.items()}
+        rows = np.flatnonzero(doubtful[child])
+        for reader in readers:
+            for name, values in reader.features(child[rows], parent[rows]).items():
+                names[name] = np.bincount(rows, values, len(child))
         counts = overlap.features(child, parent) | overlap.habit_features(child, parent)
         groups = {"counts": counts, "model": overlap.of_model(child, parent), "names": names}
         yield Measured(child, parent, groups)
@@ -77,9 +77,9 @@ def estimate(measured: Measured, overlap: Overlap, network: Network) -> Estimate
     evidence[named, Basis.NAMES] = network.added_by(names, inputs[named], log_odds[named])
     of_counts = logit(probability) - evidence[:, Basis.NAMES]
     # The likelihood model reads names too, and says where they decided.
-    guess = overlap.model.taxonomy
-    by_name = weighted(guess.child, guess.parent, guess.basis == Basis.NAMES, overlap.size)
-    evidence[np.arange(len(child)), at(by_name, child, parent).astype(np.int64)] += of_counts
+    evidence[
+        np.arange(len(child)), at(overlap.guessed_by_name, child, parent).astype(np.int64)
+    ] += of_counts
     kept = (np.maximum(probability, direct) >= NEGLIGIBLE) | (
         at(overlap.near_misses, child, parent) > 0
     )

@@ -7,6 +7,7 @@ classes.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -35,6 +36,7 @@ from kg2tax.taxonomy.pairs import (
 )
 from kg2tax.taxonomy.weights import English, Trained
 from kg2tax.taxonomy.words import phrases_of
+from kg2tax.threads import on_threads
 
 # Of the tags that have their parents from the counts, only the largest are offered to the others.
 _LARGEST = 500
@@ -98,7 +100,7 @@ class Unstated:
         return (self._measured(*pairs) for pairs in self._in_parts(proposals, self._children))
 
     def estimate(self, network: Network) -> Estimates:
-        return joined([self._estimated(measured, network) for measured in self.measure()])
+        return joined(list(on_threads(partial(self._estimated, network=network), self.measure())))
 
     def measure_placing(
         self, first: Estimates, network: Network, known: Ints, children: Mask
@@ -123,9 +125,10 @@ class Unstated:
         """The `first` estimates, refined as far as there are axioms enough to learn from."""
         weight = min(len(np.unique(known[:, 0])) / (_ENOUGH_PLACED * len(self._asking)), 1)
         parts = self.measure_placing(first, trained.unstated, known, self._children)
-        return joined(
-            [self._estimated(part, trained.unstated, trained.placing, weight) for part in parts]
+        estimated = partial(
+            self._estimated, network=trained.unstated, placing=trained.placing, weight=weight
         )
+        return joined(list(on_threads(estimated, parts)))
 
     def _in_parts(self, proposals: Iterable[Edges], children: Mask) -> Iterator[Edges]:
         """The distinct candidates, in parts that never split a child's."""

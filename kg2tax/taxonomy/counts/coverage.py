@@ -7,6 +7,7 @@ import numpy as np
 from kg2tax.model import Floats, Ints, Mask, TagSets
 from kg2tax.segments import find, row_blocks, spans
 from kg2tax.taxonomy.counts.candidates import Pairs
+from kg2tax.threads import on_threads
 
 # No edge is quite certain, so that its own part in covering a subject can be divided out again.
 _MOST_BELIEF = 0.999
@@ -39,8 +40,9 @@ def meetings_of(tag_sets: TagSets, pairs: Pairs) -> Meetings:
     sets, width = tag_sets.sets, len(tag_sets.tags) + 1
     listed = np.bincount(pairs.child, minlength=width)
     first_pair = np.cumsum(listed) - listed
-    parts, slots_before = [], 0
-    for start, stop in row_blocks(sets):
+
+    def within(block: tuple[int, int]) -> Meetings:
+        start, stop = block
         indptr = sets.indptr[start : stop + 1]
         rows = np.arange(start, stop)
         row, tag = np.repeat(rows, np.diff(indptr)), sets.indices[indptr[0] : indptr[-1]]
@@ -57,8 +59,12 @@ def meetings_of(tag_sets: TagSets, pairs: Pairs) -> Meetings:
         slot_row, slot_parent = np.divmod(keys[used], width)
         slot = np.cumsum(used)[place] - 1
         subjects = tag_sets.weights[slot_row].astype(np.float64)
-        parts.append((pair, slot + slots_before, subjects[slot], slot_parent, subjects))
-        slots_before += len(slot_row)
+        return Meetings(pair, slot, subjects[slot], slot_parent, subjects)
+
+    parts, slots_before = [], 0
+    for part in on_threads(within, row_blocks(sets)):
+        parts.append(vars(replace(part, slot=part.slot + slots_before)).values())
+        slots_before += len(part.slot_parent)
     return Meetings(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -33,6 +33,8 @@ class Names:
 
     def extends(self, narrow: Ints, broad: Ints) -> Mask:
         """Whether each first name has all the words of the second and more, or ends in its word."""
+        if not len(narrow):
+            return np.zeros(0, dtype=np.bool_)
         found: Mask = self._spelling[broad] & ~self._spelling[narrow] == 0
         found &= self._spelling[broad] != 0
         # Many names differ only in their numbers, and are compared once for all.

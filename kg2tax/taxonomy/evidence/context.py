@@ -11,6 +11,7 @@ from kg2tax.taxonomy.vectors import is_present, unit
 
 _DIMENSIONS = 48
 _MOST_CONTEXTS = 40
+_AT_ONCE = 1 << 16
 
 
 class Context:
@@ -53,11 +54,18 @@ def _reduced(matrix: Weights) -> Floats:
     matrix = csr_array(
         matrix / np.sqrt(np.maximum(matrix.power(2).sum(axis=1), 1e-12))[:, np.newaxis]
     )
-    axes = np.random.RandomState(0).normal(size=(matrix.shape[1], _DIMENSIONS))
+    # An axis is as long as there are contexts, which may be millions, so it is made in pieces.
+    by_context, random = matrix.T.tocsr(), np.random.RandomState(0)
+    pieces = [by_context[at : at + _AT_ONCE] for at in range(0, by_context.shape[0], _AT_ONCE)]
+    along = sum(piece.T @ random.normal(size=(piece.shape[0], _DIMENSIONS)) for piece in pieces)
     for _ in range(2):
-        axes = matrix.T @ (matrix @ axes)
+        gram, further = np.zeros((_DIMENSIONS, _DIMENSIONS)), np.zeros_like(along)
+        for piece in pieces:
+            axes = piece @ along
+            gram += axes.T @ axes
+            further += piece.T @ axes
         # Made orthonormal by way of their small Gram matrix, which is far quicker than QR.
-        lengths, turn = np.linalg.eigh(axes.T @ axes)
+        lengths, turn = np.linalg.eigh(gram)
         real = lengths > 1e-12 * lengths.max()
-        axes = axes @ (turn * real / np.sqrt(np.where(real, lengths, 1)))
-    return unit(matrix @ axes)
+        along = further @ (turn * real / np.sqrt(np.where(real, lengths, 1)))
+    return unit(np.asarray(along))

@@ -1,13 +1,13 @@
 """What the subjects that two tags share say about them."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.dag import ancestors
-from kg2tax.model import TOP, Floats, Ints, Mask, TagSets
+from kg2tax.model import TOP, Basis, Floats, Ints, Mask, TagSets
 from kg2tax.segments import row_blocks
 from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.counts import fit_counts
@@ -17,7 +17,6 @@ from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.pairs import (
     Edges,
     Features,
-    Weights,
     at,
     behind,
     dots,
@@ -26,31 +25,38 @@ from kg2tax.taxonomy.pairs import (
     strongest,
     weighted,
 )
+from kg2tax.threads import meanwhile
 
 # Comparing a tag's containers with each other is quadratic, so beyond these they are only counted.
 _MOST_CONTAINERS = 200
 
 
 class Overlap:
-    """Arrays have an entry for every class. Those that are no tag have no subjects."""
+    """Arrays have an entry for every class. Those that are no tag have no subjects.
+
+    Its matrices are sorted from the start, so that threads can share them.
+    """
 
     def __init__(self, observed: Observations) -> None:
         tag_sets, self.size = observed.tag_sets, len(observed.names)
         self.tags, self._subjects = len(tag_sets.tags), tag_sets.subject_count
-        self.model = fit_counts(tag_sets, observed.cooccurrence, observed.names[: self.tags])
         self.counts = self._padded(tag_sets.counts)
+        model = meanwhile(
+            partial(fit_counts, tag_sets, observed.cooccurrence, observed.names[: self.tags])
+        )
         self._seen = self.counts if observed.seen is None else self._padded(observed.seen)
-        both = observed.cooccurrence.main_overlaps()
+        both = observed.cooccurrence.main_overlaps().sorted_indices()
         habits = habits_of(tag_sets, both)
         self.ancestors_stated, self._holds = habits.ancestors_stated, self._padded(habits.holds)
         self.stated = self._padded(habits.stated) > 0
-        self.shared = widened(both, self.size, self.size).sorted_indices()
+        self.shared = widened(both, self.size, self.size)
         per_set = np.diff(tag_sets.sets.indptr)
         self._alone, self._company = (
             self._mean(tag_sets, values)
             for values in (per_set == 1, np.log(np.maximum(per_set, 1)))
         )
 
+        self.model = model()
         beliefs, guess = self.model.beliefs, self.model.taxonomy
         real = beliefs.pairs.parent < self.tags
         pairs = beliefs.pairs[real]
@@ -58,9 +64,15 @@ class Overlap:
         self.best_belief = self.belief.max(axis=1).toarray()
         self.guessed = weighted(guess.child, guess.parent, 1, self.size)
         self.guessed_above = ancestors(self.size, guess.child, guess.parent)
-        self._first_guess = np.append(
-            guess.strongest_parent, [TOP] * (self.size - self.tags)
-        ).astype(np.int64)
+        named = guess.basis == Basis.NAMES
+        self.guessed_by_name = weighted(guess.child[named], guess.parent[named], 1, self.size)
+        self._belief_below = (self.belief + self.belief @ self.guessed_above).sorted_indices()
+        self._believed_children = self.belief.sum(axis=0)
+        self._first_guess = np.pad(
+            guess.strongest_parent, (0, self.size - self.tags), constant_values=TOP
+        )
+        self._breadth = self._padded(self.model.ordering.breadth)
+        self._usual_size = np.log(tag_sets.counts).mean()
         groups = self.model.ordering.twin_group
         self._twin_group = np.append(groups, np.arange(self.tags, self.size))
         self.twins = np.bincount(self._twin_group)[self._twin_group]
@@ -68,7 +80,7 @@ class Overlap:
         # A subject's topics are its tags that stand above none of its others. With one topic each,
         # lying inside a tag means being a kind of it. With many, it may mean being related.
         sets = tag_sets.sets
-        implied = (sets @ self.guessed[: self.tags, : self.tags]).multiply(sets)
+        implied = (sets @ self.guessed[: self.tags, : self.tags]).sorted_indices().multiply(sets)
         topics = np.log(np.maximum(per_set - np.diff(implied.indptr), 1))
         self._topics = self._mean(tag_sets, topics)
         self._usual_topics = topics @ tag_sets.weights / self._subjects
@@ -149,19 +161,14 @@ class Overlap:
         yield edges_of(strongest(self.belief, 8))
         yield edges_of(strongest(self.guessed @ self.guessed, 2))
 
-    @cached_property
-    def _belief_below(self) -> Weights:
-        return self.belief + self.belief @ self.guessed_above
-
     def _alternatives(self, child: Ints, parent: Ints) -> Floats:
         """How many tags hold the whole child, and are neither inside nor around the parent."""
         containers, rows = self._containers, np.flatnonzero(self.rivals[child] > 0)
         child, parent, found = child[rows], parent[rows], np.zeros(len(child))
         around = dots(containers, containers, child, parent)
-        inside = at(
-            csr_array(containers * (self.rivals > 0)[:, np.newaxis]) @ containers, child, parent
-        )
-        listed = np.diff(containers.indptr)[child]
+        children, row = np.unique(child, return_inverse=True)
+        inside = at(containers[children] @ containers, row, parent)
+        listed = containers.indptr[child + 1] - containers.indptr[child]
         others = listed - at(containers, child, parent)
         found[rows] = np.where(listed, np.maximum(others - around - inside, 0), self.rivals[child])
         return found
@@ -170,14 +177,14 @@ class Overlap:
         """What the likelihood model makes of each pair."""
         belief, below = at(self.belief, child, parent), at(self._belief_below, child, parent)
         twins = self._twin_group[child] == self._twin_group[parent]
-        breadth = self._padded(self.model.ordering.breadth)
+        breadth = self._breadth
         return {
             "belief": belief,
             "odds of belief": logit(belief),
             "belief in or below it": np.minimum(below, 1),
             "odds in or below it": logit(below),
             "best belief": self.best_belief[child],
-            "believed siblings": _log(np.maximum(self.belief.sum(axis=0)[parent] - belief, 0), 5),
+            "believed siblings": _log(np.maximum(self._believed_children[parent] - belief, 0), 5),
             "guessed": at(self.guessed, child, parent),
             "first guess": self._first_guess[child] == parent,
             "guessed above": at(self.guessed_above, child, parent),
@@ -192,13 +199,12 @@ class Overlap:
         confidence, seen = estimated / low, self._seen[child]
         shared, used = confidence * seen, self.counts[parent] > 0
         sure = shared / (seen + 2)
-        around = np.append(self.counts, self._subjects)[self._first_guess[parent]]
+        above = self._first_guess[parent]
+        around = np.where(above == TOP, self._subjects, self.counts[above])
         of_parent = {
             "parent is a tag": 1.0,
             "parent's subjects": np.minimum(np.log(high), 7),
-            "parent's size among the tags": np.clip(
-                np.log(high) - np.log(self.counts[: self.tags]).mean(), -4, 6
-            ),
+            "parent's size among the tags": np.clip(np.log(high) - self._usual_size, -4, 6),
             "parent's share of all": np.sqrt(high / self._subjects),
             "size ratio": np.clip(np.log(high / low), -5, 7),
             "parent's partners": _log(self._partners[parent] / np.sqrt(high), 3),

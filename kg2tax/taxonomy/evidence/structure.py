@@ -80,6 +80,11 @@ class Structure:
             votes[f"{name} of namesakes"] = csr_array(others / np.maximum(namesakes, 1))
         return votes
 
+    @cached_property
+    def _siblings(self) -> list["Siblings"]:
+        kinds = self.likenesses.items()
+        return [Siblings(kind, likeness.vectors, self._direct) for kind, likeness in kinds]
+
     def proposals(self, asking: Ints) -> Iterator[Edges]:
         yield edges_of(strongest(self._through, 12))
         for name, votes in self._votes.items():
@@ -124,22 +129,27 @@ class Structure:
             "share placed": np.full(len(child), self._placed.mean()),
             **{name: np.sqrt(at(votes, child, parent)) for name, votes in self._votes.items()},
         }
-        for kind, likeness in self.likenesses.items():
-            features |= sibling_likeness(kind, likeness.vectors, direct, child, parent)
+        for children_of in self._siblings:
+            features |= children_of.features(child, parent)
         return features
 
 
-def sibling_likeness(
-    kind: str, vectors: Floats, direct: Weights, child: Ints, parent: Ints
-) -> Features:
+class Siblings:
     """How like each child is to the parent's other children, as far as they are likely to be."""
-    own = at(direct, child, parent)
-    siblings = np.maximum(direct.sum(axis=0)[parent] - own, 0)
-    sums = direct.T @ vectors
-    towards, itself = dots(vectors, sums, child, parent), own * is_present(vectors)[child]
-    squared = np.square(sums).sum(axis=1)[parent] - 2 * itself * towards + itself**2
-    return {
-        f"like the siblings in {kind}": (towards - itself)
-        / (np.sqrt(np.maximum(squared, 0)) + 0.3),
-        f"like a sibling in {kind}": (towards - itself) / (siblings + 0.3),
-    }
+
+    def __init__(self, kind: str, vectors: Floats, direct: Weights) -> None:
+        self._kind, self._vectors, self._direct = kind, vectors, direct
+        self._present, self._children = is_present(vectors), direct.sum(axis=0)
+        self._sums = direct.T @ vectors
+        self._squares = np.einsum("ij,ij->i", self._sums, self._sums)
+
+    def features(self, child: Ints, parent: Ints) -> Features:
+        own = at(self._direct, child, parent)
+        siblings = np.maximum(self._children[parent] - own, 0)
+        towards, itself = dots(self._vectors, self._sums, child, parent), own * self._present[child]
+        squared = self._squares[parent] - 2 * itself * towards + itself**2
+        return {
+            f"like the siblings in {self._kind}": (towards - itself)
+            / (np.sqrt(np.maximum(squared, 0)) + 0.3),
+            f"like a sibling in {self._kind}": (towards - itself) / (siblings + 0.3),
+        }
