@@ -101,6 +101,20 @@ def best_of_runs(keys: Ints, *scores: Floats | Ints) -> Ints:
     return places[run_starts(keys)]
 
 
+def stable_order(keys: Ints) -> Ints:
+    """A stable `argsort` of keys from 0. With its place in each key, a plain sort is far quicker.
+
+    >>> stable_order(np.array([5, 0, 5, 3])).tolist()
+    [1, 3, 0, 2]
+    """
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed = keys << bits | np.arange(len(keys))
+    packed.sort()
+    return packed & ((1 << bits) - 1)
+
+
 def inverse(order: Ints) -> Ints:
     """The place of each number in a permutation.
 

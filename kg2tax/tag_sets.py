@@ -36,9 +36,10 @@ def collect_tag_sets(
     each row became, or `DROPPED`. A subject that has only rare tags, or only owl:Thing, stays,
     with the empty set.
     """
-    terms = np.array([value or predicate for predicate, value in tags], dtype=object)
-    usable = np.array([not term.startswith(_NEVER_TAGS) for term in terms], dtype=np.bool_)
-    described = np.asarray(rows @ (usable | (terms == THING))) > 0
+    usable = np.array([not (tag[1] or tag[0]).startswith(_NEVER_TAGS) for tag in tags], np.bool_)
+    describes = usable.copy()
+    describes[~usable] = [(tags[at][1] or tags[at][0]) == THING for at in np.flatnonzero(~usable)]
+    described = np.asarray(rows @ describes) > 0
     frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
     order = sorted(frequent.tolist(), key=tags.__getitem__)
 
@@ -91,9 +92,11 @@ def distinct_rows(matrix: Counts) -> tuple[Counts, Ints]:
         # Sums of random keys propose the groups; the comparison below proves them.
         keys = np.random.default_rng(seed).integers(-(2**63), 2**63, size=matrix.shape[1])
         sums = np.asarray(matrix @ keys)
-        _, first, group = np.unique(sums, return_index=True, return_inverse=True)
-        distinct = matrix[first]
-        if len(first) == matrix.shape[0] or _same_pattern(distinct, group, matrix):
+        kinds, group = np.unique(sums, return_inverse=True)
+        example = np.empty(len(kinds), dtype=np.int64)
+        example[group] = np.arange(len(group))
+        distinct = matrix[example]
+        if len(kinds) == matrix.shape[0] or _same_pattern(distinct, group, matrix):
             break
     return distinct, group
 

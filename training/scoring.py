@@ -63,7 +63,9 @@ class Prepared:
         observed = example.graph.observed()
         overlap, english = Overlap(observed), english_for(observed.names, english)
         asking = without_counted_parent(overlap)
-        self.stated = self._rows(stated.measure(observed, overlap, english), overlap.stated)
+        self.stated = self._rows(
+            stated.measure(overlap, lambda: stated.read_names(observed, english)), overlap.stated
+        )
         self._unstated = Unstated(observed, overlap, english, asking) if asking.any() else None
         self.unstated = self._rows(self._unstated.measure(), asking) if self._unstated else []
         self._asking = asking

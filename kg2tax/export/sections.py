@@ -11,7 +11,9 @@ from kg2tax.rdf.vocabulary import XSD
 from kg2tax.segments import spans
 from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
-_BLOCK_SUBJECTS = 20_000
+# Larger blocks are slower, since their text no longer fits in the memory that the last one freed.
+_BLOCK_TRIPLES = 40_000
+_COUNTED_SUBJECTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -28,22 +30,21 @@ class Section:
         present = pl.sum_horizontal(pl.lit(0), *(value.is_not_null() for value in unsure))
         return len(self.table) * (len(self.properties) - len(unsure)) + sum(
             rows.with_columns(triples=present).select(pl.sum("triples")).item()
-            for rows in self.table.iter_slices(_BLOCK_SUBJECTS)
+            for rows in self.table.iter_slices(_COUNTED_SUBJECTS)
         )
 
     def blocks(self) -> Iterator[pl.DataFrame]:
-        for rows in self.table.iter_slices(_BLOCK_SUBJECTS):
-            by_subject = np.arange(len(rows) * len(self.properties)).reshape(-1, len(rows)).T
-            yield pl.concat(self._by_property(rows), rechunk=True)[by_subject.ravel()].drop_nulls(
-                "o"
-            )
-
-    def _by_property(self, rows: pl.DataFrame) -> list[pl.DataFrame]:
-        rows = rows.with_columns(s=self.subject)
-        return [
-            rows.with_columns(p=pl.lit(predicate), o=value).select("s", "p", "o")
-            for predicate, value in self.properties
-        ]
+        predicates = pl.Series([predicate for predicate, _ in self.properties])
+        values = {f"o{at}": value for at, (_, value) in enumerate(self.properties)}
+        for rows in self.table.iter_slices(_BLOCK_TRIPLES // len(values) + 1):
+            subjects, *objects = rows.with_columns(s=self.subject, **values).select("s", *values)
+            row, column = np.indices((len(rows), len(values)), dtype=np.uint32).reshape(2, -1)
+            triples = {
+                "s": subjects.gather(row),
+                "p": predicates.gather(column),
+                "o": pl.concat(objects).gather(column * len(rows) + row),
+            }
+            yield pl.DataFrame(triples).drop_nulls("o")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Members:
         facts = self.facts.sort("group", maintain_order=True)
         said, sizes = facts.select("p", "o").rechunk(), self._facts_of_group()
         starts = np.cumsum(sizes) - sizes
-        for rows in self.subjects.iter_slices(_BLOCK_SUBJECTS):
+        for rows in self.subjects.iter_slices(_BLOCK_TRIPLES // int(sizes.max() or 1) + 1):
             group = rows["group"].to_numpy()
             subjects = rows.select("s")[np.repeat(np.arange(len(rows)), sizes[group])]
             yield subjects.hstack(said[spans(starts[group], sizes[group])])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.model import Floats, Ints
-from kg2tax.segments import distinct, place_in_run, row_of_entries
+from kg2tax.segments import distinct, place_in_run, row_of_entries, stable_order
 
 Weights: TypeAlias = "csr_array[Any]"
 Edges: TypeAlias = tuple[Ints, Ints]
@@ -45,7 +45,7 @@ def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
 def best_first(rows: Ints, values: Floats) -> Ints:
     """The order by row, then by falling value. Values that rounding alone parts keep theirs."""
     steps = np.round((values.max(initial=0) - values) * 2**16).astype(np.int64)
-    return np.argsort(rows * (steps.max(initial=0) + 1) + steps, kind="stable")
+    return stable_order(rows * (steps.max(initial=0) + 1) + steps)
 
 
 def ranks(rows: Ints, values: Floats) -> Ints:
@@ -70,7 +70,8 @@ def strongest(matrix: Weights, count: int) -> Weights:
     kept = np.flatnonzero(matrix.data > 0)
     if np.diff(matrix.indptr).max(initial=0) > count:
         kept = kept[ranks(rows[kept], matrix.data[kept]) < count]
-    return csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), matrix.shape)
+    indptr = np.searchsorted(kept, matrix.indptr)
+    return csr_array((matrix.data[kept], matrix.indices[kept], indptr), matrix.shape)
 
 
 def edges_of(matrix: Weights) -> Edges:

@@ -4,6 +4,7 @@
 with those that the counts leave at the top. `feedback` then corrects the probabilities.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -24,6 +25,8 @@ from kg2tax.threads import meanwhile, on_threads
 # Machines differ in the last digits of a sum, and must not differ in a result.
 _DECIMALS = 4
 _NOT_STATED = -2.5
+# Up to this many names are read while the counts are fitted, although they may not be needed.
+_READ_AHEAD = 50_000
 
 
 def score(observed: Observations) -> ScoredEdges:
@@ -34,13 +37,17 @@ def score(observed: Observations) -> ScoredEdges:
 
 
 def _scored(observed: Observations) -> ScoredEdges:
-    trained, overlap = weights.load(weights.SHIPPED), Overlap(observed)
+    trained = weights.load(weights.SHIPPED)
     english = english_for(observed.names, trained.english)
+    read_names: Callable[[], stated.Readers] = partial(stated.read_names, observed, english)
+    if len(observed.tag_sets.tags) <= _READ_AHEAD and observed.habits.stated.any():
+        read_names = meanwhile(read_names)
+    overlap = Overlap(observed)
     asking, unstated = without_counted_parent(overlap), None
     if asking.any():
         unstated = meanwhile(partial(_unstated_estimates, observed, overlap, english, asking))
     estimate = partial(stated.estimate, overlap=overlap, network=trained.stated)
-    found = joined(list(on_threads(estimate, stated.measure(observed, overlap, english))))
+    found = joined(list(on_threads(estimate, stated.measure(overlap, read_names))))
     if unstated:
         others = unstated()
         # Subjects that state their ancestors would have stated this one, as others do.

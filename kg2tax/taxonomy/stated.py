@@ -4,7 +4,8 @@ The likelihood model in `counts` makes the choice. A network says how far to tru
 its ties with what the names mean.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 
@@ -38,18 +39,25 @@ _UNCONTESTED = 1.4
 _FULL_DOUBT = 0.25
 
 
-def measure(
-    observed: Observations, overlap: Overlap, english: English | None
-) -> Iterator[Measured]:
+Readers: TypeAlias = tuple[Meaning, Hypernyms] | None
+
+
+def read_names(observed: Observations, english: English | None) -> Readers:
+    if not english:
+        return None
+    phrases = phrases_of(observed.names[: len(observed.tag_sets.tags)])
+    return Meaning(phrases, english), Hypernyms(phrases, english)
+
+
+def measure(overlap: Overlap, read: Callable[[], Readers]) -> Iterator[Measured]:
+    """`read` gives the result of `read_names`, which only tags in doubt need."""
     doubtful = overlap.stated & ((overlap.best_belief < _SETTLED) | (overlap.rivals > 0))
     children, parents = _candidates(overlap, np.flatnonzero(doubtful))
     kept = overlap.stated[children]
     readers: tuple[Meaning | Hypernyms | Siblings, ...] = ()
-    if english and doubtful.any():
-        phrases = phrases_of(observed.names[: overlap.tags])
-        meaning = Meaning(phrases, english)
-        siblings = Siblings("name", meaning.vectors, overlap.belief[: overlap.tags, : overlap.tags])
-        readers = meaning, Hypernyms(phrases, english), siblings
+    if doubtful.any() and (of_names := read()):
+        belief = overlap.belief[: overlap.tags, : overlap.tags]
+        readers = *of_names, Siblings("name", of_names[0].vectors, belief)
     for child, parent in in_parts(children[kept], parents[kept]):
         extension = overlap.model.names.extension(child, parent)
         names = {"extends its name": extension > 0, "its name extends": extension < 0}
@@ -74,7 +82,8 @@ def estimate(measured: Measured, overlap: Overlap, network: Network) -> Estimate
     evidence = np.zeros((len(child), Basis.DECISION))
     names = measured.groups["names"]
     named = np.flatnonzero(np.any([values != 0 for values in names.values()], axis=0))
-    evidence[named, Basis.NAMES] = network.added_by(names, inputs[named], log_odds[named])
+    of_named = inputs.T.take(named, axis=1).T
+    evidence[named, Basis.NAMES] = network.added_by(names, of_named, log_odds[named])
     of_counts = logit(probability) - evidence[:, Basis.NAMES]
     # The likelihood model reads names too, and says where they decided.
     evidence[

@@ -1,7 +1,6 @@
 """What the subjects that two tags share say about them."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +11,7 @@ from kg2tax.segments import row_blocks
 from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.counts import fit_counts
 from kg2tax.taxonomy.counts.ordering import LONGEST_CHAIN
-from kg2tax.taxonomy.habits import NEARLY_ALL, WELL_ATTESTED, habits_of
+from kg2tax.taxonomy.habits import NEARLY_ALL, WELL_ATTESTED
 from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.pairs import (
     Edges,
@@ -25,7 +24,6 @@ from kg2tax.taxonomy.pairs import (
     strongest,
     weighted,
 )
-from kg2tax.threads import meanwhile
 
 # Comparing a tag's containers with each other is quadratic, so beyond these they are only counted.
 _MOST_CONTAINERS = 200
@@ -41,22 +39,18 @@ class Overlap:
         tag_sets, self.size = observed.tag_sets, len(observed.names)
         self.tags, self._subjects = len(tag_sets.tags), tag_sets.subject_count
         self.counts = self._padded(tag_sets.counts)
-        model = meanwhile(
-            partial(fit_counts, tag_sets, observed.cooccurrence, observed.names[: self.tags])
-        )
+        self.model = fit_counts(tag_sets, observed.cooccurrence, observed.names[: self.tags])
         self._seen = self.counts if observed.seen is None else self._padded(observed.seen)
-        both = observed.cooccurrence.main_overlaps().sorted_indices()
-        habits = habits_of(tag_sets, both)
+        habits = observed.habits
         self.ancestors_stated, self._holds = habits.ancestors_stated, self._padded(habits.holds)
         self.stated = self._padded(habits.stated) > 0
-        self.shared = widened(both, self.size, self.size)
+        self.shared = widened(observed.overlaps, self.size, self.size)
         per_set = np.diff(tag_sets.sets.indptr)
         self._alone, self._company = (
             self._mean(tag_sets, values)
             for values in (per_set == 1, np.log(np.maximum(per_set, 1)))
         )
 
-        self.model = model()
         beliefs, guess = self.model.beliefs, self.model.taxonomy
         real = beliefs.pairs.parent < self.tags
         pairs = beliefs.pairs[real]
