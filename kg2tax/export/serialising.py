@@ -47,7 +47,7 @@ def serialised(blocks: Iterable[pl.DataFrame], syntax: RdfFormat) -> Iterator[by
     """A document, piece by piece. JSON-LD's array is left open for a last node."""
     blocks = (block for block in blocks if len(block))
     if syntax == RdfFormat.N_TRIPLES:
-        yield from on_threads(as_ntriples, ([block] for block in blocks))
+        yield from (as_ntriples([block]) for block in blocks)
     elif syntax == RdfFormat.TURTLE:
         yield "".join(
             f"@prefix {name}: <{iri}> .\n" for name, iri in DECLARED_PREFIXES.items()

@@ -16,6 +16,8 @@ Features: TypeAlias = dict[str, Any]
 
 _PAIRS_AT_ONCE = 512
 _PART = 50_000
+# Values are ranked in steps of one over this.
+_STEPS = 2**16
 
 
 def weighted(child: Ints, parent: Ints, values: Any, size: int) -> Weights:
@@ -44,7 +46,7 @@ def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
 
 def best_first(rows: Ints, values: Floats) -> Ints:
     """The order by row, then by falling value. Values that rounding alone parts keep theirs."""
-    steps = np.round((values.max(initial=0) - values) * 2**16).astype(np.int64)
+    steps = np.round((values.max(initial=0) - values) * _STEPS).astype(np.int64)
     return stable_order(rows * (steps.max(initial=0) + 1) + steps)
 
 
@@ -69,9 +71,21 @@ def strongest(matrix: Weights, count: int) -> Weights:
     rows = row_of_entries(matrix)
     kept = np.flatnonzero(matrix.data > 0)
     if np.diff(matrix.indptr).max(initial=0) > count:
+        kept = kept[matrix.data[kept] >= _floors(matrix, count)[rows[kept]]]
         kept = kept[ranks(rows[kept], matrix.data[kept]) < count]
     indptr = np.searchsorted(kept, matrix.indptr)
     return csr_array((matrix.data[kept], matrix.indices[kept], indptr), matrix.shape)
+
+
+def _floors(matrix: Weights, count: int) -> Floats:
+    """A value that `count` entries of each row surpass: the least of the highest of its pieces."""
+    lengths, floors = np.diff(matrix.indptr), np.zeros(matrix.shape[0])
+    long = np.flatnonzero(lengths > 2 * count)
+    if len(long):
+        cuts = matrix.indptr[long, None] + lengths[long, None] // count * np.arange(count + 1)
+        highest = np.maximum.reduceat(np.append(matrix.data, 0), cuts.ravel())
+        floors[long] = highest.reshape(cuts.shape)[:, :-1].min(axis=1) - 2 / _STEPS
+    return floors
 
 
 def edges_of(matrix: Weights) -> Edges:
