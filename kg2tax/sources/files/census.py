@@ -81,15 +81,14 @@ def scoped(block: Block, scope: str) -> tuple[pl.DataFrame, Census]:
         ends = pl.col("s", "o")
         renamed = pl.when(ends.str.starts_with("_:")).then(ends + f"x{scope}").otherwise(ends)
         quads = quads.with_columns(renamed)
-    if block.has_graphs:
-        quads = quads.with_columns(g=f"{scope} " + pl.col("g"))
-        sizes = dict(quads["g"].value_counts().iter_rows())
-    else:
-        quads, sizes = quads.with_columns(g=pl.lit(f"{scope} ")), {f"{scope} ": len(quads)}
+    counts = dict(quads["g"].value_counts().iter_rows()) if block.has_graphs else {"": len(quads)}
+    sizes = {f"{scope} {graph}": size for graph, size in counts.items()}
+    part = pl.lit(next(iter(sizes))) if len(sizes) == 1 else f"{scope} " + pl.col("g")
+    quads = quads.with_columns(g=part)
     census = Census(+Counter(sizes), invalid=len(block.bad_lines))
     if (is_header := quads["p"] == TRIPLE_COUNT).any():
-        for part, size in quads.filter(is_header).select("g", "o").iter_rows():
-            census.declared.setdefault(part, set()).add(text_of(size))
+        for name, size in quads.filter(is_header).select("g", "o").iter_rows():
+            census.declared.setdefault(name, set()).add(text_of(size))
     return quads, census
 
 

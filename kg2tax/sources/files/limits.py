@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -79,17 +79,22 @@ def triple_term_guard(name: str) -> Callable[[bytes], None]:
     return check
 
 
-def guarded(stream: BinaryIO, check: Callable[[bytes], None]) -> BinaryIO:
-    """The stream, with each piece checked before a parser sees it."""
+def guarded(pieces: Iterable[bytes], check: Callable[[bytes], None]) -> BinaryIO:
+    """A stream of the pieces, each of which is checked before a parser sees it."""
+    waiting, current = iter(pieces), io.BytesIO()
 
     class Guarded(io.RawIOBase):
         def readable(self) -> bool:
             return True
 
         def readinto(self, buffer: Any) -> int:
-            piece = stream.read(len(buffer))
-            check(piece)
-            buffer[: len(piece)] = piece
-            return len(piece)
+            nonlocal current
+            while (
+                not (size := current.readinto(buffer))
+                and (piece := next(waiting, None)) is not None
+            ):
+                check(piece)
+                current = io.BytesIO(piece)
+            return size
 
     return io.BufferedReader(Guarded(), 1 << 18)

@@ -1,4 +1,4 @@
-"""Turns N-Quads lines into columns of terms. Every syntax passes through here.
+"""Turns N-Quads lines into columns of terms. Every syntax is validated here.
 
 Most lines of a dump are already valid and in canonical form, and regular expressions can prove
 that far faster than a parser. Every other line goes to pyoxigraph, which alone decides what is
@@ -111,6 +111,12 @@ def check_lines(chunk: bytes) -> Block:
     parsed = _parse_lines(texts, doubtful.arg_true(), len(lines))
     plain = _quads(parts.filter(~doubtful), has_graphs)
     return replace(parsed, quads=pl.concat([plain, parsed.quads]))
+
+
+def is_canonical(terms: pl.Series) -> pl.Series:
+    """Which terms are sure to be valid, and spelt as pyoxigraph would."""
+    is_plain = terms.str.contains(f"^(?:{_NODE}|{_LITERAL})$")
+    return is_plain & ~terms.str.contains_any(_NEEDLESS_DATATYPES)
 
 
 def _findings() -> list[pl.Expr]:

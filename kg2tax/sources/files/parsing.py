@@ -6,11 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice
-from typing import BinaryIO
+from itertools import islice
 
 import polars as pl
-import pyoxigraph
 
 from kg2tax.errors import InputError
 from kg2tax.model import Term
@@ -19,14 +17,13 @@ from kg2tax.sources.files.census import Census, Flaw, scoped
 from kg2tax.sources.files.documents import Document, documents, syntax_by_content
 from kg2tax.sources.files.inputs import Input, reading
 from kg2tax.sources.files.json_ld import Contexts, json_ld_quads
-from kg2tax.sources.files.limits import guarded, too_deep, too_long, triple_term_guard
+from kg2tax.sources.files.limits import too_deep, too_long, triple_term_guard
 from kg2tax.sources.files.lines import Block, cause_of, check_lines, line_chunks, quad_chunks
 from kg2tax.sources.files.owl import functional_lines
+from kg2tax.sources.files.turtle import GRAMMARS, turtle_chunks, turtle_parser
 from kg2tax.threads import on_threads
 
 _ONLY_LINES = re.compile(rb"(?:#.*\n)*(?:[<_]\S+ <.*\.\r?\n){3}")
-# TriG includes Turtle.
-_GRAMMARS = {Syntax.TURTLE: pyoxigraph.RdfFormat.TRIG, Syntax.N3: pyoxigraph.RdfFormat.N3}
 
 
 @dataclass(frozen=True)
@@ -116,8 +113,8 @@ def _line_of(flaw: Flaw, document: Document) -> int | None:
         last = flaw.start - 1 - document.stream.tell()
         before = line_chunks(document.stream, document.name, last)
         return flaw.line + sum(chunk.count(b"\n") for chunk in before)
-    if document.syntax in _GRAMMARS:
-        strict = _turtle_parser(document, lenient=False)
+    if document.syntax in GRAMMARS:
+        strict = turtle_parser(document, lenient=False)
         while True:
             try:
                 deque(strict, maxlen=0)
@@ -128,8 +125,8 @@ def _line_of(flaw: Flaw, document: Document) -> int | None:
     return None
 
 
-def _block(chunk: bytes, scan: Scan, scope: str, syntax: Syntax) -> tuple[Block, Census]:
-    block = check_lines(chunk)
+def _block(chunk: Block | bytes, scan: Scan, scope: str, syntax: Syntax) -> tuple[Block, Census]:
+    block = chunk if isinstance(chunk, Block) else check_lines(chunk)
     if syntax is Syntax.N3:
         # What stands in a formula is quoted, not stated.
         block = replace(block, quads=block.quads.filter(g=""))
@@ -144,15 +141,20 @@ def _enter(document: Document, start: int) -> int:
     return start + len(next(line_chunks(document.stream, document.name, 0), b""))
 
 
-def _chunks(document: Document, contexts: Contexts, limit: int | None = None) -> Iterator[bytes]:
-    """Runs of N-Quads lines, not validated yet."""
+def _chunks(
+    document: Document, contexts: Contexts, limit: int | None = None
+) -> Iterator[Block | bytes]:
+    """Runs of N-Quads lines that are not validated yet, or blocks that are."""
     check = triple_term_guard(document.name)
     for chunk in _in_syntax(document, contexts, limit):
-        check(chunk)
+        if isinstance(chunk, bytes):
+            check(chunk)
         yield chunk
 
 
-def _in_syntax(document: Document, contexts: Contexts, limit: int | None) -> Iterator[bytes]:
+def _in_syntax(
+    document: Document, contexts: Contexts, limit: int | None
+) -> Iterator[Block | bytes]:
     if document.syntax is Syntax.LINES:
         yield from line_chunks(document.stream, document.name, limit)
     elif document.syntax is Syntax.XML:
@@ -161,20 +163,10 @@ def _in_syntax(document: Document, contexts: Contexts, limit: int | None) -> Ite
         yield from xml_lines(document)
     elif document.syntax is Syntax.FUNCTIONAL:
         yield from functional_lines(document)
-    elif document.syntax in _GRAMMARS:
-        # `check_lines` validates each distinct term once, where a strict parser does every time.
-        parser = _turtle_parser(document, lenient=True)
-        for chunk in chain(quad_chunks(parser), [b""]):
-            document.prefixes.update(parser.prefixes)
-            yield from [chunk] if chunk else ()
+    elif document.syntax in GRAMMARS:
+        yield from turtle_chunks(document)
     else:
         yield from quad_chunks(json_ld_quads(document, contexts))
-
-
-def _turtle_parser(document: Document, *, lenient: bool) -> pyoxigraph.QuadParser:
-    stream: BinaryIO = guarded(document.stream, triple_term_guard(document.name))
-    grammar = _GRAMMARS[document.syntax]
-    return pyoxigraph.parse(stream, grammar, base_iri=document.base, lenient=lenient)
 
 
 @contextmanager

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
+import numpy as np
 import polars as pl
 
 from kg2tax.errors import LimitError
-from kg2tax.model import Link, Term
+from kg2tax.model import Ints, Link, Term
 from kg2tax.rdf.terms import abbreviated, path_steps
 from kg2tax.rdf.vocabulary import RESERVED_STARTS
 
@@ -55,6 +56,15 @@ class TableBuilder:
         table = pl.concat([*self._kept, *(rows.cast(self._types) for rows in spare)])
         # Thousands of small files would leave every later step as many pieces.
         return table.rechunk() if len(self._kept) * _SHORT_PIECE > len(table) else table
+
+
+def numbered(column: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct terms of a column, and which of them each row has. Needs no hashing."""
+    codes = column.to_physical().to_numpy()
+    used = np.zeros(int(codes.max(initial=0)) + 1, dtype=np.bool_)
+    used[codes] = True
+    distinct = pl.Series(np.flatnonzero(used), dtype=pl.UInt32).cat.to(column.dtype)
+    return distinct, (np.cumsum(used, dtype=np.int32) - 1)[codes]
 
 
 def text(*columns: str) -> pl.Expr:

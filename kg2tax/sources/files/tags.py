@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from kg2tax.model import Counts, Ints, Link, PropertyUse, Tag
 from kg2tax.rdf.vocabulary import SAME_AS, TYPE
-from kg2tax.sources.files.table import is_iri, matching, open_predicates, text
+from kg2tax.sources.files.table import is_iri, matching, numbered, open_predicates, text
 from kg2tax.sources.protocol import Reading, Selection
 from kg2tax.tag_sets import DROPPED, collect_tag_sets, incidence
 
@@ -30,13 +30,13 @@ def tagged_subjects(table: pl.DataFrame, selection: Selection) -> Tagged:
         chosen = table.filter(pl.col("o").is_in(selection.subject_classes), p=TYPE).select("s")
         triples = triples.join(chosen, on="s", how="semi")
 
-    subjects, subject_of = _numbered(triples["s"])
-    predicates, predicate_of = _numbered(triples["p"])
+    subjects, subject_of = numbered(triples["s"])
+    predicates, predicate_of = numbered(triples["p"])
     names = predicates.cast(pl.String)
     if selection.bare:
         values, pairs, tag_of = pl.Series([""]), np.arange(len(names)), predicate_of
     else:
-        values, tag_of = _numbered(triples["o"])
+        values, tag_of = numbered(triples["o"])
         pairs = np.arange(len(values))
         if len(names) > 1:
             keys = predicate_of.astype(np.int64) * len(values) + tag_of
@@ -56,26 +56,17 @@ def tagged_subjects(table: pl.DataFrame, selection: Selection) -> Tagged:
     return Tagged(tags, subjects, incidence(subject_of, tag_of, (len(subjects), len(tags))))
 
 
-def _numbered(column: pl.Series) -> tuple[pl.Series, Ints]:
-    """The distinct terms of a column, and which of them each row has. Needs no hashing."""
-    codes = column.to_physical().to_numpy()
-    used = np.zeros(int(codes.max(initial=0)) + 1, dtype=np.bool_)
-    used[codes] = True
-    distinct = pl.Series(np.flatnonzero(used), dtype=pl.UInt32).cat.to(column.dtype)
-    return distinct, (np.cumsum(used, dtype=np.int32) - 1)[codes]
-
-
 def read_tags(table: pl.DataFrame, selection: Selection, *, subjects: bool) -> Reading:
     tagged = tagged_subjects(table, selection)
     ones = np.ones(len(tagged.subjects), dtype=np.int64)
     tag_sets, set_of = collect_tag_sets(tagged.tags, tagged.rows, ones, selection.min_support)
-    numbered = tagged.subjects
+    nodes = tagged.subjects
     del tagged  # Spelling the subjects out is the peak of memory, and needs no rows.
     same = table.filter(pl.col("s") != pl.col("o"), p=SAME_AS).select("s", "o")
     if not same.is_empty():
-        counted = numbered.filter(set_of != DROPPED).implode()
+        counted = nodes.filter(set_of != DROPPED).implode()
         same = same.filter(pl.col("s").is_in(counted), pl.col("o").is_in(counted))
-    found = members(numbered, set_of) if subjects else None
+    found = members(nodes, set_of) if subjects else None
     return Reading(tag_sets, found, same_subjects=not same.is_empty())
 
 
@@ -97,7 +88,7 @@ def link_counts(table: pl.DataFrame, selection: Selection) -> pl.DataFrame:
     found = []
     for end in "so":
         uses = triples.join(numbers, left_on=end, right_on="node")
-        used, link_of = _numbered(uses["p"])
+        used, link_of = numbered(uses["p"])
         users = incidence(uses["row"].to_numpy(), link_of, (len(numbers), len(used)))
         counts = (tagged.rows.T @ users).tocoo()
         found.append(
