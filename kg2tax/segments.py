@@ -110,7 +110,7 @@ def stable_order(keys: Ints) -> Ints:
     bits = len(keys).bit_length()
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         return np.argsort(keys, kind="stable")
-    packed = keys << bits | np.arange(len(keys))
+    packed = keys.astype(np.int64, copy=False) << bits | np.arange(len(keys))
     packed.sort()
     return packed & ((1 << bits) - 1)
 

@@ -38,7 +38,7 @@ def collect_tag_sets(
     """
     usable = np.array([not (tag[1] or tag[0]).startswith(_NEVER_TAGS) for tag in tags], np.bool_)
     describes = usable.copy()
-    describes[~usable] = [(tags[at][1] or tags[at][0]) == THING for at in np.flatnonzero(~usable)]
+    describes[~usable] = [(tag[1] or tag[0]) == THING for tag in itertools.compress(tags, ~usable)]
     described = np.asarray(rows @ describes) > 0
     frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
     order = sorted(frequent.tolist(), key=tags.__getitem__)

@@ -36,7 +36,7 @@ def main() -> None:
       kg2tax induce films.ttl -o taxonomy.owl --report taxonomy.html
     """
     # A run makes millions of small objects and hardly a cycle, so collect far less often.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     # Python would search every object of every library for cycles as it exits.
     atexit.register(gc.freeze)
     # polars reads this as it loads, and then hands freed memory back a second sooner.

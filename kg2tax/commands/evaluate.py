@@ -242,12 +242,10 @@ def evaluate(
 
 
 def _numbered(edges: pl.DataFrame, terms: list[str]) -> tuple[Ints, Ints, int]:
-    number = {term: index for index, term in enumerate(terms)}
-    child, parent = (
-        np.array([number.setdefault(term, len(number)) for term in edges[end].to_list()])
-        for end in edges.columns
-    )
-    return child, parent, len(number)
+    """The gold's other classes are numbered after the `terms`."""
+    classes = pl.concat([pl.Series(terms), *edges]).unique(maintain_order=True)
+    child, parent = (end.cast(pl.Enum(classes)).to_physical().cast(pl.Int64) for end in edges)
+    return child.to_numpy(), parent.to_numpy(), len(classes)
 
 
 def _scores(result: ReconciledTaxonomy, edges: pl.DataFrame) -> Scores:

@@ -134,7 +134,7 @@ def nothing_asserted(size: int) -> IndexedAxioms:
 
 
 def ends(edges: Collection[Edge]) -> tuple[Ints, Ints]:
-    child, parent = np.array(list(edges), dtype=np.int64).reshape(-1, 2).T
+    child, parent = np.fromiter(chain.from_iterable(edges), dtype=np.int64).reshape(-1, 2).T
     return child, parent
 
 

@@ -3,14 +3,14 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
+import polars as pl
 
 from kg2tax.dag import tree_levels
 from kg2tax.export.hierarchy import Hierarchy
 from kg2tax.model import TOP, Ints
-from kg2tax.segments import run_starts
+from kg2tax.segments import run_starts, stable_order
 
 # In a shortened tree, one wide level must not use up all the lines.
 _MOST_SIBLINGS = 12
@@ -24,16 +24,15 @@ def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
     child, parent = (hierarchy.edges[end].to_numpy() for end in ("child", "parent"))
     parents, is_strongest = np.full(size, TOP), run_starts(child)
     parents[child[is_strongest]] = parent[is_strongest]
-    names, terms, sizes = classes["name"], classes["term"], classes["subjects"].to_numpy()
+    names, sizes = classes["name"], classes["subjects"].to_numpy()
     weights = _weights(parents, sizes)
-    by_parent = np.argsort(parents, kind="stable")
+    order = classes.select(pl.arg_sort_by(pl.lit(pl.Series(-weights[:-1])), "name", "term"))
+    ranked = order.to_series().to_numpy().astype(np.int64)
+    by_parent = ranked[stable_order(parents[ranked] - TOP)]
     bounds = np.append(0, np.cumsum(np.bincount(parents - TOP, minlength=size + 1)))
 
-    @cache
-    def children(node: int) -> list[int]:
-        """Sorted on demand, since a shortened tree shows those of few classes."""
-        siblings = by_parent[bounds[node - TOP] : bounds[node - TOP + 1]]
-        return sorted(siblings.tolist(), key=lambda at: (-weights[at], names[at], terms[at]))
+    def children(node: int) -> Ints:
+        return by_parent[bounds[node - TOP] : bounds[node - TOP + 1]]
 
     shown = _largest(children, weights, max_lines) if max_lines and size >= max_lines else None
     further = defaultdict(list)
@@ -49,13 +48,15 @@ def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
         if isinstance(node, str):
             lines.append(branch + node)
             continue
-        below: list[int | str] = list(children(node) if shown is None else shown.get(node, ()))
+        below: list[int | str] = list(
+            children(node).tolist() if shown is None else shown.get(node, ())
+        )
         hidden = bounds[node - TOP + 1] - bounds[node - TOP] - len(below)
         line = "Thing" if node == TOP else f"{' '.join(names[node].split())} ({sizes[node]:,})"
         if node in further:
             line += f", also under {' '.join(', '.join(further[node]).split())}"
         if hidden == 1 and below:
-            below.append(children(node)[-1])
+            below.append(int(children(node)[-1]))
         elif hidden and below:
             below.append(f"… {hidden:,} more")
         elif hidden:
@@ -77,9 +78,7 @@ def _weights(parents: Ints, sizes: Ints) -> Ints:
     return weights
 
 
-def _largest(
-    children: Callable[[int], list[int]], sizes: Ints, max_lines: int
-) -> dict[int, list[int]]:
+def _largest(children: Callable[[int], Ints], sizes: Ints, max_lines: int) -> dict[int, list[int]]:
     """The children to show under each class, which are always its first."""
     shown: defaultdict[int, list[int]] = defaultdict(list)
     offers = [(0, TOP)]
@@ -87,12 +86,12 @@ def _largest(
     while offers and lines < max_lines - 1:
         _, parent = heapq.heappop(offers)
         siblings = children(parent)
-        child = siblings[len(shown[parent])]
+        child = int(siblings[len(shown[parent])])
         shown[parent].append(child)
         # A list that is begun and not finished takes a line to say so.
         lines += 1 + (len(shown[parent]) == 1) - (len(shown[parent]) == len(siblings))
         if len(shown[parent]) < min(len(siblings), _MOST_SIBLINGS):
             heapq.heappush(offers, (-sizes[siblings[len(shown[parent])]], parent))
-        if children(child):
+        if len(children(child)):
             heapq.heappush(offers, (-sizes[children(child)[0]], child))
     return shown

@@ -63,7 +63,7 @@ def generality(tag_sets: TagSets) -> Floats:
     """For each tag, the shares of all other tags' subjects that it covers, summed."""
     shares = np.asarray(tag_sets.sets @ (1 / tag_sets.counts))
     sums = np.asarray(tag_sets.sets.T @ (shares * tag_sets.weights))
-    return (sums - 1).round(_DECIMALS)
+    return np.asarray(sums - 1).round(_DECIMALS)
 
 
 def _earlier_partners(together: Counts, rank: Ints) -> Ints:

@@ -60,7 +60,7 @@ def measure(overlap: Overlap, read: Callable[[], Readers]) -> Iterator[Measured]
         readers = *of_names, Siblings("name", of_names[0].vectors, belief)
     for child, parent in in_parts(children[kept], parents[kept]):
         extension = overlap.model.names.extension(child, parent)
-        names = {"extends its name": extension > 0, "its name extends": extension < 0}
+        names: Features = {"extends its name": extension > 0, "its name extends": extension < 0}
         rows = np.flatnonzero(doubtful[child])
         for reader in readers:
             for name, values in reader.features(child[rows], parent[rows]).items():

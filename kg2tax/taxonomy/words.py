@@ -10,14 +10,16 @@ from typing import NamedTuple
 # An acronym, or a letter and those after it that are not Latin capitals.
 _WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[^\W\d_][^\W\d_A-ZÀ-Þ]*")
 _REMARK = re.compile(r"[(\[].*?[)\]]")
-_NUMBER = re.compile(r"(?<![^\W_])\d{1,4}(?![^\W_])")
+_NUMBER = re.compile(r"\d(?<![^\W_]\d)\d{0,3}(?![^\W_])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # What follows one of these only qualifies the noun before it.
-_PREPOSITION = re.compile(
-    "of|in|by|for|with|from|to|on|at|about|between|without|under|within|as|that|which"
-    "|de|du|des|del|di|da|do|en|pour|para|von|van|der|fur|mit|voor"
+_PREPOSITIONS = frozenset(
+    {"of", "in", "by", "for", "with", "from", "to", "on", "at", "about", "between", "without"}
+    | {"under", "within", "as", "that", "which", "de", "du", "des", "del", "di", "da", "do", "en"}
+    | {"pour", "para", "von", "van", "der", "fur", "mit", "voor"}
 )
 _CONJUNCTION = re.compile(r"[,;/&:]|(?<![a-z])(?:and|or)(?![a-z])|(?<=[a-z])(?:And|Or)(?=[A-Z])")
+_MAY_LIST = re.compile("[,;/&:]|and|or|And|Or")
 # Letters and digits in turn, as in a hash.
 _IDENTIFIER = re.compile(r"\d[a-zA-Z]+\d+[a-zA-Z]+\d|^[a-zA-Z]{0,2}[_:-]?\d{2,}$")
 # As many names as this with the same words differ only in their numbers.
@@ -87,11 +89,12 @@ def phrase_of(name: str) -> Phrase:
     if words:
         # They go first, so that "Level 2" narrows "Level", and no other name extends it.
         words = (*numbers[:2], *words)
-    end = next(
-        (at for at, word in enumerate(words) if at and _PREPOSITION.fullmatch(word)), len(words)
-    )
-    parts = _CONJUNCTION.split(name)
-    listed = (tuple(map(singular, plain_words(part))) for part in parts) if parts[1:] else ()
+    end = len(words)
+    if not _PREPOSITIONS.isdisjoint(words[1:]):
+        end = next(at for at, word in enumerate(words) if at and word in _PREPOSITIONS)
+    if not (_MAY_LIST.search(name) and (parts := _CONJUNCTION.split(name))[1:]):
+        return Phrase(words, words[:end], ())
+    listed = (tuple(map(singular, plain_words(part))) for part in parts)
     return Phrase(words, words[:end], tuple(filter(None, listed)))
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from kg2tax.model import Term
 from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
+from kg2tax.segments import distinct, run_starts, stable_order
 from kg2tax.sources.files.census import graph_of
-from kg2tax.sources.files.table import is_blank, is_iri, matching, open_predicates, text
+from kg2tax.sources.files.table import is_blank, is_iri, matching, numbered, open_predicates, text
 from kg2tax.sources.protocol import PairFacts, PredicateSummary
 
 
@@ -42,12 +44,12 @@ def pair_facts(table: pl.DataFrame, predicate: Term) -> PairFacts:
     return PairFacts.of(pairs, roles, len(stated) - len(pairs))
 
 
-def graph_sizes(table: pl.DataFrame) -> dict[Term, int]:
-    """The distinct triples of each graph."""
+def graph_sizes(table: pl.DataFrame, total: int) -> dict[Term, int]:
+    """The distinct triples of each graph, given those of the whole table."""
     parts = table["g"].unique().cast(pl.String).to_list()
-    if not parts:
-        return {}
     graphs = sorted(set(map(graph_of, parts)))
+    if len(graphs) < 2:
+        return dict.fromkeys(graphs, total)
     place = {graph: number for number, graph in enumerate(graphs)}
     number = text("g").replace_strict({part: place[graph_of(part)] for part in parts})
     sizes = table.select("s", "p", "o", g=number).unique()["g"].value_counts()
@@ -55,15 +57,15 @@ def graph_sizes(table: pl.DataFrame) -> dict[Term, int]:
 
 
 def predicate_summaries(table: pl.DataFrame) -> tuple[PredicateSummary, ...]:
-    distinct = table.select("s", "p", "o").unique()
-    values = distinct.group_by("p").agg(values=pl.col("o").n_unique())
-    subjects = (
-        distinct.group_by("p", "s")
-        .len()
-        .group_by("p")
-        .agg(triples=pl.col("len").sum(), subjects=pl.len(), several=(pl.col("len") > 1).sum())
-    )
-    rows = subjects.join(values, on="p").select(
-        text("p"), "triples", "subjects", "values", "several"
-    )
-    return tuple(PredicateSummary(*row) for row in rows.sort("p").iter_rows())
+    predicates, predicate_of = numbered(table["p"])
+    subjects, values = (table[end].to_physical().to_numpy() for end in "so")
+    rows = np.split(stable_order(predicate_of), np.cumsum(np.bincount(predicate_of)))
+    summaries = []
+    for predicate, own in zip(predicates.cast(pl.String), rows, strict=False):
+        # Sorting whole numbers takes a fraction of the time and memory that hashing rows does.
+        pairs = distinct(subjects[own].astype(np.int64) << 32 | values[own])
+        starts = run_starts(pairs >> 32)
+        several = starts[:-1] & ~starts[1:]
+        sizes = len(pairs), int(starts.sum()), len(distinct(values[own])), int(several.sum())
+        summaries.append(PredicateSummary(predicate, *sizes))
+    return tuple(sorted(summaries, key=lambda summary: summary.predicate))

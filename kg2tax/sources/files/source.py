@@ -16,7 +16,7 @@ from kg2tax.sources.files.census import Census, graph_of, input_of
 from kg2tax.sources.files.inputs import Input
 from kg2tax.sources.files.json_ld import Contexts
 from kg2tax.sources.files.parsing import Scan, declared_prefixes, flaw_error, read_blocks
-from kg2tax.sources.files.table import TableBuilder, plain_predicates
+from kg2tax.sources.files.table import TableBuilder, numbered, plain_predicates
 from kg2tax.sources.files.tags import link_counts, property_use, read_tags
 from kg2tax.sources.protocol import GraphSummary, PairFacts, Reading, Selection, Survey
 
@@ -138,12 +138,14 @@ class FileSource(Files):
         results = self._census.result_parts()
         for part, triples in self._census.triples.items():
             sizes[graph_of(part), part in results] += triples
-        distinct = {(graph, False): size for graph, size in reads.graph_sizes(table).items()}
+        predicates = reads.predicate_summaries(table)
+        in_graphs = reads.graph_sizes(table, sum(summary.triples for summary in predicates))
+        distinct = {(graph, False): size for graph, size in in_graphs.items()}
         graphs = tuple(
             GraphSummary(graph or None, size, "result" if is_result else "data")
             for (graph, is_result), size in sorted({**sizes, **distinct}.items())
         )
-        return Survey(graphs, table["s"].n_unique(), reads.predicate_summaries(table))
+        return Survey(graphs, len(numbered(table["s"])[0]), predicates)
 
     def prefixes(self, needed: Collection[str] = ()) -> Mapping[str, str]:
         if self._census.triples:

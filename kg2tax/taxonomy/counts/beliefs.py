@@ -26,7 +26,7 @@ from kg2tax.taxonomy.counts.coverage import (
     coverage_of,
     meetings_of,
     restricted,
-    summed,
+    summed_logs,
 )
 from kg2tax.taxonomy.counts.naming import Names
 from kg2tax.taxonomy.counts.ordering import Ordering
@@ -164,8 +164,7 @@ def _log_draw(
     """The mean log chance that a child of the parent picks one of the pair's shared subjects."""
     taken = overlap / counts[pairs.parent]
     free = (1 - taken * (counts[pairs.parent] - coverage.unexplained)) / coverage.unexplained
-    chance = taken[meetings.pair] + coverage.alone * (free - taken)[meetings.pair]
-    return summed(meetings, np.log(chance), len(pairs)) / pairs.shared
+    return summed_logs(meetings, coverage, taken, free) / pairs.shared
 
 
 def _log_fertility(pairs: Pairs, counts: Ints, belief: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kg2tax.model import Floats, Ints, Mask, TagSets
 from kg2tax.segments import find, row_blocks, spans
@@ -20,9 +21,9 @@ class Meetings:
     A *slot* is a parent within one tag set. owl:Thing, numbered after the tags, is in every set.
     """
 
-    pair: Ints
-    slot: Ints
-    subjects: Floats
+    slots: (
+        "csr_array[np.float64]"  # ones, from each pair to the slots of its parent where they meet
+    )
     slot_parent: Ints
     slot_subjects: Floats
 
@@ -31,7 +32,8 @@ class Meetings:
 class Coverage:
     """Expected values, if every other pair is an edge as far as it is believed to be."""
 
-    alone: Floats  # per meeting: the chance that no other child of the parent is in the set
+    bare: Floats  # per slot: the chance that no child of the parent is in the set
+    absent: Floats  # per pair: the chance that it is no edge, which is its own part in that
     explained: Floats  # per pair: the shared subjects that have no other child of the parent
     unexplained: Floats  # per pair: all the parent's subjects that have no other child of it
 
@@ -41,7 +43,7 @@ def meetings_of(tag_sets: TagSets, pairs: Pairs) -> Meetings:
     listed = np.bincount(pairs.child, minlength=width)
     first_pair = np.cumsum(listed) - listed
 
-    def within(block: tuple[int, int]) -> Meetings:
+    def within(block: tuple[int, int]) -> tuple[Ints, Ints, Ints, Ints]:
         start, stop = block
         indptr = sets.indptr[start : stop + 1]
         rows = np.arange(start, stop)
@@ -57,38 +59,39 @@ def meetings_of(tag_sets: TagSets, pairs: Pairs) -> Meetings:
         used = np.zeros(len(keys), dtype=np.bool_)
         used[place] = True
         slot_row, slot_parent = np.divmod(keys[used], width)
-        slot = np.cumsum(used)[place] - 1
-        subjects = tag_sets.weights[slot_row].astype(np.float64)
-        return Meetings(pair, slot, subjects[slot], slot_parent, subjects)
+        return pair, np.cumsum(used)[place] - 1, slot_parent, tag_sets.weights[slot_row]
 
-    parts, slots_before = [], 0
-    for part in on_threads(within, row_blocks(sets)):
-        parts.append(vars(replace(part, slot=part.slot + slots_before)).values())
-        slots_before += len(part.slot_parent)
-    return Meetings(*map(np.concatenate, zip(*parts, strict=True)))
+    pair, slot, slot_parent, subjects = zip(*on_threads(within, row_blocks(sets)), strict=True)
+    starts = np.cumsum([0, *map(len, slot_parent)])
+    rows = np.concatenate(pair, dtype=np.int32)
+    columns = np.concatenate(list(map(np.add, slot, starts)), dtype=np.int32)
+    slots = csr_array((np.ones(len(rows)), (rows, columns)), (len(pairs), starts[-1]))
+    return Meetings(slots, np.concatenate(slot_parent), np.concatenate(subjects, dtype=np.float64))
 
 
 def restricted(meetings: Meetings, kept: Mask) -> Meetings:
     """The meetings of the kept pairs, renumbered."""
-    places = np.flatnonzero(kept[meetings.pair])
-    pair = (np.cumsum(kept) - 1)[meetings.pair[places]]
-    slot, subjects = meetings.slot[places], meetings.subjects[places]
-    return replace(meetings, pair=pair, slot=slot, subjects=subjects)
+    return replace(meetings, slots=meetings.slots[kept])
 
 
 def coverage_of(meetings: Meetings, pairs: Pairs, counts: Ints, belief: Floats) -> Coverage:
     """`counts` ends with that of owl:Thing."""
     belief = belief * _MOST_BELIEF
-    absent = np.log1p(-belief)[meetings.pair]
-    bare = np.exp(np.bincount(meetings.slot, absent, len(meetings.slot_parent)))
+    bare = np.exp(np.log1p(-belief) @ meetings.slots)
     covered = np.bincount(meetings.slot_parent, meetings.slot_subjects * (1 - bare), len(counts))
-    alone = bare[meetings.slot] / (1 - belief)[meetings.pair]
-    explained = summed(meetings, alone, len(pairs))
+    explained = meetings.slots @ (bare * meetings.slot_subjects) / (1 - belief)
     unexplained = (counts - covered)[pairs.parent] + belief * explained
-    return Coverage(alone, explained, np.clip(unexplained, 1, counts[pairs.parent]))
+    return Coverage(bare, 1 - belief, explained, np.clip(unexplained, 1, counts[pairs.parent]))
 
 
-def summed(meetings: Meetings, values: Floats, pair_count: int) -> Floats:
-    """A value per meeting, summed over the subjects that each pair shares."""
-    weighted = values * meetings.subjects
-    return np.bincount(meetings.pair, weighted, pair_count).astype(np.float64, copy=False)
+def summed_logs(meetings: Meetings, coverage: Coverage, usual: Floats, if_alone: Floats) -> Floats:
+    """The log of a chance, summed over the subjects that each pair shares.
+
+    It lies between the two given for the pair, as far as the child is its parent's only one there.
+    """
+    slots, lengths = meetings.slots, np.diff(meetings.slots.indptr)
+    chance = coverage.bare[slots.indices]
+    chance *= np.repeat((if_alone - usual) / coverage.absent, lengths)
+    chance += np.repeat(usual, lengths)
+    logs = csr_array((np.log(chance, out=chance), slots.indices, slots.indptr), slots.shape)
+    return np.asarray(logs @ meetings.slot_subjects)

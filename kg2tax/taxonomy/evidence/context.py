@@ -20,13 +20,13 @@ class Context:
         self._surprise = strongest(_surprise(counts), _MOST_CONTEXTS)
         self._total = np.maximum(self._surprise.sum(axis=1), 1e-9)
         self.vectors = _reduced(self._surprise)
+        self._present, self._has = is_present(self.vectors), self._surprise.sign()
         self.alike = best_matches(
             self.vectors, self.vectors, asking, neighbourhoods(self.vectors), 10
         )
 
     def features(self, child: Ints, parent: Ints) -> Features:
-        present = is_present(self.vectors)
-        has = self._surprise.sign()
+        present, has = self._present, self._has
         return {
             "both have contexts": present[child] & present[parent],
             "likeness of contexts": dots(self.vectors, self.vectors, child, parent),
@@ -57,7 +57,9 @@ def _reduced(matrix: Weights) -> Floats:
     # An axis is as long as there are contexts, which may be millions, so it is made in pieces.
     by_context, random = matrix.T.tocsr(), np.random.RandomState(0)
     pieces = [by_context[at : at + _AT_ONCE] for at in range(0, by_context.shape[0], _AT_ONCE)]
-    along = sum(piece.T @ random.normal(size=(piece.shape[0], _DIMENSIONS)) for piece in pieces)
+    along = np.zeros((matrix.shape[0], _DIMENSIONS))
+    for piece in pieces:
+        along += piece.T @ random.normal(size=(piece.shape[0], _DIMENSIONS))
     for _ in range(2):
         gram, further = np.zeros((_DIMENSIONS, _DIMENSIONS)), np.zeros_like(along)
         for piece in pieces:
@@ -68,4 +70,4 @@ def _reduced(matrix: Weights) -> Floats:
         lengths, turn = np.linalg.eigh(gram)
         real = lengths > 1e-12 * lengths.max()
         along = further @ (turn * real / np.sqrt(np.where(real, lengths, 1)))
-    return unit(np.asarray(along))
+    return unit(along)

@@ -56,6 +56,13 @@ class Hypernyms:
         texts = [lexicon.entries[row].split() for row in used]
         return unit(called[:, used] @ self._english.vectors.of(texts))
 
+    @cached_property
+    def _relatives(self) -> tuple[Floats, Weights, Weights]:
+        """The log of the names below each name, its direct hypernyms, and its synonyms."""
+        below = np.log1p((self._above + self._above_head).sum(axis=0))
+        directly = self._whole @ self._english.lexicon.broader @ self._named
+        return below, directly, self._whole @ self._named
+
     @property
     def is_everything(self) -> Mask:
         return self._own_breadth > _EVERYTHING
@@ -93,8 +100,7 @@ class Hypernyms:
         plain = self.features(child, parent)
         either = plain["hypernym"] ** 2 + plain["hypernym of head"] ** 2
         senses, breadth = np.diff(self._whole.indptr), self._own_breadth[parent]
-        below = np.log1p((self._above + self._above_head).sum(axis=0))
-        directly = self._whole @ self._english.lexicon.broader @ self._named
+        below, directly, synonyms = self._relatives
         return {
             **plain,
             "is a hypernym": plain["hypernym"] > 0,
@@ -105,7 +111,7 @@ class Hypernyms:
             "parent's head is a hypernym": np.sqrt(
                 np.minimum(dots(self._concepts, self._ending, child, parent), 1)
             ),
-            "synonym": _share(self._whole @ self._named, child, parent),
+            "synonym": _share(synonyms, child, parent),
             "likeness to hypernyms": dots(self._called, vectors, child, parent),
             "likeness to parent's hypernyms": dots(vectors, self._called, child, parent),
             "child in dictionary": senses[child] > 0,
