@@ -15,7 +15,8 @@ Edges: TypeAlias = tuple[Ints, Ints]
 Features: TypeAlias = dict[str, Any]
 
 _PAIRS_AT_ONCE = 512
-_PART = 50_000
+# Each part also costs time for every class, so their number is bounded.
+_PART, _MOST_PARTS = 20_000, 40
 # Values are ranked in steps of one over this.
 _STEPS = 2**16
 
@@ -105,7 +106,8 @@ def union(parts: Iterable[Edges], size: int) -> Edges:
 
 def in_parts(child: Ints, parent: Ints) -> Iterator[Edges]:
     """Sorted pairs in parts whose measures fit in memory. No part splits a child's pairs."""
-    cuts = np.unique(np.searchsorted(child, child[_PART::_PART]))
+    step = max(_PART, len(child) // _MOST_PARTS)
+    cuts = np.unique(np.searchsorted(child, child[step::step]))
     return zip(np.split(child, cuts), np.split(parent, cuts), strict=True)
 
 
