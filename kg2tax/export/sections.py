@@ -8,12 +8,12 @@ import polars as pl
 
 from kg2tax.model import Ints, Term
 from kg2tax.rdf.vocabulary import XSD
-from kg2tax.segments import spans
+from kg2tax.segments import spans, stable_order
 from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
 # Larger blocks are slower, since their text no longer fits in the memory that the last one freed.
-_BLOCK_TRIPLES = 40_000
-_COUNTED_SUBJECTS = 100_000
+_BLOCK_TRIPLES = 20_000
+_SPELT_SUBJECTS = 40_000
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,23 @@ class Section:
         present = pl.sum_horizontal(pl.lit(0), *(value.is_not_null() for value in unsure))
         return len(self.table) * (len(self.properties) - len(unsure)) + sum(
             rows.with_columns(triples=present).select(pl.sum("triples")).item()
-            for rows in self.table.iter_slices(_COUNTED_SUBJECTS)
+            for rows in self.table.iter_slices(_SPELT_SUBJECTS)
         )
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         predicates = pl.Series([predicate for predicate, _ in self.properties])
         values = {f"o{at}": value for at, (_, value) in enumerate(self.properties)}
-        for rows in self.table.iter_slices(_BLOCK_TRIPLES // len(values) + 1):
+        step = (_BLOCK_TRIPLES // len(values) + 1) * len(values)
+        for rows in self.table.iter_slices(_SPELT_SUBJECTS):
             subjects, *objects = rows.with_columns(s=self.subject, **values).select("s", *values)
             row, column = np.indices((len(rows), len(values)), dtype=np.uint32).reshape(2, -1)
             triples = {
                 "s": subjects.gather(row),
                 "p": predicates.gather(column),
-                "o": pl.concat(objects).gather(column * len(rows) + row),
+                "o": pl.concat(objects, rechunk=True).gather(column * len(rows) + row),
             }
-            yield pl.DataFrame(triples).drop_nulls("o")
+            for block in pl.DataFrame(triples).iter_slices(step):
+                yield block.drop_nulls("o") if block["o"].has_nulls() else block
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,13 @@ class Members:
         return int(self._facts_of_group()[self.subjects["group"].to_numpy()].sum())
 
     def blocks(self) -> Iterator[pl.DataFrame]:
-        facts = self.facts.sort("group", maintain_order=True)
-        said, sizes = facts.select("p", "o").rechunk(), self._facts_of_group()
+        said, sizes = self.facts.select("p", "o").rechunk(), self._facts_of_group()
+        by_group = stable_order(self.facts["group"].to_numpy())
         starts = np.cumsum(sizes) - sizes
         for rows in self.subjects.iter_slices(_BLOCK_TRIPLES // int(sizes.max() or 1) + 1):
             group = rows["group"].to_numpy()
             subjects = rows.select("s")[np.repeat(np.arange(len(rows)), sizes[group])]
-            yield subjects.hstack(said[spans(starts[group], sizes[group])])
+            yield subjects.hstack(said[by_group[spans(starts[group], sizes[group])]])
 
     def _facts_of_group(self) -> Ints:
         groups = self.subjects["group"].to_numpy().max(initial=0) + 1

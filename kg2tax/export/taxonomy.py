@@ -225,16 +225,22 @@ def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
 
 def _axiom_nodes(axioms: pl.Series) -> pl.Series:
     """Named after their axiom, so that one more axiom changes no other line of an export."""
-    names = [sha256(axiom).hexdigest()[:16] for axiom in axioms.cast(pl.Binary).to_list()]
-    return "_:axiom" + pl.Series(names, dtype=pl.String)
+    digests = [sha256(axiom).digest() for axiom in axioms.cast(pl.Binary).to_list()]
+    return "_:axiom" + pl.Series(digests, dtype=pl.Binary).bin.head(8).bin.encode("hex")
 
 
 def _clusters(hierarchy: Hierarchy) -> list[Part]:
     clusters = hierarchy.clusters.hstack(cluster_terms(hierarchy))
-    above = clusters.select(parent="tag", parent_term="term")
-    labels = hierarchy.labels.unique("term", keep="first").rename({"term": "class_term"})
-    clusters = clusters.join(above, on="parent", how="left", maintain_order="left").join(
-        labels, on="class_term", how="left", maintain_order="left"
+    # The root's tag, TOP, picks the last row.
+    row_of_tag = np.zeros(len(hierarchy.classes) + 1, dtype=np.int64)
+    row_of_tag[clusters["tag"].to_numpy()] = np.arange(len(clusters))
+    above = pl.Series(row_of_tag).gather(clusters["parent"])
+    labels = hierarchy.labels.select("label", class_term="term")
+    clusters = clusters.with_columns(parent_term=clusters["term"].gather(above)).join(
+        labels.filter(pl.col("class_term").is_first_distinct()),
+        on="class_term",
+        how="left",
+        maintain_order="left",
     )
     label = pl.when(pl.col("tag") == TOP).then(pl.lit('"All subjects"')).otherwise("label")
     properties = [

@@ -152,7 +152,11 @@ def _with_standing(
     accepted = is_among(result.rules.accepted, child, parent)
     certain = ((standing > 0) | accepted) & table["written"].to_numpy()
     certain &= result.settings.method == "auto"
-    return table.join(scores, on=_ENDS, how="left", maintain_order="left").with_columns(
+    # One key joins in half the time of two.
+    edge = pl.col("child") * (1 << 32) + pl.col("parent")
+    scores = scores.with_columns(edge=edge).drop(_ENDS)
+    table = table.with_columns(edge=edge).join(scores, "edge", "left", maintain_order="left")
+    return table.drop("edge").with_columns(
         confidence=table["support"] / np.append(counts, 1)[np.minimum(child, len(counts))],
         probability=pl.when(pl.Series(certain)).then(1.0).otherwise("probability"),
         status=pl.Series(["new", "entailed", "known"]).gather(standing),

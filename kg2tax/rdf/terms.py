@@ -170,7 +170,7 @@ def local_name(term: Term) -> str:
 
 def local_names(terms: pl.Series) -> pl.Series:
     """`local_name` of each. Nearly all end in a plain word, and need no call."""
-    plain = terms.str.split("/").list.last().str.split("#").list.last().str.strip_suffix(">")
+    plain = terms.str.extract("[^/#]*$", 0).str.strip_suffix(">")
     is_plain = terms.str.contains("^<https?:.*[/#][^/#%]+>$")
     return _mended(plain, ~is_plain, terms, local_name)
 
