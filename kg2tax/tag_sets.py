@@ -18,7 +18,7 @@ _NEVER_TAGS = ("_:", "<<", *RESERVED_STARTS)
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
     """A matrix with a one at each given place, however often it is given."""
     marks = csr_array((np.ones(len(rows), dtype=np.bool_), (rows, columns)), shape=shape)
-    return marks.astype(np.int64)
+    return csr_array((np.ones(marks.nnz, dtype=np.int64), marks.indices, marks.indptr), shape)
 
 
 def widened(matrix: Counts, columns: int, rows: int = 0) -> Counts:

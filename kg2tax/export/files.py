@@ -11,7 +11,8 @@ import os
 import secrets
 import shutil
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -144,13 +145,7 @@ def _write(path: Path, kind: FileKind, chunks: Iterable[bytes]) -> None:
     trailer, checksum = kind[path.suffix.lower()], hashlib.sha256()
     try:
         with _replacing(path) as output:
-
-            def store(chunk: bytes) -> None:
-                checksum.update(chunk)
-                output.write(chunk)
-                _start_writing_out(output)
-
-            deque(on_threads(store, chunks, most=1), maxlen=0)
+            _stream(chunks, output, checksum.update)
             if trailer:
                 output.write((trailer % checksum.hexdigest()).encode())
             if kind is RDF and path.exists() and _needs_backup(path):
@@ -162,10 +157,28 @@ def _write(path: Path, kind: FileKind, chunks: Iterable[bytes]) -> None:
         raise _cannot_write(path, error.strerror or str(error)) from error
 
 
-def _start_writing_out(output: IO[bytes]) -> None:
-    """Keeps the disk busy before the final sync, and a large result out of the page cache."""
+def _stream(chunks: Iterable[bytes], output: IO[bytes], digest: Callable[[bytes], None]) -> None:
+    """One chunk is made while the last is written, and the disk takes in those before."""
+    syncs: list[Future[None]] = []
+
+    def store(chunk: bytes) -> None:
+        digest(chunk)
+        output.write(chunk)
+        if len(chunk) > _CHUNK and (not syncs or syncs[-1].done()):
+            syncs.append(disk.submit(_write_out, output.fileno()))
+
+    with ThreadPoolExecutor(1) as disk:
+        deque(on_threads(store, chunks, most=1), maxlen=0)
+    # A fault of the disk is reported only once, so the final sync would not see it again.
+    for sync in syncs:
+        sync.result()
+
+
+def _write_out(file: int) -> None:
+    os.fsync(file)
+    # A large result would push a store's own data out of the page cache.
     if hasattr(os, "posix_fadvise"):
-        os.posix_fadvise(output.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        os.posix_fadvise(file, 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 @contextmanager

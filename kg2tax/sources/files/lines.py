@@ -141,7 +141,7 @@ def _thirds(lines: pl.Series) -> pl.DataFrame:
 
 
 def _quads(parts: pl.DataFrame, has_graphs: bool) -> pl.DataFrame:
-    rest = pl.col("rest").str.strip_suffix(" .")
+    rest = pl.col("rest").str.head(-len(" ."))
     if not has_graphs:
         return parts.select("s", "p", o=rest, g=pl.lit(""))
     graph = pl.when(rest.str.contains(_GRAPH)).then(rest.str.split(" ").list.last())
@@ -165,7 +165,7 @@ def _parse_lines(lines: list[bytes], places: pl.Series | None, line_count: int) 
                 number = 1 + (index if places is None else places[index])
                 text = line.decode(errors="replace")
                 bad.append(BadLine(number, text, cause_of(error), _predicate_of(text)))
-    canonical = pl.Series(list(map(str, quads)), dtype=pl.String)
+    canonical = pl.Series(list(map(str, quads)), dtype=pl.String) + " ."
     has_graphs = not all(isinstance(q.graph_name, pyoxigraph.DefaultGraph) for q in quads)
     return Block(_quads(_thirds(canonical), has_graphs), line_count, tuple(bad), True, True)
 
