@@ -10,7 +10,7 @@ from scipy.sparse import block_diag, csr_array, vstack
 from kg2tax.dag import transitive_reduction
 from kg2tax.model import Counts, Ints, Mask, PropertyUse, Tag, TagSets
 from kg2tax.tag_sets import distinct_rows, incidence
-from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.observations import Observations, has_one_type_each
 from kg2tax.taxonomy.pairs import edges_of
 
@@ -41,7 +41,7 @@ class Graph:
         tags = tuple(Tag("", str(number)) for number in range(len(self.names)))
         tag_sets = TagSets(tags, self.sets, self.weights)
         properties = self.properties if has_one_type_each(tag_sets) else None
-        return Observations(tag_sets, cooccurrence(tag_sets), self.names, properties)
+        return Observations(tag_sets, Cooccurrence(tag_sets), self.names, properties)
 
     def with_sets(self, sets: Counts, weights: Ints, kept: Mask | bool = True) -> "Graph":
         """Without the tags and sets that are then unused."""

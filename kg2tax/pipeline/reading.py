@@ -21,7 +21,7 @@ from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_
 from kg2tax.sources.options import PathName, TagOptions, option_files
 from kg2tax.sources.protocol import Source
 from kg2tax.sources.tagging import Tagging, read_tagging
-from kg2tax.taxonomy.cooccurrence import Cooccurrence, cooccurrence
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.observations import has_one_type_each
 
 
@@ -87,7 +87,7 @@ class Dataset:
 
     @cached_property
     def cooccurrence(self) -> Cooccurrence:
-        return cooccurrence(self.tag_sets)
+        return Cooccurrence(self.tag_sets)
 
     @cached_property
     def asserted(self) -> IndexedAxioms:

@@ -1,6 +1,5 @@
 """Counts the subjects that each pair of tags shares."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -25,15 +24,50 @@ _CELLS_PER_PAIR = 8
 _STEPS_AT_ONCE = 1 << 21
 
 
-@dataclass(frozen=True)
 class Cooccurrence:
-    """Where very many tags meet, it holds only the pairs that could be a child and its parent."""
+    """Counts on first use. Of very many pairs, it holds those that could be child and parent.
 
-    tag_sets: TagSets
-    # From each tag to itself, and at least to all that hold a tenth of its subjects. Indices
-    # within a row are in no particular order.
-    matrix: Counts
-    partners: Ints  # per tag: how many tags it meets, itself included
+    Raises `LimitError` at once if over `MAX_PAIRS` pairs of tags share a subject.
+    """
+
+    def __init__(self, tag_sets: TagSets) -> None:
+        self.tag_sets, sets, size = tag_sets, tag_sets.sets, len(tag_sets.tags)
+        self._additions = np.asarray(sets.T @ np.diff(sets.indptr).astype(np.int64))
+        most_partners = np.minimum(self._additions, size)
+        self._pairs = self._most_pairs = int(most_partners.sum())
+        if self._most_pairs > min(2 * _many_pairs(size), MAX_PAIRS):
+            self._pairs = _estimated_pairs(sets, most_partners)
+        if self._pairs > MAX_PAIRS:
+            raise LimitError(
+                f"About {self._pairs:,} pairs of the {size:,} tags share a subject, and the limit "
+                f"is {MAX_PAIRS:,}.",
+                "Leave out rare tags with a higher `min_support`.",
+                limit=MAX_PAIRS,
+            )
+
+    @cached_property
+    def _counted(self) -> tuple[Counts, Ints]:
+        tag_sets, additions, size = self.tag_sets, self._additions, len(self._additions)
+        if additions.sum() > _REPEATS_WORTH_SHARING * max(self._most_pairs, tag_sets.sets.nnz):
+            matrix = _through_shared_prefixes(_narrow(tag_sets), tag_sets.weights, tag_sets.counts)
+        elif self._pairs > 2 * _many_pairs(size):
+            return _without_faint(tag_sets, additions, size**2 <= _CELLS_PER_PAIR * self._pairs)
+        else:
+            matrix = _product(tag_sets)
+        return matrix, np.diff(matrix.indptr).astype(np.int64)
+
+    @property
+    def matrix(self) -> Counts:
+        """From each tag to itself, and at least to all that hold a tenth of its subjects.
+
+        Indices within a row are in no particular order.
+        """
+        return self._counted[0]
+
+    @property
+    def partners(self) -> Ints:
+        """How many tags each one meets, itself included."""
+        return self._counted[1]
 
     @cached_property
     def is_whole(self) -> bool:
@@ -82,32 +116,12 @@ class Cooccurrence:
         return csr_array((matrix.data[places], matrix.indices[places], indptr), (size, size))
 
 
-def cooccurrence(tag_sets: TagSets) -> Cooccurrence:
-    """Raises `LimitError`, before it counts, if over `MAX_PAIRS` pairs of tags share a subject."""
-    sets, size = _with_values(tag_sets.sets, tag_sets.sets.data), len(tag_sets.tags)
-    additions = np.asarray(sets.T @ np.diff(sets.indptr).astype(np.int64))
-    most_partners = np.minimum(additions, size)
-    pairs = bound = int(most_partners.sum())
-    if bound > min(2 * _many_pairs(size), MAX_PAIRS):
-        pairs = _estimated_pairs(sets, most_partners)
-    if pairs > MAX_PAIRS:
-        raise LimitError(
-            f"About {pairs:,} pairs of the {size:,} tags share a subject, and the limit is "
-            f"{MAX_PAIRS:,}.",
-            "Leave out rare tags with a higher `min_support`.",
-            limit=MAX_PAIRS,
-        )
-    if additions.sum() > _REPEATS_WORTH_SHARING * max(bound, sets.nnz):
-        matrix = _through_shared_prefixes(sets, tag_sets.weights, tag_sets.counts)
-    elif pairs > 2 * _many_pairs(size):
-        return _without_faint(tag_sets, additions, size * size <= _CELLS_PER_PAIR * pairs)
-    else:
-        matrix = _product(tag_sets)
-    return Cooccurrence(tag_sets, matrix, np.diff(matrix.indptr).astype(np.int64))
-
-
 def _many_pairs(tags: int) -> int:
     return max(_MANY_PAIRS, _MOST_PARTNERS * tags)
+
+
+def _narrow(tag_sets: TagSets) -> Counts:
+    return _with_values(tag_sets.sets, tag_sets.sets.data)
 
 
 def _weighted(tag_sets: TagSets) -> Counts:
@@ -116,10 +130,10 @@ def _weighted(tag_sets: TagSets) -> Counts:
 
 
 def _product(tag_sets: TagSets) -> Counts:
-    return _weighted(tag_sets).T.tocsr() @ _with_values(tag_sets.sets, tag_sets.sets.data)
+    return _weighted(tag_sets).T.tocsr() @ _narrow(tag_sets)
 
 
-def _without_faint(tag_sets: TagSets, additions: Ints, is_dense: bool) -> Cooccurrence:
+def _without_faint(tag_sets: TagSets, additions: Ints, is_dense: bool) -> tuple[Counts, Ints]:
     """Counts the pairs of a few tags at a time, and keeps those that are not faint."""
     size, narrowest = len(additions), np.min_scalar_type(tag_sets.counts.max())
     weighted = _weighted(tag_sets).astype(narrowest)
@@ -148,7 +162,7 @@ def _without_faint(tag_sets: TagSets, additions: Ints, is_dense: bool) -> Cooccu
 
     blocks = blocks_of_work(additions + size * is_dense, _STEPS_AT_ONCE)
     matrices, partners = zip(*on_threads(counted, blocks), strict=True)
-    return Cooccurrence(tag_sets, vstack(matrices, "csr"), np.concatenate(partners, dtype=np.int64))
+    return vstack(matrices, "csr"), np.concatenate(partners, dtype=np.int64)
 
 
 def _with_values(pattern: Counts, values: Ints) -> Counts:

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
-from kg2tax.model import Counts, Ints, Mask, PropertyUse, TagSets
+from kg2tax.model import Ints, Mask, PropertyUse, TagSets
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-from kg2tax.taxonomy.habits import Habits, habits_of
 
 
 def _no_edges() -> Ints:
@@ -30,14 +28,6 @@ class Observations:
     deprecated: Mask | None = None  # per class: never a candidate parent
     # Per tag, where counts are estimates from a sample: how many of its subjects were seen.
     seen: Ints | None = None
-
-    @cached_property
-    def overlaps(self) -> Counts:
-        return self.cooccurrence.main_overlaps().sorted_indices()
-
-    @cached_property
-    def habits(self) -> Habits:
-        return habits_of(self.tag_sets, self.overlaps)
 
 
 def has_one_type_each(tag_sets: TagSets) -> bool:

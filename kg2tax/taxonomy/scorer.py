@@ -16,7 +16,7 @@ from kg2tax.taxonomy import feedback, stated, weights
 from kg2tax.taxonomy.estimates import Estimates, joined
 from kg2tax.taxonomy.evidence.meaning import english_for
 from kg2tax.taxonomy.evidence.overlap import Overlap
-from kg2tax.taxonomy.observations import Observations
+from kg2tax.taxonomy.observations import Observations, has_one_type_each
 from kg2tax.taxonomy.pairs import at, best_first
 from kg2tax.taxonomy.unstated import Unstated
 from kg2tax.taxonomy.weights import English
@@ -40,7 +40,7 @@ def _scored(observed: Observations) -> ScoredEdges:
     trained = weights.load(weights.SHIPPED)
     english = english_for(observed.names, trained.english)
     read_names: Callable[[], stated.Readers] = partial(stated.read_names, observed, english)
-    if len(observed.tag_sets.tags) <= _READ_AHEAD and observed.habits.stated.any():
+    if len(observed.tag_sets.tags) <= _READ_AHEAD and not has_one_type_each(observed.tag_sets):
         read_names = meanwhile(read_names)
     overlap = Overlap(observed)
     asking, unstated = without_counted_parent(overlap), None

@@ -12,7 +12,7 @@ from kg2tax.rdf.terms import local_name
 from kg2tax.rdf.vocabulary import SUBCLASS_OF, TYPE, path_term
 from kg2tax.sources.endpoint.sampling import discovery, strata, weights
 from kg2tax.sources.protocol import Selection
-from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from tests.sparql.relay import Response
 from tests.sparql.samples import TARGET_IRI, ZOO, comparable, endpoint, from_file
 from tests.stores import Blazegraph
@@ -55,7 +55,7 @@ def axioms(result):
 def shared(reading):
     """How many subjects each pair of tags has, by their names."""
     names = [local_name(tag.value) for tag in reading.tag_sets.tags]
-    counts = cooccurrence(reading.tag_sets).whole.toarray()
+    counts = Cooccurrence(reading.tag_sets).whole.toarray()
     return {(a, b): counts[i, j] for i, a in enumerate(names) for j, b in enumerate(names)}
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from kg2tax.dag import taxonomy_of
 from kg2tax.model import Tag
 from kg2tax.tag_sets import collect_tag_sets, incidence
-from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.observations import Observations
 
 
@@ -32,7 +32,7 @@ def observations_of(subjects, classes=(), **axioms):
         kind: np.array([[names.index(end) for end in edge] for edge in edges])
         for kind, edges in axioms.items()
     }
-    return Observations(tag_sets, cooccurrence(tag_sets), names, **numbered)
+    return Observations(tag_sets, Cooccurrence(tag_sets), names, **numbered)
 
 
 def one_type_each(*names, each=8):

@@ -3,7 +3,7 @@ import pytest
 
 from kg2tax.errors import LimitError
 from kg2tax.taxonomy import cooccurrence as module
-from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.counts import fit_counts
 from tests.taxonomy.graphs import (
     messy_subjects,
@@ -21,7 +21,7 @@ def test_counts_the_subjects_with_both_tags(repeats, monkeypatch):
         subjects = [*messy_subjects(seed), set()]
         tag_sets, names = tag_sets_of(subjects)
         expected = [[sum({a, b} <= tags for tags in subjects) for b in names] for a in names]
-        together = cooccurrence(tag_sets).whole
+        together = Cooccurrence(tag_sets).whole
         assert together.dtype == np.int64
         assert together.toarray().tolist() == expected
         assert together.nnz == np.count_nonzero(expected)
@@ -34,13 +34,14 @@ def test_leaving_out_faint_pairs_changes_no_support_and_no_parent(cells, monkeyp
         rng = np.random.default_rng(seed)
         subjects = random_subjects(rng, random_tree(rng, 40), 40, 600, topics=2)
         tag_sets, names = tag_sets_of(subjects)
-        whole = cooccurrence(tag_sets)
+        whole = Cooccurrence(tag_sets)
         with monkeypatch.context() as patched:
             patched.setattr(module, "_many_pairs", lambda tags: 0)
             patched.setattr(module, "_CELLS_PER_PAIR", cells)
             patched.setattr(module, "_STEPS_AT_ONCE", 3000)
-            thinned = cooccurrence(tag_sets)
-        left_out += whole.matrix.nnz - thinned.matrix.nnz
+            thinned = Cooccurrence(tag_sets)
+            left_out -= thinned.matrix.nnz
+        left_out += whole.matrix.nnz
 
         # With one class that is no tag.
         expected = np.pad(whole.matrix.toarray(), (0, 1))
@@ -57,7 +58,7 @@ def test_leaving_out_faint_pairs_changes_no_support_and_no_parent(cells, monkeyp
 def test_refuses_a_job_that_cannot_fit_and_names_the_remedy():
     tag_sets, _ = tag_sets_of([range(start, start + 20_000) for start in (0, 10_000)])
     with pytest.raises(LimitError, match=r"About (69|70)\d,\d{3},\d{3} pairs .* `min_support`"):
-        cooccurrence(tag_sets)
+        Cooccurrence(tag_sets)
 
 
 def test_accepts_a_job_that_only_the_loose_bound_would_refuse(monkeypatch):
@@ -70,4 +71,4 @@ def test_accepts_a_job_that_only_the_loose_bound_would_refuse(monkeypatch):
         ]
     )
     monkeypatch.setattr(module, "MAX_PAIRS", 5000)
-    assert cooccurrence(tag_sets).whole.nnz == 4000
+    assert Cooccurrence(tag_sets).whole.nnz == 4000

@@ -7,7 +7,7 @@ import pytest
 
 from kg2tax.model import Basis
 from kg2tax.taxonomy import cooccurrence as pair_counts
-from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.grouping import with_groups
 from kg2tax.taxonomy.scorer import score
 from kg2tax.taxonomy.select import select, written
@@ -132,7 +132,7 @@ def test_overlapping_siblings_are_not_nested_by_chance():
         {"Film", *(f"g{n}" for n in np.flatnonzero(rng.random(40) < rates))} for _ in range(100)
     ]
     tag_sets, names = tag_sets_of(films + typed(Person=100))
-    together = cooccurrence(tag_sets).whole
+    together = Cooccurrence(tag_sets).whole
 
     def nested(taxonomy):
         return sum(parent != "Film" for _, parent in named_edges(taxonomy, names))

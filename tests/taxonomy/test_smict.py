@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from kg2tax.segments import scrambled
-from kg2tax.taxonomy.cooccurrence import cooccurrence
+from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.smict import induce_smict
 from tests.taxonomy.graphs import messy_subjects, named_edges, tag_sets_of, typed
 
@@ -31,7 +31,7 @@ def test_matches_the_equations(alpha, any_block_size):
     for seed in range(20):
         subjects = messy_subjects(seed)
         tag_sets, names = tag_sets_of(subjects)
-        together = cooccurrence(tag_sets).whole
+        together = Cooccurrence(tag_sets).whole
         taxonomy = induce_smict(tag_sets, together, float(alpha))
         assert named_edges(taxonomy, names) == by_the_equations(subjects, names, Fraction(alpha))
         assert (taxonomy.support == together.toarray()[taxonomy.child, taxonomy.parent]).all()
@@ -39,5 +39,5 @@ def test_matches_the_equations(alpha, any_block_size):
 
 def test_a_tag_that_meets_nothing_placed_stays_at_the_top():
     tag_sets, names = tag_sets_of(typed(Dog_Animal=2, Cat_Animal=2, Stone=3))
-    taxonomy = induce_smict(tag_sets, cooccurrence(tag_sets).whole)
+    taxonomy = induce_smict(tag_sets, Cooccurrence(tag_sets).whole)
     assert named_edges(taxonomy, names) == {("Dog", "Animal"), ("Cat", "Animal")}

@@ -11,7 +11,7 @@ from kg2tax.segments import row_blocks
 from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.counts import fit_counts
 from kg2tax.taxonomy.counts.ordering import LONGEST_CHAIN
-from kg2tax.taxonomy.habits import NEARLY_ALL, WELL_ATTESTED
+from kg2tax.taxonomy.habits import NEARLY_ALL, WELL_ATTESTED, habits_of
 from kg2tax.taxonomy.observations import Observations
 from kg2tax.taxonomy.pairs import (
     Edges,
@@ -41,10 +41,11 @@ class Overlap:
         self.counts = self._padded(tag_sets.counts)
         self.model = fit_counts(tag_sets, observed.cooccurrence, observed.names[: self.tags])
         self._seen = self.counts if observed.seen is None else self._padded(observed.seen)
-        habits = observed.habits
+        both = observed.cooccurrence.main_overlaps().sorted_indices()
+        habits = habits_of(tag_sets, both)
         self.ancestors_stated, self._holds = habits.ancestors_stated, self._padded(habits.holds)
         self.stated = self._padded(habits.stated) > 0
-        self.shared = widened(observed.overlaps, self.size, self.size)
+        self.shared = widened(both, self.size, self.size)
         per_set = np.diff(tag_sets.sets.indptr)
         self._alone, self._company = (
             self._mean(tag_sets, values)
