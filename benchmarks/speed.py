@@ -12,6 +12,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import pyoxigraph
@@ -113,6 +114,7 @@ def syntaxes(places: Places) -> Iterator[Case]:
             quads = (pyoxigraph.Quad(*quad.triple, graph) for quad in quads)
         pyoxigraph.serialize(quads, path, syntax)
         yield places.induce(f"read .{extension}", path)
+    yield places.induce("read .ttl with prefixes and literals", _mixed_turtle(places))
     for suffix, packed in {
         "gz": gzip.compress,
         "xz": lambda text: lzma.compress(text, preset=1),
@@ -126,6 +128,15 @@ def syntaxes(places: Places) -> Iterator[Case]:
         yield Case(case.name, case.command, python(_PARSE, packed_lines), "parse .nt.gz")
     for extension in ("nt", "ttl", "owl", "jsonld"):
         yield places.induce(f"read .nt, write .{extension}", lines, f"out.{extension}")
+
+
+def _mixed_turtle(places: Places) -> Path:
+    """A million triples, of which one in twenty gives a tag."""
+    lines = islice(shapes.mostly_irrelevant(places.public("dbpedia"), 1), 1_000_000)
+    quads = pyoxigraph.parse(b"".join(lines), pyoxigraph.RdfFormat.N_TRIPLES)
+    prefixes = {"ex": "http://example.org/", "place": "http://example.org/place/"}
+    pyoxigraph.serialize(quads, path := places.scratch / "mixed.ttl", prefixes=prefixes)
+    return path
 
 
 def odd_shapes(places: Places) -> Iterator[Case]:

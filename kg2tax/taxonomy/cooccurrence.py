@@ -33,11 +33,8 @@ class Cooccurrence:
     def __init__(self, tag_sets: TagSets) -> None:
         self.tag_sets, sets, size = tag_sets, tag_sets.sets, len(tag_sets.tags)
         self._additions = np.asarray(sets.T @ np.diff(sets.indptr).astype(np.int64))
-        most_partners = np.minimum(self._additions, size)
-        self._pairs = self._most_pairs = int(most_partners.sum())
-        if self._most_pairs > min(2 * _many_pairs(size), MAX_PAIRS):
-            self._pairs = _estimated_pairs(sets, most_partners)
-        if self._pairs > MAX_PAIRS:
+        self._most_partners = np.minimum(self._additions, size)
+        if self._most_partners.sum() > MAX_PAIRS and self._pairs > MAX_PAIRS:
             raise LimitError(
                 f"About {self._pairs:,} pairs of the {size:,} tags share a subject, and the limit "
                 f"is {MAX_PAIRS:,}.",
@@ -46,11 +43,23 @@ class Cooccurrence:
             )
 
     @cached_property
+    def _pairs(self) -> int:
+        """The bound is loose where sets overlap, so measure how loose on evenly spread tags."""
+        sets, bounds = self.tag_sets.sets, np.cumsum(self._most_partners)
+        marks = (np.arange(_SAMPLED_TAGS) + 0.5) * bounds[-1] / _SAMPLED_TAGS
+        sample = np.searchsorted(bounds, marks)
+        partners = np.diff((sets[:, sample].T.tocsr() @ sets).indptr)
+        return int(bounds[-1] * np.mean(partners / self._most_partners[sample]))
+
+    @cached_property
     def _counted(self) -> tuple[Counts, Ints]:
         tag_sets, additions, size = self.tag_sets, self._additions, len(self._additions)
-        if additions.sum() > _REPEATS_WORTH_SHARING * max(self._most_pairs, tag_sets.sets.nnz):
+        most_pairs = self._most_partners.sum()
+        # No pair of a tag with few subjects is faint.
+        could_be_faint = self._most_partners[_FAINT * tag_sets.counts > 1].sum()
+        if additions.sum() > _REPEATS_WORTH_SHARING * max(most_pairs, tag_sets.sets.nnz):
             matrix = _through_shared_prefixes(_narrow(tag_sets), tag_sets.weights, tag_sets.counts)
-        elif self._pairs > 2 * _many_pairs(size):
+        elif could_be_faint > 2 * _many_pairs(size) and self._pairs > 2 * _many_pairs(size):
             return _without_faint(tag_sets, additions, size**2 <= _CELLS_PER_PAIR * self._pairs)
         else:
             matrix = _product(tag_sets)
@@ -171,15 +180,6 @@ def _with_values(pattern: Counts, values: Ints) -> Counts:
         # A product inherits the index type, and scipy widens it again where it must.
         indices, indptr = indices.astype(np.int32), indptr.astype(np.int32)
     return csr_array((values, indices, indptr), shape=pattern.shape)
-
-
-def _estimated_pairs(sets: Counts, most_partners: Ints) -> int:
-    """The bound is loose where sets overlap, so measure how loose on evenly spread tags."""
-    bounds = np.cumsum(most_partners)
-    marks = (np.arange(_SAMPLED_TAGS) + 0.5) * bounds[-1] / _SAMPLED_TAGS
-    sample = np.searchsorted(bounds, marks)
-    partners = np.diff((sets[:, sample].T.tocsr() @ sets).indptr)
-    return int(bounds[-1] * np.mean(partners / most_partners[sample]))
 
 
 def _through_shared_prefixes(sets: Counts, weights: Ints, counts: Ints) -> Counts:

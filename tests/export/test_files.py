@@ -130,6 +130,22 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, fault, raised
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
 
 
+def test_a_fault_that_the_disk_reports_only_once_fails_the_write(tmp_path, monkeypatch):
+    faults = [OSError(errno.EIO, "Input/output error")]
+
+    def sync(file):
+        if faults:
+            raise faults.pop()
+
+    write(path := tmp_path / "a.nt")
+    before = path.read_bytes()
+    monkeypatch.setattr("os.fsync", sync)
+    large = stated([("<urn:a>", "<urn:b>", f'"{"c" * (2 << 20)}"')])
+    with pytest.raises(kg2tax.OutputError, match="Input/output error"):
+        files.write_rdf(path, [large] * 3, inputs=(), force=False)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
+
+
 def test_a_replaced_file_keeps_its_link_and_permissions(tmp_path):
     write(real := tmp_path / "real.owl")
     real.chmod(0o600)

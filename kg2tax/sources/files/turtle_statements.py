@@ -94,7 +94,7 @@ def _unnested(kinds: NDArray[np.uint8], opens: Ints) -> tuple[Ints, NDArray[np.u
 
 
 def _is_any(kinds: NDArray[np.uint8], wanted: bytes) -> Mask:
-    return np.isin(np.arange(256), list(wanted))[kinds]
+    return np.asarray(np.any([kinds == kind for kind in wanted], axis=0))
 
 
 def _last(marked: Mask) -> Ints:

@@ -61,7 +61,8 @@ class Overlap:
         self.guessed_above = ancestors(self.size, guess.child, guess.parent)
         named = guess.basis == Basis.NAMES
         self.guessed_by_name = weighted(guess.child[named], guess.parent[named], 1, self.size)
-        self._belief_below = (self.belief + self.belief @ self.guessed_above).sorted_indices()
+        self._belief_below = self.belief + self.belief @ self.guessed_above
+        self._belief_below.sort_indices()
         self._believed_children = self.belief.sum(axis=0)
         self._first_guess = np.pad(
             guess.strongest_parent, (0, self.size - self.tags), constant_values=TOP
@@ -75,7 +76,7 @@ class Overlap:
         # A subject's topics are its tags that stand above none of its others. With one topic each,
         # lying inside a tag means being a kind of it. With many, it may mean being related.
         sets = tag_sets.sets
-        implied = (sets @ self.guessed[: self.tags, : self.tags]).sorted_indices().multiply(sets)
+        implied = (sets @ self.guessed[: self.tags, : self.tags]).multiply(sets)
         topics = np.log(np.maximum(per_set - np.diff(implied.indptr), 1))
         self._topics = self._mean(tag_sets, topics)
         self._usual_topics = topics @ tag_sets.weights / self._subjects
