@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 
 import polars as pl
 
@@ -92,8 +92,11 @@ def name_tags(
     is_iri, is_type = own.str.contains("^<[^<]"), predicates == TYPE
     is_plain = (own != predicates) & (is_type | (not pairs))
     qualified = predicates.filter(~is_plain).unique().to_list()
-    described = dict.fromkeys(chain(compress(terms, is_iri.to_list()), sorted(qualified)))
-    labels = read_labels(sources, list(described), language)
+    described = list(compress(terms, is_iri.to_list()))
+    if qualified:
+        # Only then can two tags have one object.
+        described = sorted({*described, *qualified})
+    labels = read_labels(sources, described, language)
     best = _best_label_or_term(own, labels)
     names, qualifier = (
         local_names(best).to_list(),

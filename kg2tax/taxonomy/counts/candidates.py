@@ -27,6 +27,8 @@ class Pairs:
         return len(self.child)
 
     def __getitem__(self, places: Ints | Mask) -> "Pairs":
+        if places.dtype == np.bool_:
+            places = np.flatnonzero(places)  # three gathers are quicker than three masks
         return Pairs(self.child[places], self.parent[places], self.shared[places])
 
     def parent_of(self, size: int) -> Ints:

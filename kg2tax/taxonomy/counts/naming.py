@@ -86,14 +86,17 @@ class Names:
     @cached_property
     def _spelling(self) -> Ints:
         """A bit for each letter of each name, which rules out most pairs without splitting them."""
-        names = [name.lower() for name in self._names]
+        firsts = np.flatnonzero(self._first_alike == np.arange(len(self._names)))
+        names = [self._names[tag].lower() for tag in firsts.tolist()]
         text = "\n".join([*names, ""]).encode("utf-32-le", "surrogatepass")
         letters = np.frombuffer(text, dtype="<u4")
         alphabet = np.flatnonzero(np.bincount(letters))
         bits = np.zeros(alphabet[-1] + 1, dtype=np.int64)
         bits[alphabet] = [chr(code).isalpha() << code % 63 for code in alphabet.tolist()]
         lengths = np.fromiter(map(len, names), dtype=np.int64, count=len(names)) + 1
-        return np.bitwise_or.reduceat(bits[letters], np.cumsum(lengths) - lengths)
+        spelling = np.zeros(len(self._names), dtype=np.int64)
+        spelling[firsts] = np.bitwise_or.reduceat(bits[letters], np.cumsum(lengths) - lengths)
+        return spelling[self._first_alike]
 
     def _features(self, tags: Ints) -> "csr_array[np.float64]":
         """The words, the last word's endings, steps up to its length, and the initial's case."""
