@@ -27,7 +27,7 @@ class Network:
 
     def inputs(self, features: Features) -> Floats:
         """A row for each candidate. A measure that could not be taken is 0."""
-        inputs = np.zeros((len(self.measures), len(next(iter(features.values())))))
+        inputs = np.empty((len(self.measures), len(next(iter(features.values())))))
         for row, name in zip(inputs, self.measures, strict=True):
             row[:] = features.get(name, 0)
         return inputs.T

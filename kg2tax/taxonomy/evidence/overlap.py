@@ -141,7 +141,7 @@ class Overlap:
             (
                 rows.data
                 / (self.counts[asking[row]] + 2)
-                * self.counts[parent] ** size_weight
+                * (np.maximum(self.counts, 1) ** size_weight)[parent]
                 * (asking[row] != parent),
                 rows.indices,
                 rows.indptr,
