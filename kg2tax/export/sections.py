@@ -8,7 +8,7 @@ import polars as pl
 
 from kg2tax.model import Ints, Term
 from kg2tax.rdf.vocabulary import XSD
-from kg2tax.segments import spans, stable_order
+from kg2tax.segments import blocks_of_work, spans, stable_order
 from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
 # Larger blocks are slower, since their text no longer fits in the memory that the last one freed.
@@ -63,10 +63,12 @@ class Members:
         said, sizes = self.facts.select("p", "o").rechunk(), self._facts_of_group()
         by_group = stable_order(self.facts["group"].to_numpy())
         starts = np.cumsum(sizes) - sizes
-        for rows in self.subjects.iter_slices(_BLOCK_TRIPLES // int(sizes.max() or 1) + 1):
-            group = rows["group"].to_numpy()
-            subjects = rows.select("s")[np.repeat(np.arange(len(rows)), sizes[group])]
-            yield subjects.hstack(said[by_group[spans(starts[group], sizes[group])]])
+        for rows in self.subjects.iter_slices(_SPELT_SUBJECTS):
+            subjects, groups = rows.select("s"), rows["group"].to_numpy()
+            for first, past in blocks_of_work(sizes[groups], _BLOCK_TRIPLES):
+                group = groups[first:past]
+                facts = said[by_group[spans(starts[group], sizes[group])]]
+                yield subjects[np.repeat(np.arange(first, past), sizes[group])].hstack(facts)
 
     def _facts_of_group(self) -> Ints:
         groups = self.subjects["group"].to_numpy().max(initial=0) + 1

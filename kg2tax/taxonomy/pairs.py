@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.model import Floats, Ints
-from kg2tax.segments import distinct, place_in_run, row_of_entries, stable_order
+from kg2tax.segments import distinct, inverse, place_in_run, row_of_entries, stable_order
 
 Weights: TypeAlias = "csr_array[Any]"
 Edges: TypeAlias = tuple[Ints, Ints]
@@ -54,9 +54,7 @@ def best_first(rows: Ints, values: Floats) -> Ints:
 def ranks(rows: Ints, values: Floats) -> Ints:
     """How many values of the same row come before each."""
     order = best_first(rows, values)
-    rank = np.empty(len(rows), dtype=np.int64)
-    rank[order] = place_in_run(rows[order])
-    return rank
+    return place_in_run(rows[order])[inverse(order)]
 
 
 def behind(rows: Ints, values: Floats) -> Floats:

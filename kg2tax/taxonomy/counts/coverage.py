@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from kg2tax.model import Floats, Ints, Mask, TagSets
 from kg2tax.segments import find, row_blocks, spans
 from kg2tax.taxonomy.counts.candidates import Pairs
+from kg2tax.taxonomy.pairs import Weights
 from kg2tax.threads import on_threads
 
 # No edge is quite certain, so that its own part in covering a subject can be divided out again.
@@ -21,9 +22,7 @@ class Meetings:
     A *slot* is a parent within one tag set. owl:Thing, numbered after the tags, is in every set.
     """
 
-    slots: (
-        "csr_array[np.float64]"  # ones, from each pair to the slots of its parent where they meet
-    )
+    slots: Weights  # ones, from each pair to the slots of its parent in which the two meet
     slot_parent: Ints
     slot_subjects: Floats
 
