@@ -36,9 +36,10 @@ def collect_tag_sets(
     each row became, or `DROPPED`. A subject that has only rare tags, or only owl:Thing, stays,
     with the empty set.
     """
-    usable = np.array([not (tag[1] or tag[0]).startswith(_NEVER_TAGS) for tag in tags], np.bool_)
+    terms = [value or predicate for predicate, value in tags]
+    usable = np.array([not term.startswith(_NEVER_TAGS) for term in terms], dtype=np.bool_)
     describes = usable.copy()
-    describes[~usable] = [(tag[1] or tag[0]) == THING for tag in itertools.compress(tags, ~usable)]
+    describes[~usable] = [term == THING for term in itertools.compress(terms, ~usable)]
     described = np.asarray(rows @ describes) > 0
     frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
     order = sorted(frequent.tolist(), key=tags.__getitem__)

@@ -10,6 +10,7 @@ from kg2tax.discovery.graph_contexts import GraphContexts, graph_space
 from kg2tax.discovery.space import UNASSIGNED, Matrix, Space, joined
 from kg2tax.discovery.text_contexts import TextContexts, text_space
 from kg2tax.model import Ints
+from kg2tax.segments import inverse
 
 Method: TypeAlias = Literal["auto", "elongated"]
 
@@ -59,7 +60,7 @@ def _published(space: Space) -> RelationClusters:
 
 def largest_first(labels: Ints) -> Ints:
     assigned = labels != UNASSIGNED
-    rank = np.argsort(np.argsort(-np.bincount(labels[assigned], minlength=1), kind="stable"))
+    rank = inverse(np.argsort(-np.bincount(labels[assigned], minlength=1), kind="stable"))
     ranked = labels.copy()
     ranked[assigned] = rank[labels[assigned]]
     return ranked

@@ -12,9 +12,7 @@ from kg2tax.model import Basis, Counts, Ints, Taxonomy
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
 from kg2tax.ontology.indexed import Edge, IndexedAxioms, ends, nothing_asserted
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-
-# The data bears an edge out when at least this share of the child's subjects has the parent.
-BORNE_OUT = 0.5
+from kg2tax.taxonomy.habits import BORNE_OUT
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from kg2tax.dag import ancestors, closure, taxonomy_of
 from kg2tax.model import Basis, Clusters, Counts, Ints, ScoredEdges, Tag, TagSets, Taxonomy, Term
 from kg2tax.ontology.conflicts import Conflict
 from kg2tax.ontology.indexed import IndexedAxioms, ends
-from kg2tax.ontology.reconcile import BORNE_OUT, Constraints, reconcile
+from kg2tax.ontology.reconcile import Constraints, reconcile
 from kg2tax.pipeline.constraints import decided_edges
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.new_classes import with_new_classes
@@ -21,6 +21,7 @@ from kg2tax.pipeline.settings import Settings
 from kg2tax.segments import inverse
 from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.clusters import assign_clusters
+from kg2tax.taxonomy.habits import BORNE_OUT
 from kg2tax.taxonomy.select import written
 
 

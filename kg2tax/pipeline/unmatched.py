@@ -8,12 +8,12 @@ from kg2tax.dag import has_pairs
 from kg2tax.decisions import Place, unmatched_warnings
 from kg2tax.model import Term
 from kg2tax.ontology.indexed import ends
-from kg2tax.ontology.reconcile import BORNE_OUT
 from kg2tax.pipeline.candidates import candidate_table
 from kg2tax.pipeline.constraints import decided_terms
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.stages import ReconciledTaxonomy
 from kg2tax.rdf.terms import text_of
+from kg2tax.taxonomy.habits import BORNE_OUT
 
 
 def decision_warnings(result: ReconciledTaxonomy) -> list[str]:

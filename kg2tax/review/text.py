@@ -51,7 +51,7 @@ def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
         below: list[int | str] = list(
             children(node).tolist() if shown is None else shown.get(node, ())
         )
-        hidden = bounds[node - TOP + 1] - bounds[node - TOP] - len(below)
+        hidden = len(children(node)) - len(below)
         line = "Thing" if node == TOP else f"{' '.join(names[node].split())} ({sizes[node]:,})"
         if node in further:
             line += f", also under {' '.join(', '.join(further[node]).split())}"

@@ -219,5 +219,5 @@ def _through_shared_prefixes(sets: Counts, weights: Ints, counts: Ints) -> Count
     lower.eliminate_zeros()
     together = lower + lower.T
     together.setdiag(counts[order])
-    rank = np.argsort(order)
+    rank = inverse(order)
     return together[rank][:, rank]

@@ -10,6 +10,7 @@ from kg2tax.dag import ancestors, has_pairs
 from kg2tax.model import Basis, Floats, Ints, Mask
 from kg2tax.segments import best_of_runs, run_starts
 from kg2tax.taxonomy.estimates import Estimates, joined
+from kg2tax.taxonomy.habits import BORNE_OUT
 from kg2tax.taxonomy.network import probability_of
 from kg2tax.taxonomy.pairs import best_first, logit
 
@@ -41,7 +42,7 @@ def with_passed_over(found: Estimates, known: Ints, confidence: Floats, size: in
     entailed = has_pairs(ancestors(size, child, parent), found.child, found.parent)
     return found.shifted(
         Basis.ONTOLOGY,
-        _PASSED_OVER * (np.isin(found.child, placed) & ~entailed & (confidence < 0.5)),
+        _PASSED_OVER * (np.isin(found.child, placed) & ~entailed & (confidence < BORNE_OUT)),
     )
 
 

@@ -14,6 +14,8 @@ from kg2tax.taxonomy.pairs import edges_of
 # Fewer subjects than this show no habit, and can make a warning in an audit but not an error.
 WELL_ATTESTED = 5
 NEARLY_ALL = 0.9
+# The data bears an edge out when at least this share of the child's subjects has the parent.
+BORNE_OUT = 0.5
 # To count as inside a tag, another must beat chance by these log odds, and both its size and
 # its overlap must stand clear of the other's by this ratio.
 _LEAST_SURPRISE, _LEAST_RATIO = 4, 1.3

@@ -16,6 +16,7 @@ from kg2tax.segments import (
     distinct,
     entries_of,
     find,
+    inverse,
     row_blocks,
     scrambled,
 )
@@ -30,7 +31,7 @@ def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = DEFAULT_ALP
     counts = tag_sets.counts
     size = len(counts)
     order = np.lexsort((scrambled(size), -generality(tag_sets)))
-    rank = np.argsort(order)
+    rank = inverse(order)
     parents = np.full(size, TOP, dtype=np.int64)
     support = np.zeros(size, dtype=np.int64)
 

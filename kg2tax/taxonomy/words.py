@@ -19,7 +19,6 @@ _PREPOSITIONS = frozenset(
     | {"pour", "para", "von", "van", "der", "fur", "mit", "voor"}
 )
 _CONJUNCTION = re.compile(r"[,;/&:]|(?<![a-z])(?:and|or)(?![a-z])|(?<=[a-z])(?:And|Or)(?=[A-Z])")
-_MAY_LIST = re.compile("[,;/&:]|and|or|And|Or")
 # Letters and digits in turn, as in a hash.
 _IDENTIFIER = re.compile(r"\d[a-zA-Z]+\d+[a-zA-Z]+\d|^[a-zA-Z]{0,2}[_:-]?\d{2,}$")
 # As many names as this with the same words differ only in their numbers.
@@ -92,9 +91,8 @@ def phrase_of(name: str) -> Phrase:
     end = len(words)
     if not _PREPOSITIONS.isdisjoint(words[1:]):
         end = next(at for at, word in enumerate(words) if at and word in _PREPOSITIONS)
-    if not (_MAY_LIST.search(name) and (parts := _CONJUNCTION.split(name))[1:]):
-        return Phrase(words, words[:end], ())
-    listed = (tuple(map(singular, plain_words(part))) for part in parts)
+    parts = _CONJUNCTION.split(name)
+    listed = (tuple(map(singular, plain_words(part))) for part in parts) if parts[1:] else ()
     return Phrase(words, words[:end], tuple(filter(None, listed)))
 
 

@@ -8,7 +8,8 @@ from kg2tax.model import TOP, Floats, Ints, Mask
 from kg2tax.segments import place_in_run, row_blocks, run_starts
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
-# A parent carries at least this share of its child's subjects.
+# A parent carries at least this share of its child's subjects. It must not be under the share
+# below which `Cooccurrence` may leave a pair out.
 _LEAST_CONFIDENCE = 0.15
 MOST_CANDIDATES = 24
 # On the shortlist, missing all of a child's subjects costs as much as being e**6 times as large.
@@ -69,8 +70,8 @@ def shortlist(
         inner, outer = child[inside], partner[inside]
         np.subtract.at(crossings, np.append(inner, outer[counts[outer] > counts[inner]]), 1)
 
-        pairs = Pairs(child, partner, shared)[np.flatnonzero(shared >= least[child])]
-        pairs = pairs[np.flatnonzero(offered_from[pairs.parent] < rank[pairs.child])]
+        pairs = Pairs(child, partner, shared)[shared >= least[child]]
+        pairs = pairs[offered_from[pairs.parent] < rank[pairs.child]]
         pairs = tightest_first(pairs, counts, lift, rank)
         parts.append(pairs[place_in_run(pairs.child) < MOST_CANDIDATES])
     return joined(*parts), crossings > 0

@@ -61,6 +61,10 @@ class Structure:
         return self.direct @ self._above
 
     @cached_property
+    def _between(self) -> Weights:
+        return self.above.power(2) @ self._above.power(2)
+
+    @cached_property
     def _votes(self) -> dict[str, Weights]:
         votes = {}
         for kind, likeness in self.likenesses.items():
@@ -103,10 +107,7 @@ class Structure:
         features = {
             "reverse axiom": at(above, parent, child),
             "through a parent": np.minimum(at(self._through, child, parent), 1),
-            "a class between": np.minimum(
-                at(self.above.power(2) @ above.power(2), child, parent), 2
-            )
-            ** 0.5,
+            "a class between": np.minimum(at(self._between, child, parent), 2) ** 0.5,
             "shared parent": np.minimum(dots(self.direct, direct, child, parent), 1),
             "parent's ancestors shared": inherited / (depth[parent] + 0.3),
             "child's ancestors shared": inherited / (estimated_depth[child] + 0.3),
