@@ -95,7 +95,9 @@ def placements(sets: Sets) -> Iterator[str]:
                 result.save_table(Path(folder) / "table.tsv")
                 offered = _offered(Path(folder) / "table.tsv")
             for leaf in hidden:
-                right = (at for at, parent in enumerate(offered[leaf]) if parent in parents[leaf])
+                right = (
+                    at for at, parent in enumerate(offered[leaf][:5]) if parent in parents[leaf]
+                )
                 places.append(next(right, 5))
         rows.append(
             [len(places), mean(at == 0 for at in places) * 1.0, mean(at < 5 for at in places) * 1.0]

@@ -11,7 +11,7 @@ import pytest
 import kg2tax
 
 ROOT = Path(__file__).parent.parent
-SHIPPED = ["kg2tax", "queries", "ontologies", "pyproject.toml", "README.md", "LICENSE"]
+SHIPPED = ["kg2tax", "queries", "ontologies", "pyproject.toml", "README.md", "LICENSE", "licenses"]
 
 
 def call(*command, cwd):
@@ -40,6 +40,10 @@ def test_an_installed_copy_finds_its_queries_templates_and_weights(tmp_path, rou
         sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package, cwd=tmp_path
     )
     shutil.rmtree(project)
+    (about,) = site.glob("kg2tax-*.dist-info")
+    assert "MIT AND Apache-2.0 AND LicenseRef-WordNet" in (about / "METADATA").read_text()
+    notices = "".join(path.read_text() for path in about.glob("licenses/licenses/*"))
+    assert all(name in notices for name in ("Princeton", "MiniLM", "Apache License", "Wikidata"))
 
     # A module in the working folder comes before the checkout's.
     place = call(

@@ -83,6 +83,7 @@ def _findings(result: "kg2tax.Audit") -> Iterator[str]:
 def _summary(result: "kg2tax.Audit") -> Iterator[str]:
     counts = result.counts
     waived = f", {len(result.waived):,} waived" if result.waived else ""
+    yield f"The data could test {result.tested_axioms:,} of {counted(result.axioms, 'axiom')}."
     yield (
         f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}, "
         f"{counts['info']:,} for information{waived}."

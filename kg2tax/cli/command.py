@@ -20,8 +20,8 @@ SECTIONS = {
     "Which axioms": "min_probability new_classes strict_tree min_confidence method alpha",
     "Existing ontology": "ontology ignore_ontology hierarchy_predicate decisions",
     "Which tags": "predicates tags split language min_support subject_class subject_query",
-    "Reading": "graphs skip_invalid contexts sample tags_under scheduler",
-    "Endpoints": "user timeout ca_file update_endpoint",
+    "Reading": "graphs skip_invalid contexts sample tags_under asserted scheduler",
+    "Endpoints": "user timeout ca_file client_cert client_key headers update_endpoint",
     "Printing": "full_tree as_json help",
 }
 

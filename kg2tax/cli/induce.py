@@ -21,7 +21,10 @@ _KINDS_OF_GRAPH = {
 @shared.sources
 @shared.writing
 @click.option(
-    "--table", type=shared.FILE, metavar="FILE.tsv", help="Write each class's five best parents."
+    "--table",
+    type=shared.FILE,
+    metavar="FILE.tsv",
+    help="Write every axiom, and each class's five next best parents.",
 )
 @click.option("--axioms-only", is_flag=True, help="Write no clusters or memberships.")
 @click.option("--only-new", is_flag=True, help="Write no axiom that the ontology already gives.")
@@ -64,7 +67,7 @@ def induce(
         result = kg2tax.induce(sources, subjects=bool(memberships or needs_subjects), **options)
         part_files = result.save_parts(parts) if parts and not destinations.dry_run else 0
         changes = destinations.write(result)
-    warn(result.warnings)
+    warn([*result.warnings, *(warning for change in changes for warning in change.warnings)])
     if as_json:
         say_json({**result.to_dict(), "written": list(map(vars, changes)), "parts": part_files})
     else:

@@ -121,8 +121,10 @@ def _repeated(options: Mapping[str, Any]) -> Iterator[str]:
         yield from ("--graph", graph)
     for url, file in (options["contexts"] or {}).items():
         yield from ("--context", f"{url}={file}")
-    for name in ("user", "ca_file"):
+    for name in ("user", "ca_file", "client_cert", "client_key"):
         if options[name]:
             yield from (f"--{name.replace('_', '-')}", str(options[name]))
+    for name in options["headers"] or ():
+        yield from ("--header", f"{name}: VALUE")
     if options["skip_invalid"]:
         yield "--skip-invalid"

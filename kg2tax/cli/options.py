@@ -39,6 +39,16 @@ def _files_by_url(
     return {url: file for url, _, file in pairs} or None
 
 
+def _headers(
+    _context: click.Context, _option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str] | None:
+    if not given:
+        return None
+    from kg2tax.sources.options import parse_headers
+
+    return parse_headers(given)
+
+
 command = partial(click.command, cls=frame.Command)
 sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
@@ -68,6 +78,16 @@ connection = _all(
         help="The longest wait for one answer.  [default: 300]",
     ),
     click.option("--ca-file", type=FILE, help="Trust this certificate authority for TLS."),
+    click.option("--client-cert", type=FILE, help="Log in with this PEM certificate."),
+    click.option("--client-key", type=FILE, help="The key of that certificate, if it is apart."),
+    click.option(
+        "--header",
+        "headers",
+        metavar="'NAME: VALUE'",
+        multiple=True,
+        callback=_headers,
+        help="Send this HTTP header; repeatable. Keep a secret one in KG2TAX_HEADERS instead.",
+    ),
     update_endpoint,
 )
 
@@ -127,6 +147,11 @@ tagging = _all(
     ),
     click.option(
         "--tags-under", metavar="IRI", help="With --sample, take only this class and those below."
+    ),
+    click.option(
+        "--asserted",
+        is_flag=True,
+        help="Vouch that no reasoner, and no earlier result, has added to the types.",
     ),
     click.option("--subject-class", metavar="IRI", help="Only subjects with this rdf:type."),
     click.option(

@@ -48,7 +48,7 @@ def relations(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
         destinations.check(sources, options)
         result = kg2tax.relations(sources, **options)
         changes = destinations.write(result)
-    warn(result.warnings)
+    warn([*result.warnings, *(warning for change in changes for warning in change.warnings)])
     if as_json:
         say_json({**result.to_dict(), "written": list(map(vars, changes))})
         return

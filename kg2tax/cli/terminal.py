@@ -102,7 +102,7 @@ def session(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     @cache
     def ask_password() -> str:
         if not sys.stdin.isatty():
-            raise EndpointError("The server asks for a password. Set KG2TAX_PASSWORD.")
+            raise EndpointError("--user needs a password. Set KG2TAX_PASSWORD.")
         display.stop()
         return str(click.prompt(f"Password for {options['user']}", hide_input=True, err=True))
 

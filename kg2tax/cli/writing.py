@@ -16,7 +16,15 @@ if TYPE_CHECKING:
 
 # Each option that names a file other than the RDF, and the method of a result that writes it.
 _WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs"}
-_INPUT_OPTIONS = ("ontology", "decisions", "gold", "subject_query", "ca_file")
+_INPUT_OPTIONS = (
+    "ontology",
+    "decisions",
+    "gold",
+    "subject_query",
+    "ca_file",
+    "client_cert",
+    "client_key",
+)
 
 
 def check_outputs(*, force: bool, **paths: Path | None) -> None:

@@ -122,6 +122,7 @@ def explain(
     subject_query: PathName | None = None,
     sample: int | None = None,
     tags_under: str | None = None,
+    asserted: bool = False,
     graphs: str | Iterable[str] = (),
     skip_invalid: bool = False,
     contexts: Mapping[str, PathName] | None = None,
@@ -131,6 +132,9 @@ def explain(
     token: str | None = None,
     timeout: float | None = None,
     ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
     update_endpoint: str | None = None,
     progress: Progress | None = None,
 ) -> Explanation:
@@ -160,6 +164,7 @@ def explain(
         subject_query: Read only the subjects that the SELECT in this file gets from the endpoint.
         sample: Draw at most this many subjects of each tag from an endpoint, and estimate counts.
         tags_under: With `sample`, take only this class and its subclasses as tags.
+        asserted: Vouch that no reasoner, and no earlier result, has added to the types.
         graphs: Read only these named graphs. By default all your data is read.
         skip_invalid: Skip and count bad statements in files.
         contexts: The local file for the URL of each remote JSON-LD context.
@@ -169,6 +174,9 @@ def explain(
         token: A bearer token. By default KG2TAX_TOKEN.
         timeout: The longest wait for one answer, in seconds. By default 300.
         ca_file: A certificate authority to trust for TLS.
+        client_cert: A PEM certificate to log in with, which may hold its key too.
+        client_key: The key of that certificate, in a file of its own.
+        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
         update_endpoint: Where updates go, if not the store's usual place.
         progress: Called with the name of a step, the work done and the total, if that is known.
     """

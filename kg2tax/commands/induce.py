@@ -1,6 +1,7 @@
 """`induce`: from a source to a taxonomy and clusters."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Literal
 
 from kg2tax.commands.induction import Induction
@@ -13,8 +14,8 @@ from kg2tax.model import Progress
 from kg2tax.pipeline.reading import Dataset, Inputs, open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
 from kg2tax.pipeline.stages import induce_taxonomy
+from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated
-from kg2tax.rdf.vocabulary import SUBCLASS_OF
 from kg2tax.sources.opening import SourceLike, paths_read, public_names
 from kg2tax.sources.options import PathName, TagOptions, parse_iris
 from kg2tax.taxonomy.select import DEFAULT_MIN_PROBABILITY
@@ -49,6 +50,7 @@ def induce(
     subject_query: PathName | None = None,
     sample: int | None = None,
     tags_under: str | None = None,
+    asserted: bool = False,
     graphs: str | Iterable[str] = (),
     skip_invalid: bool = False,
     contexts: Mapping[str, PathName] | None = None,
@@ -58,6 +60,9 @@ def induce(
     token: str | None = None,
     timeout: float | None = None,
     ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
     update_endpoint: str | None = None,
     progress: Progress | None = None,
 ) -> Induction:
@@ -98,6 +103,7 @@ def induce(
         subject_query: Read only the subjects that the SELECT in this file gets from the endpoint.
         sample: Draw at most this many subjects of each tag from an endpoint, and estimate counts.
         tags_under: With `sample`, take only this class and its subclasses as tags.
+        asserted: Vouch that no reasoner, and no earlier result, has added to the types.
         graphs: Read only these named graphs. By default all your data is read.
         skip_invalid: Skip and count bad statements in files.
         contexts: The local file for the URL of each remote JSON-LD context.
@@ -107,6 +113,9 @@ def induce(
         token: A bearer token. By default KG2TAX_TOKEN.
         timeout: The longest wait for one answer, in seconds. By default 300.
         ca_file: A certificate authority to trust for TLS.
+        client_cert: A PEM certificate to log in with, which may hold its key too.
+        client_key: The key of that certificate, in a file of its own.
+        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
         update_endpoint: Where updates go, if not the store's usual place.
         progress: Called with the name of a step, the work done and the total, if that is known.
     """
@@ -121,27 +130,23 @@ def induce(
         hierarchy_predicate=hierarchy_predicate,
         decisions=decisions,
     )
-    style = Style(axioms_only, only_new, skos, type_memberships, inputs.given.hierarchy_predicate)
-    if type_memberships and (axioms_only or style.link != SUBCLASS_OF):
-        raise UsageError("`type_memberships` needs rdfs:subClassOf, and excludes `axioms_only`.")
+    link = inputs.given.hierarchy_predicate
+    style = Style(axioms_only, only_new, skos, type_memberships, add_types, link)
     subjects = add_types or (not axioms_only if subjects is None else subjects)
     dataset = read_dataset(inputs, settings, subjects=subjects, concepts=skos)
     result = Induction(
         induce_taxonomy(dataset, settings),
         inputs,
-        style,
-        _provenance(inputs, dataset, settings, style, add_types),
+        replace(style, kinds=dataset.existing.property_kinds),
+        _provenance(inputs, dataset, settings, style),
         origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)),
-        add_types=add_types,
     )
     if check:
         result.check()
     return result
 
 
-def _provenance(
-    inputs: Inputs, dataset: Dataset, settings: Settings, style: Style, add_types: bool
-) -> Provenance:
+def _provenance(inputs: Inputs, dataset: Dataset, settings: Settings, style: Style) -> Provenance:
     selection, options = dataset.tagging.selection, inputs.options
     recorded = {
         **vars(settings),
@@ -150,7 +155,7 @@ def _provenance(
         "predicates": " ".join(map(abbreviated, selection.predicates)),
         "graphs": " ".join(map(abbreviated, parse_iris(options["graphs"]))),
         "min_support": selection.min_support,
-        **{name: options.get(name) for name in ("language", "split", "sample")},
+        **{name: options.get(name) for name in ("language", "split", "sample", "asserted")},
         "tags_under": selection.tags_under and abbreviated(selection.tags_under),
         "subject_class": selection.subject_class and abbreviated(selection.subject_class),
         "subject_query": selection.subject_query and digest(selection.subject_query),
@@ -158,7 +163,7 @@ def _provenance(
         "hierarchy_predicate": style.hierarchy_predicate and abbreviated(style.hierarchy_predicate),
         "ignore_ontology": inputs.ignore_ontology,
         "decisions": inputs.decisions.path and inputs.decisions.path.name,
-        "add_types": add_types,
+        "add_types": style.add_types and MARKED_TYPES,
         "only_new": style.only_new,
     }
     given = {name.replace("_", "-"): str(value) for name, value in recorded.items() if value}

@@ -15,10 +15,16 @@ from kg2tax.errors import UsageError
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.entailed import entailed_tags
 from kg2tax.export.files import write_page, write_table
+from kg2tax.export.memberships import (
+    NO_FACTS,
+    cluster_facts,
+    cluster_terms,
+    cluster_types,
+    marked,
+    membership_lines,
+)
 from kg2tax.export.taxonomy import (
     Style,
-    cluster_terms,
-    membership_lines,
     taxonomy_document,
     written_edges,
 )
@@ -53,8 +59,6 @@ class Induction(RdfResult):
         style: Style,
         provenance: Provenance,
         origin: Origin,
-        *,
-        add_types: bool,
     ) -> None:
         self._result, self._inputs, self._style = result, inputs, style
         self._provenance, self._origin = provenance, origin
@@ -62,7 +66,7 @@ class Induction(RdfResult):
         inputs.progress("Clustering", 0, None)
         self._hierarchy = self._tables.hierarchy
         self._checked, self._entailed = False, None
-        if add_types:
+        if style.add_types:
             tag_sets = self._dataset.tag_sets
             self._entailed = entailed_tags(self._hierarchy, tag_sets, only_new=style.only_new)
         self.warnings = (*self._dataset.warnings, *decision_warnings(result))
@@ -141,7 +145,7 @@ class Induction(RdfResult):
         With `add_types`, it is the number of triples that are written for subjects.
         """
         if self._entailed is not None:
-            return int(self._dataset.tag_sets.weights[self._entailed["set"].to_numpy()].sum())
+            return int(self._dataset.tag_sets.weights[self._entailed["group"].to_numpy()].sum())
         taxonomy, asserted = self._result.taxonomy, self._result.asserted
         if self._style.link != SUBCLASS_OF:
             return 0
@@ -163,7 +167,7 @@ class Induction(RdfResult):
         return import_module("pandas").DataFrame(self.to_frame().to_dict(as_series=False))
 
     def candidates(self) -> pl.DataFrame:
-        """Up to five parents for each class, written or not, the likeliest direct one first."""
+        """Each written axiom and up to five other parents per class, the likeliest direct first."""
         rows = self._tables.candidates.filter(among_the_best())
         further = rows.select("outcome", "suggested", "reason", "direct", *EVIDENCE)
         return self._named(rows).hstack(further)
@@ -180,8 +184,11 @@ class Induction(RdfResult):
 
     def memberships(self) -> dict[str, str]:
         """The cluster of each subject that has an IRI."""
-        members = self._members()
-        clusters = self._hierarchy.clusters["term"].gather(members["cluster"])
+        members = self._dataset.members
+        if members is None:
+            raise UsageError("The subjects were not fetched.", "Induce with `subjects=True`.")
+        rows = self._tables.cluster_of_set[members["set"].to_numpy()]
+        clusters = self._hierarchy.clusters["term"].gather(rows)
         return dict(members.select(_bare("subject"), clusters.str.strip_chars("<>")).iter_rows())
 
     def save_parts(self, folder: PathName) -> int:
@@ -195,9 +202,8 @@ class Induction(RdfResult):
         source = self._inputs.source
         if not isinstance(source, WritesParts):
             raise UsageError("Only a run with a `scheduler` can write part files.")
-        spell = partial(membership_lines, cluster_terms(self._hierarchy), self._style)
-        clusters = self._tables.cluster_of_set[self._dataset.tagging.set_of_read_set]
-        return source.write_parts(os.fspath(folder), clusters, spell)
+        spell = partial(membership_lines, self._facts())
+        return source.write_parts(os.fspath(folder), self._dataset.tagging.set_of_read_set, spell)
 
     def tree(self, max_lines: int | None = 50) -> str:
         """The taxonomy as text.
@@ -296,24 +302,22 @@ class Induction(RdfResult):
             parent_subjects=parent["subjects"],
         )
 
-    def _members(self) -> pl.DataFrame:
-        members = self._dataset.members
-        if members is None:
-            raise UsageError("The subjects were not fetched.", "Induce with `subjects=True`.")
-        clusters = self._tables.cluster_of_set[members["set"].to_numpy()]
-        return members.with_columns(cluster=clusters)
+    def _facts(self) -> pl.DataFrame:
+        facts, added = [], NO_FACTS if self._entailed is None else self._entailed
+        if not self._style.axioms_only:
+            clusters = self._hierarchy, self._tables.cluster_of_set
+            facts.append(cluster_facts(*clusters))
+            if self._style.type_memberships:
+                stated, new = cluster_types(*clusters, self._dataset.instances)
+                facts, added = [*facts, stated], pl.concat([new, added])
+        return pl.concat([*facts, marked(added)])
 
     def _document(self, *, for_store: bool) -> Document:
-        nobody = pl.DataFrame(schema={"subject": pl.String, "cluster": pl.Int64})
-        members = nobody if self._dataset.members is None else self._members()
-        return taxonomy_document(
-            self._hierarchy,
-            members,
-            self._style,
-            self._provenance,
-            for_store=for_store,
-            entailed=self._entailed,
-        )
+        members = self._dataset.members
+        if members is None:
+            members = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
+        content = self._hierarchy, members, self._facts(), self._style, self._provenance
+        return taxonomy_document(*content, for_store=for_store)
 
 
 def _axioms(named: pl.DataFrame) -> tuple[Axiom, ...]:

@@ -1,9 +1,9 @@
 """`remove`: deletes a result graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from kg2tax.commands.keywords import options_in
-from kg2tax.errors import UsageError
+from kg2tax.errors import EndpointError, UsageError
 from kg2tax.model import Progress
 from kg2tax.rdf.terms import parse_iri
 from kg2tax.sources.opening import SourceLike, connect, is_endpoint
@@ -20,6 +20,9 @@ def remove(
     token: str | None = None,
     timeout: float | None = None,
     ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
     update_endpoint: str | None = None,
     progress: Progress | None = None,
 ) -> int:
@@ -36,10 +39,17 @@ def remove(
         token: A bearer token. By default KG2TAX_TOKEN.
         timeout: The longest wait for one answer, in seconds. By default 300.
         ca_file: A certificate authority to trust for TLS.
+        client_cert: A PEM certificate to log in with, which may hold its key too.
+        client_key: The key of that certificate, in a file of its own.
+        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
         update_endpoint: Where updates go, if not the store's usual place.
         progress: Called with the name of a step, the work done and the total, if that is known.
     """
     options = options_in(locals(), ConnectionOptions)
     if not is_endpoint(endpoint):
         raise UsageError("Give the endpoint's URL, starting with http:// or https://.")
-    return connect(endpoint, options).remove(parse_iri(graph), dry_run=dry_run).triples_before
+    store = connect(endpoint, options)
+    removed = store.remove(parse_iri(graph), dry_run=dry_run).triples_before
+    if store.warnings:
+        raise EndpointError(" ".join(["The graph is removed.", *store.warnings]))
+    return removed

@@ -1,9 +1,9 @@
 """What every result that is RDF can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,8 @@ import polars as pl
 from kg2tax.commands.keywords import options_in
 from kg2tax.errors import InputError, LimitError
 from kg2tax.export.files import RDF, check_output, refuse_input, write_rdf
+from kg2tax.export.memberships import IN_CLUSTER
 from kg2tax.export.serialising import as_ntriples
-from kg2tax.export.taxonomy import IN_CLUSTER
 from kg2tax.model import Progress, Term, no_progress
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import local_name, parse_iri, text_of
@@ -23,7 +23,7 @@ from kg2tax.reasoning.hermit import load_in_owlready2
 from kg2tax.sources.files import file_inputs
 from kg2tax.sources.files.parsing import read_blocks
 from kg2tax.sources.opening import SourceLike, as_list, connect, is_endpoint, target_endpoint
-from kg2tax.sources.options import ConnectionOptions, PathName, SourceOptions
+from kg2tax.sources.options import ConnectionOptions, PathName, SourceOptions, tls_files
 
 if TYPE_CHECKING:
     import rdflib
@@ -43,6 +43,7 @@ class Change:
         removed: The axioms that only the earlier result had.
         dry_run: Whether nothing was really written.
         labels: The name of each IRI in those axioms.
+        warnings: What you should know about the write.
     """
 
     target: str
@@ -52,6 +53,7 @@ class Change:
     removed: tuple[tuple[str, str], ...]
     dry_run: bool
     labels: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Origin:
 
 def origin_of(source: SourceLike, options: SourceOptions, inputs: Iterable[Path]) -> Origin:
     endpoints = [item for item in as_list(source) if is_endpoint(item)]
-    paths = {*inputs, *map(Path, filter(None, [options.get("ca_file")]))}
+    paths = {*inputs, *tls_files(options)}
     return Origin(endpoints[0] if endpoints else "", options, frozenset(paths))
 
 
@@ -108,6 +110,9 @@ class RdfResult(ABC):
         token: str | None = None,
         timeout: float | None = None,
         ca_file: PathName | None = None,
+        client_cert: PathName | None = None,
+        client_key: PathName | None = None,
+        headers: Mapping[str, str] | None = None,
         progress: Progress | None = None,
     ) -> Change:
         """Replace a named graph, and return what changed.
@@ -125,6 +130,9 @@ class RdfResult(ABC):
             token: A bearer token. By default KG2TAX_TOKEN.
             timeout: The longest wait for one answer, in seconds. By default 300.
             ca_file: A certificate authority to trust for TLS.
+            client_cert: A PEM certificate to log in with, which may hold its key too.
+            client_key: The key of that certificate, in a file of its own.
+            headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
             progress: Called with the name of a step, the work done and the total, if known.
         """
         given = {name: value for name, value in locals().items() if value is not None}
@@ -138,7 +146,8 @@ class RdfResult(ABC):
         stored = store.stored_statements(target, _compared(document))
         done = store.publish(document, target, dry_run=dry_run)
         earlier = stored if done.triples_before else None
-        return _change(text_of(target), document, done.triples_after, earlier, dry_run)
+        change = _change(text_of(target), document, done.triples_after, earlier, dry_run)
+        return replace(change, warnings=tuple(store.warnings))
 
     def to_rdflib(self) -> "rdflib.Graph":
         """The triples that `save` writes."""

@@ -13,11 +13,11 @@ from kg2tax.export.sections import Members, Section, stated
 from kg2tax.model import Term
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import integer, literal
-from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, RECORD, TYPE, XSD
+from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, TYPE, XSD
 from kg2tax.resources import ONTOLOGIES
 from kg2tax.version import __version__
 
-FORMAT = 2
+FORMAT = 3
 INDIVIDUAL = OWL["NamedIndividual"]
 
 Triple = tuple[Term, Term, Term]
@@ -57,7 +57,7 @@ def assemble(
 
     A file carries no time, so that the same result is the same bytes. A graph has no modification
     time of its own, so there the run says when it ended. A result `for_merging` into an ontology
-    has no run, which would bring its classes along, and keeps its settings on the header.
+    has no run, which would bring its individuals along.
     """
     header = provenance.header
     version = f"{header[:-1]}:{content}>"
@@ -67,7 +67,9 @@ def assemble(
         (header, FORMAT_VERSION, integer(FORMAT)),
         (header, OWL["versionIRI"], version),
         (header, LABEL, literal(f"kg2tax {provenance.kind} of {sources}")),
-        *(_settings(header, provenance) if for_merging else _run(provenance, version, for_store)),
+        *((header, KG2TAX["source"], literal(name)) for name in provenance.sources),
+        *_settings(header, provenance),
+        *([] if for_merging else _run(provenance, version, for_store)),
     ]
     used = {FORMAT_VERSION, KG2TAX["tripleCount"], *(term for row in front for term in row[1:])}
     for part in body:
@@ -91,6 +93,7 @@ def _settings(subject: Term, provenance: Provenance) -> list[Triple]:
 
 
 def _run(provenance: Provenance, version: Term, timed: bool) -> list[Triple]:
+    """PROV-O's classes follow from its properties. Stated, they would stand among the user's."""
     run = f"{version[:-1]}:run>"
     agent = f"<urn:kg2tax:release:{__version__}>"
     sources = {f"<urn:kg2tax:source:{digest(name)}>": name for name in provenance.sources}
@@ -98,17 +101,14 @@ def _run(provenance: Provenance, version: Term, timed: bool) -> list[Triple]:
     triples = [
         (provenance.header, KG2TAX["generatedBy"], run),
         (run, TYPE, INDIVIDUAL),
-        (run, TYPE, PROV["Activity"]),
-        (run, TYPE, RECORD),
+        (run, LABEL, literal("kg2tax run")),
         (run, PROV["wasAssociatedWith"], agent),
         *((run, PROV["used"], source) for source in sources),
         *_settings(run, provenance),
         *([(run, PROV["endedAtTime"], now)] if timed else []),
     ]
     for term, name in {agent: f"kg2tax {__version__}", **sources}.items():
-        kind = PROV["SoftwareAgent" if term == agent else "Entity"]
-        triples += [(term, TYPE, each) for each in (INDIVIDUAL, kind, RECORD)]
-        triples.append((term, LABEL, literal(name)))
+        triples += [(term, TYPE, INDIVIDUAL), (term, LABEL, literal(name))]
     return triples
 
 

@@ -14,7 +14,7 @@ from kg2tax.segments import row_of_entries
 
 
 def entailed_tags(hierarchy: Hierarchy, tag_sets: TagSets, *, only_new: bool) -> pl.DataFrame:
-    """What the subjects of each tag set gain, as the columns `set`, `p` and `o`.
+    """What the subjects of each tag set gain, as the columns `group`, `p` and `o`.
 
     With `only_new`, they gain nothing that the existing ontology's axioms already give them.
     """
@@ -27,7 +27,7 @@ def entailed_tags(hierarchy: Hierarchy, tag_sets: TagSets, *, only_new: bool) ->
     gained = _closure(sets, hierarchy.edges) - sets
     gained.eliminate_zeros()
     facts = _tag_triples(hierarchy.classes)[gained.indices.astype(np.int64)]
-    return facts.with_columns(set=row_of_entries(gained)).drop_nulls().select("set", "p", "o")
+    return facts.with_columns(group=row_of_entries(gained)).drop_nulls().select("group", "p", "o")
 
 
 def _closure(sets: Counts, edges: pl.DataFrame) -> Counts:

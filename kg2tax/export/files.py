@@ -13,7 +13,7 @@ import shutil
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -53,26 +53,26 @@ def write_rdf(
     path: PathName, blocks: Iterable[pl.DataFrame], *, inputs: Collection[Path], force: bool
 ) -> None:
     """The extension picks the syntax."""
-    check_output(path, RDF, inputs=inputs, force=force)
-    _write(Path(path), RDF, serialised(blocks, SYNTAXES[Path(path).suffix.lower()]))
+
+    def chunks() -> Iterator[bytes]:
+        yield from serialised(blocks, SYNTAXES[Path(path).suffix.lower()])
+
+    _write(Path(path), RDF, chunks(), inputs, force)
 
 
 def write_page(path: PathName, html: str, *, inputs: Collection[Path], force: bool) -> None:
-    check_output(path, PAGE, inputs=inputs, force=force)
-    _write(Path(path), PAGE, [html.encode()])
+    _write(Path(path), PAGE, [html.encode()], inputs, force)
 
 
 def write_patch(path: PathName, update: str, *, inputs: Collection[Path], force: bool) -> None:
-    check_output(path, PATCH, inputs=inputs, force=force)
-    _write(Path(path), PATCH, [update.encode()])
+    _write(Path(path), PATCH, [update.encode()], inputs, force)
 
 
 def write_table(
     path: PathName, table: pl.DataFrame, *, inputs: Collection[Path], force: bool
 ) -> None:
     """With tabs and a header. Each row stays one line, and no cell is a spreadsheet's formula."""
-    check_output(path, TABLE, inputs=inputs, force=force)
-    _write(Path(path), TABLE, _table_lines(table))
+    _write(Path(path), TABLE, _table_lines(table), inputs, force)
 
 
 def check_output(
@@ -141,10 +141,23 @@ def _needs_backup(path: Path) -> bool:
     return not os.path.lexists(_backup(path)) and is_whole_export(path)
 
 
-def _write(path: Path, kind: FileKind, chunks: Iterable[bytes]) -> None:
+def _write(
+    path: Path, kind: FileKind, chunks: Iterable[bytes], inputs: Collection[Path], force: bool
+) -> None:
+    checked = _version_of(path)
+    check_output(path, kind, inputs=inputs, force=force)
+
+    def require_unchanged() -> None:
+        if _version_of(path) != checked:
+            raise OutputError(
+                f"{path} was changed while kg2tax wrote its replacement, and is left as it is.",
+                "Choose another name, or run again with `force=True`.",
+                target=str(path),
+            )
+
     trailer, checksum = kind[path.suffix.lower()], hashlib.sha256()
     try:
-        with _replacing(path) as output:
+        with _replacing(path, require_unchanged) as output:
             _stream(chunks, output, checksum.update)
             if trailer:
                 output.write((trailer % checksum.hexdigest()).encode())
@@ -155,6 +168,14 @@ def _write(path: Path, kind: FileKind, chunks: Iterable[bytes]) -> None:
                 output.write(f"{checksum.hexdigest()}\n".encode())
     except OSError as error:
         raise _cannot_write(path, error.strerror or str(error)) from error
+
+
+def _version_of(path: Path) -> tuple[int, ...]:
+    """Differs after any write to the file. Empty if there is none."""
+    with suppress(OSError):
+        found = path.stat()
+        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return ()
 
 
 def _stream(chunks: Iterable[bytes], output: IO[bytes], digest: Callable[[bytes], None]) -> None:
@@ -182,7 +203,7 @@ def _write_out(file: int) -> None:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def _replacing(path: Path, last_check: Callable[[], None] = lambda: None) -> Iterator[IO[bytes]]:
     target = path.resolve()
     draft = target.with_name(f".kg2tax-{secrets.token_hex(6)}.tmp")
     try:
@@ -192,6 +213,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
             yield output
             output.flush()
             os.fsync(output.fileno())
+        last_check()
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

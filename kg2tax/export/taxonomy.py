@@ -1,41 +1,47 @@
 """The triples of a taxonomy and its clusters."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
 import numpy as np
 import polars as pl
 
+from kg2tax.errors import UsageError
 from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, digest
 from kg2tax.export.hierarchy import Hierarchy
+from kg2tax.export.memberships import IN_CLUSTER, cluster_terms, described
 from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.export.sections import (
-    Members,
     Section,
     decimal_literal,
     integer_literal,
     stated,
     word_literal,
 )
-from kg2tax.export.serialising import as_ntriples
 from kg2tax.model import TOP, Term
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.ontology.indexed import ends
 from kg2tax.rdf.document import Document
+from kg2tax.rdf.own_results import ADDED_TAG, FOR_MERGING, TAG_PROPERTY
 from kg2tax.rdf.vocabulary import (
     KG2TAX,
     LABEL,
     OWL,
-    RESERVED_STARTS,
+    RDFS,
     SKOS,
     SUBCLASS_OF,
     THING,
     TYPE,
+    XSD,
     is_reserved,
 )
 from kg2tax.threads import on_threads
 
-IN_CLUSTER = KG2TAX["inCluster"]
+SUBPROPERTY_OF = RDFS["subPropertyOf"]
+_OBJECT, _ANNOTATION = OWL.all("ObjectProperty AnnotationProperty")
+_BUILT_IN_LINKS = (SUBCLASS_OF, SUBPROPERTY_OF, *RDFS.all("seeAlso isDefinedBy"))
+_TRUE = f'"true"^^{XSD["boolean"]}'
 _COUNTS = KG2TAX.all("subjectCount memberCount")
 
 
@@ -47,7 +53,20 @@ class Style:
     only_new: bool = False
     skos: bool = False
     type_memberships: bool = False
+    add_types: bool = False
     hierarchy_predicate: Term | None = None
+    # The kind that the user's ontology gives each property. A second kind would be illegal in OWL.
+    kinds: Mapping[Term, Term] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.type_memberships and (self.axioms_only or self.link != SUBCLASS_OF):
+            raise UsageError(
+                "`type_memberships` needs rdfs:subClassOf, and excludes `axioms_only`."
+            )
+        if is_reserved(self.link) and self.link not in _BUILT_IN_LINKS:
+            raise UsageError(
+                "OWL allows no hierarchy to be written with this `hierarchy_predicate`."
+            )
 
     @property
     def link(self) -> Term:
@@ -63,33 +82,25 @@ class Style:
 def taxonomy_document(
     hierarchy: Hierarchy,
     members: pl.DataFrame,
+    facts: pl.DataFrame,
     style: Style,
     provenance: Provenance,
     *,
     for_store: bool,
-    entailed: pl.DataFrame | None = None,
 ) -> Document:
-    """`members` has the columns `subject` and `cluster`, a row of `hierarchy.clusters`.
+    """`members` has the columns `subject` and `set`, and `facts` says what holds for each set.
 
-    With `entailed`, which `entailed_tags` gives, it also needs the column `set`.
     Axioms come before memberships, so that a reader who wants only those can stop early.
     """
     edges = written_edges(hierarchy, style)
-    wanted = None
-    if style.for_merging:
-        typed = [] if entailed is None else [entailed["o"].unique()]
-        wanted = pl.concat([edges["s"], edges["o"], *typed])
+    tags = facts.filter(~pl.col("p").is_in([IN_CLUSTER, ADDED_TAG])).select("p", "o").unique()
+    wanted = pl.concat([edges["s"], edges["o"], tags["o"]]) if style.for_merging else None
     body = [*_classes(hierarchy, wanted, style, provenance.header), *_axioms(edges, style)]
-    facts = _membership_facts(cluster_terms(hierarchy), style)
-    if style.axioms_only:
-        facts = facts.clear()
-    else:
+    if not style.axioms_only:
         body += _clusters(hierarchy)
-    if entailed is not None:
-        if not for_store:
-            body.append(_declared(set(entailed["p"].unique()), OWL["AnnotationProperty"]))
-        members, facts = _with_entailed(members, facts, entailed)
-    body.append(_described(members, facts, declare=not for_store))
+    if len(tags):
+        body.append(_tag_declarations(tags, style, for_store=for_store))
+    body.append(described(members, facts, declare=not for_store))
     tables = hierarchy.classes.select("term"), edges.drop("s", "o"), hierarchy.clusters.drop("term")
     pieces = (rows for table in tables for rows in table.iter_slices(100_000))
     content = digest(*on_threads(lambda rows: digest(rows.write_csv(float_precision=4)), pieces))
@@ -106,51 +117,16 @@ def written_edges(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
     return edges.with_columns(s=terms[edges["child"]], o=terms[edges["parent"]])
 
 
-def cluster_terms(hierarchy: Hierarchy) -> pl.DataFrame:
-    """For each cluster, its own term and its class's: `cluster_term`, `class_term`."""
-    # The root's tag, TOP, picks the last of these.
-    classes = pl.concat([hierarchy.classes["term"], pl.Series([THING])])
-    clusters = hierarchy.clusters
-    return clusters.select(cluster_term="term", class_term=classes.gather(clusters["tag"]))
-
-
-def membership_lines(clusters: pl.DataFrame, style: Style, members: pl.DataFrame) -> bytes:
-    facts = _membership_facts(clusters, style)
-    return as_ntriples(_described(members, facts, declare=True).blocks())
-
-
-def _membership_facts(clusters: pl.DataFrame, style: Style) -> pl.DataFrame:
-    """What is said of the members of each cluster."""
-    said = {IN_CLUSTER: "cluster_term"} | ({TYPE: "class_term"} if style.type_memberships else {})
-    return pl.concat(
-        clusters.select(group=pl.int_range(pl.len()), p=pl.lit(predicate), o=column)
-        for predicate, column in said.items()
-    )
-
-
-def _with_entailed(
-    members: pl.DataFrame, facts: pl.DataFrame, entailed: pl.DataFrame
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Groups the members by tag set in place of cluster."""
-    sets = members.select(pl.col("set", "cluster").cast(pl.Int64)).unique("set")
-    of_sets = facts.join(sets, left_on="group", right_on="cluster", maintain_order="left")
-    facts = pl.concat([of_sets.select("set", "p", "o"), entailed]).unique(maintain_order=True)
-    return members.with_columns(cluster="set"), facts.rename({"set": "group"})
-
-
-def _described(members: pl.DataFrame, facts: pl.DataFrame, *, declare: bool) -> Members:
-    """In a store, declaring each subject would add a type to the user's own data."""
-    if declare:
-        groups = facts.select("group").unique()
-        facts = pl.concat([groups.with_columns(p=pl.lit(TYPE), o=pl.lit(INDIVIDUAL)), facts])
-    # OWL 2 DL allows none of its own terms as an individual.
-    reserved = pl.any_horizontal(map(pl.col("subject").str.starts_with, RESERVED_STARTS))
-    subjects = members.filter(~reserved).select(s="subject", group=pl.col("cluster").cast(pl.Int64))
-    return Members(subjects, facts)
-
-
-def _declared(properties: set[Term], kind: Term) -> pl.DataFrame:
-    return stated([(term, TYPE, kind) for term in sorted(properties) if not is_reserved(term)])
+def _tag_declarations(tags: pl.DataFrame, style: Style, *, for_store: bool) -> pl.DataFrame:
+    """What the triples that give subjects further tags need beside them."""
+    predicates = sorted(set(tags["p"]))
+    triples = [(ADDED_TAG, TAG_PROPERTY, predicate) for predicate in predicates]
+    if not for_store:
+        own = (term for term in predicates if not (is_reserved(term) or term == style.link))
+        triples += [(term, TYPE, style.kinds.get(term, _ANNOTATION)) for term in own]
+    if style.link != SUBCLASS_OF:
+        triples += [(term, TYPE, OWL["Class"]) for term in sorted(tags.filter(p=TYPE)["o"])]
+    return stated(triples)
 
 
 def _classes(
@@ -162,7 +138,7 @@ def _classes(
     made_for_tag = pl.col("term").str.starts_with(MINTED_CLASS) & (pl.col("predicate") != "")
     annotations = [
         (KG2TAX["subjectCount"], integer_literal(pl.col("subjects"))),
-        (KG2TAX["tagProperty"], pl.when(made_for_tag).then("predicate")),
+        (TAG_PROPERTY, pl.when(made_for_tag).then("predicate")),
         (KG2TAX["tagValue"], pl.when(made_for_tag & (pl.col("value") != "")).then("value")),
     ]
     parts: list[Part] = []
@@ -170,8 +146,13 @@ def _classes(
     if style.link == SUBCLASS_OF:
         under_thing = pl.when(pl.col("top") & (not style.only_new)).then(pl.lit(THING))
         kind = [(TYPE, pl.lit(OWL["Class"])), (SUBCLASS_OF, under_thing)]
+    elif style.link == SUBPROPERTY_OF:
+        # A property's parent must be of its own kind.
+        declared = classes["term"].replace_strict(style.kinds, default=None, return_dtype=pl.String)
+        kind = [(TYPE, pl.lit(declared.drop_nulls().mode().min() or _OBJECT))]
     else:
-        parts.append(_declared({style.link} - {BROADER}, OWL["ObjectProperty"]))
+        if not is_reserved(style.link):
+            parts.append(stated([(style.link, TYPE, style.kinds.get(style.link, _OBJECT))]))
         kind = [(TYPE, pl.lit(INDIVIDUAL))]
     if style.skos or style.link == BROADER:
         labels = pl.concat([labels, _preferred_labels(hierarchy.labels)])
@@ -187,11 +168,11 @@ def _classes(
     later, firsts = ends([(tag, first) for first, *others in hierarchy.unordered for tag in others])
     twins = pl.DataFrame({"s": terms[later], "o": terms[firsts]})
     twins = twins.select("s", p=pl.lit(KG2TAX["unorderedWith"]), o="o")
-    described = pl.concat([labels, twins])
+    about = pl.concat([labels, twins])
     if wanted is not None:
         classes = classes.filter(pl.col("term").is_in(wanted.implode()))
-        described = described.filter(pl.col("s").is_in(wanted.implode()))
-    return [*parts, Section(classes, pl.col("term"), kind + annotations, _COUNTS), described]
+        about = about.filter(pl.col("s").is_in(wanted.implode()))
+    return [*parts, Section(classes, pl.col("term"), kind + annotations, _COUNTS), about]
 
 
 def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:
@@ -217,6 +198,7 @@ def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
             (KG2TAX["probability"], decimal_literal(pl.col("probability"), 2)),
             (KG2TAX["decidedBy"], word_literal(pl.col("basis"))),
             (KG2TAX["status"], word_literal(pl.col("status"))),
+            *[(FOR_MERGING, pl.lit(_TRUE))] * (style.for_merging and not style.add_types),
         ],
         never_null=KG2TAX.all("support confidence decidedBy status"),
     )

@@ -1,6 +1,7 @@
 """Takes the class axioms out of an ontology's triples."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -28,9 +29,40 @@ class ClassAxioms:
     disjoint: tuple[tuple[Term, ...], ...] = ()  # the classes of each tuple exclude one another
     related: frozenset[Pair] = frozenset()  # by skos:related, so neither may be above the other
     deprecated: Mapping[Term, Term | None] = field(default_factory=dict)  # with any replacement
+    transitive: frozenset[Pair] = frozenset()  # those of the implied that SKOS spells out
 
     def without(self, rejected: Collection[Pair]) -> "ClassAxioms":
-        return replace(self, stated=self.stated.difference(rejected))
+        """The transitive links that rested on the rejected axioms go with them."""
+        stated = self.stated.difference(rejected)
+        lost = lineage_changes(self.stated, stated)[0] if self.transitive else set()
+        return replace(self, stated=stated, implied=self.implied - (self.transitive & lost))
+
+
+def lineage_changes(before: Set[Pair], after: Set[Pair]) -> tuple[set[Pair], set[Pair]]:
+    """The pairs of a class and an ancestor that a change of the links takes away, and adds."""
+    changed = {child for child, _ in before ^ after}
+    below = _reacher((parent, child) for child, parent in before | after)(changed) | changed
+    old, new = (
+        {(low, high) for low in below for high in above([low])}
+        for above in (_reacher(before), _reacher(after))
+    )
+    return old - new, new - old
+
+
+def _reacher(links: Iterable[Pair]) -> Callable[[Iterable[Term]], set[Term]]:
+    onwards = defaultdict(set)
+    for start, end in links:
+        onwards[start].add(end)
+
+    def reached(starts: Iterable[Term]) -> set[Term]:
+        found: set[Term] = set()
+        waiting = list(starts)
+        while waiting:
+            waiting += (fresh := onwards[waiting.pop()] - found)
+            found |= fresh
+        return found
+
+    return reached
 
 
 def links_of(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) -> pl.DataFrame:
@@ -57,13 +89,14 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
 
     partitions = lists(OWL["disjointUnionOf"])
     equivalent = pairs(OWL["equivalentClass"])
+    transitive = pairs(SKOS["broaderTransitive"])
+    transitive += [(child, parent) for parent, child in pairs(SKOS["narrowerTransitive"])]
     implied = [
         *equivalent,
         *((second, one) for one, second in equivalent),
         *((whole, part) for whole, parts in lists(OWL["intersectionOf"]) for part in parts),
         *((part, whole) for whole, parts in lists(OWL["unionOf"]) + partitions for part in parts),
-        *pairs(SKOS["broaderTransitive"]),
-        *((child, parent) for parent, child in pairs(SKOS["narrowerTransitive"])),
+        *transitive,
     ]
     exclusive = typed(OWL["AllDisjointClasses"])
     disjoint = [
@@ -89,6 +122,7 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
         tuple(sorted({tuple(sorted(terms)) for terms in disjoint})),
         _proper(related),
         {term: replacement.get(term) for term in deprecated},
+        frozenset(transitive),
     )
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from kg2tax.model import Floats, Ints, Mask, TagSets
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.segments import row_of_entries
+from kg2tax.tag_sets import incidence
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.habits import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
 
@@ -79,6 +80,18 @@ class Evidence:
         enough = np.where(self.inverted, self.shared, self._size) >= WELL_ATTESTED
         enough &= self._size - self.shared >= WELL_ATTESTED
         return np.asarray(enough & habitual & (self.inverted | (denied & ~never_stated)))
+
+    @cached_property
+    def tested(self) -> tuple[int, int]:
+        """How many stated axioms between named classes the data could refute, and of how many."""
+        asserted = self.asserted
+        stated = asserted.stated & asserted.named[asserted.child] & asserted.named[asserted.parent]
+        child, parent = asserted.child[stated], asserted.parent[stated]
+        shape = asserted.size, asserted.size
+        expected = incidence(self.child[self.expected], self.parent[self.expected], shape)
+        # A parent without subjects is tested through the nearest tags above it.
+        reached = expected[child].multiply(asserted.lineages[parent])
+        return int((reached.sum(axis=1) > 0).sum()), len(child)
 
     @property
     def _size(self) -> Ints:

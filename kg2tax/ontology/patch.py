@@ -17,12 +17,24 @@ class Statement(NamedTuple):
     value: Term
 
 
-def sparql_update(removed: Iterable[Statement], added: Iterable[Statement]) -> str:
-    """Holds nothing but IRIs, so no label can turn into a command. Applying it twice is safe."""
+def sparql_update(
+    removed: Iterable[Statement], added: Iterable[Statement], default_name: Term | None = None
+) -> str:
+    """Holds nothing but IRIs, so no label can turn into a command. Applying it twice is safe.
+
+    `default_name` is for RDF4J, where a deletion that names no graph reaches every graph.
+    """
     operations = []
     for graph, triples in _by_graph(removed):
-        operations += [_data("DELETE", graph, triples), _delete_annotations(graph, triples)]
-    operations += [_data("INSERT", graph, triples) for graph, triples in _by_graph(added)]
+        if default_name and not graph:
+            # DELETE DATA takes that name for an ordinary one.
+            operations.append(f"DELETE {_group(default_name, _lines(triples))} WHERE {{ }}")
+        else:
+            operations.append(f"DELETE DATA {_group(graph, _lines(triples))}")
+        operations.append(_delete_annotations(graph or default_name or "", triples))
+    operations += [
+        f"INSERT DATA {_group(graph, _lines(triples))}" for graph, triples in _by_graph(added)
+    ]
     return (
         " ;\n".join(operations or ["# No decision changes the ontology.\nINSERT DATA { }"]) + "\n"
     )
@@ -33,9 +45,8 @@ def _by_graph(statements: Iterable[Statement]) -> Iterator[tuple[Term, list[str]
         yield graph, [" ".join(statement[1:]) for statement in group]
 
 
-def _data(verb: str, graph: Term, triples: list[str]) -> str:
-    lines = "".join(f"  {triple} .\n" for triple in triples)
-    return f"{verb} DATA " + _group(graph, lines)
+def _lines(triples: list[str]) -> str:
+    return "".join(f"  {triple} .\n" for triple in triples)
 
 
 def _delete_annotations(graph: Term, triples: list[str]) -> str:

@@ -75,8 +75,9 @@ def candidate_table(
 
 
 def among_the_best() -> pl.Expr:
-    """Picks a few rows of `candidate_table` for each class: the written, then the likeliest."""
-    return (pl.col("outcome") != "written").rank("ordinal").over("child") <= _SHOWN
+    """Picks from `candidate_table` every written row, and each class's likeliest others."""
+    unwritten = pl.col("outcome") != "written"
+    return ~unwritten | (unwritten.cum_sum().over("child") <= _SHOWN)
 
 
 def _final_outcome(table: pl.DataFrame, result: ReconciledTaxonomy) -> pl.Expr:

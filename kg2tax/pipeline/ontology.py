@@ -9,7 +9,7 @@ from kg2tax.errors import InputError
 from kg2tax.model import Tag, Term
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axioms
 from kg2tax.pipeline.imports import CATALOG, catalogued, file_name, open_imports
-from kg2tax.rdf.terms import is_iri, text_of
+from kg2tax.rdf.terms import is_iri, spellings, text_of
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, OWL, SCHEMA_PREDICATES, SKOS, TYPE
 from kg2tax.sources.files import FileSource
 from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
@@ -50,6 +50,12 @@ class ExistingOntology:
             f"The ontology's imports were not found, so their axioms are left out: {missing}. "
             f"Add their files to `ontology`, or list them in {CATALOG}."
         )
+
+    @property
+    def property_kinds(self) -> dict[Term, Term]:
+        kinds = OWL.all("ObjectProperty DatatypeProperty AnnotationProperty")
+        declared = self.triples.filter(pl.col("o").is_in(kinds), p=TYPE).sort("o")
+        return {each: kind for term, _, kind in declared.iter_rows() for each in spellings(term)}
 
     def axioms_for(self, tags: Sequence[Tag], terms: Sequence[Term]) -> ClassAxioms:
         """The axioms, with each tag under the name of its class in `terms`.

@@ -19,7 +19,7 @@ from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_iri
 from kg2tax.sources.options import PathName, TagOptions, option_files
-from kg2tax.sources.protocol import Source
+from kg2tax.sources.protocol import ReadsFiles, Source
 from kg2tax.sources.tagging import Tagging, read_tagging
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from kg2tax.taxonomy.observations import has_one_type_each
@@ -132,8 +132,9 @@ def read_dataset(
 ) -> Dataset:
     """With `concepts`, every tag keeps its IRI, even if the source types it as no class."""
     source, options, existing = inputs.source, inputs.options, inputs.given
-    sought = sorted(read_axioms(existing.of_files).classes) if options.get("sample") else []
-    tagging = read_tagging(source, options, subjects=subjects, known_classes=sought)
+    # Only a store has a use for them, and a large ontology takes a while.
+    given = None if isinstance(source, ReadsFiles) else read_axioms(existing.of_files)
+    tagging = read_tagging(source, options, subjects=subjects, ontology=given)
     if not inputs.ignore_ontology:
         existing = with_source_axioms(existing, source, options)
 

@@ -60,3 +60,17 @@ def extension_of(name: str) -> str:
     """
     path = PurePath(name.lower())
     return (PurePath(path.stem) if path.suffix in COMPRESSIONS else path).suffix
+
+
+def is_read(path: str) -> bool:
+    """Whether this file of a folder or an archive is opened."""
+    return extension_of(path) in (*SYNTAXES, *ARCHIVES) and not is_hidden(path)
+
+
+def is_hidden(path: str) -> bool:
+    """Such files are old copies, or the ._ files of macOS, which bear another file's extension.
+
+    >>> is_hidden("dump/.git/a.nt"), is_hidden("../dump/a.nt")
+    (True, False)
+    """
+    return any(part.startswith(".") and part.strip(".") for part in path.split("/"))

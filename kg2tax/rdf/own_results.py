@@ -1,13 +1,15 @@
 """Recognises kg2tax's own results, so that no source reads them as data.
 
 A result that stands alone in a file or graph shows by its header, and is passed over whole. One
-that was merged with other triples is taken out triple by triple, by the marks that it carries.
+that was merged with other triples is taken out triple by triple, by the marks that it carries. Its
+axioms are then guesses about the data beside them, unless the user has `adopted` them.
 """
 
 from collections.abc import Collection
 
 import polars as pl
 
+from kg2tax.errors import InputError
 from kg2tax.model import Term
 from kg2tax.rdf.terms import literal, local_name
 from kg2tax.rdf.vocabulary import (
@@ -31,12 +33,22 @@ BORROWED = (
     *SKOS.all("Concept ConceptScheme broader inScheme topConceptOf prefLabel"),
 )
 
-_STATUS, _SUBJECT_COUNT = KG2TAX.all("status subjectCount")
+ADDED_TAG, TAG_PROPERTY, FOR_MERGING = KG2TAX.all("addedTag tagProperty forMerging")
+# The value of the setting add-types since format 3, in which each added triple has its mark.
+MARKED_TYPES = "marked"
+GUESSES_WARNING = (
+    "A result of kg2tax is merged into the data. The axioms and types that it added are no "
+    "evidence, and are left out. To build on its axioms, give the result as `ontology`."
+)
+_STATUS, _SUBJECT_COUNT, _SETTING = KG2TAX.all("status subjectCount setting")
 _ANNOTATED = OWL.all("annotatedSource annotatedProperty annotatedTarget")
 _IN_SCHEME = SKOS.all("inScheme topConceptOf")
 _PLACING = (*_IN_SCHEME, *SKOS.all("broader narrower related"))
 # What `without_results` needs to see, beside the triples that it is to sift.
-MARK_PREDICATES = (FORMAT_VERSION, _STATUS, _SUBJECT_COUNT, *_ANNOTATED, _IN_SCHEME[0])
+MARK_PREDICATES = (
+    *(FORMAT_VERSION, _SETTING, _STATUS, FOR_MERGING, _SUBJECT_COUNT, TAG_PROPERTY),
+    *(*_ANNOTATED, _IN_SCHEME[0]),
+)
 
 _S, _P, _O = (pl.col(column).cast(pl.String) for column in "spo")
 
@@ -74,7 +86,8 @@ def without_results(triples: pl.DataFrame, marks: pl.DataFrame | None = None) ->
         | _S.is_in(marks.filter(p=_STATUS)["s"].implode())
     )
     rest = triples.filter(~is_own.fill_null(False))
-    rest = _without(rest, pl.concat([_axioms(marks, rest), _fillers(marks)]))
+    added = [_axioms(marks, rest), _fillers(marks), _added_tags(triples, marks)]
+    rest = _without(rest, pl.concat(added))
     return _without_declarations(_without_concepts(rest, marks), _declarations(marks))
 
 
@@ -85,12 +98,56 @@ def without_provenance(triples: pl.DataFrame) -> pl.DataFrame:
     return _without_declarations(triples, _borrowed())
 
 
-def _axioms(marks: pl.DataFrame, triples: pl.DataFrame) -> pl.DataFrame:
-    """The axioms that results state, except those that they had from the user's ontology."""
-    axioms = marks.filter(p=_STATUS).select(node="s", status="o")
+def holds_guesses(marks: pl.DataFrame) -> bool:
+    """Whether one of the results describes the data, and is more than additions to an ontology."""
+    runs = (
+        marks.filter(p=_SETTING)
+        .group_by("s")
+        .agg(is_addition=(_O == '"only-new=True"').any() & ~_O.str.contains('^"add-types=').any())
+    )
+    return not runs["is_addition"].all() or marks["s"].str.starts_with(f"{OWN}cluster:").any()
+
+
+def adopted(schema: pl.DataFrame, marks: pl.DataFrame, *, is_data: bool) -> pl.DataFrame:
+    """What of one graph's `schema` is the user's ontology, although results have written it.
+
+    That is all of it, unless the graph gives the tags and a result that describes those is in it.
+    """
+    schema = schema.filter(~_S.str.starts_with("_:"), ~_O.str.starts_with("_:"))
+    if not (is_data and holds_guesses(marks)):
+        return _without_declarations(schema, _borrowed())
+    return schema.join(_annotated(marks, FOR_MERGING), on=["s", "p", "o"], how="semi")
+
+
+def refuse_unmarked_types(marks: pl.DataFrame, name: str) -> None:
+    if (marks["o"] == '"add-types=True"').any():
+        raise InputError(
+            f"{name} holds types that an earlier release of kg2tax added without marking them, "
+            "so they cannot be told from data.",
+            "Read the data as it was before that result was merged in. If you have checked those "
+            "types, vouch for them with `asserted=True`.",
+            source=name,
+        )
+
+
+def _added_tags(triples: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
+    predicates = marks.filter(s=ADDED_TAG, p=TAG_PROPERTY).select(p="o").unique()
+    added = triples.filter(p=ADDED_TAG).select(_S, _O)
+    return added.join(predicates, how="cross").select("s", "p", "o")
+
+
+def _annotated(marks: pl.DataFrame, annotation: Term) -> pl.DataFrame:
+    """The axioms that have this annotation, with its value as `status`."""
+    axioms = marks.filter(p=annotation).select(node="s", status="o")
     for column, predicate in zip("spo", _ANNOTATED, strict=True):
         ends = marks.filter(p=predicate).select(pl.col("o").alias(column), node="s")
         axioms = axioms.join(ends.unique(), on="node")
+    return axioms
+
+
+def _axioms(marks: pl.DataFrame, triples: pl.DataFrame) -> pl.DataFrame:
+    """The axioms that results state, except those that they had from the user's ontology."""
+    axioms = _annotated(marks, _STATUS)
     is_known = (pl.col("status") == '"known"').any().over("s", "p", "o")
     # A result may restate the user's rdfs:subClassOf as skos:broader, or the other way round.
     about = triples.filter(pl.col("p").is_in(SCHEMA_PREDICATES), _S.is_in(axioms["s"].implode()))

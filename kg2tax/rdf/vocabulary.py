@@ -67,8 +67,6 @@ THING = OWL["Thing"]
 
 # The header of every result carries this predicate, which is how readers know to pass it over.
 FORMAT_VERSION = KG2TAX["formatVersion"]
-# The type of the individuals in a result's provenance.
-RECORD = KG2TAX["Record"]
 
 SAME_AS = OWL["sameAs"]
 

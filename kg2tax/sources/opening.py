@@ -19,6 +19,7 @@ from kg2tax.sources.options import (
     ConnectionOptions,
     SourceOptions,
     listed,
+    parse_headers,
     parse_iris,
     prefixes_for,
 )
@@ -145,8 +146,11 @@ def connect(
 ) -> "Endpoint":
     # Imported on use: SPARQLWrapper and rdflib take a tenth of a second that files do not need.
     from kg2tax.sources.endpoint import Endpoint
+    from kg2tax.sparql.tls import Tls
 
-    ca_file = options.get("ca_file")
+    headers = options.get("headers") or parse_headers(
+        os.environ.get("KG2TAX_HEADERS", "").splitlines()
+    )
     return Endpoint(
         target,
         graphs=tuple(graphs),
@@ -155,7 +159,8 @@ def connect(
         password=options.get("password") or os.environ.get("KG2TAX_PASSWORD"),
         token=options.get("token") or os.environ.get("KG2TAX_TOKEN"),
         timeout=options.get("timeout") or 300,
-        ca_file=Path(ca_file) if ca_file else None,
+        headers=headers,
+        tls=Tls(options.get("ca_file"), options.get("client_cert"), options.get("client_key")),
         progress=options.get("progress") or no_progress,
     )
 

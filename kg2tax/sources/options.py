@@ -23,6 +23,9 @@ class ConnectionOptions(TypedDict, total=False):
     token: str | None  # else KG2TAX_TOKEN
     timeout: float | None  # seconds for one request
     ca_file: PathName | None
+    client_cert: PathName | None
+    client_key: PathName | None
+    headers: Mapping[str, str] | None  # else KG2TAX_HEADERS
     progress: Progress | None
 
 
@@ -46,6 +49,7 @@ class TagOptions(SourceOptions, total=False):
     split: str | None
     sample: int | None
     tags_under: str | None
+    asserted: bool
     scheduler: str | None
 
 
@@ -68,6 +72,19 @@ def prefixes_for(texts: Iterable[str | None], source: Source | None) -> Mapping[
     """The source's own prefixes, if any of these IRIs, as a user typed them, could need them."""
     needed = {prefix for text in texts if text for prefix in prefixes_in(text)}
     return prefixes_of(source, needed - set(PREFIXES)) if source and needed else {}
+
+
+def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+    """From lines such as `X-Api-Key: 123`. The error repeats none, as they hold secrets."""
+    halves = [line.partition(":") for line in lines if line.strip()]
+    if not all(colon for _, colon, _ in halves):
+        raise UsageError("Give each header, also in KG2TAX_HEADERS, as NAME: VALUE.")
+    return {name.strip(): value.strip() for name, _, value in halves}
+
+
+def tls_files(options: ConnectionOptions) -> list[Path]:
+    names = options.get("ca_file"), options.get("client_cert"), options.get("client_key")
+    return [Path(name) for name in names if name]
 
 
 def option_files(options: TagOptions) -> frozenset[Path]:
@@ -100,6 +117,7 @@ def selection_of(options: TagOptions, source: Source | None = None) -> Selection
         subject_query=_query_text(Path(query)) if query else None,
         sample=sample,
         tags_under=parse_iri(tags_under, declared) if tags_under else None,
+        asserted=options.get("asserted", False),
     )
 
 

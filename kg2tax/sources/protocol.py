@@ -33,6 +33,8 @@ class Selection:
         sample: The most subjects to draw for each tag.
         tags_under: In a sample, only this class and its subclasses are tags.
         known_classes: The classes of the ontology files, which a sample looks for.
+        known_axioms: Their subclass axioms, child first, with which a store may be reasoning.
+        asserted: Whether the user vouches that nothing has added to the types.
     """
 
     predicates: tuple[Term, ...] = (TYPE,)
@@ -43,6 +45,8 @@ class Selection:
     sample: int | None = None
     tags_under: Term | None = None
     known_classes: tuple[Term, ...] = ()
+    known_axioms: tuple[tuple[Term, Term], ...] = ()
+    asserted: bool = False
 
     @property
     def subject_classes(self) -> tuple[Term, ...]:
@@ -72,7 +76,7 @@ class Reading:
         members: The columns `subject` (every subject with an IRI, sorted) and `set` (its row in
             `tag_sets`). None unless subjects were asked for.
         sample: How the subjects were drawn, unless all were read.
-        inferred: Whether the tags include what a store's reasoner has added.
+        inferred: Whether a store's reasoner may have added types. Those are left out.
         same_subjects: Whether owl:sameAs is known to join two of the subjects.
     """
 
@@ -223,13 +227,33 @@ class ReadsFiles(Protocol):
 
 
 @runtime_checkable
+class HasGraphs(Protocol):
+    """A source that knows where its axioms stand, which a patch must name."""
+
+    def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame:
+        """Triples of IRIs, once for each graph `g` that states them. Null is the default graph."""
+
+
+@runtime_checkable
+class NamesDefaultGraph(Protocol):
+    """A store that may delete from all its graphs when an update names none."""
+
+    @property
+    def default_graph_name(self) -> Term | None:
+        """What reaches the default graph alone, if the store needs that."""
+
+
+@runtime_checkable
 class WritesParts(Protocol):
     """A source that writes memberships where its subjects are, without fetching them."""
 
     def write_parts(
-        self, folder: str, cluster_of_set: Ints, spell: Callable[[pl.DataFrame], bytes]
+        self, folder: str, final_set: Ints, spell: Callable[[pl.DataFrame], bytes]
     ) -> int:
-        """Write what `spell` makes of `subject` and `cluster` columns, and count the files."""
+        """Write what `spell` makes of `subject` and `set` columns, and count the files.
+
+        `final_set` says what each tag set of the `Reading` has become.
+        """
 
 
 def statements_of(

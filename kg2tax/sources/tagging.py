@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +10,7 @@ from scipy.sparse import csr_array
 
 from kg2tax.errors import UsageError
 from kg2tax.model import Counts, Ints, Mask, PropertyUse, Tag, TagSets, Term
+from kg2tax.ontology.axioms import ClassAxioms
 from kg2tax.rdf.formats import RELATIVE_BASE
 from kg2tax.rdf.terms import checked_language, spellings
 from kg2tax.rdf.vocabulary import SCHEMA_ORG, TYPE
@@ -58,10 +58,13 @@ class Tagging:
 
 
 def read_tagging(
-    source: Source, options: TagOptions, *, subjects: bool, known_classes: Sequence[Term] = ()
+    source: Source, options: TagOptions, *, subjects: bool, ontology: ClassAxioms | None = None
 ) -> Tagging:
     """Raises `InputError`, with what the source offers instead, if it has no such tags."""
-    selection = replace(selection_of(options, source), known_classes=tuple(known_classes))
+    selection = selection_of(options, source)
+    if ontology:
+        classes, axioms = tuple(sorted(ontology.classes)), tuple(sorted(ontology.stated))
+        selection = replace(selection, known_classes=classes, known_axioms=axioms)
     language, split = checked_language(options.get("language")), options.get("split")
     if split == "":
         raise UsageError("`split` needs a separator, such as a comma.")

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from requests import RequestException, Response
@@ -48,6 +49,23 @@ class Client:
         products = [("product", row["product"]["value"]) for row in rows if "product" in row]
         path = ("path", self.connection.address.path)
         self.dialect = recognised([*self._last_headers.items(), *products, path])
+        self._log_in()
+
+    def _log_in(self) -> None:
+        """A store that has not asked for the user's password may show them only its public part."""
+        anonymous, login = self.connection, self.connection.login
+        if not login.user or login.auth or "authorization" in map(str.lower, login.headers):
+            return
+        if address := self.dialect.login_address(anonymous.address):
+            self.connection = replace(anonymous, address=address)
+            try:
+                self.select(bind("graphs/product"))
+                return
+            except failures.RefusedError as error:
+                if error.status not in (404, 405):
+                    raise
+            self.connection = anonymous
+        login.accept("Basic")
 
     def select(self, query: Query) -> list[Row]:
         """The rows that the server sent, which need not be all that there are."""

@@ -15,12 +15,14 @@ Password = str | Callable[[], str] | None
 
 
 class Login:
-    """Credentials and custom headers. A callable password is called when a server asks for it."""
+    """Credentials and custom headers. A callable password is called when it is first needed."""
 
     def __init__(self, user: str | None, password: Password, headers: Mapping[str, str]) -> None:
         for text in (user or "", *headers, *headers.values()):
             if not text.isprintable():
                 raise UsageError("A user name, token or header holds a control character.")
+        if not all(re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) for name in headers):
+            raise UsageError("The name of a header holds a space or another forbidden character.")
         self.user = user
         self.headers = dict(headers)
         self.auth: AuthBase | None = None
@@ -47,8 +49,11 @@ class Login:
     def accept(self, challenges: str) -> bool:
         """Take up the strongest scheme on offer. False if there is none that is yet untried."""
         schemes = re.findall(r"(?:^|,)\s*(basic|digest)\b", challenges.lower())
-        if self.auth or not schemes or not self.user or self._password_source is None:
+        is_stronger = "digest" in schemes and isinstance(self.auth, HTTPBasicAuth)
+        if (self.auth and not is_stronger) or not schemes or not self.user:
             return False
+        if self._password_source is None:
+            raise UsageError("`user` needs a password.", "Give `password`, or set KG2TAX_PASSWORD.")
         if "digest" in schemes:
             self.auth = HTTPDigestAuth(self.user, self._password)
         else:

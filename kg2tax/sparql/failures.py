@@ -2,6 +2,7 @@
 
 import html
 import re
+import socket
 import ssl
 from collections.abc import Sequence
 from http.client import IncompleteRead
@@ -21,8 +22,17 @@ _DEADLOCK = in_any_dialect(lambda dialect: dialect.deadlock)
 _NO_NAMED_GRAPHS = in_any_dialect(lambda dialect: dialect.no_named_graphs)
 _NOISE = in_any_dialect(lambda dialect: dialect.noise)
 _DROPPED = (ConnectionResetError, ConnectionAbortedError, BrokenPipeError, IncompleteRead)
+_UNREACHABLE = (ConnectionRefusedError, socket.gaierror)
+_ABOUT_CLIENT = re.compile("ALERT_(.*CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE)")
+_NEEDS_AWS_SIGNATURE = re.compile("AccessDeniedException|Missing Authentication Token")
 _LONGEST_ERROR = 5_000_000  # longer than any query
 _SHORTEST_SECRET = 3  # masking every "1" or "on" would leave no message
+
+
+_WAYS_TO_LOG_IN = (
+    "Log in with `user` and KG2TAX_PASSWORD, a bearer token in KG2TAX_TOKEN, an API key in "
+    "`headers`, or `client_cert`."
+)
 
 
 class RefusedError(EndpointError):
@@ -106,12 +116,25 @@ def connection_error(where: Address, cause: BaseException, transport: Transport)
     if isinstance(cause, ssl.SSLCertVerificationError):
         return EndpointError(
             f"The certificate of {where} is not trusted: {cause.verify_message}.",
-            "If a private authority signed it, name that authority's certificate with `ca_file`.",
+            "Check that it is in date, names this host and is signed by the authority in `ca_file`."
+            if transport.tls.has_authority
+            else "If a private authority signed it, name its certificate with `ca_file`.",
+            url=str(where),
+        )
+    if isinstance(cause, ssl.SSLError) and _ABOUT_CLIENT.search(cause.reason or ""):
+        return EndpointError(
+            f"{where} refused the TLS connection ({cause.reason}).",
+            "Check that it trusts the authority that signed `client_cert`."
+            if transport.tls.has_certificate
+            else "It may want a client certificate: name yours with `client_cert`.",
             url=str(where),
         )
     return (DroppedError if isinstance(cause, _DROPPED) else EndpointError)(
         f"The connection to {where} failed: {masked(str(cause), transport.secrets)}.",
-        "Check the URL, that the server is running, and any proxy settings.",
+        "Check the URL, that the server is running, and any proxy settings."
+        # Under TLS 1.3, a server that wants a certificate often just seems to hang up.
+        + " If it wants a client certificate, see `client_cert`."
+        * (where.origin.startswith("https") and not isinstance(cause, _UNREACHABLE)),
         url=str(where),
     )
 
@@ -147,13 +170,20 @@ def _login_advice(connection: Connection, reply: Response) -> str:
             f"It redirects to {origin}, and credentials never follow a redirect "
             "to another server. If you trust that one, give its URL."
         )
+    if _NEEDS_AWS_SIGNATURE.search(_words(reply)):
+        return (
+            "It wants requests that are signed for AWS, which kg2tax cannot make. Go through a "
+            "signing proxy, such as aws-sigv4-proxy. If it takes an API key, see `headers`."
+        )
+    if connection.login.is_anonymous and connection.login.headers:
+        return "Check the values of `headers`, or of KG2TAX_HEADERS."
     if connection.login.is_anonymous and reply.status_code == 403:
         return (
-            "Public endpoints block clients that give no contact: put your e-mail address in "
-            "KG2TAX_CONTACT. If this one needs an account, give `user`, or a token in KG2TAX_TOKEN."
+            f"If it needs an account: {_WAYS_TO_LOG_IN} Public endpoints block clients that give "
+            "no contact: put your e-mail address in KG2TAX_CONTACT."
         )
     if connection.login.is_anonymous:
-        return "Log in with `user` and KG2TAX_PASSWORD, or with a bearer token in KG2TAX_TOKEN."
+        return _WAYS_TO_LOG_IN
     if reply.status_code != 401:
         return "The account lacks the right to do this, or the endpoint is read-only."
     if connection.login.user:

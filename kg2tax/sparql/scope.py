@@ -27,6 +27,7 @@ class Scope:
     default_is_union: bool = False
     # The graphs that hold a result among their data. None is the default graph.
     merged: tuple[Term | None, ...] = ()
+    shown_results: tuple[Term, ...] = ()  # the result graphs that the default graph shows too
     asserted_only: Parameters = ()  # see `Dialect.asserted_on_demand`
 
     def bind(self, name: str, /, **values: Value) -> Query:
@@ -40,6 +41,21 @@ class Scope:
     def unsifted(self) -> "Scope":
         """The same graphs, with the triples of merged results."""
         return replace(self, merged=())
+
+    def narrowed_to(self, *graphs: Term | None) -> "Scope":
+        """None is the default graph."""
+        merged = tuple(graph for graph in self.merged if graph in graphs)
+        named = tuple(filter(None, graphs))
+        return replace(self, default=None in graphs, named=named, others=None, merged=merged)
+
+    @property
+    def without_merged(self) -> "Scope | None":
+        """The graphs that hold no result, if there are any."""
+        default = self.default and None not in self.merged
+        named = tuple(graph for graph in self.named if graph not in self.merged)
+        others = None if self.others is None else (*self.others, *filter(None, self.merged))
+        rest = replace(self, default=default, named=named, others=others, merged=())
+        return rest if default or named or others is not None else None
 
     def _placed(self, pattern: str, number: int) -> str:
         graph = f"?graph{number}"

@@ -5,17 +5,14 @@ and hands credentials on at a redirect.
 """
 
 import os
-import ssl
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import urljoin
 from urllib.request import Request
 
 import requests
 from requests import Response
-from requests.adapters import HTTPAdapter
 from SPARQLWrapper import BASIC, INSERT, JSON, POST, SELECT, SPARQLWrapper
 from SPARQLWrapper import __agent__ as stock_agent
 
@@ -23,12 +20,15 @@ from kg2tax.errors import EndpointError, UsageError
 from kg2tax.sparql.address import GRAPH_PARAMETER, Address, is_passed_on, parse_address
 from kg2tax.sparql.connection import Connection, Login, Password
 from kg2tax.sparql.dialects import query_address
+from kg2tax.sparql.tls import Tls
 from kg2tax.version import __version__
 
 Target: TypeAlias = str | SPARQLWrapper
 
 _RESULTS = "application/sparql-results+json"
 _MOST_HOPS = 10
+# QLever's own parameters. It refuses a form whose URL has any.
+_FORM_ONLY = ("timeout", "access-token")
 
 
 @dataclass(frozen=True)
@@ -53,21 +53,22 @@ class Transport:
         password: Password = None,
         token: str | None = None,
         timeout: float = 300,
-        ca_file: Path | None = None,
+        headers: Mapping[str, str] | None = None,
+        tls: Tls | None = None,
     ) -> None:
         given = SPARQLWrapper(target) if isinstance(target, str) else target
         self.timeout = given.timeout or timeout
         if not 0 < self.timeout < 1e9:
             raise UsageError("`timeout` must be a positive number of seconds.")
         self._agent = _agent() if given.agent == stock_agent else given.agent
-        self._tls = _Tls(ca_file)
+        self.tls = tls or Tls()
         self._form = {
             name: list(values)
             for name, values in given.parameters.items()
             if name != "named-graph-uri" and all(is_passed_on(name, value) for value in values)
         }
 
-        headers = dict(given.customHttpHeaders)
+        headers = {**given.customHttpHeaders, **(headers or {})}
         if token:
             headers["Authorization"] = f"Bearer {token.strip()}"
         password = password if user or not given.passwd else given.passwd
@@ -130,6 +131,10 @@ class Transport:
         body: Any = operation.content
         headers = {"Content-Type": "text/turtle; charset=utf-8"}
         if isinstance(body, str):
+            in_form = tuple(pair for pair in address.parameters if pair[0] in _FORM_ONLY)
+            in_url = tuple(pair for pair in address.parameters if pair not in in_form)
+            address = replace(address, parameters=in_url)
+            operation = replace(operation, parameters=(*in_form, *operation.parameters))
             request = _form_request(address, operation, self._form if login else {})
             body, headers = request.data, {k.title(): v for k, v in request.header_items()}
         # Offered any other JSON, some engines choose a format of their own.
@@ -137,7 +142,7 @@ class Transport:
         headers |= {"User-Agent": self._agent, **(login.headers if login else {})}
         # A session of its own keeps no cookie, and no connection that could go stale.
         with requests.Session() as session:
-            session.mount("https://", self._tls)
+            session.mount("https://", self.tls)
             return session.post(
                 address.url,
                 body,
@@ -168,21 +173,3 @@ def _form_request(address: Address, operation: Operation, form: Mapping[str, lis
     wrapper.queryString = str(operation.content)
     wrapper.queryType = SELECT if operation.is_query else INSERT
     return wrapper._createRequest()
-
-
-class _Tls(HTTPAdapter):
-    """Trusts the system's authorities and the user's, where requests has only its own list."""
-
-    def __init__(self, ca_file: Path | None) -> None:
-        super().__init__()
-        self._context = ssl.create_default_context() if ca_file else None
-        try:
-            if self._context:
-                self._context.load_verify_locations(ca_file)
-        except OSError as error:
-            raise UsageError(f"`ca_file` is not a PEM certificate: {error}.") from error
-
-    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
-        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
-        self._context = self._context or ssl.create_default_context()
-        return host, {**pool, "ssl_context": self._context}

@@ -15,6 +15,9 @@ from kg2tax.threads import on_threads
 
 # Ordered pairs of tags that share a subject. Each takes 12 bytes, if all are held.
 MAX_PAIRS = 250_000_000
+# A subject's pairs grow with the square of its tags, so a small graph could cost as much as a huge
+# one. The limit therefore grows with the entries of the distinct tag sets.
+_PAIRS_OF_ANY_GRAPH, _PAIRS_PER_ENTRY = 20_000_000, 1000
 _SAMPLED_TAGS = 128
 _MANY_PAIRS, _MOST_PARTNERS, _FAINT = 8_000_000, 100, 0.1
 # Sorting the sets pays once a plain product would add to the average pair this many times.
@@ -27,19 +30,20 @@ _STEPS_AT_ONCE = 1 << 21
 class Cooccurrence:
     """Counts on first use. Of very many pairs, it holds those that could be child and parent.
 
-    Raises `LimitError` at once if over `MAX_PAIRS` pairs of tags share a subject.
+    Raises `LimitError` at once if too many pairs of tags share a subject.
     """
 
     def __init__(self, tag_sets: TagSets) -> None:
         self.tag_sets, sets, size = tag_sets, tag_sets.sets, len(tag_sets.tags)
         self._additions = np.asarray(sets.T @ np.diff(sets.indptr).astype(np.int64))
         self._most_partners = np.minimum(self._additions, size)
-        if self._most_partners.sum() > MAX_PAIRS and self._pairs > MAX_PAIRS:
+        limit = min(MAX_PAIRS, _PAIRS_OF_ANY_GRAPH + _PAIRS_PER_ENTRY * sets.nnz)
+        if self._most_partners.sum() > limit and self._pairs > limit:
             raise LimitError(
                 f"About {self._pairs:,} pairs of the {size:,} tags share a subject, and the limit "
-                f"is {MAX_PAIRS:,}.",
+                f"for this graph is {limit:,}. A subject has {np.diff(sets.indptr).max():,} tags.",
                 "Leave out rare tags with a higher `min_support`.",
-                limit=MAX_PAIRS,
+                limit=limit,
             )
 
     @cached_property

@@ -226,3 +226,12 @@ def test_moved_leaves_are_caught(shared_data):
 def test_a_published_hierarchy_is_no_error(shared_data, name):
     graph, gold = (shared_data / "taxonomy" / f"{name}{part}.nt.gz" for part in ("", ".gold"))
     assert kg2tax.audit(graph, ontology=gold).counts["error"] == 0
+
+
+def test_every_audit_says_how_many_axioms_the_data_could_test(audit, tmp_path):
+    result = audit(hierarchy(SOUND + ", Nail Tool"))
+    assert (result.tested_axioms, result.axioms) == (8, 9)
+    leaves = audit(hierarchy("Apple Tool, Saw Fruit"), {"Apple": 9, "Saw": 9})
+    assert any("cannot test 2 of the 2 axioms" in warning for warning in leaves.warnings)
+    printed = run("audit", tmp_path / "data.nt", "--ontology", tmp_path / "ontology.ttl").stdout
+    assert "could test 0 of 2 axioms" in printed

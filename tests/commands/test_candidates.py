@@ -8,7 +8,15 @@ from rdflib import Namespace
 import kg2tax
 from kg2tax.rdf.vocabulary import PREFIXES
 from kg2tax.resources import ONTOLOGIES
-from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, random_sizes, run, typed, written
+from tests.support.graphs import (
+    EXAMPLE,
+    EXAMPLE_ONTOLOGY,
+    KITCHEN,
+    random_sizes,
+    run,
+    typed,
+    written,
+)
 
 BOTH_PARTS = [EXAMPLE, ONTOLOGIES / "example-studio.ttl"]
 
@@ -116,3 +124,11 @@ def test_names_count_for_less_on_a_class_that_the_ontology_has_placed(tmp_path):
     table = kg2tax.induce(data, ontology=written(tmp_path / "o.ttl", axioms)).candidates()
     chances = dict(table.filter(parent_label="Microphone").select("child_label", "direct").rows())
     assert chances["RibbonMicrophone"] < chances["CondenserMicrophone"] - 0.1
+
+
+def test_the_table_has_every_written_axiom_however_many_parents_a_class_has(tmp_path):
+    parents = "".join(f":Apple rdfs:subClassOf :Kind{number} ." for number in range(9))
+    result = kg2tax.induce(written(tmp_path / "data.ttl", typed(KITCHEN) + parents))
+    listed = result.candidates().filter(outcome="written").select("child", "parent").rows()
+    assert len(listed) > 9
+    assert set(listed) == {(axiom.child, axiom.parent) for axiom in result.axioms}

@@ -112,7 +112,7 @@ def test_an_axiom_carries_its_probability(tmp_path):
     [
         {"skos": True},
         {"hierarchy_predicate": f"{EX}under"},
-        {"axioms_only": True, "only_new": True},
+        {"axioms_only": True, "add_types": True},
     ],
 )
 def test_no_style_is_read_back_as_data(tmp_path, style):

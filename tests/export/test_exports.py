@@ -42,6 +42,9 @@ def test_exports_are_owl_2_dl_and_consistent(tmp_path, awkward):
         "skos.owl": kg2tax.induce(EXAMPLE, skos=True),
         "under.owl": kg2tax.induce(EXAMPLE, hierarchy_predicate=f"{EX}under"),
         "added.owl": kg2tax.induce(EXAMPLE, add_types=True, axioms_only=True),
+        "skos-added.owl": kg2tax.induce(EXAMPLE, add_types=True, skos=True),
+        "under-added.owl": kg2tax.induce(EXAMPLE, add_types=True, hierarchy_predicate="wdt:P279"),
+        "under-properties.owl": kg2tax.induce(EXAMPLE, hierarchy_predicate="rdfs:subPropertyOf"),
     }
     (tmp_path / "out").mkdir()
     paths = [tmp_path / "out" / name for name in results]
@@ -49,10 +52,26 @@ def test_exports_are_owl_2_dl_and_consistent(tmp_path, awkward):
         result.save(path)
     for path, result, profile in zip(paths, results.values(), profiles(*paths), strict=True):
         tops = [found for found in result.classes.values() if not found.parents]
-        counts = (0, 0) if path.stem in ("skos", "under") else (len(result.axioms), len(tops))
+        counts = (
+            (0, 0) if path.stem.startswith(("skos", "under")) else (len(result.axioms), len(tops))
+        )
         assert profile.problem == [], path.name
         assert (len(profile.annotated), len(profile.plain)) == counts, path.name
         assert hermit_accepts(path), path.name
+
+
+@pytest.mark.parametrize("kind", ["ObjectProperty", "AnnotationProperty"])
+def test_a_property_keeps_the_kind_that_the_ontology_gives_it(tmp_path, kind):
+    declared = f"dct:subject a owl:{kind} . skos:broader a owl:{kind} . :Apple skos:broader :Food ."
+    data = written(tmp_path / "data.ttl", typed(KITCHEN, "dct:subject") + declared)
+    graph = kg2tax.induce(data, predicates="dct:subject", skos=True, add_types=True).to_rdflib()
+    for term in (rdflib.DCTERMS.subject, rdflib.SKOS.broader):
+        assert list(graph.objects(term, RDF.type)) == [OWL[kind]]
+
+
+def test_a_hierarchy_predicate_that_owl_reserves_is_refused():
+    with pytest.raises(kg2tax.UsageError, match="hierarchy_predicate"):
+        kg2tax.induce(EXAMPLE, hierarchy_predicate="owl:sameAs")
 
 
 @pytest.mark.slow
@@ -102,7 +121,11 @@ def test_what_an_export_holds(tmp_path):
     graph = result.to_rdflib()
     (header,) = graph.subjects(RDF.type, OWL.Ontology)
     assert graph.value(header, OWL.versionIRI)
-    assert (graph.value(header, KG2TAX.generatedBy), RDF.type, rdflib.PROV.Activity) in graph
+    assert graph.value(graph.value(header, KG2TAX.generatedBy), RDFS.label)
+    assert graph.value(header, KG2TAX.source)
+    assert graph.value(header, KG2TAX.setting)
+    foreign = {c for c in graph.subjects(RDF.type, OWL.Class) if "example.org" not in c}
+    assert [str(graph.value(each, RDFS.label)) for each in foreign] == ["kg2tax cluster"]
     assert str(tmp_path) not in graph.serialize(format="nt")
     assert set(graph.subjects(RDFS.subClassOf, OWL.Thing)) == {
         URIRef(EX + "Fruit"),

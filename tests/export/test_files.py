@@ -13,7 +13,8 @@ import pytest
 import kg2tax
 from kg2tax.export import files
 from kg2tax.export.sections import stated
-from tests.support.graphs import KITCHEN, run, typed, written
+from kg2tax.export.serialising import serialised
+from tests.support.graphs import EXAMPLE, KITCHEN, run, typed, written
 
 FORMATS = Path(__file__).parent.parent / "formats"
 NAMES = ["a.owl", "a.RDF", "a.ttl", "a.nt", "a.jsonld", "a.html", "a.tsv", "a.ru"]
@@ -185,3 +186,19 @@ def test_text_stays_text_in_a_table(tmp_path):
     rows = list(csv.DictReader(lines, delimiter="\t"))
     assert [row["label"] for row in rows] == ["'=1+1", "' @x", '"a b  c', " [0m", "", "", "a-b"]
     assert {row["number"] for row in rows} == {"-1"}
+
+
+@pytest.mark.parametrize("existed", [True, False])
+def test_an_edit_made_while_the_replacement_is_written_is_kept(tmp_path, monkeypatch, existed):
+    path, result = tmp_path / "out.ttl", kg2tax.induce(EXAMPLE)
+    if existed:
+        result.save(path)
+
+    def editing(*arguments):
+        path.write_text("# mine")
+        yield from serialised(*arguments)
+
+    monkeypatch.setattr("kg2tax.export.files.serialised", editing)
+    with pytest.raises(kg2tax.OutputError, match="was changed while"):
+        result.save(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["# mine"]

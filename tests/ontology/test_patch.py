@@ -6,7 +6,7 @@ import rdflib
 
 import kg2tax
 from tests.commands.test_audit import PANTRY, SOUND, hierarchy
-from tests.support.graphs import EX, run, typed, written
+from tests.support.graphs import EX, HEADER, run, typed, written
 
 WRONG = SOUND.replace("Apple Fruit", "Apple Tool").replace("Rye Grain", "Grain Rye")
 NOTE = """[] owl:annotatedSource :Apple ; owl:annotatedProperty rdfs:subClassOf ;
@@ -91,4 +91,70 @@ def test_a_patch_finds_the_graph_of_the_ontology_in_a_store(tmp_path, empty_stor
     store.load(written(tmp_path / "wrong.ttl", hierarchy(WRONG) + NOTE), f"{EX}ontology")
     store.update(fixed(tmp_path, store.query_url).patch())
     assert len(store.triples(f"{EX}ontology")) == len(SOUND.split(","))
+    assert kg2tax.audit(store.query_url, asserted=True).findings == ()
+
+
+@pytest.mark.parametrize("as_source", [False, True])
+def test_a_patch_finds_the_graph_of_the_ontology_in_a_file(tmp_path, as_source):
+    data = written(tmp_path / "data.nt", typed(PANTRY))
+    wrong, sound = (
+        written(tmp_path / name, f"{HEADER} :graph {{ {text} }}")
+        for name, text in {"a.trig": hierarchy(WRONG) + NOTE, "b.trig": hierarchy(SOUND)}.items()
+    )
+    result = fixed(tmp_path, [data, wrong]) if as_source else fixed(tmp_path, data, ontology=wrong)
+    store = pyoxigraph.Store()
+    store.load(path=wrong)
+    store.update(result.patch())
+    assert set(store) == set(pyoxigraph.parse(path=sound))
+
+
+def test_a_graph_without_a_name_cannot_be_patched(tmp_path):
+    wrong = written(tmp_path / "a.trig", f"{HEADER} _:graph {{ {hierarchy(WRONG)} }}")
+    with pytest.raises(kg2tax.OutputError, match="blank node"):
+        fixed(tmp_path, written(tmp_path / "data.nt", typed(PANTRY)), ontology=wrong).patch()
+
+
+@pytest.mark.parametrize("also_as_file", [False, True])
+def test_a_patch_spares_a_published_result_on_rdf4j(tmp_path, empty_store, also_as_file):
+    store, target = empty_store("rdf4j"), f"{EX}taxonomy"
+    wrong = written(tmp_path / "wrong.ttl", hierarchy(WRONG) + NOTE)
+    store.load(written(tmp_path / "data.nt", typed(PANTRY)), None)
+    store.load(wrong, None)
+    decisions = written(tmp_path / "keep.txt", f"accept {EX}Apple {EX}Tool")
+    size = kg2tax.induce(store.query_url, decisions=decisions).publish(target).triples
+    store.update(fixed(tmp_path, store.query_url, ontology=wrong if also_as_file else None).patch())
     assert kg2tax.audit(store.query_url).findings == ()
+    assert kg2tax.remove(store.query_url, target) == size
+
+
+def thesaurus(pairs):
+    """With inverse and transitive links, and with top concepts."""
+    parent = dict(map(str.split, pairs.split(",")))
+    lines = []
+    for concept in {*parent, *parent.values(), "Axe"}:
+        lines.append(f":{concept} skos:inScheme :all .")
+        if above := parent.get(concept):
+            lines.append(f":{concept} skos:broader :{above} . :{above} skos:narrower :{concept} .")
+        else:
+            lines.append(
+                f":{concept} skos:topConceptOf :all . :all skos:hasTopConcept :{concept} ."
+            )
+        while above:
+            lines.append(f":{concept} skos:broaderTransitive :{above} .")
+            above = parent.get(above)
+    return "\n".join(lines)
+
+
+def test_a_patch_keeps_a_thesaurus_in_its_own_habits(tmp_path):
+    before = SOUND.replace("Fruit Food", "Fruit Tool").replace(" Grain Food,", "")
+    wrong, sound = (
+        written(tmp_path / name, thesaurus(pairs))
+        for name, pairs in {"a.ttl": before, "b.ttl": SOUND.removesuffix(", Axe Tool")}.items()
+    )
+    lines = "reject :Fruit :Tool\naccept :Fruit :Food\naccept :Grain :Food\nreject :Axe :Tool"
+    decisions = written(tmp_path / "d.txt", lines.replace(":", EX))
+    data = written(tmp_path / "data.ttl", typed(PANTRY, "dct:subject"))
+    result = kg2tax.audit(data, ontology=wrong, predicates="dct:subject", decisions=decisions)
+    graph = rdflib.Graph().parse(wrong)
+    graph.update(result.patch())
+    assert set(graph) == set(rdflib.Graph().parse(sound))

@@ -20,7 +20,8 @@ def graph_of(text):
     "first",
     [
         {},
-        {"axioms_only": True, "only_new": True},
+        {"axioms_only": True},
+        {"type_memberships": True},
         {"predicates": "dct:subject", "skos": True},
         {"tags": "pairs"},
     ],

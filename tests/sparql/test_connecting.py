@@ -3,6 +3,7 @@
 import base64
 import copy
 import ssl
+import subprocess
 import threading
 import time
 import traceback
@@ -18,6 +19,7 @@ from kg2tax import __version__
 from kg2tax.errors import EndpointError, OutputError, UsageError
 from kg2tax.sources.endpoint import Endpoint
 from kg2tax.sources.protocol import Selection
+from kg2tax.sparql.tls import Tls
 from tests.sparql.relay import Response
 from tests.sparql.samples import (
     AWKWARD,
@@ -32,6 +34,7 @@ from tests.sparql.samples import (
 )
 from tests.stores import Fuseki, Virtuoso
 from tests.stores.server import DATA_GRAPH, PASSWORD, USER, free_port
+from tests.support.graphs import run
 
 SECRET = "hush/hush+9 &x"
 TYPED_SECRET = quote(SECRET, safe="")
@@ -42,17 +45,11 @@ def assert_reads_zoo(source):
     assert_same_tags(source, from_file(AWKWARD), Selection(), subjects=[False])
 
 
-def never_called():
-    raise AssertionError("The password was asked for without a challenge.")
-
-
-def test_the_password_is_asked_for_once_and_only_on_a_challenge(zoo, empty_store):
-    assert_reads_zoo(Endpoint(zoo.query_url, user=USER, password=never_called))
+def test_the_password_is_asked_for_once(empty_store):
     store, prompts = empty_store("virtuoso-debian"), []
     store.load(AWKWARD)
     source = Endpoint(store.query_url, user=USER, password=lambda: prompts.append(1) or PASSWORD)
     assert_reads_zoo(source)
-    assert prompts == []
     source.publish(document("first"), TARGET)
     assert prompts == [1]
 
@@ -156,7 +153,7 @@ def test_a_url_copied_from_a_form_keeps_its_graph_and_loses_its_timeout(zoo, rel
 def test_a_timeout_with_a_unit_is_passed_on_as_qlever_needs(zoo, relay):
     front = relay(zoo)
     assert_reads_zoo(Endpoint(f"{front.query_url}?timeout=90s"))
-    assert {request.target for request in front.requests} == {"/query?timeout=90s"}
+    assert {(r.target, *r.form["timeout"]) for r in front.requests} == {("/query", "90s")}
 
 
 def test_only_sparql_json_is_asked_for(zoo, relay):
@@ -224,9 +221,9 @@ def test_tls_with_a_private_authority(zoo, relay, tmp_path):
     with pytest.raises(EndpointError, match=r"not trusted.*`ca_file`"):
         endpoint(front).schema()
     assert front.requests == []
-    assert_reads_zoo(endpoint(front, ca_file=tmp_path / "ca.pem"))
+    assert_reads_zoo(endpoint(front, tls=Tls(tmp_path / "ca.pem")))
     with pytest.raises(UsageError, match="`ca_file`"):
-        endpoint(front, ca_file=AWKWARD)
+        Tls(AWKWARD)
 
 
 def test_the_environments_proxy_is_used(zoo, relay, monkeypatch):
@@ -376,3 +373,68 @@ def test_a_configured_sparqlwrapper_is_honoured_and_left_as_it_was(empty_store, 
     reads.behaviour = lambda *_: time.sleep(1.5)
     with pytest.raises(EndpointError, match="silent for 1 second"):
         Endpoint(wrapper).schema()
+
+
+def test_the_password_is_sent_to_a_store_that_shows_strangers_a_part(zoo, relay):
+    def behaviour(request, forward):
+        return forward(request) if request.headers["Authorization"] else Response(200).with_rows([])
+
+    assert_reads_zoo(endpoint(relay(zoo, behaviour), user="ann", password="secret"))
+    with pytest.raises(UsageError, match="needs a password"):
+        endpoint(relay(zoo, behaviour), user="ann").schema()
+
+
+def test_a_header_from_the_command_line_or_the_environment(zoo, relay, monkeypatch):
+    def behaviour(request, forward):
+        key = request.headers["X-Api-Key"]
+        return forward(request) if key == "sesame" else Response(403, f"Bad key {key}".encode())
+
+    url = relay(zoo, behaviour).query_url
+    assert "--header" in run("inspect", url, status=1).stderr
+    assert "sesame" not in run("inspect", url, "--header", "X-Api-Key: sesame").output
+    assert "sesame" not in run("inspect", url, "--header", "X-Api-Key sesame", status=2).output
+    monkeypatch.setenv("KG2TAX_HEADERS", "X-Other: 1\nX-Api-Key: sesame")
+    run("inspect", url)
+
+
+def test_a_store_that_wants_aws_signatures_is_named(zoo, relay):
+    denied = b'{"code":"AccessDeniedException","detailedMessage":"Missing Authentication Token"}'
+    with pytest.raises(EndpointError, match="signed for AWS"):
+        endpoint(relay(zoo, lambda *_: Response(403, denied))).schema()
+
+
+def test_a_client_certificate_and_a_home_made_authority(zoo, relay, tmp_path, monkeypatch):
+    def openssl(name, *extra):
+        key, cert = tmp_path / f"{name}.key", tmp_path / f"{name}.pem"
+        command = [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "rsa:2048",
+            "-nodes",
+            "-subj",
+            f"/CN={name}",
+        ]
+        subprocess.run(
+            [*command, "-keyout", key, "-out", cert, *extra], check=True, capture_output=True
+        )
+        return cert, key
+
+    def as_in_python_3_13(make=ssl.create_default_context):
+        context = make()
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+    authority, key = openssl("authority")
+    signed = ("-CA", authority, "-CAkey", key, "-addext", "subjectAltName=IP:127.0.0.1")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(*openssl("server", *signed))
+    tls.load_verify_locations(authority)
+    tls.verify_mode = ssl.CERT_REQUIRED
+    command = ("inspect", relay(zoo, tls=tls).query_url, "--ca-file", authority)
+    assert "--client-cert" in run(*command, status=1).stderr
+    cert, key = openssl("client", *signed)
+    assert "--client-key" in run(*command, "--client-cert", cert, status=2).stderr
+    run(*command, "--client-cert", cert, "--client-key", key)

@@ -1,11 +1,15 @@
 """What is special about one store: its layout, its addresses and its reasoner."""
 
+import re
+from dataclasses import replace
+
 import pytest
 
 import kg2tax
 from kg2tax.errors import EndpointError
 from kg2tax.resources import ONTOLOGIES
 from kg2tax.sources.endpoint import Endpoint
+from tests.sparql.relay import Response
 from tests.sparql.samples import (
     AWKWARD,
     TARGET,
@@ -16,8 +20,9 @@ from tests.sparql.samples import (
     endpoint,
     from_file,
 )
-from tests.stores import Blazegraph, Fuseki
-from tests.support.graphs import run, run_json
+from tests.stores import Blazegraph, Fuseki, Oxigraph, Virtuoso
+from tests.stores.server import DATA_GRAPH
+from tests.support.graphs import run, run_json, written
 
 # Every actor is stated to be a person. None is stated to be a place.
 FILMS = f"""@prefix : <{ZOO.iri}> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -90,3 +95,64 @@ def test_inferred_types_are_no_evidence(start_store, reasoner):
 def test_one_class_under_itself_is_no_sign_of_a_reasoner(oxigraph):
     oxigraph.load(FILMS + ":Film rdfs:subClassOf :Film, :Work .")
     assert unsupported(oxigraph.query_url) == [(f"{ZOO.iri}Actor", f"{ZOO.iri}Location")]
+
+
+def test_a_reasoner_that_leaves_no_trace_passes_no_axiom(start_store, tmp_path):
+    schema = FILMS.partition(":actor0")[0]
+    ontology = written(tmp_path / "ontology.ttl", schema)
+    with start_store(Fuseki, rdfs=schema) as store:
+        store.load(FILMS.replace(":Actor rdfs:subClassOf :Location .", ""), None)
+        for sample in ((), ("--sample", 20)):
+            done = run("audit", store.query_url, "--ontology", ontology, *sample, status=2)
+            assert "--asserted" in done.stderr
+        store.load(schema, None)
+        run("audit", store.query_url, status=2)
+        result = kg2tax.induce(store.query_url, ignore_ontology=True)
+        assert result.classes[f"{ZOO.iri}Location"].subjects == 120
+
+
+@pytest.mark.parametrize(("name", "status"), [("fuseki-memory", 2), ("oxigraph", 0)])
+def test_complete_types_count_if_the_store_or_the_user_vouches(empty_store, name, status):
+    store = empty_store(name)
+    store.load(FILMS.replace(":Actor rdfs:subClassOf :Location", ":Actor rdfs:subClassOf :Person"))
+    run("audit", store.query_url, status=status)
+    assert run_json("audit", store.query_url, "--asserted")["tested_axioms"] == 1
+    store.load(f"{ZOO['extra']} a {ZOO['Actor']} .")
+    run("audit", store.query_url)
+
+
+def test_a_store_with_the_address_of_rdf4j_keeps_its_default_graph(oxigraph, relay):
+    oxigraph.load(FILMS, None)
+    oxigraph.load(f"{ZOO['rex']} a {ZOO['Dog']} .")
+    front = relay(oxigraph, lambda request, forward: forward(replace(request, target="/query")))
+    assert kg2tax.induce(f"{front.origin}/repositories/films").summary()["subjects"] == 241
+
+
+@pytest.mark.parametrize("sample", [None, 100])
+def test_the_rules_of_qlever(start_store, relay, sample):
+    def behaviour(request, forward):
+        if "?" in request.target:
+            return Response(400, b"URL-encoded POST requests must not contain query parameters")
+        if re.search(r"NOT EXISTS \{[^}]*\?s \?p \?o", request.query):
+            return Response(429, b"Operation timed out.")
+        return forward(request)
+
+    with start_store(Oxigraph, on_disk=False, options=["--union-default-graph"]) as store:
+        store.load(FILMS)
+        front = relay(store, behaviour)
+        result = kg2tax.induce(f"{front.query_url}?timeout=120s&access-token=abc", sample=sample)
+    assert result.summary()["subjects"] == 240
+    assert {(*r.form["timeout"], *r.form["access-token"]) for r in front.requests} == {
+        ("120s", "abc")
+    }
+    assert not (sample and any("NOT EXISTS { GRAPH ?graph {" in r.query for r in front.requests))
+
+
+def test_virtuoso_shows_a_user_their_private_graphs(start_store):
+    with start_store(Virtuoso) as store:
+        store.load(FILMS)
+        store.load(f"{ZOO['rex']} a {ZOO['Dog']} .", f"{ZOO.iri}private")
+        store.sql("DB.DBA.RDF_DEFAULT_USER_PERMS_SET('nobody', 0);")
+        store.sql(f"DB.DBA.RDF_GRAPH_USER_PERMS_SET('{DATA_GRAPH}', 'nobody', 1);")
+        assert kg2tax.induce(store.query_url).summary()["subjects"] == 240
+        assert kg2tax.induce(store.query_url, **store.credentials).summary()["subjects"] == 241

@@ -15,14 +15,27 @@ from pathlib import Path
 import pytest
 
 from kg2tax.errors import EndpointError, IncompleteResultError, OutputError
+from kg2tax.rdf.vocabulary import KG2TAX
 from kg2tax.sparql.publish import lease
 from kg2tax.sparql.publish.staging import Staging
 from tests.sparql.relay import Response
-from tests.sparql.samples import TARGET, TARGET_IRI, clusters_in, document, endpoint, working_graphs
+from tests.sparql.samples import (
+    TARGET,
+    TARGET_IRI,
+    ZOO,
+    clusters_in,
+    document,
+    endpoint,
+    working_graphs,
+)
 from tests.stores import STORES, Virtuoso
+from tests.support.graphs import EXAMPLE, run
 
 OLD = {"old": 3}
 ON_DISK = ["oxigraph", "fuseki-tdb2-password", "virtuoso-debian", "virtuoso-7.2.16", "blazegraph"]
+
+
+TIME_LIMIT = Response(500, b"Virtuoso S1TAT Error Query did not complete due to ANYTIME timeout.")
 
 
 def publishes(request):
@@ -265,7 +278,7 @@ def tearing(store):
         if not publishes(request) or response.status != 200:
             return response
         store.update(f"DELETE WHERE {{ GRAPH {TARGET} {{ ?s ?p <urn:kg2tax:cluster:new> }} }}")
-        return Response(500, b"Virtuoso S1TAT Error Query did not complete due to ANYTIME timeout.")
+        return TIME_LIMIT
 
     return behaviour
 
@@ -319,3 +332,29 @@ def test_an_update_that_meets_a_real_time_limit_leaves_a_whole_result(
             endpoint(relay(store, behaviour)).publish(document("new"), TARGET)
         assert clusters_in(store) == ({"new": 3} if from_conda else OLD)
         assert working_graphs(store) == []
+
+
+def test_the_repair_is_reported_and_slow_drops_leave_nothing(empty_store, relay, monkeypatch):
+    store = empty_store("virtuoso-7.2.16")
+    store.load(EXAMPLE)
+    endpoint(store).publish(document("old"), TARGET)
+    slow_drops = []
+
+    def behaviour(request, forward):
+        stale = re.search("DROP SILENT GRAPH (<[^>]*:stale:[^>]*>)", request.update)
+        if stale and request.headers["Authorization"] and len(slow_drops) < 3:
+            slow_drops.append(request)
+            one = f"{{ GRAPH {stale[1]} {{ {ZOO[f'animal{len(slow_drops) - 1}']} ?p ?o }} }}"
+            store.update(f"DELETE WHERE {one}")
+            return TIME_LIMIT
+        response = forward(request)
+        if publishes(request) and response.status == 200:
+            store.update(f"DELETE WHERE {{ GRAPH {TARGET} {{ ?s {KG2TAX['inCluster']} ?o }} }}")
+            return TIME_LIMIT
+        return response
+
+    monkeypatch.setenv("KG2TAX_PASSWORD", store.password)
+    url = relay(store, behaviour).query_url
+    done = run("induce", url, "--user", store.user, "--to-graph", TARGET_IRI)
+    assert "piece by piece" in done.stderr
+    assert (len(slow_drops), working_graphs(store)) == (3, [])

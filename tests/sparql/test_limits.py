@@ -65,7 +65,7 @@ def test_a_row_cap_costs_no_more_requests_for_more_data(oxigraph, relay, tmp_pat
         source, oracle = endpoint(front), from_file(path)
         assert_same_tags(source, oracle, Selection())
         assert_same_pairs(source, oracle, ZOO["follows"])
-        requests.append(len(front.requests))
+        requests.append(sum("subClassOf" not in request.query for request in front.requests))
     assert requests[0] == requests[1]
 
 
@@ -159,8 +159,27 @@ def test_slices_that_overlap_are_refused(oxigraph, relay, tmp_path, subjects):
         endpoint(relay(oxigraph, behaviour)).read_tags(Selection(), subjects=subjects)
 
 
-def test_every_store_can_answer_in_parts(store, relay, tmp_path):
-    path = herd(tmp_path, 300)
+def test_slices_that_overlap_and_still_give_each_tags_total_are_refused(oxigraph, relay):
+    sets = ["A B", "C D", "A C", "B D"]
+    lines = (f"{ZOO[f's{n}']} a {ZOO[tag]} ." for n in range(4) for tag in sets[n].split())
+    oxigraph.load("".join(lines))
+
+    def behaviour(request, forward):
+        query = re.sub(
+            r"(LIMIT \d+ OFFSET) (\d+)",
+            lambda m: f"ORDER BY ?s {m[1]} {int(m[2]) % 2}",
+            request.query,
+        )
+        return Response(504) if reads_all_tag_sets(request) else forward(request.with_query(query))
+
+    with pytest.raises(IncompleteResultError):
+        endpoint(relay(oxigraph, behaviour)).read_tags(Selection(), subjects=False)
+
+
+# On the smaller graph, Virtuoso plans the copies of one slice in different ways.
+@pytest.mark.parametrize("size", [20, 300])
+def test_every_store_can_answer_in_parts(store, relay, tmp_path, size):
+    path = herd(tmp_path, size)
     store.load(path)
 
     def behaviour(request, forward):

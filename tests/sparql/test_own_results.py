@@ -4,6 +4,7 @@ import pytest
 
 import kg2tax
 from kg2tax.errors import InputError
+from kg2tax.rdf.vocabulary import FORMAT_VERSION
 from kg2tax.resources import ONTOLOGIES
 from kg2tax.sources.endpoint import catalogue
 from tests.sparql.samples import (
@@ -68,10 +69,13 @@ def test_data_in_a_default_graph_that_shows_the_result_too(
         assert [findings(store.query_url, **way) for way in WAYS] == expected
 
 
-def test_types_that_cannot_be_told_from_data_are_refused(union_store):
+def test_added_types_in_a_union_are_left_out_or_refused(union_store, expected):
     union_store.clear()
     union_store.load(EXAMPLE, None)
-    kg2tax.induce(union_store.query_url, type_memberships=True).publish(TARGET_IRI)
+    kg2tax.induce(union_store.query_url, add_types=True).publish(TARGET_IRI)
+    assert findings(union_store.query_url) == expected[0]
+    now, old = (f"{{ GRAPH {TARGET} {{ ?header {FORMAT_VERSION} {n} }} }}" for n in ("?now", 2))
+    union_store.update(f"DELETE {now} INSERT {old} WHERE {now}")
     with pytest.raises(InputError, match="cannot be told from data"):
         kg2tax.induce(union_store.query_url)
 

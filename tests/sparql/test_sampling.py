@@ -170,18 +170,15 @@ def test_tags_come_from_a_named_class_or_an_ontology(oxigraph, tmp_path, monkeyp
         tags(known_classes=ZOO.all("Fern Tree Unicorn"))
 
 
-def test_an_interrupted_run_asks_for_nothing_twice(oxigraph, relay, tmp_path, journals):
+@pytest.mark.parametrize("change", ["none", "counts", "subjects"])
+def test_an_interrupted_run_goes_on_unless_the_data_has_changed(
+    oxigraph, relay, tmp_path, journals, change
+):
     oxigraph.load(population(tmp_path))
     selection, front = Selection(sample=20), relay(oxigraph)
     expected = comparable(endpoint(front).read_tags(selection, subjects=True))
-    whole = len(front.requests)
     assert list(journals.iterdir()) == []
 
-    def is_sampling(request):
-        return "?number" in request.query or "VALUES ?s " in request.query
-
-    sampling = sum(map(is_sampling, front.requests))
-    front.requests.clear()
     is_down = lambda request: "NOT EXISTS" in request.query and "?number" in request.query  # noqa: E731
     front.behaviour = lambda request, forward: (
         Response(403) if is_down(request) else forward(request)
@@ -192,10 +189,34 @@ def test_an_interrupted_run_asks_for_nothing_twice(oxigraph, relay, tmp_path, jo
     journal.write_text(journal.read_text() + '\n{"cut sho')
 
     front.behaviour = lambda request, forward: forward(request)
+    front.requests.clear()
+    if change != "none":
+        old, new = (f"{{ GRAPH ?g {{ ?{name} a ?class }} }}" for name in ("s", "new"))
+        renamed = f'WHERE {{ {old} BIND(IRI(CONCAT(STR(?s), "x")) AS ?new) }}'
+        oxigraph.update(f"DELETE {old} " * (change == "subjects") + f"INSERT {new} {renamed}")
     source = endpoint(front)
-    assert comparable(source.read_tags(selection, subjects=True)) == expected
-    assert sum(map(is_sampling, front.requests)) == sampling + 1 < whole
-    assert "interrupted" in source.warnings[0]
+    found = comparable(source.read_tags(selection, subjects=True))
+    assert any("interrupted" in warning for warning in source.warnings) == (change == "none")
+    if change == "none":
+        assert found == expected
+        assert not any(
+            "ORDER BY" in r.query and "?number" in r.query and "NOT EXISTS" not in r.query
+            for r in front.requests
+        )
+    else:
+        assert found == comparable(endpoint(front).read_tags(selection, subjects=True)) != expected
+
+
+def test_a_store_without_md5_gives_the_same_sample(oxigraph, relay, tmp_path):
+    def behaviour(request, forward):
+        return Response(500, b"No such function") if "MD5" in request.query else forward(request)
+
+    oxigraph.load(population(tmp_path))
+    found, expected = (
+        comparable(endpoint(store).read_tags(Selection(sample=20), subjects=True))
+        for store in (relay(oxigraph, behaviour), oxigraph)
+    )
+    assert found == expected
 
 
 @pytest.mark.parametrize("limit", ["time", "rows"])

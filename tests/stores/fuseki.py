@@ -27,6 +27,7 @@ class Fuseki(Store):
         auth: str | None = None,
         writable: bool = True,
         reasoner: str | None = None,
+        rdfs: str | None = None,
         short_lived: bool = True,
         options: Sequence[str] = (),
     ) -> None:
@@ -42,6 +43,9 @@ class Fuseki(Store):
         if reasoner:
             (folder / "service.ttl").write_text(_REASONING_SERVICE.format(reasoner))
             self._options = ["--config=service.ttl"]
+        if rdfs:
+            (folder / "schema.ttl").write_text(rdfs)
+            self._options.insert(0, "--rdfs=schema.ttl")
         if auth:
             self.auth, self.user, self.password = auth, USER, PASSWORD
             (folder / "passwords").write_text(f"{USER}: {PASSWORD}\n")

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from kg2tax.commands.audit.decided import changes_of, decision_warnings, patch_of, with_waivers
+from kg2tax.commands.audit.decided import changes_of, decision_warnings, with_waivers
 from kg2tax.commands.audit.findings import Finding, Fix
 from kg2tax.commands.audit.judging import judge, offenders_table
+from kg2tax.commands.audit.patching import patch_of
 from kg2tax.commands.audit.result import Audit
 from kg2tax.commands.keywords import options_in
 from kg2tax.commands.results import origin_of
@@ -42,6 +43,7 @@ def audit(
     subject_query: PathName | None = None,
     sample: int | None = None,
     tags_under: str | None = None,
+    asserted: bool = False,
     graphs: str | Iterable[str] = (),
     skip_invalid: bool = False,
     contexts: Mapping[str, PathName] | None = None,
@@ -51,6 +53,9 @@ def audit(
     token: str | None = None,
     timeout: float | None = None,
     ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
     update_endpoint: str | None = None,
     progress: Progress | None = None,
 ) -> Audit:
@@ -72,6 +77,7 @@ def audit(
         subject_query: Read only the subjects that the SELECT in this file gets from the endpoint.
         sample: Draw at most this many subjects of each tag from an endpoint, and estimate counts.
         tags_under: With `sample`, take only this class and its subclasses as tags.
+        asserted: Vouch that no reasoner, and no earlier result, has added to the types.
         graphs: Read only these named graphs. By default all your data is read.
         skip_invalid: Skip and count bad statements in files.
         contexts: The local file for the URL of each remote JSON-LD context.
@@ -81,6 +87,9 @@ def audit(
         token: A bearer token. By default KG2TAX_TOKEN.
         timeout: The longest wait for one answer, in seconds. By default 300.
         ca_file: A certificate authority to trust for TLS.
+        client_cert: A PEM certificate to log in with, which may hold its key too.
+        client_key: The key of that certificate, in a file of its own.
+        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
         update_endpoint: Where updates go, if not the store's usual place.
         progress: Called with the name of a step, the work done and the total, if that is known.
     """
@@ -94,12 +103,12 @@ def audit(
     )
     dataset = read_dataset(inputs, Settings(), subjects=True, concepts=True)
     _require_a_verdict(dataset)
-    asserted = dataset.asserted
+    axioms = dataset.asserted
     if (changes := changes_of(dataset)).removed:
         # A rejected axiom is judged like any other for as long as the ontology holds it.
-        asserted = index_axioms(dataset.ontology, dataset.naming.terms)
-    edges = asserted.edges_between(dataset.tag_count)
-    evidence = Evidence(dataset.tag_sets, dataset.cooccurrence, asserted, *edges)
+        axioms = index_axioms(dataset.ontology, dataset.naming.terms)
+    edges = axioms.edges_between(dataset.tag_count)
+    evidence = Evidence(dataset.tag_sets, dataset.cooccurrence, axioms, *edges)
     scored, _ = select_admissible(score_dataset(dataset, Settings()), dataset, Settings())
     inputs.progress("Auditing", 0, None)
     judgement = judge(inputs, dataset, evidence, scored)
@@ -115,7 +124,8 @@ def audit(
         tuple(finding for finding in findings if finding.waived),
         added,
         removed,
-        (*_warnings(dataset, evidence), *decision_warnings(dataset, asserted, scored, idle)),
+        *evidence.tested,
+        (*_warnings(dataset, evidence), *decision_warnings(dataset, axioms, scored, idle)),
         dataset.decisions,
         origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)).inputs,
         partial(offenders_table, replace(judgement, findings=findings), dataset),
@@ -126,8 +136,10 @@ def audit(
 def _require_a_verdict(dataset: Dataset) -> None:
     if dataset.tagging.inferred:
         raise InputError(
-            "The store infers types from its ontology, so the data cannot test that ontology.",
-            "Audit an endpoint without the reasoner, or a dump of the asserted triples.",
+            "The store may be inferring types: no subject lacks a parent of its classes. Inferred "
+            "types cannot test the axioms that gave them.",
+            "Audit an endpoint without a reasoner, or a dump of the asserted triples. If this "
+            "store has no reasoner, say so with `asserted=True`.",
         )
     ontology, existing = dataset.ontology, dataset.existing
     if not ontology.classes.union(ontology.deprecated).isdisjoint(
@@ -145,11 +157,11 @@ def _warnings(dataset: Dataset, evidence: Evidence) -> list[str]:
     notes = [note for note in dataset.warnings if note != dataset.existing.import_warning]
     if not len(evidence.asserted.child):
         notes.append("No subclass axioms were found, so all are missing. See `ontology`.")
-    if 2 * evidence.expected.sum() < len(evidence.child):
+    tested, axioms = evidence.tested
+    if axioms and 2 * evidence.expected.sum() < max(len(evidence.child), 1):
         notes.append(
             "This graph seldom states the parents of its subjects' classes, so the data cannot "
-            f"test {int((~evidence.expected).sum()):,} of the {len(evidence.child):,} axioms "
-            "between classes in use."
+            f"test {axioms - tested:,} of the {axioms:,} axioms. Those may be wrong all the same."
         )
     if dataset.tagging.sample:
         notes.append(

@@ -26,6 +26,8 @@ class Audit:
         waived: The findings that decisions silence.
         added: The axioms that the decisions add, each as the IRIs of a child and a parent.
         removed: The axioms that the decisions remove.
+        tested_axioms: How many of the subclass axioms the data could have contradicted.
+        axioms: How many the ontology states between named classes.
         warnings: What else you should know about the run.
     """
 
@@ -35,6 +37,8 @@ class Audit:
     waived: tuple[Finding, ...] = field(repr=False)
     added: tuple[tuple[str, str], ...]
     removed: tuple[tuple[str, str], ...]
+    tested_axioms: int
+    axioms: int
     warnings: tuple[str, ...]
     _decisions: Decisions = field(repr=False)
     _inputs: frozenset[Path] = field(repr=False)
@@ -65,6 +69,8 @@ class Audit:
             "ontologies": self.ontologies,
             "complete": self.complete,
             "counts": self.counts,
+            "axioms": self.axioms,
+            "tested_axioms": self.tested_axioms,
             "findings": list(map(_as_dict, self.findings)),
             "waived": list(map(_as_dict, self.waived)),
             "added": self.added,

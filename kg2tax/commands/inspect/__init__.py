@@ -35,6 +35,9 @@ def inspect(
     token: str | None = None,
     timeout: float | None = None,
     ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
     update_endpoint: str | None = None,
     progress: Progress | None = None,
 ) -> Inspection:
@@ -53,6 +56,9 @@ def inspect(
         token: A bearer token. By default KG2TAX_TOKEN.
         timeout: The longest wait for one answer, in seconds. By default 300.
         ca_file: A certificate authority to trust for TLS.
+        client_cert: A PEM certificate to log in with, which may hold its key too.
+        client_key: The key of that certificate, in a file of its own.
+        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
         update_endpoint: Where updates go, if not the store's usual place.
         progress: Called with the name of a step, the work done and the total, if that is known.
     """

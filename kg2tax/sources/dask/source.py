@@ -49,7 +49,6 @@ class DaskSource(Files):
         self._marks = pl.DataFrame(schema=TRIPLE_COLUMNS)  # of results merged into the data
         self._dealt: Request | None = None
         self._buckets: list[Any] = []
-        self._selection = Selection()
         self._set_of_local_set: list[Ints] = []
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
@@ -60,6 +59,7 @@ class DaskSource(Files):
         self._selection = replace(selection, min_support=1)
         question = partial(read_tags, selection=self._selection, subjects=subjects)
         readings = self._ask("Grouping subjects", question, self._tag_predicates, used)
+        self._check_added_types()
         tag_sets, self._set_of_local_set = merge_tag_sets(
             [reading.tag_sets for reading in readings], selection.min_support
         )
@@ -78,7 +78,11 @@ class DaskSource(Files):
 
     def schema(self) -> pl.DataFrame:
         found = self._ask("Reading axioms", reads.schema, ALWAYS_KEPT, SCHEMA_PREDICATES)
-        return reads.triples(pl.concat(found))
+        return self._with_adopted(reads.triples(pl.concat(found)), self._tagging_parts)
+
+    def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame:
+        question = partial(reads.located, wanted=triples)
+        return self._in_graphs(triples, *self._ask("Finding axioms", question, set(triples["p"])))
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
         self._deal(Request(None, incoming=True))
@@ -86,21 +90,25 @@ class DaskSource(Files):
         return property_use(pl.concat(counts), tags)
 
     def write_parts(
-        self, folder: str, cluster_of_set: Ints, spell: Callable[[pl.DataFrame], bytes]
+        self, folder: str, final_set: Ints, spell: Callable[[pl.DataFrame], bytes]
     ) -> int:
-        """Write what `spell` makes of each bucket's `subject` and `cluster` columns."""
+        """Write what `spell` makes of each bucket's `subject` and `set` columns."""
         with replacing_folder(folder) as (filesystem, draft):
             tasks = [
                 partial(
                     _write_members,
                     selection=self._selection,
-                    cluster_of_set=cluster_of_set[set_of],
+                    final_set=final_set[set_of],
                     spell=spell,
                     write=partial(write_part, filesystem, draft, number),
                 )
                 for number, set_of in enumerate(self._set_of_local_set)
             ]
             return len(self._ask_each("Writing memberships", tasks, self._tag_predicates))
+
+    def _tagging_parts(self) -> set[str]:
+        question = partial(reads.tagging_parts, selection=self._selection)
+        return set().union(*self._ask("Finding the data", question, self._tag_predicates))
 
     @property
     def _tag_predicates(self) -> set[Term] | None:
@@ -147,10 +155,11 @@ class DaskSource(Files):
         for census, _ in reports:
             self._census.merge(census)
         self._parts = self._data_parts()
-        if self._marks.is_empty() and self._census.declared.keys() & self._parts:
-            finding = partial(_marks_in, parts=self._parts)
+        if self._marks.is_empty() and self._census.marked.intersection(self._parts):
+            finding = partial(_traces_in, parts=self._parts)
             futures = self._scheduler.client.map(finding, self._buckets, pure=False)
-            self._marks = pl.concat(self._scheduler.gather(futures, "Finding earlier results"))
+            self._traces = pl.concat(self._scheduler.gather(futures, "Finding earlier results"))
+            self._marks = result_marks(self._traces)
 
 
 def _answer(
@@ -164,8 +173,8 @@ def _answer(
     return question(without_results(table, marks))
 
 
-def _marks_in(pieces: Sequence[Piece], parts: Sequence[str]) -> pl.DataFrame:
-    return result_marks(bucket_table(pieces, parts, ALWAYS_KEPT))
+def _traces_in(pieces: Sequence[Piece], parts: Sequence[str]) -> pl.DataFrame:
+    return reads.traces(bucket_table(pieces, parts, ALWAYS_KEPT))
 
 
 def _statements_and_steps(
@@ -181,10 +190,10 @@ def _statements_and_steps(
 def _write_members(
     table: pl.DataFrame,
     selection: Selection,
-    cluster_of_set: Ints,
+    final_set: Ints,
     spell: Callable[[pl.DataFrame], bytes],
     write: Callable[[bytes], None],
 ) -> None:
     members = read_tags(table, selection, subjects=True).members
     assert members is not None
-    write(spell(members.select("subject", cluster=cluster_of_set[members["set"].to_numpy()])))
+    write(spell(members.select("subject", set=final_set[members["set"].to_numpy()])))

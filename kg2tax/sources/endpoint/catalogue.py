@@ -9,10 +9,10 @@ from functools import cached_property, partial
 from kg2tax.errors import IncompleteResultError, InputError
 from kg2tax.model import Term
 from kg2tax.rdf.own_results import is_own_graph, is_whole_result
-from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.terms import is_literal, text_of
 from kg2tax.sources.protocol import GraphSummary
 from kg2tax.sparql.binding import bind, is_valid_iri
-from kg2tax.sparql.failures import NoNamedGraphsError
+from kg2tax.sparql.failures import NoNamedGraphsError, TimeLimitError
 from kg2tax.sparql.reader import BATCH, ChangedError, Reader, Table
 from kg2tax.sparql.scope import Scope, graph_sizes, has_triples, named_graphs, only, size_of
 
@@ -27,6 +27,7 @@ class Catalogue:
         self._reader = reader
         self._client = reader.client
         self._dialect = reader.dialect
+        self._may_scan = may_scan
         self._may_list = may_scan or reader.dialect.lists_graphs_quickly
 
     def scope(self, chosen: Sequence[Term]) -> Scope:
@@ -105,9 +106,9 @@ class Catalogue:
         if self._has_named_graphs:
             found = self._reader.read(Table(bind("graphs/with_results"), ["graph"]))["graph"]
             graphs += [graph for graph in found if is_valid_iri(graph)]
-        default_name = self._dialect.default_graph_name
         sizes = {
-            g: self._reader.retry_on_change(partial(self._sizes, g or default_name)) for g in graphs
+            g: self._reader.retry_on_change(partial(self._sizes, g or self._default_name))
+            for g in graphs
         }
         return {graph: is_whole_result(*size) for graph, size in sizes.items() if size[0]}
 
@@ -115,9 +116,9 @@ class Catalogue:
         """The sizes that a graph's headers declare, and its own as far as it takes to compare."""
         headers = Table(only(graph).bind("graphs/result_headers"), ["header", "size"])
         declared = self._reader.read(headers)["size"]
-        sizes = set(map(text_of, declared))
+        sizes = set(map(text_of, filter(is_literal, declared)))
         if not sizes:
-            return sizes, 0
+            return set(declared), 0
         most = max(int(size) if size.isdecimal() else 0 for size in sizes)
         actual = size_of(self._reader, graph, up_to=most + 1)
         # Another run may have published in between.
@@ -135,20 +136,32 @@ class Catalogue:
     def _may_have_default_graph(self) -> bool:
         return self._dialect.has_default_graph or not self._has_named_graphs
 
+    @cached_property
+    def _default_name(self) -> Term | None:
+        """A store that is told by its URL alone may be another, which knows no such name."""
+        name = self._dialect.default_graph_name
+        return name if name and has_triples(self._reader, name) else None
+
     def _default_graph(self, others: Sequence[Term]) -> Scope | None:
         """How to read the triples that are in no named graph, if there are any."""
-        name = self._dialect.default_graph_name
+        name = self._default_name
         if not self._may_have_default_graph or not has_triples(self._reader, name):
             return None
         plain = replace(only(None), default_name=name, merged=(None,) * (None in self._headers))
         if name or not self._has_named_graphs:
             return plain
-        if others and self._client.finds(bind("graphs/default_lacks", graph=others[0])):
+        # It may be the union of the named graphs, with or without triples of its own. QLever goes
+        # through the whole store to tell, and without the answer some triples are only read twice.
+        if self._may_scan:
+            with suppress(TimeLimitError):
+                if others and self._client.finds(bind("graphs/default_lacks", graph=others[0])):
+                    return plain
+                if not self._client.finds(bind("graphs/default_has_more", limit=_PROBED_TRIPLES)):
+                    size = size_of(self._reader, None, up_to=_PROBED_TRIPLES + 1)
+                    is_proved = size <= _PROBED_TRIPLES
+                    return None if is_proved else replace(only(None), default_is_union=True)
+        elif not plain.merged:
             return plain
-        # So it may be the union of the named graphs, with or without triples of its own.
-        if not self._client.finds(bind("graphs/default_has_more", limit=_PROBED_TRIPLES)):
-            is_proved = size_of(self._reader, None, up_to=_PROBED_TRIPLES + 1) <= _PROBED_TRIPLES
-            return None if is_proved else replace(only(None), default_is_union=True)
         for graph in others:
             if self._client.finds(only(graph).bind("graphs/has_added_types")):
                 raise InputError(
@@ -157,4 +170,4 @@ class Catalogue:
                     "Remove that result, or move the data to a named graph.",
                     source=str(self._client),
                 )
-        return replace(plain, merged=(None,)) if others else plain
+        return replace(plain, merged=(None,), shown_results=tuple(others)) if others else plain

@@ -1,49 +1,109 @@
-"""Notices a reasoner that cannot be turned off, and takes back the types that it has added."""
+"""Notices that a store may be reasoning, and takes back the types that it may have added."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.model import Counts, Tag
-from kg2tax.rdf.vocabulary import RDFS, RESERVED_STARTS, SUBCLASS_OF, TYPE
+from kg2tax.dag import ancestors
+from kg2tax.errors import IncompleteResultError
+from kg2tax.model import Term
+from kg2tax.rdf.terms import is_iri
+from kg2tax.rdf.vocabulary import RDFS, SUBCLASS_OF, TYPE, is_reserved
+from kg2tax.sources.endpoint.patterns import BARE
 from kg2tax.sources.endpoint.reads import statements
-from kg2tax.sparql.reader import Reader, Table
+from kg2tax.sources.endpoint.signatures import Signatures
+from kg2tax.sources.protocol import Selection
+from kg2tax.sparql.binding import Query, is_valid_iri
+from kg2tax.sparql.reader import BATCH, Reader, Table
 from kg2tax.sparql.scope import Scope
 from kg2tax.tag_sets import incidence
 
 WARNING = (
-    "The store infers types from its ontology. A type that a subclass axiom entails is no evidence "
-    "for that axiom, so such types are left out. An endpoint without the reasoner gives more."
+    "The store infers types from its ontology, or may do so: no subject lacks a parent of its "
+    "classes. A type that an axiom entails is no evidence for that axiom, so such types are left "
+    "out. If the store has no reasoner, say so with `asserted=True`."
 )
 
 
+def without_inferred(
+    reader: Reader, scope: Scope, found: Signatures, selection: Selection
+) -> Signatures | None:
+    """Each subject with only its most specific types. None if the types are asserted ones."""
+    column = {
+        tag.value: place
+        for place, tag in enumerate(found.tags)
+        if tag.predicate == TYPE and is_valid_iri(tag.value) and not is_reserved(tag.value)
+    }
+    column.pop(BARE, None)
+    if not column or selection.asserted or reader.dialect.gives_asserted:
+        return None
+    stored = statements(reader, scope.unsifted, [SUBCLASS_OF], list(column)).select("s", "o").rows()
+    # The store may reason with its own ontology, or with a file that it does not show.
+    suspects = [
+        edges
+        for axioms in (stored, selection.known_axioms)
+        if (edges := _never_broken(axioms, column, found, selection.tags_under is None))
+    ]
+    if selection.subject_class or selection.subject_query:
+        suspects = [
+            edges for edges in suspects if not _broken_elsewhere(reader, scope, found, edges)
+        ]
+    if not suspects:
+        # Domains and ranges give types too, and those cannot be taken back.
+        return found if _infers_from_properties(reader, scope) else None
+    child, parent = np.array([edge for edges in suspects for edge in edges], dtype=np.int64).T
+    above = ancestors(len(found.tags), child, parent)
+    entailed = found.rows @ (above - above.multiply(above.T))
+    kept = csr_array(found.rows - found.rows.multiply(entailed.sign()))
+    kept.eliminate_zeros()
+    return replace(found, rows=kept)
+
+
 def has_reasoner(reader: Reader, scope: Scope) -> bool:
-    """Reasoners make each class a subclass of itself, which no author of an ontology does."""
+    """Many reasoners make each class a subclass of itself, which no author of an ontology does."""
     classes = reader.probe(Table(scope.unsifted.bind("ontology/some_subclasses"), ["s"]))["s"]
     axioms = statements(reader, scope.unsifted, [SUBCLASS_OF], classes.to_list())
     return 0 < len(classes) == len(axioms.filter(pl.col("s") == pl.col("o")))
 
 
-def typing_axioms(schema: pl.DataFrame) -> pl.DataFrame:
-    """The user's axioms from which a reasoner derives types."""
-    ends = (pl.col(end).str.starts_with(start) for end in "so" for start in RESERVED_STARTS)
-    gives_types = pl.col("p").is_in([SUBCLASS_OF, *RDFS.all("domain range")])
-    return schema.filter(gives_types, ~pl.any_horizontal(ends), pl.col("s") != pl.col("o"))
+def _broken_elsewhere(
+    reader: Reader, scope: Scope, found: Signatures, edges: Sequence[tuple[int, int]]
+) -> bool:
+    """The subjects that were read are only a part of the store's."""
+    tags = found.tags
+    rows = " ".join(f"({tags[low].value} {tags[high].value})" for low, high in edges[:BATCH])
+    axioms = Query(f"VALUES (?child ?parent) {{ {rows} }}")
+    with suppress(IncompleteResultError):
+        return reader.client.finds(scope.unsifted.bind("ontology/lacks_parent", axioms=axioms))
+    return False
 
 
-def without_entailed(tags: Sequence[Tag], rows: Counts, axioms: pl.DataFrame) -> Counts:
-    """Each row with only its most specific types. A reasoner's `axioms` are transitively closed."""
-    column = {tag.value: place for place, tag in enumerate(tags) if tag.predicate == TYPE}
-    pairs = set(axioms.filter(p=SUBCLASS_OF).select("s", "o").iter_rows())
-    strict = [
-        (column[child], column[parent])
-        for child, parent in pairs
-        if child in column and parent in column and (parent, child) not in pairs
+def _infers_from_properties(reader: Reader, scope: Scope) -> bool:
+    if not has_reasoner(reader, scope):
+        return False
+    axioms = statements(reader, scope.unsifted, RDFS.all("domain range"), None)
+    return any(not (is_reserved(s) or is_reserved(o)) for s, _, o in axioms.iter_rows())
+
+
+def _never_broken(
+    axioms: Sequence[tuple[Term, Term]], column: Mapping[Term, int], found: Signatures, whole: bool
+) -> list[tuple[int, int]]:
+    """The axioms between tags, unless some subject lacks a parent that a reasoner would give it.
+
+    If the tags are not `whole`, a parent that is none of them says nothing.
+    """
+    tested = [
+        (column[child], column.get(parent, -1))
+        for child, parent in axioms
+        if child in column and child != parent and is_iri(parent) and not is_reserved(parent)
+        if whole or parent in column
     ]
-    children, parents = np.array(strict, dtype=np.int64).reshape(-1, 2).T
-    entailed = rows @ incidence(children, parents, (len(tags), len(tags)))
-    kept = csr_array(rows - rows.multiply(entailed.sign()))
-    kept.eliminate_zeros()
-    return kept
+    if not tested or min(parent for _, parent in tested) < 0:
+        return []
+    size, (low, high) = len(found.tags), np.array(tested, dtype=np.int64).T
+    entailed = (found.rows @ incidence(low, high, (size, size))).sign()
+    return tested if entailed.multiply(found.rows).sum() == entailed.sum() else []

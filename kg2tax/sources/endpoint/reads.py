@@ -7,11 +7,12 @@ import polars as pl
 
 from kg2tax.errors import IncompleteResultError
 from kg2tax.model import Term
-from kg2tax.rdf.own_results import MARK_PREDICATES, is_own_graph, result_marks, without_results
+from kg2tax.rdf import own_results
+from kg2tax.rdf.own_results import MARK_PREDICATES, is_own_graph
 from kg2tax.rdf.terms import is_iri, path_steps
 from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES
-from kg2tax.sources.endpoint.patterns import listed, one_of, path_triples, steps
-from kg2tax.sources.protocol import TRIPLE_COLUMNS, PairFacts, PredicateSummary
+from kg2tax.sources.endpoint.patterns import TagTriples, listed, one_of, path_triples, steps
+from kg2tax.sources.protocol import TRIPLE_COLUMNS, PairFacts, PredicateSummary, Selection
 from kg2tax.sparql.binding import NOTHING, Query, bind, is_valid_iri, not_reserved
 from kg2tax.sparql.reader import BATCH, ChangedError, Reader, Table, numbers
 from kg2tax.sparql.scope import Scope, named_graphs, only
@@ -65,25 +66,56 @@ def _path_statements(
     return reader.read_about(table, subjects) if subjects else reader.read(table(None))
 
 
-def schema(reader: Reader, scope: Scope) -> pl.DataFrame:
+def schema(reader: Reader, scope: Scope, selection: Selection) -> pl.DataFrame:
+    """The user's axioms. The `selection` tells the graphs of data from those of an ontology."""
+    found = [_sifted(reader, scope, _schema_in(reader, scope))]
+    if scope.merged and (clean := scope.without_merged):
+        found.append(_of_iris(_schema_in(reader, clean)))
+    for graph in scope.merged:
+        place = scope.narrowed_to(graph)
+        marks, is_data = marks_in(reader, place), _gives_tags(reader, place, selection)
+        own = own_results.adopted(_schema_in(reader, place), marks, is_data=is_data)
+        for result in () if graph else scope.shown_results:
+            own = own.join(_schema_in(reader, only(result)), on=_TRIPLE, how="anti")
+        found.append(own)
+        if is_data and own_results.holds_guesses(marks) and (graph or not scope.shown_results):
+            reader.warn(own_results.GUESSES_WARNING)
+    return pl.concat(found).unique().sort(_TRIPLE)
+
+
+def _schema_in(reader: Reader, scope: Scope) -> pl.DataFrame:
     """In one query, since a blank node's label may hold for one answer only."""
     query = scope.unsifted.bind("ontology/schema", p=SCHEMA_PREDICATES, o=SCHEMA_TYPES)
     try:
-        triples = reader.read(Table(query, _TRIPLE, blank_labels=True)).unique()
+        return reader.read(Table(query, _TRIPLE, blank_labels=True)).unique()
     except IncompleteResultError as error:
         advice = "Its ontology could not be read whole: `ignore_ontology=True` does without."
         raise replace(error, advice=advice) from None
-    return _sifted(reader, scope, triples).sort(_TRIPLE)
+
+
+def _of_iris(triples: pl.DataFrame) -> pl.DataFrame:
+    return triples.filter(~pl.any_horizontal(pl.col("s", "o").str.starts_with("_:")))
+
+
+def _gives_tags(reader: Reader, scope: Scope, selection: Selection) -> bool:
+    triples = TagTriples(reader.dialect, scope, Selection(selection.predicates))
+    is_tag = Query(f"FILTER(!isBlank(?o) && {not_reserved('o')})")
+    return reader.client.finds(bind("tags/any", triples=triples.whole, is_tag=is_tag))
+
+
+def marks_in(reader: Reader, scope: Scope) -> pl.DataFrame:
+    """Those of the results that are merged into the data."""
+    if not scope.merged:
+        return pl.DataFrame(schema=TRIPLE_COLUMNS)
+    query = scope.narrowed_to(*scope.merged).unsifted.bind("graphs/result_marks", p=MARK_PREDICATES)
+    return own_results.result_marks(reader.read(Table(query, _TRIPLE, blank_labels=True)))
 
 
 def _sifted(reader: Reader, scope: Scope, triples: pl.DataFrame) -> pl.DataFrame:
     """Without what merged results have added."""
     if not scope.merged or triples.is_empty():
         return triples
-    named = tuple(filter(None, scope.merged))
-    merged = replace(scope.unsifted, default=None in scope.merged, named=named, others=None)
-    table = Table(merged.bind("graphs/result_marks", p=MARK_PREDICATES), _TRIPLE, blank_labels=True)
-    return without_results(triples, result_marks(reader.read(table)))
+    return own_results.without_results(triples, marks_in(reader, scope))
 
 
 def graphs_of(reader: Reader, scope: Scope, triples: pl.DataFrame) -> pl.DataFrame:
@@ -95,7 +127,7 @@ def graphs_of(reader: Reader, scope: Scope, triples: pl.DataFrame) -> pl.DataFra
     predicates, subjects = (triples[column].unique().to_list() for column in "ps")
     parts = [pl.DataFrame(schema={"g": pl.String, **TRIPLE_COLUMNS})]
     for graph in [*named, *[None] * scope.default]:
-        place = only(graph) if graph else replace(scope.unsifted, named=(), others=None)
+        place = only(graph) if graph else scope.narrowed_to(None).unsifted
         stated = statements(reader, place, predicates, subjects).join(triples, on=_TRIPLE)
         parts.append(stated.select(pl.lit(graph, pl.String).alias("g"), *_TRIPLE))
     return pl.concat(parts)

@@ -111,29 +111,37 @@ class SignatureReader:
         return proved[-1]
 
     def _in_slices(self, encoding: TagEncoding, counts: Counter[Tag], slices: int) -> Signatures:
-        subjects = partial(bind, "tags/tagged_subjects", triples=self._triples.whole)
-        total = self._reader.count(subjects(slice=NOTHING))
+        """Slices come in no promised order, and only the subjects' names show that none overlap.
+
+        Blank nodes have no names, so they make up one part that is not cut.
+        """
+        named = SignatureReader(self._reader, self._triples, self._progress, subjects=True)
+
+        def subjects(test: str, bounds: Query = NOTHING) -> Query:
+            kind = Query(f"FILTER({test}(?s))")
+            name = self._reader.dialect.slice_query if bounds.text else "tags/tagged_subjects"
+            return bind(name, triples=self._triples.whole, kind=kind, slice=bounds)
+
+        def part(test: str, size: int, offset: int) -> pl.DataFrame:
+            bounds = Query(f"LIMIT {size} OFFSET {offset}").after(self._reader.dialect.slice_order)
+            triples = self._triples.of_subjects(subjects(test, bounds).nested)
+            return named._groups(encoding, triples, partial(_has_subjects, size))
+
+        total, blanks = (self._reader.count(subjects(test)) for test in ("!isBlank", "isBlank"))
         size = total // slices + 1
-        parts = []
+        parts = [part("isBlank", blanks, 0)] if blanks else []
         for offset in range(0, total, size):
             self._progress("Reading tag sets", offset, total)
-            bounds = Query(f"LIMIT {size} OFFSET {offset}").after(self._reader.dialect.slice_order)
-            page = subjects(slice=bounds).nested
-            expected = min(size, total - offset)
-            parts.append(
-                self._groups(
-                    encoding, self._triples.of_subjects(page), partial(_has_subjects, expected)
-                )
-            )
-        signatures, found = _collected(parts, encoding, with_subjects=self._with_subjects)
-        # Slices come in no promised order, so they may overlap.
-        repeats = (
-            signatures.subjects is not None and signatures.subjects["subject"].is_duplicated().any()
-        )
-        if repeats or _pooled(found) != _pooled(counts):
+            parts.append(part("!isBlank", min(size, total - offset), offset))
+        signatures, found = _collected(parts, encoding, with_subjects=True)
+        assert signatures.subjects is not None
+        names = signatures.subjects["subject"]
+        if names.filter(names != INVALID).is_duplicated().any() or _pooled(found) != _pooled(
+            counts
+        ):
             raise self._reader.cut_short()
         self._require_unchanged(counts)
-        return signatures
+        return signatures if self._with_subjects else replace(signatures, subjects=None)
 
     def _groups(
         self, encoding: TagEncoding, triples: Query, is_whole: Callable[[pl.DataFrame], bool]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
@@ -10,11 +10,12 @@ import polars as pl
 from kg2tax.errors import OutputError, UsageError
 from kg2tax.model import Progress, PropertyUse, Tag, Term, no_progress
 from kg2tax.rdf.document import Document
+from kg2tax.rdf.own_results import refuse_unmarked_types
 from kg2tax.rdf.terms import iri, text_of
-from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sources.endpoint import inference, reads
 from kg2tax.sources.endpoint.catalogue import Catalogue
-from kg2tax.sources.endpoint.patterns import BARE, TagTriples
+from kg2tax.sources.endpoint.patterns import TagTriples
+from kg2tax.sources.endpoint.sampling.journal import StaleJournalError
 from kg2tax.sources.endpoint.sampling.sampler import Sampler
 from kg2tax.sources.endpoint.signatures import SignatureReader
 from kg2tax.sources.endpoint.tags import joins_subjects, property_use, reading_of, tags_by_links
@@ -52,6 +53,7 @@ class Endpoint:
             raise UsageError(f"A default graph is not an absolute IRI: {error}.") from error
         self._progress = progress
         self._may_scan = True
+        self._selection = Selection()
         self._sampler: Sampler | None = None
         self.names = (str(self._client),)
         self.warnings: list[str] = []
@@ -61,18 +63,26 @@ class Endpoint:
         self._may_scan = not selection.sample or bool(selection.subject_query)
         if selection.subject_query and self._scope.default and self._scope.named:
             self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
-        triples = TagTriples(self._reader.dialect, self._scope, selection)
+        triples, self._selection = (
+            TagTriples(self._reader.dialect, self._scope, selection),
+            selection,
+        )
+        if not selection.asserted:
+            refuse_unmarked_types(reads.marks_in(self._reader, self._scope), self.names[0])
         if selection.sample:
-            self._sampler = Sampler(self._reader, triples, selection.sample, self._progress)
-            found = self._sampler.read()
+            sampler = partial(Sampler, self._reader, triples, selection.sample, self._progress)
+            try:
+                self._sampler = sampler(resume=True)
+                found = self._sampler.read()
+            except StaleJournalError:
+                self._sampler = sampler(resume=False)
+                found = self._sampler.read()
         else:
             found = SignatureReader(self._reader, triples, self._progress, subjects=subjects).read()
-        has_types = any(tag.predicate == TYPE and tag.value != BARE for tag in found.tags)
-        inferred = has_types and not self._reasoner_axioms.is_empty()
-        if inferred:
+        asserted = inference.without_inferred(self._reader, self._scope, found, selection)
+        if inferred := asserted is not None:
             self._warn(inference.WARNING)
-            rows = inference.without_entailed(found.tags, found.rows, self._reasoner_axioms)
-            found = replace(found, rows=rows)
+        found = asserted or found
         reading = reading_of(self._reader, found, selection, subjects=subjects)
         return replace(
             reading, inferred=inferred, same_subjects=joins_subjects(self._reader, triples)
@@ -85,8 +95,13 @@ class Endpoint:
         return self._schema
 
     def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame:
-        """Triples of IRIs, once for each graph `g` that states them. Null is the default graph."""
         return reads.graphs_of(self._reader, self._scope, triples)
+
+    @property
+    def default_graph_name(self) -> Term | None:
+        scope = self._scope
+        is_misjudged = scope.default and not (scope.default_name or scope.default_is_union)
+        return None if is_misjudged else self._reader.dialect.default_graph_name
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
         if selection.sample and self._sampler:
@@ -160,13 +175,7 @@ class Endpoint:
 
     @cached_property
     def _schema(self) -> pl.DataFrame:
-        return reads.schema(self._reader, self._scope)
-
-    @cached_property
-    def _reasoner_axioms(self) -> pl.DataFrame:
-        """The axioms from which the store infers types. None if it has no reasoner."""
-        has_reasoner = inference.has_reasoner(self._reader, self._scope)
-        return inference.typing_axioms(self._schema) if has_reasoner else pl.DataFrame()
+        return reads.schema(self._reader, self._scope, self._selection)
 
     @cached_property
     def _writer(self) -> Writer:

@@ -11,7 +11,7 @@ import polars as pl
 
 from kg2tax.errors import InputError
 from kg2tax.model import Term
-from kg2tax.rdf.own_results import TRIPLE_COUNT, is_own_graph, is_whole_result
+from kg2tax.rdf.own_results import TAG_PROPERTY, TRIPLE_COUNT, is_own_graph, is_whole_result
 from kg2tax.rdf.terms import text_of
 from kg2tax.sources.files.lines import BadLine, Block
 
@@ -30,6 +30,7 @@ class Census:
     triples: Counter[str] = field(default_factory=Counter)  # by part
     # By part, the sizes that the headers of results give for themselves.
     declared: dict[str, set[str]] = field(default_factory=dict)
+    marked: set[str] = field(default_factory=set)  # the parts with a header or with added tags
     invalid: int = 0
     flaws: dict[Term, Flaw] = field(default_factory=dict)  # the first under each predicate
     not_rdf: list[str] = field(default_factory=list)
@@ -39,6 +40,7 @@ class Census:
         self.triples.update(other.triples)
         for part, sizes in other.declared.items():
             self.declared.setdefault(part, set()).update(sizes)
+        self.marked |= other.marked
         self.invalid += other.invalid
         for predicate, flaw in other.flaws.items():
             self.flaws.setdefault(predicate, flaw)
@@ -86,8 +88,9 @@ def scoped(block: Block, scope: str) -> tuple[pl.DataFrame, Census]:
     part = pl.lit(next(iter(sizes))) if len(sizes) == 1 else f"{scope} " + pl.col("g")
     quads = quads.with_columns(g=part)
     census = Census(+Counter(sizes), invalid=len(block.bad_lines))
-    if (is_header := quads["p"] == TRIPLE_COUNT).any():
-        for name, size in quads.filter(is_header).select("g", "o").iter_rows():
+    if (is_mark := quads["p"].is_in([TRIPLE_COUNT, TAG_PROPERTY])).any():
+        census.marked.update(quads["g"].filter(is_mark).unique())
+        for name, size in quads.filter(p=TRIPLE_COUNT).select("g", "o").iter_rows():
             census.declared.setdefault(name, set()).add(text_of(size))
     return quads, census
 

@@ -4,18 +4,16 @@ import codecs
 import io
 import os
 import re
-import tarfile
-import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
-from typing import IO
 from urllib.parse import quote
 
 from kg2tax.errors import InputError
 from kg2tax.rdf import formats
-from kg2tax.rdf.formats import ARCHIVES, FOREIGN, RELATIVE_BASE, SYNTAXES, Syntax, extension_of
+from kg2tax.rdf.formats import FOREIGN, RELATIVE_BASE, SYNTAXES, Syntax, extension_of, is_read
+from kg2tax.sources.files.archives import is_archive, members
 from kg2tax.sources.files.inputs import Input, reading, unpacked
+from kg2tax.sources.files.limits import too_deep
 
 _TERM = r'(?:<[^<>\s]*:[^<>\s]*>|_:\S+|"(?:[^"\\]|\\.)*"\S*)'
 _STARTS = {
@@ -36,7 +34,7 @@ _FOREIGN_STARTS = {
 }
 # Folders and archives hold JSON and XML of all sorts. This shows in those that are RDF.
 _RDF_MARK = re.compile(rb'"@(?:context|id|graph)"|w3\.org/(?:1999/02/22-rdf|2002/07/owl)')
-_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+_MOST_NESTED_ARCHIVES = 4
 _GENERIC = (".json", ".jsonl", ".ndjson", ".xml")
 
 
@@ -54,66 +52,51 @@ class Document:
 
 
 def documents(source: Input, skipped: list[str] | None = None) -> Iterator[Document]:
-    """The names of what is not RDF, in an archive or a folder, are added to `skipped`."""
+    """The names of what is hidden or not RDF, in an archive or a folder, are added to `skipped`."""
     skipped = [] if skipped is None else skipped
     extension = source.extension
-    if source.folder and extension not in (*SYNTAXES, *ARCHIVES):
+    if source.folder and not is_read(source.file_name):
         skipped.append(source.name)
         return
     if extension in FOREIGN:
         raise _foreign(source.name, *FOREIGN[extension])
     with source.open() as (stream, position):
-        if not is_archive(stream):
-            if source.folder and not _is_rdf(source.file_name, stream):
-                skipped.append(source.name)
+        if is_archive(stream):
+            yield from _in_archive(source.name, stream, position, skipped, 1)
+        elif source.folder and not _is_rdf(source.file_name, stream):
+            skipped.append(source.name)
+        else:
+            yield _document(source.name, source.file_name, stream, position, False)
+
+
+def _in_archive(
+    archive: str,
+    stream: io.BufferedReader,
+    position: Callable[[], int],
+    skipped: list[str],
+    depth: int,
+) -> Iterator[Document]:
+    """Gives what the same folder would, unpacked."""
+    if depth > _MOST_NESTED_ARCHIVES:
+        raise too_deep(archive, "archives", _MOST_NESTED_ARCHIVES)
+    for member, raw in members(stream, archive):
+        name = f"{archive}/{member}"
+        if not is_read(member):
+            skipped.append(name)
+            continue
+        with reading(name), unpacked(raw) as content:
+            if is_archive(content):
+                yield from _in_archive(name, content, position, skipped, depth + 1)
+            elif _is_rdf(member, content):
+                yield _document(name, member, content, position, True)
             else:
-                yield _document(source.name, source.file_name, stream, position, False)
-            return
-        for member, raw in _members(stream):
-            name = f"{source.name}/{member}"
-            # The ._ files that macOS adds bear the extension of the file that they describe.
-            if PurePosixPath(member).name.startswith(".") or extension_of(member) not in SYNTAXES:
                 skipped.append(name)
-                continue
-            with reading(name), unpacked(raw) as content:
-                if _is_rdf(member, content):
-                    yield _document(name, member, content, position, True)
-                else:
-                    skipped.append(name)
-
-
-def is_archive(stream: io.BufferedReader) -> bool:
-    head = stream.peek()
-    return head.startswith(_ZIP_STARTS) or head.startswith((b"ustar\0", b"ustar  \0"), 257)
 
 
 def syntax_by_content(head: bytes) -> Syntax:
     text = _text_of(head)
     found = (syntax for start, syntax in _STARTS.items() if re.match(start, text))
     return next(found, Syntax.TURTLE)
-
-
-def _members(stream: io.BufferedReader) -> Iterator[tuple[str, IO[bytes]]]:
-    if stream.peek().startswith(_ZIP_STARTS):
-        with zipfile.ZipFile(stream) as zipped:
-            for entry in zipped.infolist():
-                try:
-                    raw = zipped.open(entry)
-                except RuntimeError as error:  # a password, or an unknown compression
-                    raise zipfile.BadZipFile(f"{entry.filename}: {error}") from error
-                with raw:
-                    if not entry.is_dir():
-                        yield entry.filename, raw
-        return
-    with tarfile.open(fileobj=stream, mode="r:") as tar:
-        for info in tar:
-            if info.isfile() and (content := tar.extractfile(info)):
-                yield info.name.removeprefix("./"), content
-    # tarfile takes an archive that is cut between two members for whole.
-    if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-        raise tarfile.ReadError("the archive is cut off")
-    while stream.read(1 << 20):
-        pass  # a compressed stream checks its sum at its end
 
 
 def _is_rdf(name: str, stream: io.BufferedReader) -> bool:

@@ -20,7 +20,7 @@ from xopen import xopen
 
 from kg2tax.errors import InputError
 from kg2tax.rdf.addresses import safe_address
-from kg2tax.rdf.formats import extension_of
+from kg2tax.rdf.formats import SYNTAXES, extension_of, is_read
 
 # How much of a stream `peek` shows.
 HEAD_BYTES = 1 << 16
@@ -95,7 +95,11 @@ def file_inputs(names: Iterable[str | Path]) -> list[Input]:
         with reading(safe_address(name)):
             for path, folder in _paths(name):
                 place = path.resolve()
-                if not path.is_file():
+                if folder and not is_read(path.name):
+                    # Never opened, and only named as skipped.
+                    opener = partial(_open_file, place)
+                    found[str(path)] = Input(str(path), opener, 0, place, path.name, folder)
+                elif not path.is_file():
                     with path.open("rb") as pipe:
                         found[path] = _spooled(str(path), pipe, None)
                 elif place not in found:
@@ -111,11 +115,16 @@ def file_inputs(names: Iterable[str | Path]) -> list[Input]:
 def _paths(name: str) -> Iterator[tuple[Path, str | None]]:
     path = Path(name).expanduser()
     if path.is_dir():
-        yield from ((file, name) for file in _files_under(path))
-    elif path.exists():
+        yield from ((file, name) for file in _files_under(path, set()))
+    elif _reachable(path).exists():
         yield path, None
-    elif matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
-        yield from ((Path(match), None) for match in matches if Path(match).is_file())
+    elif matches := _matches(path):
+        seen: set[Path] = set()
+        for match in matches:
+            if match.is_dir():
+                yield from ((file, str(match)) for file in _files_under(match, seen))
+            else:
+                yield match, None
     else:
         # A URL with a mistyped scheme may still hold a password.
         shown = safe_address(name)
@@ -124,14 +133,45 @@ def _paths(name: str) -> Iterator[tuple[Path, str | None]]:
         raise InputError(f"There is no file {shown}.", hint if is_url else "", source=shown)
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
+def _matches(pattern: Path) -> list[Path]:
+    """glob passes over a folder that it cannot enter, so each step of the pattern is checked."""
+
+    def matching(start: Path) -> list[Path]:
+        return sorted(map(Path, glob.glob(str(start), recursive=True)))  # noqa: PTH207
+
+    for start in pattern.parents:
+        for step in matching(start) if re.search(r"[*?\[]", start.name) else ():
+            if _reachable(step).is_dir():
+                with reading(str(step)):
+                    os.scandir(step).close()
+    return list(map(_reachable, matching(pattern)))
+
+
+def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, and may lead in a circle. A hidden folder stands for all its files."""
+    if folder.resolve() in seen:
+        return
+    seen.add(folder.resolve())
+    with reading(str(folder)):
+        paths = sorted(folder.iterdir())
+    for path in paths:
         if path.name.startswith("."):
-            continue
-        if path.is_file():
+            if path.is_dir() or (path.is_file() and extension_of(path.name) in SYNTAXES):
+                yield path
+        elif _reachable(path).is_dir():
+            yield from _files_under(path, seen)
+        else:
             yield path
-        elif path.is_dir() and not path.is_symlink():
-            yield from _files_under(path)
+
+
+def _reachable(path: Path) -> Path:
+    if os.path.islink(path) and not os.path.exists(path):  # noqa: PTH110, PTH114
+        raise InputError(
+            f"{path} is a link to {path.readlink()}, which does not exist.",
+            "Restore what it points to, or remove the link.",
+            source=str(path),
+        )
+    return path
 
 
 def _open_file(path: Path) -> BinaryIO:

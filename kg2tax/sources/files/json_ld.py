@@ -17,7 +17,7 @@ from kg2tax.rdf.vocabulary import PREFIXES, SCHEMA_ORG
 from kg2tax.sources.files.documents import Document
 from kg2tax.sources.files.inputs import reading
 from kg2tax.sources.files.limits import MOST_LEVELS, nesting, too_deep, whole
-from kg2tax.sources.files.lines import bounded_lines
+from kg2tax.sources.files.lines import numbered_lines
 
 # The content of each remote context, by its URL.
 Contexts: TypeAlias = Mapping[str, Any]
@@ -58,9 +58,9 @@ def json_ld_quads(document: Document, contexts: Contexts) -> Iterator[pyoxigraph
     if document.syntax is Syntax.JSON_LD:
         yield from _quads(whole(document.stream, document.name), document, contexts)
         return
-    for number, line in enumerate(bounded_lines(document.stream, document.name), start=1):
+    for number, line in numbered_lines(document.stream, document.name):
         try:
-            yield from () if line.isspace() else _quads(line, document, contexts)
+            yield from _quads(line, document, contexts)
         except SyntaxError as error:
             cause = re.sub("^.*?line 1 [^:]*: ", "", error.msg)
             raise SyntaxError(f"line {number}: {cause}", (None, number, 1, None)) from error

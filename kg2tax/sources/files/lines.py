@@ -23,6 +23,8 @@ BLOCK_BYTES = 4 << 20
 _BLOCK_QUADS = 40_000
 # On less text, the parser is done before the regular expressions are set up.
 _FEW_BYTES = 20_000
+_SHORTEST_USUAL_LINE = 40
+_BLANK_OR_COMMENT = r"^[ \t]*(?:#[^\r]*)?\r?$"
 
 _IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"
 _IRI = (
@@ -62,10 +64,16 @@ class Block:
     has_graphs: bool = True
 
 
-def bounded_lines(stream: BinaryIO, name: str) -> Iterator[bytes]:
-    """Each line. Raises `LimitError` for an endless one, before it fills the memory."""
-    while line := rest_of_line(stream, name):
-        yield line
+def numbered_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, bytes]]:
+    """Those that are not blank. Raises `LimitError` for an endless one."""
+    number = 1
+    for chunk in line_chunks(stream, name):
+        counted = 0
+        for line in re.finditer(rb"\S.*", chunk):
+            number += chunk.count(b"\n", counted, line.start())
+            counted = line.start()
+            yield number, line[0]
+        number += chunk.count(b"\n", counted)
 
 
 def line_chunks(stream: BinaryIO, name: str, limit: int | None = None) -> Iterator[bytes]:
@@ -86,29 +94,38 @@ def quad_chunks(quads: Iterator[pyoxigraph.Quad]) -> Iterator[bytes]:
         yield chunk
 
 
-def check_lines(chunk: bytes) -> Block:
-    """The quads of lines that nobody has validated yet."""
+def check_lines(chunk: bytes, *, skip_invalid: bool = True) -> Block:
+    """The quads of lines that nobody has validated yet.
+
+    Without `skip_invalid` it stops at a line that is no statement at all, as the run then will.
+    """
+    if chunk.isspace():
+        return _parse_lines([], None, chunk.count(b"\n"), skip_invalid)
     lines = None
     if len(chunk) > _FEW_BYTES:
         # If it is not UTF-8, the parser finds the lines at fault.
         with suppress(pl.exceptions.ComputeError):
             lines = pl.read_lines(chunk).to_series()
     if lines is None:
-        return _parse_lines(chunk.split(b"\n"), None, chunk.count(b"\n"))
+        return _parse_lines(chunk.split(b"\n"), None, chunk.count(b"\n"), skip_invalid)
+    line_count, places = len(lines), pl.int_range(len(lines), eager=True)
+    if line_count * _SHORTEST_USUAL_LINE > len(chunk):
+        says_more = ~lines.str.contains(_BLANK_OR_COMMENT)
+        lines, places = lines.filter(says_more), places.filter(says_more)
     parts = _thirds(lines)
     # Terms repeat so much that each is worth matching only once.
     found = parts.select(pl.all().unique().implode()).select(_FINDINGS)
     odd = {column: found[column][0] for column in _CANONICAL if len(found[column][0])}
     has_blanks, has_graphs = found["has_blanks"][0], found["has_graphs"][0]
     if not odd:
-        return Block(_quads(parts, has_graphs), len(lines), (), has_blanks, has_graphs)
+        return Block(_quads(parts, has_graphs), line_count, (), has_blanks, has_graphs)
     doubtful = parts.select(
         pl.any_horizontal(
             pl.col(column).is_in(terms.implode(), nulls_equal=True) for column, terms in odd.items()
         )
     ).to_series()
     texts = lines.filter(doubtful).cast(pl.Binary).to_list()
-    parsed = _parse_lines(texts, doubtful.arg_true(), len(lines))
+    parsed = _parse_lines(texts, places.filter(doubtful), line_count, skip_invalid)
     plain = _quads(parts.filter(~doubtful), has_graphs)
     return replace(parsed, quads=pl.concat([plain, parsed.quads]))
 
@@ -149,7 +166,9 @@ def _quads(parts: pl.DataFrame, has_graphs: bool) -> pl.DataFrame:
     return parts.with_columns(g=graph.fill_null("")).select("s", "p", o=value, g="g")
 
 
-def _parse_lines(lines: list[bytes], places: pl.Series | None, line_count: int) -> Block:
+def _parse_lines(
+    lines: list[bytes], places: pl.Series | None, line_count: int, skip_invalid: bool
+) -> Block:
     # DBpedia's dumps have many such literals, whose text is clear although their language is not.
     lines = [line.replace(f'"^^{RDF["langString"]}'.encode(), b'"') for line in lines]
     bad = []
@@ -165,6 +184,8 @@ def _parse_lines(lines: list[bytes], places: pl.Series | None, line_count: int) 
                 number = 1 + (index if places is None else places[index])
                 text = line.decode(errors="replace")
                 bad.append(BadLine(number, text, cause_of(error), _predicate_of(text)))
+                if not (skip_invalid or bad[-1].predicate):
+                    break
     canonical = pl.Series(list(map(str, quads)), dtype=pl.String) + " ."
     has_graphs = not all(isinstance(q.graph_name, pyoxigraph.DefaultGraph) for q in quads)
     return Block(_quads(_thirds(canonical), has_graphs), line_count, tuple(bad), True, True)

@@ -126,7 +126,9 @@ def _line_of(flaw: Flaw, document: Document) -> int | None:
 
 
 def _block(chunk: Block | bytes, scan: Scan, scope: str, syntax: Syntax) -> tuple[Block, Census]:
-    block = chunk if isinstance(chunk, Block) else check_lines(chunk)
+    block = (
+        chunk if isinstance(chunk, Block) else check_lines(chunk, skip_invalid=scan.skip_invalid)
+    )
     if syntax is Syntax.N3:
         # What stands in a formula is quoted, not stated.
         block = replace(block, quads=block.quads.filter(g=""))

@@ -6,11 +6,24 @@ import numpy as np
 import polars as pl
 
 from kg2tax.model import Term
-from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
+from kg2tax.rdf.own_results import MARK_PREDICATES
+from kg2tax.rdf.vocabulary import RESERVED_STARTS, SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
 from kg2tax.segments import distinct, run_starts, stable_order
 from kg2tax.sources.files.census import graph_of
-from kg2tax.sources.files.table import is_blank, is_iri, matching, numbered, open_predicates, text
-from kg2tax.sources.protocol import PairFacts, PredicateSummary
+from kg2tax.sources.files.table import (
+    is_blank,
+    is_iri,
+    matching,
+    numbered,
+    open_predicates,
+    plain_predicates,
+    text,
+)
+from kg2tax.sources.protocol import PairFacts, PredicateSummary, Selection
+
+_IN_SCHEMA = pl.col("p").is_in(SCHEMA_PREDICATES) | (
+    (pl.col("p") == TYPE) & pl.col("o").is_in(SCHEMA_TYPES)
+)
 
 
 def triples(table: pl.DataFrame) -> pl.DataFrame:
@@ -27,8 +40,26 @@ def statements(
 
 
 def schema(table: pl.DataFrame) -> pl.DataFrame:
-    declares = (pl.col("p") == TYPE) & pl.col("o").is_in(SCHEMA_TYPES)
-    return triples(table.filter(pl.col("p").is_in(SCHEMA_PREDICATES) | declares))
+    return triples(table.filter(_IN_SCHEMA))
+
+
+def traces(table: pl.DataFrame) -> pl.DataFrame:
+    """The axioms and the marks of results, each with its part, from a table that is not sifted."""
+    wanted = _IN_SCHEMA | pl.col("p").is_in(MARK_PREDICATES)
+    return table.filter(wanted).select(text("s", "p", "o", "g"))
+
+
+def tagging_parts(table: pl.DataFrame, selection: Selection) -> list[str]:
+    predicates = plain_predicates(selection.predicates) or [TYPE, *open_predicates(table)]
+    uses = table.filter(pl.col("p").is_in(predicates)).select("o", "g").unique()
+    is_reserved = pl.any_horizontal(map(text("o").str.starts_with, ("_:", *RESERVED_STARTS)))
+    return uses.filter(~is_reserved)["g"].unique().cast(pl.String).to_list()
+
+
+def located(table: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
+    """The `wanted` triples, once for each part `g` that states them."""
+    about = table.filter(text("s").is_in(wanted["s"].implode())).select(text("g", "s", "p", "o"))
+    return about.join(wanted, on=["s", "p", "o"], how="semi")
 
 
 def pair_facts(table: pl.DataFrame, predicate: Term) -> PairFacts:

@@ -1,14 +1,16 @@
 """Files and in-memory graphs as a `Source`."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Progress, PropertyUse, Tag, Term, no_progress
-from kg2tax.rdf.own_results import MARK_PREDICATES, without_provenance, without_results
+from kg2tax.rdf import own_results
+from kg2tax.rdf.own_results import ADDED_TAG, MARK_PREDICATES, result_marks
 from kg2tax.rdf.terms import abbreviated
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, SAME_AS, SCHEMA_PREDICATES, TYPE
 from kg2tax.sources.files import reads
@@ -18,11 +20,18 @@ from kg2tax.sources.files.json_ld import Contexts
 from kg2tax.sources.files.parsing import Scan, declared_prefixes, flaw_error, read_blocks
 from kg2tax.sources.files.table import TableBuilder, numbered, plain_predicates
 from kg2tax.sources.files.tags import link_counts, property_use, read_tags
-from kg2tax.sources.protocol import GraphSummary, PairFacts, Reading, Selection, Survey
+from kg2tax.sources.protocol import (
+    TRIPLE_COLUMNS,
+    GraphSummary,
+    PairFacts,
+    Reading,
+    Selection,
+    Survey,
+)
 
 # Nearly every run goes on to ask for these, so every pass keeps them.
 ALWAYS_KEPT = plain_predicates(
-    [TYPE, SAME_AS, *LABEL_PREDICATES, *SCHEMA_PREDICATES, *MARK_PREDICATES]
+    [TYPE, SAME_AS, *LABEL_PREDICATES, *SCHEMA_PREDICATES, *MARK_PREDICATES, ADDED_TAG]
 )
 _MOST_LISTED = 5
 
@@ -42,17 +51,47 @@ class Files:
         results: bool = False,
     ) -> None:
         self.names = tuple(dict.fromkeys(source.folder or source.name for source in inputs))
-        self.warnings: list[str] = []
         self._inputs = inputs
         self._graphs = graphs
         self._skip_invalid = skip_invalid
         self._results = results
         self._census = Census()
+        self._selection = Selection()
+        self._traces = pl.DataFrame(schema={**TRIPLE_COLUMNS, "g": pl.String})  # of merged results
+        self._of_last_pass: list[str] = []
+        self._of_results: list[str] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self._of_last_pass, *self._of_results]
 
     def paths_read(self) -> list[Path]:
         unread = self._unread() if self._census.triples else ()
         inputs = (source for number, source in enumerate(self._inputs) if number not in unread)
         return [source.path for source in inputs if source.path]
+
+    def _check_added_types(self) -> None:
+        if not self._selection.asserted:
+            own_results.refuse_unmarked_types(self._traces, ", ".join(self.names))
+
+    def _with_adopted(
+        self, schema: pl.DataFrame, tagging_parts: Callable[[], Collection[str]]
+    ) -> pl.DataFrame:
+        """The sifted `schema`, and the axioms of results that the user has made their own."""
+        if self._traces.is_empty():
+            return schema
+        found, data = [schema], tagging_parts()
+        for (part,), rows in self._traces.group_by("g"):
+            if len(marks := result_marks(rows)):
+                found.append(own_results.adopted(reads.schema(rows), marks, is_data=part in data))
+                if part in data and own_results.holds_guesses(marks):
+                    self._of_results = [own_results.GUESSES_WARNING]
+        return reads.triples(pl.concat(found))
+
+    def _in_graphs(self, triples: pl.DataFrame, *located: pl.DataFrame) -> pl.DataFrame:
+        quads = pl.concat([*located, reads.located(self._traces, triples)])
+        graphs = [graph_of(part) or None for part in quads["g"]]
+        return quads.with_columns(g=pl.Series(graphs, dtype=pl.String)).unique()
 
     def _unread(self) -> set[int]:
         parts = self._census.chosen_parts((), results=self._results)
@@ -65,7 +104,9 @@ class Files:
     def _data_parts(self) -> list[str]:
         """The parts to read after a pass. The warnings say what was left."""
         census, name = self._census, ", ".join(self.names) or "The folder"
-        not_rdf = [f"Skipped as not RDF: {_listed(census.not_rdf)}."] if census.not_rdf else []
+        not_rdf = (
+            [f"Skipped as hidden or not RDF: {_listed(census.not_rdf)}."] if census.not_rdf else []
+        )
         if not census.triples:
             self._require_valid(None)
             raise InputError(" ".join([f"{name} holds no triples.", *not_rdf]), source=name)
@@ -74,15 +115,15 @@ class Files:
             cause = f"{name} holds only a result of kg2tax."
             raise InputError(cause, "Name the data instead.", source=name)
         unread = {self._inputs[number].name for number in self._unread()} - set(census.not_rdf)
-        self.warnings = not_rdf
+        self._of_last_pass = not_rdf
         if unread:
-            self.warnings.append(
+            self._of_last_pass.append(
                 f"Nothing was read from {_listed(sorted(unread))}: empty, or a result of kg2tax."
             )
         if census.invalid and self._skip_invalid:
-            self.warnings.append(f"Invalid statements skipped: {census.invalid:,}.")
+            self._of_last_pass.append(f"Invalid statements skipped: {census.invalid:,}.")
         elif census.invalid:
-            self.warnings.append(
+            self._of_last_pass.append(
                 f"Invalid statements skipped: {census.invalid:,}. They give no tags or axioms, "
                 f"and stand under {_listed(sorted(map(abbreviated, census.flaws)))}."
             )
@@ -112,7 +153,9 @@ class FileSource(Files):
         self._triples = pl.DataFrame()
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
+        self._selection = selection
         table = self._table(selection.predicates or None, used_by(selection))
+        self._check_added_types()
         return read_tags(table, selection, subjects=subjects)
 
     def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
@@ -120,7 +163,13 @@ class FileSource(Files):
 
     def schema(self) -> pl.DataFrame:
         used = (TYPE, *SCHEMA_PREDICATES) if self._results else SCHEMA_PREDICATES
-        return reads.schema(self._table(ALWAYS_KEPT, used))
+        table = self._table(ALWAYS_KEPT, used)
+        tagging_parts = partial(reads.tagging_parts, table, self._selection)
+        return self._with_adopted(reads.schema(table), tagging_parts)
+
+    def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame:
+        table = self._table(triples["p"].unique().to_list())
+        return self._in_graphs(triples, reads.located(table, triples))
 
     def triples(self) -> pl.DataFrame:
         """Everything in the inputs."""
@@ -182,7 +231,12 @@ class FileSource(Files):
         parts, table = self._data_parts(), builder.table()
         if len(parts) < len(self._census.triples):
             table = table.filter(pl.col("g").is_in(parts))
-        self._triples = without_provenance(table) if self._results else without_results(table)
+        if self._results:
+            self._triples = own_results.without_provenance(table)
+        else:
+            marks = result_marks(table)
+            self._triples = own_results.without_results(table, marks)
+            self._traces = reads.traces(table) if len(marks) else self._traces
         self._held = None if builder.complete else wanted
 
 

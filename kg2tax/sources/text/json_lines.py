@@ -9,7 +9,7 @@ import polars as pl
 
 from kg2tax.errors import InputError, LimitError
 from kg2tax.rdf.formats import extension_of
-from kg2tax.sources.files.lines import bounded_lines
+from kg2tax.sources.files.lines import numbered_lines
 from kg2tax.sources.text.mentions import MOST_PAIRS, MentionPair, Span, table_of
 
 # Mentions further apart than this are in no one sentence, and their offsets are likely wrong.
@@ -27,9 +27,7 @@ def fault_in(name: str, line: int, cause: str, advice: str = "") -> InputError:
 
 def records(stream: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line, counted from 1. Blank lines count, and are passed over."""
-    for number, line in enumerate(bounded_lines(stream, name), 1):
-        if line.isspace():
-            continue
+    for number, line in numbered_lines(stream, name):
         try:
             record = json.loads(line.decode())
         except UnicodeDecodeError as error:

@@ -13,6 +13,7 @@ BLAZEGRAPH = Dialect(
         r"^SPARQL-(QUERY|UPDATE): .*?\n(?=[\w.]+(Exception|Error)\b)|\n\tat .*"
         r"|java\.[\w.]+\.(Execution|Runtime)Exception: "
     ),
+    gives_asserted=True,
     # With this it fails on each query that it would answer from an index alone.
     asserted_on_demand=(("includeInferred", "false"),),
     subquery_first=f'<{_HINT}Group> <{_HINT}optimizer> "None" .',

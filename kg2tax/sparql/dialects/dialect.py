@@ -33,11 +33,14 @@ class Dialect:
     subquery_first: str = ""
     # Whether it fails on a branch of a union that holds a filter and a further union.
     unions_need_subqueries: bool = False
+    slice_query: str = "tags/tagged_subjects"
     slice_order: str = ""  # where groups come in another order each time
     subject_text: str = 'IF(isBlank(?s), "_:", STR(?s))'
     percent_encoding: str = "ENCODE_FOR_URI({})"  # at least of white space and the percent sign
     # What to put before a query or update that goes through a whole graph.
     scan_prologue: str = ""
+    # Whether its answers hold no inferred triples, given the two settings that follow.
+    gives_asserted: bool = False
     # Parameters that leave inferred triples out: for every request, or once a reasoner has shown.
     asserted_only: Parameters = ()
     asserted_on_demand: Parameters = ()
@@ -55,6 +58,8 @@ class Dialect:
     values_query: str = ""
     spread_query: str = ""
 
+    # Where queries go that need a login, if the usual address never asks for one.
+    login_address: Callable[[Address], Address | None] = lambda query: None
     # Where updates may go, the likeliest first, given the query address and if there is a user.
     update_addresses: Callable[[Address, bool], list[Address]] = usual_update_addresses
     # The Graph Store Protocol service that goes with an update address.

@@ -10,6 +10,7 @@ RDF4J = Dialect(
     percent_encoding=(
         r'REPLACE(REPLACE(REPLACE(REPLACE({}, "%", "%25"), " ", "%20"), "\t", "%09"), "\n", "%0A")'
     ),
+    gives_asserted=True,
     asserted_only=(("infer", "false"),),
     default_graph_name="<http://www.openrdf.org/schema/sesame#nil>",
     graph_names="",

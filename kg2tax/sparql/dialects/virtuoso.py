@@ -6,9 +6,13 @@ from kg2tax.sparql.dialects.dialect import Dialect
 _UPLOADS = {"sparql-auth": "sparql-graph-crud-auth", "sparql": "sparql-graph-crud"}
 
 
+def _login_address(query: Address) -> Address | None:
+    return query.beside("sparql-auth") if query.last_segment == "sparql" else None
+
+
 def _update_addresses(query: Address, has_user: bool) -> list[Address]:
-    is_anonymous_service = has_user and query.last_segment == "sparql"
-    return [query.beside("sparql-auth"), query] if is_anonymous_service else [query]
+    login = _login_address(query) if has_user else None
+    return [login, query] if login else [query]
 
 
 def _upload_address(update: Address) -> Address | None:
@@ -24,9 +28,11 @@ VIRTUOSO = Dialect(
     deadlock="^Virtuoso 40001 ",
     noise="SPARQL query:.*",
     row_cap=10_000,
+    slice_query="tags/sorted_subjects",
     # Its statistics take a new graph's predicates to be rare. It may then look up each subject in
     # the index that is sorted by object, which takes time in the square of the graph's size.
     scan_prologue='DEFINE sql:table-option "index RDF_QUAD" ',
+    gives_asserted=True,  # unless a query asks for a rule set
     has_default_graph=False,
     graph_names="",
     system_graphs=(
@@ -35,6 +41,7 @@ VIRTUOSO = Dialect(
         "|http://(localhost|localuriqaserver)(:[0-9]+)?/(sparql|DAV/?)"
         "|urn:(activitystreams-owl:map|core:services:sparql|rules[.]skos)"
     ),
+    login_address=_login_address,
     update_addresses=_update_addresses,
     upload_address=_upload_address,
     hides_private_graphs=True,

@@ -1,5 +1,6 @@
 """Finds where a store takes updates, and sends it triples."""
 
+import math
 import signal
 import threading
 from collections.abc import Iterator
@@ -52,12 +53,17 @@ class Writer:
         return bind(name, graph=graph)
 
     def drop(self, graph: Term) -> None:
-        for prologue in ("", self.dialect.slow_drop_prologue):
+        """A drop that meets the time limit is repeated for as long as the graph shrinks."""
+        prologue, left = "", math.inf
+        while True:
             with suppress(TimeLimitError):
                 self.update(replace(self.dropping(graph), prologue=prologue))
             if not has_triples(self.reader, graph):
                 return
-        raise self._updater.incomplete(f"did not drop the graph {text_of(graph)}")
+            before, left = left, size_of(self.reader, graph)
+            if left >= before:
+                raise self._updater.incomplete(f"did not drop the graph {text_of(graph)}")
+            prologue = self.dialect.slow_drop_prologue
 
     def add(self, graph: Term, triples: pl.DataFrame) -> None:
         """Adds triples to a graph. The first call tries out the faster way, on an empty graph."""

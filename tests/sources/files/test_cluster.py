@@ -13,6 +13,7 @@ from dask.base import compute
 from distributed import LocalCluster
 
 import kg2tax
+from kg2tax.rdf.own_results import GUESSES_WARNING
 from kg2tax.sources.dask import buckets, shards
 from tests.support.graphs import EX, KITCHEN, outcome, random_sizes, run, typed, written
 
@@ -122,7 +123,7 @@ def test_a_merged_result_and_labels_at_the_end_of_a_path(cluster, dump, tmp_path
     merged = kg2tax.induce(dump, method="smict", scheduler=cluster.scheduler_address)
     assert outcome(merged) == outcome(clean)
     assert merged.classes[f"{EX}C3"].label == "Third"
-    assert merged.warnings == clean.warnings
+    assert merged.warnings == (*clean.warnings, GUESSES_WARNING)
 
 
 def test_urls(cluster, dump, tmp_path):

@@ -120,3 +120,84 @@ def test_a_remote_context_from_a_local_file(tmp_path):
         kg2tax.induce(path, contexts={url: path})
     with pytest.raises(kg2tax.InputError, match="with a @context"):
         kg2tax.induce(path, contexts={url: written(context, "[]")})
+
+
+HALVES = {"a.nt": "".join(LINES[::2]).encode(), "b.nt": "".join(LINES[1::2]).encode()}
+
+
+def halves(folder, suffix=""):
+    return [packed(folder / f"{name[0]}{suffix}", {name: HALVES[name]}) for name in HALVES]
+
+
+@pytest.fixture
+def whole(tmp_path):
+    return outcome(kg2tax.induce(written(tmp_path / "whole.nt", "".join(LINES))))
+
+
+@pytest.mark.parametrize("pattern", ["", "/*"])
+def test_linked_folders_are_followed_once(tmp_path, whole, pattern):
+    first, second = halves(tmp_path)
+    (first / "more").symlink_to(second)
+    (second / "back").symlink_to(first)
+    assert outcome(kg2tax.induce(f"{first}{pattern}")) == whole
+
+
+@pytest.mark.parametrize(
+    ("link", "source"),
+    [("a/b.nt", "a"), ("a/more", "a"), ("a/b.nt", "a/*.nt"), ("c", "*/a.nt"), ("a/b.nt", "a/b.nt")],
+)
+def test_a_dangling_link_is_refused(tmp_path, link, source):
+    halves(tmp_path)
+    (tmp_path / link).symlink_to("gone")
+    with pytest.raises(kg2tax.InputError, match=f"{link} is a link to gone"):
+        kg2tax.induce(f"{tmp_path}/{source}")
+
+
+@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE, "zip"])
+@pytest.mark.parametrize("target", ["a.nt", "../elsewhere.nt", ".store/key", "notes.txt", "second"])
+def test_a_link_in_an_archive_adds_nothing_or_is_refused(tmp_path, whole, kind, target):
+    members = {**HALVES, ".store/key": b"", "notes.txt": b""}
+    path = packed(tmp_path / ("d.zip" if kind == "zip" else "d.tar"), members)
+    with (zipfile.ZipFile if kind == "zip" else tarfile.open)(path, "a") as archive:
+        for name, end in {"c.nt": target, "second": "notes.txt"}.items():
+            if kind == "zip":
+                link = zipfile.ZipInfo(name)
+                link.external_attr = 0o120777 << 16
+                archive.writestr(link, end)
+            else:
+                link = tarfile.TarInfo(name)
+                link.type, link.linkname = kind, end
+                archive.addfile(link)
+    if target == "a.nt":
+        assert outcome(kg2tax.induce(path)) == whole
+    else:
+        with pytest.raises(kg2tax.InputError, match=r"c\.nt is a link"):
+            kg2tax.induce(path)
+
+
+@pytest.mark.parametrize("suffix", [".tar", ".tar.gz", ".tar.zst", ".tar.xz", ".tar.bz2", ".zip"])
+def test_archives_that_are_joined_with_cat(tmp_path, whole, suffix):
+    joined = tmp_path / f"joined{suffix}"
+    joined.write_bytes(b"".join(path.read_bytes() for path in halves(tmp_path, suffix)))
+    if suffix == ".zip":
+        with pytest.raises(kg2tax.InputError, match="joined together"):
+            kg2tax.induce(joined)
+    else:
+        assert outcome(kg2tax.induce(joined)) == whole
+
+
+@pytest.mark.parametrize("name", ["dump", "d.zip", "d.tar.gz"])
+@pytest.mark.parametrize("inner", [".zip", ".tgz"])
+def test_an_archive_gives_what_its_folder_gives(tmp_path, whole, name, inner):
+    members = {path.name: path.read_bytes() for path in halves(tmp_path, inner)}
+    result = kg2tax.induce(packed(tmp_path / name, {**members, ".old/c.nt": BLANK.encode()}))
+    assert outcome(result) == whole
+    assert ".old" in result.warnings[0]
+
+
+def test_archives_nest_four_deep(tmp_path):
+    members = HALVES
+    for _ in range(5):
+        members = {"d.tar": packed(tmp_path / "d.tar", members).read_bytes()}
+    with pytest.raises(kg2tax.LimitError, match="nests archives"):
+        kg2tax.induce(tmp_path / "d.tar")

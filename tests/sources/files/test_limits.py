@@ -85,3 +85,18 @@ def test_what_has_no_end_is_refused_before_it_is_read(tmp_path, monkeypatch, nam
     path.write_bytes(gzip.compress(start.encode()) + gzip.compress(b"x" * (1 << 20)) * 40 + b"end")
     with pytest.raises(kg2tax.LimitError, match=f"{name}.gz has {what} of over"):
         kg2tax.induce(path)
+
+
+@pytest.mark.parametrize("filler", ["\n", " \r\n", "# note\n"])
+def test_blank_lines_never_reach_the_parser_and_still_count(tmp_path, monkeypatch, filler):
+    parsed, parse = [], lines._parse_line
+    monkeypatch.setattr(lines, "_parse_line", lambda line: parse(parsed.append(line) or line))
+    path = written(tmp_path / "a.nt", filler * 100_000 + "nonsense\n" * 1000)
+    with pytest.raises(kg2tax.InputError, match="line 100001"):
+        kg2tax.induce(path)
+    assert parsed == [b"nonsense"]
+
+
+def test_a_small_graph_with_very_many_tags_on_one_subject_is_refused():
+    with pytest.raises(kg2tax.LimitError, match="has 6,000 tags"):
+        kg2tax.induce([("one", f"{EX}t{number}") for number in range(6000)])

@@ -28,14 +28,20 @@ class Batches:
         ask: Callable[[Sequence[Question]], Mapping[Question, Any]],
         *,
         optional: bool = False,
+        checked: int | None = None,
     ) -> dict[Question, Any]:
         """The answer to each question, except to those that the store fails on even alone.
 
         If it fails on all, or on many in a row, that is an error unless they are `optional`.
         `ask` may leave some of a batch for later, and its answers must be fit for JSON.
+        Of the answers that an interrupted run got, about `checked` are asked for again, or all.
         """
         known = self.journal.answers
         keys = {question: f"{step} {question!r}" for question in costs}
+        if checked is not None:
+            earlier = [key for key in keys.values() if key in self.journal.earlier]
+            again = set(earlier[:: len(earlier) // checked + 1] if checked else ())
+            self.journal.reuse(key for key in earlier if key not in again)
         pending = [question for question in costs if keys[question] not in known]
         total, failures = sum(costs.values()), 0
         while pending:

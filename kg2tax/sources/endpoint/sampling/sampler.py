@@ -24,17 +24,22 @@ from kg2tax.tag_sets import distinct_rows, incidence
 _SUBJECT_COST = 300  # of reading one subject's tags, in counted rows
 _CONFIRMED_ROWS = 400_000
 _EXCEPTIONS_DRAWN = 5
+_CHECKED_SUBJECTS = 1000
 
 TagsOf = Mapping[Term, Sequence[Tag]]
 
 
 class Sampler:
-    def __init__(self, reader: Reader, triples: TagTriples, size: int, progress: Progress) -> None:
+    def __init__(
+        self, reader: Reader, triples: TagTriples, size: int, progress: Progress, *, resume: bool
+    ) -> None:
         self._reader, self._triples, self._size, self._progress = reader, triples, size, progress
         home = reader.client.connection
         self._journal = Journal(
             repr((home.address.url, home.login.identity, triples.scope, triples.selection))
         )
+        if not resume:
+            self._journal.discard()
         self._batches = Batches(self._journal, progress)
         self._strata = Strata(reader, triples, self._batches)
         self._sizes: dict[Stratum, Size] = {}
@@ -44,9 +49,12 @@ class Sampler:
         self._weight_of: dict[Term, float] = {}
 
     def read(self) -> Signatures:
-        """The weights are estimates, and the subjects are those that were drawn."""
-        if self._journal.answers:
-            self._reader.warn("This run goes on with the sample of one that was interrupted.")
+        """The weights are estimates, and the subjects are those that were drawn.
+
+        Of an interrupted run's answers, all counts and some subjects' tags are asked for again.
+        If one differs, this raises `StaleJournalError`, and a new sampler must start afresh.
+        """
+        is_resumed = bool(self._journal.earlier)
         tags, is_complete = self._discovered()
         known: set[Tag] = set()
         # The subjects of one tag show others, which are drawn in their turn.
@@ -62,6 +70,8 @@ class Sampler:
         self._weight_of = dict(
             zip(self._tags_of, (estimates / np.bincount(set_of))[set_of], strict=True)
         )
+        if is_resumed:
+            self._reader.warn("This run went on with the sample of one that was interrupted.")
         self._warn_of_gaps(known, is_complete)
         self._journal.discard()
         subjects = pl.DataFrame(
@@ -80,11 +90,9 @@ class Sampler:
 
     def _discovered(self) -> tuple[list[Tag], bool]:
         self._progress("Looking for tags", 0, None)
-        if "tags" not in self._journal.answers:
-            found = discover(self._reader, self._triples, has_index=self._strata.has_index)
-            self._journal.record({"tags": found})
-        tags, is_complete = self._journal.answers["tags"]
-        return [Tag(*tag) for tag in tags], is_complete
+        tags, is_complete = discover(self._reader, self._triples, has_index=self._strata.has_index)
+        self._journal.record({"all tags": is_complete and sorted(set(tags))})
+        return tags, is_complete
 
     def _draw_from(self, tags: Sequence[Tag], of_all: int) -> None:
         sizes = self._strata.sizes([Stratum(tag) for tag in tags], len(tags) / of_all)
@@ -101,7 +109,8 @@ class Sampler:
 
     def _described(self, step: str, triples: TagTriples, subjects: Sequence[Term]) -> TagsOf:
         costs = dict.fromkeys(subjects, _SUBJECT_COST)
-        found = self._batches.answers(step, costs, partial(_tags_of, self._reader, triples))
+        ask = partial(_tags_of, self._reader, triples)
+        found = self._batches.answers(step, costs, ask, checked=_CHECKED_SUBJECTS)
         return {subject: [Tag(*tag) for tag in tags] for subject, tags in found.items() if tags}
 
     def _confirm_close_calls(self, wanted: Collection[Tag] | None) -> None:
@@ -177,7 +186,7 @@ def _tags_of(reader: Reader, triples: TagTriples, subjects: Sequence[Term]) -> T
     found: dict[Term, list[Tag]] = {subject: [] for subject in subjects}
     for subject, *tag in reader.read(Table(query, ["s", "p", "o"]), at_once=True).iter_rows():
         found.setdefault(subject, []).append(Tag(*tag))
-    return {subject: found[subject] for subject in subjects}
+    return {subject: sorted(found[subject]) for subject in subjects}
 
 
 def _tag_sets(tags_of: TagsOf, wanted: Collection[Tag] | None) -> tuple[list[Tag], Counts, Ints]:

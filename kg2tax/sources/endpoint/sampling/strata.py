@@ -1,5 +1,6 @@
 """Counts and draws the subjects of a tag, and never goes through more of them than it must."""
 
+import hashlib
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +9,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from kg2tax.errors import EndpointError
 from kg2tax.model import Tag, Term
 from kg2tax.rdf.terms import is_literal
 from kg2tax.sources.endpoint.patterns import BARE, TagTriples, steps
 from kg2tax.sources.endpoint.sampling.batches import Batches
 from kg2tax.sparql.binding import Query, bind, is_valid_iri, joined, union
+from kg2tax.sparql.failures import TimeLimitError
 from kg2tax.sparql.reader import Reader
 
 # The rows that a whole sample may count, and that it may hash. Small graphs are covered whole.
@@ -45,6 +48,20 @@ def can_be_asked_for(tag: Tag) -> bool:
     """Some engines read an escape in a literal twice."""
     is_safe = is_literal(tag.value) and "\\u" not in tag.value.lower()
     return is_valid_iri(tag.predicate) and (is_safe or is_valid_iri(tag.value))
+
+
+def _seed(stratum: Stratum) -> int:
+    return zlib.crc32(repr(stratum).encode())
+
+
+def _first_by_hash(iris: Sequence[str], seed: int, wanted: int) -> list[Term]:
+    """As draw.rq chooses them."""
+
+    def digest(iri: str) -> bytes:
+        return hashlib.md5(f"{iri}{seed}".encode(), usedforsecurity=False).digest()
+
+    first = sorted(set(iris), key=digest)[:wanted]
+    return sorted(filter(is_valid_iri, (f"<{iri}>" for iri in first)))
 
 
 @dataclass(frozen=True)
@@ -103,12 +120,23 @@ class Strata:
             costs[stratum, size, hashed, wanted] = cost
         optional = all(stratum.without for stratum in rows)
         ask = partial(self._ask, self._draw)
-        found = self.batches.answers("Drawing subjects", costs, ask, optional=optional)
-        terms = {
-            draw[0]: [f"<{text}>" for text in row.get("subjects", "").split("\t")]
-            for draw, row in found.items()
+        found = self.batches.answers("Drawing subjects", costs, ask, optional=optional, checked=0)
+        return {
+            stratum: _first_by_hash(row.get("subjects", "").split("\t"), _seed(stratum), wanted)
+            for (stratum, *_), row in found.items()
         }
-        return {stratum: sorted(set(filter(is_valid_iri, terms[stratum]))) for stratum in terms}
+
+    @cached_property
+    def _can_hash(self) -> bool:
+        """Ontop cannot, over some databases. All the candidates are then fetched."""
+        subject = Query(f"{{ SELECT ?s {{ {self.triples.whole.text} }} LIMIT 1 }}")
+        try:
+            self.reader.client.select(
+                bind("sampling/draw", candidates=joined(subject.text, self.triples.whole))
+            )
+        except EndpointError as error:
+            return isinstance(error, TimeLimitError) or error.status not in (400, 500)
+        return True
 
     def _counts(
         self, rows: Mapping[_Count, int], step: str = "Counting subjects", *, optional: bool = False
@@ -151,8 +179,9 @@ class Strata:
             length = _CANDIDATES_PER_SUBJECT * wanted // _RUNS + 1
             offsets = np.linspace(0, size - length, _RUNS).astype(int).tolist()
             candidates = union([self._run(stratum, length, offset) for offset in offsets])
-        seed = zlib.crc32(repr(stratum).encode())
-        return bind("sampling/draw", candidates=candidates, seed=seed, limit=wanted)
+        if not self._can_hash:
+            return bind("sampling/candidates", candidates=candidates)
+        return bind("sampling/draw", candidates=candidates, seed=_seed(stratum), limit=wanted)
 
     def _run(self, stratum: Stratum, limit: int, offset: int = 0) -> Query:
         pattern = self._pattern(stratum)
