@@ -3,121 +3,198 @@
 python -m benchmarks.quality DATA WORK [TABLE...]
 
 WORK is the folder that `python -m training` filled. Each set is scored with the weights that were
-built without its family.
+built without its family. A cell gives the mean over the seeds, and half their range.
 """
 
 import argparse
-import csv
-import gzip
 import random
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
-from statistics import mean
 
-import kg2tax
-from kg2tax.taxonomy import weights
-from training.corpus import AS_PUBLISHED, FOLDS, WITH_ANCESTORS, family_of
+import numpy as np
+import polars as pl
 
-_SHIPPED = weights.SHIPPED
-_SUBCLASS_OF = "<http://www.w3.org/2000/01/rdf-schema#subClassOf>"
+from benchmarks.head_word import head_word_rule
+from kg2tax.dag import ancestors, has_pairs
+from kg2tax.model import Ints, Mask
+from kg2tax.pipeline.candidates import among_the_best, candidate_table
+from kg2tax.pipeline.gold import numbered
+from kg2tax.pipeline.reading import Dataset, open_inputs, read_dataset
+from kg2tax.pipeline.scoring import score_dataset
+from kg2tax.pipeline.settings import PUBLISHED_ALPHA, Settings
+from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
+from kg2tax.rdf.vocabulary import SUBCLASS_OF
+from kg2tax.scoring.score import Scorer
+from kg2tax.taxonomy import metrics
+from training import corpus
+
+Figures = Mapping[str, float]
+_WORTH = (
+    "Right",
+    "Hie-F1",
+    "Best guess",
+    "True parent first",
+    "New, right",
+    "Brier score after review",
+)
+_read_set = cache(corpus.read_set)
 
 
 @dataclass(frozen=True)
-class Sets:
+class Trial:
     data: Path
-    work: Path
+    name: str
+    scorer: Scorer
 
-    def held_out(self, name: str) -> tuple[Path, Path]:
-        """Switches to the weights that never saw this set, and gives its graph and its gold."""
-        folds = [fold for fold in FOLDS if family_of(name) in fold]
-        weights.SHIPPED = self.work / "-".join(("without", *folds[0])) if folds else _SHIPPED
-        folder = self.data / "taxonomy"
-        return folder / f"{name}.nt.gz", folder / f"{name}.gold.nt.gz"
+    @property
+    def dataset(self) -> Dataset:
+        return _read_set(self.data, self.name)[0]
 
+    @property
+    def gold(self) -> pl.DataFrame:
+        return _read_set(self.data, self.name)[1]
 
-def axioms(sets: Sets, names: Sequence[str]) -> Iterator[str]:
-    titles = [
-        "Written",
-        "Right",
-        "Right per gold edge",
-        "Hie-F1",
-        "Best guess, Hie-F1",
-        "Calibration error",
-        "`smict`, Hie-F1",
-        "`smict`, right",
-    ]
-    rows = []
-    for name in names:
-        graph, gold = sets.held_out(name)
-        auto, smict = kg2tax.evaluate(graph, gold), kg2tax.evaluate(graph, gold, method="smict")
-        assert auto.best_guess and auto.calibration_error is not None
-        right = auto.axioms - auto.wrong_axioms
-        rows.append(
-            [
-                auto.axioms,
-                right / max(auto.axioms, 1),
-                right / len(_edges(gold)),
-                auto.hie_f1,
-                auto.best_guess.hie_f1,
-                auto.calibration_error,
-                smict.hie_f1,
-                1 - smict.wrong_axioms / smict.axioms if smict.axioms else 0.0,
-            ]
-        )
-    return _table(titles, names, rows)
+    def scores(self, result: ReconciledTaxonomy) -> metrics.EdgeScores:
+        return metrics.score_edges(result.taxonomy, *numbered(self.gold, result.naming.terms))
+
+    def entails(self, terms: list[str]) -> Callable[[Ints, Ints], Mask]:
+        child, parent, size = numbered(self.gold, terms)
+        return partial(has_pairs, ancestors(size, child, parent))
+
+    def reread(self, **inputs: Path) -> Dataset:
+        opened = open_inputs(corpus.set_files(self.data, self.name)[0], {}, **inputs)
+        return read_dataset(opened, Settings(), subjects=False, concepts=False)
 
 
-def placements(sets: Sets) -> Iterator[str]:
-    """The gold is given as the ontology, less the parents of a fifth of its leaves."""
-    rows = []
-    for name in AS_PUBLISHED:
-        graph, gold = sets.held_out(name)
-        edges, parents = _edges(gold), defaultdict(set)
-        for child, parent in edges:
-            parents[child].add(parent)
-        leaves = sorted(set(parents).difference(parent for _, parent in edges))
-        places: list[int] = []
-        # Small sets are drawn several times, or a few leaves would decide their figure.
-        for seed in range(min(5, 1 + 1000 // len(leaves))):
-            hidden = set(random.Random(seed).sample(leaves, len(leaves) // 5))
-            with tempfile.TemporaryDirectory() as folder:
-                ontology = Path(folder) / "ontology.nt"
-                lines = (
-                    f"<{low}> {_SUBCLASS_OF} <{high}> .\n"
-                    for low, high in edges
-                    if low not in hidden
-                )
-                ontology.write_text("".join(lines), "utf-8")
-                result = kg2tax.induce(graph, ontology=ontology, axioms_only=True)
-                result.save_table(Path(folder) / "table.tsv")
-                offered = _offered(Path(folder) / "table.tsv")
-            for leaf in hidden:
-                right = (
-                    at for at, parent in enumerate(offered[leaf][:5]) if parent in parents[leaf]
-                )
-                places.append(next(right, 5))
-        rows.append(
-            [len(places), mean(at == 0 for at in places) * 1.0, mean(at < 5 for at in places) * 1.0]
-        )
-    return _table(["Leaves placed", "True parent first", "Among five"], AS_PUBLISHED, rows)
-
-
-def new_classes(sets: Sets) -> Iterator[str]:
-    names = ("dbpedia-leaf", "brick", "schemaorg")
-    scores = (kg2tax.evaluate(*sets.held_out(name), new_classes=True) for name in names)
-    return _table(
-        ["Triplet agreement"], names, [[each.triplet_agreement or 0.0] for each in scores]
+def axioms(trial: Trial) -> Figures:
+    dataset, settings = trial.dataset, Settings(scorer=trial.scorer)
+    scored = score_dataset(dataset, settings)
+    default, guess = (
+        trial.scores(induce_taxonomy(dataset, each, scored))
+        for each in (settings, replace(settings, min_probability=0))
     )
+    gold = numbered(trial.gold, dataset.naming.terms)
+    return {
+        "Written": default.axioms,
+        "Filler": default.filler,
+        "Right": default.share_right,
+        "Hie-F1": default.hie_f1,
+        "Best guess": guess.hie_f1,
+        "Calibration error": metrics.calibration(scored, *gold)[1],
+    }
+
+
+def with_baselines(trial: Trial) -> Figures:
+    dataset = trial.dataset
+    gold = numbered(trial.gold, dataset.naming.terms)
+    rule = metrics.score_edges(head_word_rule(dataset.naming.names), *gold)
+    smict = trial.scores(induce_taxonomy(dataset, Settings("smict", PUBLISHED_ALPHA)))
+    return {
+        **axioms(trial),
+        "Head word, Hie-F1": rule.hie_f1,
+        "Head word, right": rule.share_right,
+        "`smict`, Hie-F1": smict.hie_f1,
+    }
+
+
+def placements(trial: Trial) -> Figures:
+    """The gold is given as the ontology, less the parents of a fifth of its leaves."""
+    edges, parents = trial.gold.rows(), defaultdict(set)
+    for child, parent in edges:
+        parents[child].add(parent)
+    leaves = sorted(set(parents).difference(parent for _, parent in edges))
+    places, right = [], []
+    # Small sets are drawn several times, or a few leaves would decide their figure.
+    for seed in range(min(5, 1 + 1000 // len(leaves))):
+        hidden = set(random.Random(seed).sample(leaves, len(leaves) // 5))
+        with tempfile.TemporaryDirectory() as folder:
+            ontology = Path(folder) / "ontology.nt"
+            lines = (f"{low} {SUBCLASS_OF} {high} .\n" for low, high in edges if low not in hidden)
+            ontology.write_text("".join(lines), "utf-8")
+            result = induce_taxonomy(trial.reread(ontology=ontology), Settings(scorer=trial.scorer))
+        terms, offered = result.naming.terms, defaultdict(list)
+        table = candidate_table(result).filter(among_the_best())
+        for child, parent in table.select("child", "parent").rows():
+            offered[terms[child]].append(terms[parent])
+        for leaf in hidden:
+            hits = (at for at, parent in enumerate(offered[leaf][:5]) if parent in parents[leaf])
+            places.append(next(hits, 5))
+        new = table.filter(outcome="written", status="new")
+        entailed = trial.entails(terms)
+        right += entailed(new["child"].to_numpy(), new["parent"].to_numpy()).tolist()
+    return {
+        "Leaves placed": len(places),
+        "True parent first": np.equal(places, 0).mean(),
+        "Among five": np.less(places, 5).mean(),
+        "New axioms": len(right),
+        "New, right": np.mean(right or [0.0]),
+    }
+
+
+def reviewed(trial: Trial) -> Figures:
+    """A reviewer has decided on a fifth of the first candidates, and the others are scored."""
+    settings, terms = Settings(scorer=trial.scorer), trial.dataset.naming.terms
+    entailed = trial.entails(terms)
+    scored = score_dataset(trial.dataset, settings)
+    first = np.unique(scored.child, return_index=True)[1][::5]
+    child, parent = scored.child[first], scored.parent[first]
+    with tempfile.TemporaryDirectory() as folder:
+        decisions = Path(folder) / "decisions.txt"
+        lines = (
+            f"{'accept' if is_right else 'reject'} {terms[low]} {terms[high]}\n"
+            for low, high, is_right in zip(child, parent, entailed(child, parent), strict=True)
+        )
+        decisions.write_text("".join(lines), "utf-8")
+        scored = score_dataset(trial.reread(decisions=decisions), settings)
+    others = scored[~np.isin(scored.child, child)]
+    errors = others.probability - entailed(others.child, others.parent)
+    return {"Brier score after review": np.square(errors).mean()}
+
+
+def new_classes(trial: Trial) -> Figures:
+    result = induce_taxonomy(trial.dataset, Settings(new_classes=True, scorer=trial.scorer))
+    classes = np.flatnonzero(trial.dataset.tag_sets.counts >= metrics.TRIPLET_MIN_INSTANCES)
+    gold = numbered(trial.gold, result.naming.terms)
+    return {"Triplet agreement": metrics.triplet_agreement(result.taxonomy, *gold, classes)}
+
+
+def by_set(
+    measure: Callable[[Trial], Figures], names: Sequence[str], data: Path, work: Path
+) -> Iterator[str]:
+    rows = {name: list(map(measure, _trials(data, work, name))) for name in names}
+    rows["**Mean**"] = [_mean(of_seed) for of_seed in zip(*rows.values(), strict=True)]
+    return _table("Set", rows)
+
+
+def rules(data: Path, work: Path) -> Iterator[str]:
+    """What the means over all sets are without each adjustment and abstention, for one seed."""
+    whole = Scorer()
+    without = {"Nothing": {}}
+    for rule in whole.adjustments:
+        others = tuple(each for each in whole.adjustments if each is not rule)
+        without[f"`{rule.__name__}`"] = {"adjustments": others}
+    for rule in whole.abstentions:
+        others = tuple(each for each in whole.abstentions if each is not rule)
+        without[f"`{rule.applies.__name__}`"] = {"abstentions": others}
+    firsts = [_trials(data, work, name)[0] for name in corpus.SETS if name != "life"]
+    rows = {}
+    for name, change in without.items():
+        trials = [replace(trial, scorer=replace(trial.scorer, **change)) for trial in firsts]
+        means = _mean([{**axioms(t), **placements(t), **reviewed(t)} for t in trials])
+        rows[name] = [{key: means[key] for key in _WORTH}]
+    return _table("Without", rows, digits=3)
 
 
 _TABLES = {
-    "published": lambda sets: axioms(sets, AS_PUBLISHED),
-    "ancestors": lambda sets: axioms(sets, WITH_ANCESTORS),
-    "placements": placements,
-    "new-classes": new_classes,
+    "published": partial(by_set, with_baselines, corpus.AS_PUBLISHED),
+    "ancestors": partial(by_set, with_baselines, corpus.WITH_ANCESTORS),
+    "placements": partial(by_set, placements, corpus.AS_PUBLISHED),
+    "new-classes": partial(by_set, new_classes, ("dbpedia-leaf", "brick", "schemaorg")),
+    "rules": rules,
 }
 
 
@@ -128,40 +205,32 @@ def main() -> None:
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"of {', '.join(_TABLES)}")
     arguments = parser.parse_args()
     for table in arguments.tables or _TABLES:
-        print(*_TABLES[table](Sets(arguments.data, arguments.work)), "", sep="\n", flush=True)
+        print(*_TABLES[table](arguments.data, arguments.work), "", sep="\n", flush=True)
 
 
-def _edges(gold: Path) -> list[tuple[str, str]]:
-    with gzip.open(gold, "rt", encoding="utf-8") as lines:
-        return [(low[1:-1], high[1:-1]) for low, _, high, _ in map(str.split, lines)]
+def _trials(data: Path, work: Path, name: str) -> list[Trial]:
+    fold = next((fold for fold in corpus.FOLDS if corpus.family_of(name) in fold), ())
+    seeds = sorted(int(folder.name.removeprefix("seed-")) for folder in work.glob("seed-*"))
+    return [Trial(data, name, Scorer(corpus.fold_folder(work, fold, seed))) for seed in seeds]
 
 
-def _offered(table: Path) -> defaultdict[str, list[str]]:
-    offered = defaultdict(list)
-    with table.open(encoding="utf-8", newline="") as lines:
-        for row in csv.DictReader(lines, delimiter="\t"):
-            offered[row["child"]].append(row["parent"])
-    return offered
+def _mean(figures: Sequence[Figures]) -> Figures:
+    """Counts stay whole numbers."""
+    return {key: type(one)(np.mean([of[key] for of in figures])) for key, one in figures[0].items()}
 
 
-def _table(
-    titles: Sequence[str], names: Iterable[str], rows: Sequence[Sequence[float]]
-) -> Iterator[str]:
-    yield _row(["Set", *titles])
+def _table(corner: str, rows: Mapping[str, Sequence[Figures]], digits: int = 2) -> Iterator[str]:
+    def cell(values: Sequence[float]) -> str:
+        if isinstance(values[0], int):
+            return f"{np.mean(values):,.0f}"
+        spread = round(np.ptp(values) / 2, digits)
+        return f"{np.mean(values):.{digits}f}" + (f" ± {spread:.{digits}f}" if spread else "")
+
+    titles = list(next(iter(rows.values()))[0])
+    yield f"| {' | '.join([corner, *titles])} |"
     yield "|---" * (len(titles) + 1) + "|"
-    for name, row in zip(names, rows, strict=True):
-        yield _row(
-            [name, *(f"{cell:,}" if isinstance(cell, int) else f"{cell:.3f}" for cell in row)]
-        )
-    means = (
-        "" if isinstance(column[0], int) else f"**{mean(column):.3f}**"
-        for column in zip(*rows, strict=True)
-    )
-    yield _row(["**Mean**", *means])
-
-
-def _row(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+    for name, seeds in rows.items():
+        yield f"| {' | '.join([name, *(cell([of[key] for of in seeds]) for key in titles)])} |"
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ def documented(item, title):
 
 def parameters(function):
     """Each as it stands in a call. Raises `KeyError` for one that the docstring leaves out."""
-    meanings = documented(function, "Args")[1]
+    meanings = documented(kg2tax.induce, "Args")[1] | documented(function, "Args")[1]
     for name, parameter in inspect.signature(function).parameters.items():
         default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
         if name != "self":
@@ -101,7 +101,10 @@ def functions():
         rows = list(parameters(function))
         own = [row for row in rows if name == "induce" or row not in shared]
         returned = inspect.signature(function).return_annotation.__name__
-        yield from (f"### kg2tax.{name}()", documented(function, "Args")[0])
+        yield from (
+            f"### kg2tax.{name}()",
+            documented(function, "Args")[0].partition("\n\nThe other")[0],
+        )
         yield f"It returns [`{returned}`](#{returned.lower()})." if returned != "int" else ""
         yield table(["Parameter", "Meaning"], own) if own else ""
         if rest := [row[0] for row in rows if row not in own]:

@@ -9,7 +9,7 @@ from .commands.explain import Candidate as Candidate
 from .commands.explain import Explanation as Explanation
 from .commands.explain import explain as explain
 from .commands.induce import induce as induce
-from .commands.induction import Induction as Induction
+from .commands.induce.result import Induction as Induction
 from .commands.inspect import inspect as inspect
 from .commands.inspect.findings import TagInfo as TagInfo
 from .commands.inspect.result import GraphInfo as GraphInfo

@@ -5,11 +5,11 @@ Equal terms are equal strings, so they sort, hash and join at the speed of text.
 """
 
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,8 @@ Progress: TypeAlias = Callable[[str, int, int | None], None]
 
 # Stands for owl:Thing wherever an array holds the index of a tag.
 TOP = -1
+# The part of the log odds that holds before any evidence.
+PRIOR = "prior"
 
 
 def no_progress(step: str, done: int, total: int | None) -> None:
@@ -76,6 +78,11 @@ class Basis(IntEnum):
     ONTOLOGY = 3
     DECISION = 4
 
+    @property
+    def part(self) -> str:
+        """Its name among the parts of the log odds."""
+        return self.name.lower()
+
 
 class Outcome(IntEnum):
     """What became of a candidate axiom."""
@@ -88,6 +95,7 @@ class Outcome(IntEnum):
     WITHHELD = 5  # the ontology or an accepted axiom rules it out
     REJECTED = 6  # by a decision
     LOW_CONFIDENCE = 7  # too few of the child's subjects carry the parent
+    ABSTAINED = 8  # likely enough, but of a kind that a person should decide
 
 
 @dataclass(frozen=True)
@@ -103,17 +111,20 @@ class ScoredEdges:
     support: Ints  # subjects that carry both tags
     probability: Floats  # that the axiom is true, directly or not; NaN if the method gives none
     direct: Floats  # from 0 to 1: how strongly the evidence points to it as a direct parent
-    # A column for each `Basis` up to the ontology: the log odds that this evidence adds.
-    evidence: Floats
+    parts: Mapping[str, Floats]  # named terms, whose sum is the log odds of `probability`
+    basis: Ints  # the `Basis` that speaks most for it
+    abstention: Ints  # the place in `reasons` of why it must wait for review, or 0
+    reasons: tuple[str, ...]
     outcome: Ints  # values of `Outcome`
     # From 0 to 1: how far this graph states the ancestors of its subjects' tags.
     ancestors_stated: float
     unordered: tuple[tuple[int, ...], ...] = ()  # tags that neither counts nor names can order
 
-    @property
-    def basis(self) -> Ints:
-        """The evidence that speaks most for each candidate, as values of `Basis`."""
-        return np.asarray(self.evidence.argmax(axis=1))
+    def __getitem__(self, rows: Ints | Mask) -> "ScoredEdges":
+        columns: dict[str, Any] = {
+            name: cells[rows] for name, cells in vars(self).items() if isinstance(cells, np.ndarray)
+        }
+        return replace(self, parts={k: v[rows] for k, v in self.parts.items()}, **columns)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from kg2tax import segments
+
 pytest_plugins = ["tests.stores.fixtures", "tests.support.browser"]
 
 ROOT = Path(__file__).parent.parent
@@ -41,3 +43,8 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip fails in CI. {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(params=[7, segments.BLOCK], ids=["many blocks", "one block"])
+def any_block_size(request, monkeypatch):
+    monkeypatch.setattr(segments, "BLOCK", request.param)

@@ -1,15 +1,27 @@
-"""The parts of the training script that need no optimiser."""
+import json
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from kg2tax.taxonomy import weights
-from kg2tax.taxonomy.habits import habits_of
-from training import graphs, simulations
-from training.corpus import AS_PUBLISHED, FOLDS, UNTRAINED, WITH_ANCESTORS, family_of
+from kg2tax.errors import InputError
+from kg2tax.scoring.decode import select, written
+from kg2tax.scoring.evidence import KINDS, features_of
+from kg2tax.scoring.evidence.kind import NetworkName
+from kg2tax.scoring.evidence.wording import Wording
+from kg2tax.scoring.language.english import English
+from kg2tax.scoring.model import MANIFEST, SHIPPED, load_model
+from kg2tax.scoring.regime import regime_of
+from kg2tax.scoring.score import Scorer, score
+from tests.taxonomy.graphs import named_edges, observations_of, one_type_each, typed
+from training import corpus, graphs, simulations
+from training.corpus import FOLDS, SETS, UNTRAINED, family_of
+from training.manifest import write_manifest
+from training.taxonomies import BareTaxonomy
 
 
-@pytest.mark.parametrize("name", [*AS_PUBLISHED, *WITH_ANCESTORS, "dbpedia-leaf"])
+@pytest.mark.parametrize("name", SETS)
 def test_every_scored_set_is_held_out_once_or_never_trained_on(name):
     assert sum(family_of(name) in fold for fold in FOLDS) == (name not in UNTRAINED)
 
@@ -28,11 +40,84 @@ def test_unrelated_tags_do_not_look_like_stated_ancestors():
     rng = np.random.default_rng(0)
     observed = [simulations.unrelated(rng).observed() for _ in range(20)]
     stated = [
-        habits_of(each.tag_sets, each.cooccurrence.whole).ancestors_stated for each in observed
+        regime_of(each.tag_sets, each.cooccurrence.whole).ancestors_stated for each in observed
     ]
     assert np.mean(np.array(stated) >= 0.5) <= 0.1
 
 
 def test_the_shipped_weights_stay_under_twenty_megabytes():
-    size = sum(path.stat().st_size for path in weights.SHIPPED.rglob("*") if path.is_file())
+    size = sum(path.stat().st_size for path in SHIPPED.rglob("*") if path.is_file())
     assert 1e6 < size < 20e6
+
+
+def test_every_feature_has_one_name_and_says_what_it_measures():
+    assert all(len(set(features_of(name))) == len(features_of(name)) for name in NetworkName)
+    assert all(meaning for kind in KINDS for meaning in kind.FEATURES.values())
+
+
+def test_weights_for_other_features_are_refused(tmp_path):
+    shutil.copytree(SHIPPED, tmp_path / "old", ignore=shutil.ignore_patterns("english"))
+    manifest = json.loads((SHIPPED / MANIFEST).read_text())
+    manifest["features"]["unstated"][3] = "a former name"
+    (tmp_path / "old" / MANIFEST).write_text(json.dumps(manifest))
+    with pytest.raises(InputError, match="a former name"):
+        load_model(tmp_path / "old")
+
+
+def test_a_feature_that_is_measured_and_not_declared_is_an_error(monkeypatch):
+    measure = Wording.measure
+    monkeypatch.setattr(Wording, "measure", lambda *pairs: measure(*pairs) | {"new": 0})
+    with pytest.raises(KeyError, match="new"):
+        score(observations_of(one_type_each("Lamp", "Desk lamp")), Scorer())
+
+
+@pytest.mark.slow
+def test_a_fold_learns_from_no_axiom_of_its_own_gold(shared_data):
+    def learnt(example, everything=False):
+        graph = example.graph
+        children = graph.above.nonzero()[0]
+        pairs = zip(graph.named(graph.above), example.teaches[children], strict=True)
+        return {pair for pair, teaches in pairs if teaches or everything}
+
+    examples, spared = corpus.examples(shared_data, 0), 0
+    for fold in FOLDS:
+        golds = [corpus.read_graph(shared_data, name) for name in SETS if family_of(name) in fold]
+        gold = {pair for graph in golds for pair in graph.named(graph.direct)}
+        for example in examples:
+            if example.family not in fold:
+                assert not gold & learnt(example)
+                spared += len(gold & learnt(example, everything=True))
+    assert spared
+
+
+@pytest.mark.slow
+def test_a_tiny_model_trains_from_end_to_end(tmp_path):
+    from training.english import save_english
+    from training.scorer import RECIPES, Measured, train_networks
+    from training.vectors import distil
+
+    rng = np.random.default_rng(0)
+    heads = ["lamp", "chair", "pump", "sensor", "table", "valve"]
+    modifiers = ["desk", "floor", "heat", "water", "office", "garden"]
+    names = [*heads, *(f"{modifier} {head}" for head in heads for modifier in modifiers)]
+    edges = np.array([(at, at // 6 - 1) for at in range(6, len(names))])
+    taxonomy = BareTaxonomy(names, edges, names, np.arange(len(names)), np.ones(len(names)))
+    encoded = rng.normal(size=(len(names), 384)).astype(np.float32)
+    save_english(tmp_path / "english", distil(names, encoded, heads), [taxonomy], 0, steps=12)
+
+    made = [simulations.populated(taxonomy, rng) for _ in range(3)]
+    made += [*map(graphs.foreign, made), *(simulations.clean_tree(rng) for _ in range(20))]
+    examples = [corpus.Example("", graph, 1, np.ones(len(graph.names), bool)) for graph in made]
+    recipes = {name: replace(recipe, steps=150, members=2) for name, recipe in RECIPES.items()}
+    train_networks(
+        [Measured(each, English(tmp_path / "english")) for each in examples], tmp_path, 0, recipes
+    )
+    write_manifest(tmp_path, {})
+
+    subjects = one_type_each("boat", "motor boat", "river boat", "kiln", "lime kiln")
+    for observed, expected in (
+        (observations_of(subjects), {("motor boat", "boat"), ("lime kiln", "kiln")}),
+        (observations_of(typed(C2_C1=9, C3_C1=9)), {("C2", "C1"), ("C3", "C1")}),
+    ):
+        guess = written(select(score(observed, Scorer(tmp_path)), 0, strict_tree=False))
+        assert expected <= named_edges(guess, observed.classes.names)

@@ -1,9 +1,8 @@
 """Builds the weights that kg2tax ships, and those that its quality figures are measured with.
 
-python -m training DATA WORK
+python -m training DATA WORK [--seeds N]
 
-DATA holds the folders `taxonomy` and `names`. WORK gets a folder of weights for each group of
-families that is held out, and keeps the slow steps' results for the next run.
+WORK gets a folder of weights for each seed and each group of families that is held out.
 """
 
 import argparse
@@ -11,73 +10,86 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
-from kg2tax.taxonomy import weights
-from training.corpus import FOLDS, examples
+from kg2tax.scoring import language
+from kg2tax.scoring.language.english import English
+from kg2tax.scoring.model import SHIPPED
+from training import encoder
+from training.corpus import DICTIONARIES, FOLDS, examples, files_of, fold_folder
 from training.english import save_english, word_vectors
-from training.scoring import RECIPES, Prepared, save_network, train
+from training.manifest import digest, digests_of, write_manifest
+from training.scorer import Measured, train_networks
 from training.taxonomies import read_table, read_wordnet
 
-# The taxonomies in the model of English. Its words come from the first, so there is none without.
-_DICTIONARIES = ("wordnet", "wikidata")
+_ENGLISH_CODE = ("english", "encoder", "vectors", "bi_encoder", "networks", "taxonomies")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="0 is shipped")
     parser.add_argument(
         "--wordnet", type=Path, default=Path("/usr/share/wordnet"), help="WordNet 3.0's files"
     )
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    builder = Builder(arguments.data, arguments.work, arguments.wordnet)
-    builder.build((), weights.SHIPPED)
-    for held_out in FOLDS:
-        print("Without", " and ".join(held_out), flush=True)
-        builder.build(held_out, arguments.work / "-".join(("without", *held_out)))
+    for seed in arguments.seeds:
+        builder = Builder(arguments.data, arguments.work, arguments.wordnet, seed)
+        for held_out in ((), *FOLDS):
+            folder = fold_folder(arguments.work, held_out, seed)
+            print(folder, flush=True)
+            builder.build(held_out, folder)
+        if seed == 0:
+            shutil.copytree(fold_folder(arguments.work, (), 0), SHIPPED, dirs_exist_ok=True)
 
 
 class Builder:
-    def __init__(self, data: Path, work: Path, wordnet: Path) -> None:
-        self._data, self._work, self._wordnet = data, work, wordnet
-        self._examples = examples(data)
-        self._prepared = cache(self._prepare)
+    def __init__(self, data: Path, work: Path, wordnet: Path, seed: int) -> None:
+        self._data, self._work, self._wordnet, self._seed = data, work, wordnet, seed
+        self._examples = examples(data, seed)
+        self._measured, self._english = cache(self._measure), cache(self._build_english)
 
     def build(self, held_out: tuple[str, ...], folder: Path) -> None:
         # No graph is measured with a dictionary that holds its own gold, or the networks would
         # learn to trust the dictionary too far.
         graphs = [
-            self._prepared(number, self._english({*held_out, example.family}))
+            self._measured(number, self._english(_dictionaries(*held_out, example.family)))
             for number, example in enumerate(self._examples)
             if example.family not in held_out
         ]
-        stated = train([rows for graph in graphs for rows in graph.stated], RECIPES["stated"])
-        unstated = train([rows for graph in graphs for rows in graph.unstated], RECIPES["unstated"])
-        rng = np.random.default_rng(0)
-        placing = train(
-            [rows for graph in graphs for rows in graph.placing(unstated, rng)], RECIPES["placing"]
-        )
-        folder.mkdir(exist_ok=True)
-        for name, network in zip(weights.NETWORKS, (stated, unstated, placing), strict=True):
-            save_network(folder / f"{name}.npz", network)
-        if english := self._english(set(held_out)):
-            shutil.copytree(english, folder / "english", dirs_exist_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        train_networks(graphs, folder, self._seed)
+        if english := self._english(_dictionaries(*held_out)):
+            shutil.copytree(english, folder / "english")
+        origin = {
+            "seed": self._seed,
+            "held_out": held_out,
+            "encoder": {"model": encoder.MODEL, "revision": encoder.REVISION},
+            "data": digests_of([*files_of(self._data, held_out), self._wordnet / "data.noun"]),
+        }
+        write_manifest(folder, origin)
 
-    def _prepare(self, number: int, english: Path | None) -> Prepared:
-        return Prepared(self._examples[number], english and weights.load_english(english))
+    def _measure(self, number: int, english: Path | None) -> Measured:
+        return Measured(self._examples[number], English(english) if english else None)
 
-    def _english(self, without: set[str]) -> Path | None:
-        sources = [name for name in _DICTIONARIES if name not in without]
+    def _build_english(self, sources: tuple[str, ...]) -> Path | None:
+        """It takes minutes, so it is kept for as long as its data and its code stay the same."""
         if "wordnet" not in sources:
             return None
-        folder = self._work / "-".join(("english", *sources))
+        tables = [self._data / "names" / f"{name}.tsv.gz" for name in sources[1:]]
+        code = [Path(__file__).with_name(f"{name}.py") for name in _ENGLISH_CODE]
+        code += Path(language.__file__).parent.glob("*.py")
+        key = digest(digests_of([*tables, *self._wordnet.glob("*.noun"), *code]).values())
+        folder = self._work / f"english-{self._seed}-{key}"
         if not folder.exists():
             nouns = read_wordnet(self._wordnet)
-            others = [read_table(self._data / "names" / f"{name}.tsv.gz") for name in sources[1:]]
-            save_english(folder, word_vectors(nouns, self._wordnet, self._work), [nouns, *others])
+            vectors = word_vectors(nouns, self._wordnet, self._work)
+            save_english(folder, vectors, [nouns, *map(read_table, tables)], self._seed)
         return folder
+
+
+def _dictionaries(*without: str) -> tuple[str, ...]:
+    return tuple(name for name in DICTIONARIES if name not in without)
 
 
 if __name__ == "__main__":

@@ -4,18 +4,24 @@ A set, its copies, its siblings and the names that hold its gold are one family.
 must come from weights that were built without its family.
 """
 
-import gzip
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from kg2tax.dag import ancestors
-from kg2tax.pipeline.reading import open_inputs, read_dataset
+from kg2tax.model import Mask
+from kg2tax.pipeline.gold import gold_edges, numbered
+from kg2tax.pipeline.reading import Dataset, open_inputs, read_dataset
 from kg2tax.pipeline.settings import Settings
+from kg2tax.scoring.pairs import edges_of
+from kg2tax.sources.opening import open_documents
 from training import graphs, simulations
-from training.graphs import Graph, Rng
+from training.graphs import GoldGraph, Rng
 from training.taxonomies import read_table
 
 AS_PUBLISHED = (
@@ -23,6 +29,7 @@ AS_PUBLISHED = (
     *("brick", "schemaorg", "stw", "audioset"),
 )
 WITH_ANCESTORS = ("iimb", "dbpedia", "wordnet", "life", "nell", "tate", "go", "biocviews")
+SETS = (*AS_PUBLISHED, *WITH_ANCESTORS, "dbpedia-leaf")
 # Their licences do not clearly allow it, so nothing is trained on these.
 UNTRAINED = ("nell", "go")
 _BARE = (
@@ -36,6 +43,8 @@ _FAMILIES = {
     **dict.fromkeys(("biotools", "biocviews"), "edam"),
     "dbpedia-leaf": "dbpedia",
 }
+# The taxonomies in the model of English. Its words come from the first, so there is none without.
+DICTIONARIES = ("wordnet", "wikidata")
 # The families that are held out together. Pairing them saves training time.
 FOLDS = (
     ("wikidata", "life"),
@@ -50,95 +59,104 @@ FOLDS = (
 @dataclass(frozen=True)
 class Example:
     family: str
-    graph: Graph
+    graph: GoldGraph
     weight: float
+    teaches: Mask  # the classes whose candidates the networks learn from
 
 
 def family_of(name: str) -> str:
     return _FAMILIES.get(name, name)
 
 
-def read_graph(data: Path, name: str) -> Graph:
-    """A set of `data/taxonomy`, as kg2tax reads it, with its gold."""
-    inputs = open_inputs(data / "taxonomy" / f"{name}.nt.gz", {}, ignore_ontology=True)
+def fold_folder(work: Path, held_out: tuple[str, ...], seed: int) -> Path:
+    return work / f"seed-{seed}" / "-".join(("without", *(held_out or ["none"])))
+
+
+def files_of(data: Path, held_out: tuple[str, ...]) -> Iterator[Path]:
+    for name in SETS:
+        if name not in UNTRAINED and family_of(name) not in held_out:
+            yield from set_files(data, name)
+    yield from (data / "names" / f"{name}.tsv.gz" for name in _BARE if name not in held_out)
+
+
+def set_files(data: Path, name: str) -> tuple[Path, Path]:
+    """The graph and its gold."""
+    return data / "taxonomy" / f"{name}.nt.gz", data / "taxonomy" / f"{name}.gold.nt.gz"
+
+
+def read_set(data: Path, name: str) -> tuple[Dataset, pl.DataFrame]:
+    """A graph as kg2tax reads it, and the edges of its gold."""
+    graph, gold = set_files(data, name)
+    inputs = open_inputs(graph, {}, ignore_ontology=True)
     dataset = read_dataset(inputs, Settings(), subjects=False, concepts=True)
-    number, tags = {term: at for at, term in enumerate(dataset.naming.terms)}, dataset.tag_count
-    with gzip.open(data / "taxonomy" / f"{name}.gold.nt.gz", "rt", encoding="utf-8") as lines:
-        gold = [
-            [number.setdefault(end, len(number)) for end in line.split()[:3:2]] for line in lines
-        ]
-    above = ancestors(len(number), *np.array(gold).T)[:tags, :tags].sorted_indices()
-    tag_sets = dataset.tag_sets
-    return Graph(dataset.naming.names, tag_sets.sets, tag_sets.weights, above, dataset.properties)
+    return dataset, gold_edges(open_documents(gold, {}))
 
 
-def examples(data: Path) -> list[Example]:
-    rng = np.random.default_rng(0)
+@cache
+def read_graph(data: Path, name: str) -> GoldGraph:
+    dataset, gold = read_set(data, name)
+    child, parent, size = numbered(gold, dataset.naming.terms)
+    tags, tag_sets = dataset.tag_count, dataset.tag_sets
+    above = ancestors(size, child, parent)[:tags, :tags].sorted_indices()
+    names = dataset.naming.names
+    return GoldGraph(names, tag_sets.sets, tag_sets.weights, above, dataset.properties)
+
+
+def examples(data: Path, seed: int) -> list[Example]:
+    """A class teaches nothing if one of its axioms, by the names, is in another family's gold."""
+    stated_in = defaultdict(set)
+    for name in SETS:
+        graph = read_graph(data, name)
+        for pair in graph.named(graph.direct):
+            stated_in[pair].add(family_of(name))
     found = []
+    for family, graph, weight in _graphs(data, np.random.default_rng(seed)):
+        leaks = [not stated_in.get(pair, set()) <= {family} for pair in graph.named(graph.above)]
+        teaches = np.bincount(edges_of(graph.above)[0], leaks, len(graph.names)) == 0
+        if len(graph.names) > 2:
+            found.append(Example(family, graph, weight, teaches))
+    return found
+
+
+def _graphs(data: Path, rng: Rng) -> Iterator[tuple[str, GoldGraph, float]]:
     for names, copies in ((AS_PUBLISHED, _of_published), (WITH_ANCESTORS, _of_stating)):
         for name in sorted(set(names).difference(UNTRAINED)):
             # Three sets come from Wikidata.
             share = 0.6 if family_of(name) == "wikidata" else 1
-            made = copies(read_graph(data, name), rng)
-            found += [Example(family_of(name), graph, weight * share) for graph, weight in made]
-    found.append(Example("dbpedia", read_graph(data, "dbpedia-leaf"), 1.5))
-    fields = [read_table(data / "names" / f"{name}.tsv.gz").names for name in _STRANGERS]
-    for name in _BARE:
-        graph = simulations.populated(read_table(data / "names" / f"{name}.tsv.gz"), rng)
-        for size, weight in ((12, 0.08), (25, 0.08), (60, 0.1), (150, 0.2), (150, 0.2), (600, 0.4)):
-            found.append(Example(name, graphs.excerpt(graph, size, rng), weight))
-        found.append(Example(name, graphs.foreign(graphs.excerpt(graph, 100, rng)), 0.1))
-        if name not in _GENERAL:
-            strangers = [
-                noun
-                for field, nouns in zip(_STRANGERS, fields, strict=True)
-                if field != name
-                for noun in nouns
-                if " " not in noun
-            ]
-            for size in (30, 100):
-                found.append(
-                    Example(
-                        name,
-                        graphs.with_strangers(graphs.excerpt(graph, size, rng), strangers, rng),
-                        0.25,
-                    )
-                )
-        for size in (6, 20, 80):
-            roles = simulations.related_roles(graphs.excerpt(graph, size, rng), rng)
-            found.append(Example(name, roles, 0.09))
-        large = graphs.excerpt(graph, 1200, rng)
-        for hierarchy in (
-            large,
-            simulations.flattened(large, rng),
-            simulations.flattened(large, rng),
-        ):
-            if len(hierarchy.names) < 20:
-                continue
+            for graph, weight in copies(read_graph(data, name), rng):
+                yield family_of(name), graph, weight * share
+    yield "dbpedia", read_graph(data, "dbpedia-leaf"), 1.5
+    tables = {name: read_table(data / "names" / f"{name}.tsv.gz") for name in _BARE}
+    for name, table in tables.items():
+        fields = [] if name in _GENERAL else [tables[each] for each in _STRANGERS if each != name]
+        strangers = [noun for field in fields for noun in field.names if " " not in noun]
+        for graph, weight in _of_bare(simulations.populated(table, rng), strangers, rng):
+            yield name, graph, weight
+    yield from (("simulated", simulations.clean_tree(rng), 0.06) for _ in range(100))
+    yield from (("simulated", simulations.unrelated(rng), 0.08) for _ in range(50))
+
+
+def _of_bare(graph: GoldGraph, strangers: list[str], rng: Rng) -> Iterator[tuple[GoldGraph, float]]:
+    def part(size: int) -> GoldGraph:
+        return graphs.excerpt(graph, size, rng)
+
+    for size, weight in ((12, 0.08), (25, 0.08), (60, 0.1), (150, 0.2), (150, 0.2), (600, 0.4)):
+        yield part(size), weight
+    yield graphs.foreign(part(100)), 0.1
+    if strangers:
+        yield from ((graphs.with_strangers(part(size), strangers, rng), 0.25) for size in (30, 100))
+    yield from ((simulations.related_roles(part(size), rng), 0.09) for size in (6, 20, 80))
+    large = part(1200)
+    for hierarchy in (large, *(simulations.flattened(large, rng) for _ in range(2))):
+        if len(hierarchy.names) >= 20:
             topics = simulations.related_topics(hierarchy, rng)
-            found.append(
-                Example(name, graphs.nameless(topics) if rng.random() < 0.3 else topics, 0.2)
-            )
-        stating = graphs.with_ancestors(graphs.excerpt(graph, 40, rng), rng.choice([1, 0.97]), rng)
-        found.append(
-            Example(
-                name,
-                graphs.with_ancestors(graphs.excerpt(graph, 200, rng), rng.uniform(0.9, 1), rng),
-                0.25,
-            )
-        )
-        found.append(
-            Example(name, graphs.side_by_side(stating, graphs.excerpt(graph, 40, rng)), 0.15)
-        )
-    for simulate, count, weight in (
-        (simulations.clean_tree, 100, 0.06),
-        (simulations.unrelated, 50, 0.08),
-    ):
-        found += [Example("simulated", simulate(rng), weight) for _ in range(count)]
-    return [example for example in found if len(example.graph.names) > 2]
+            yield graphs.nameless(topics) if rng.random() < 0.3 else topics, 0.2
+    stating = graphs.with_ancestors(part(40), rng.choice([1, 0.97]), rng)
+    yield graphs.with_ancestors(part(200), rng.uniform(0.9, 1), rng), 0.25
+    yield graphs.side_by_side(stating, part(40)), 0.15
 
 
-def _of_published(graph: Graph, rng: Rng) -> Iterator[tuple[Graph, float]]:
+def _of_published(graph: GoldGraph, rng: Rng) -> Iterator[tuple[GoldGraph, float]]:
     small = _smaller(graph, 600, rng)
     yield graph, 3
     yield graphs.thinned(graph, 0.2, rng), 0.5
@@ -149,7 +167,7 @@ def _of_published(graph: Graph, rng: Rng) -> Iterator[tuple[Graph, float]]:
     yield graphs.with_ancestors(small, rng.uniform(0.5, 0.98), rng), 0.3
 
 
-def _of_stating(graph: Graph, rng: Rng) -> Iterator[tuple[Graph, float]]:
+def _of_stating(graph: GoldGraph, rng: Rng) -> Iterator[tuple[GoldGraph, float]]:
     if len(graph.names) > 5000:
         kept = (rng.random(len(graph.names)) < 4000 / len(graph.names)).astype(np.int64)
         graph = graph.with_sets(graph.sets, graph.weights, kept + kept @ graph.above > 0)
@@ -163,5 +181,5 @@ def _of_stating(graph: Graph, rng: Rng) -> Iterator[tuple[Graph, float]]:
     yield graphs.with_ancestors(small, rng.uniform(0, 0.15), rng), 0.8
 
 
-def _smaller(graph: Graph, size: int, rng: Rng) -> Graph:
+def _smaller(graph: GoldGraph, size: int, rng: Rng) -> GoldGraph:
     return graphs.excerpt(graph, size, rng) if len(graph.names) > 1.5 * size else graph

@@ -1,4 +1,4 @@
-"""Builds the model of English names: word vectors, a dictionary and two towers."""
+"""Builds the model of English names: word vectors, a dictionary and a bi-encoder."""
 
 from pathlib import Path
 from typing import Any
@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.taxonomy.vectors import WordVectors
-from kg2tax.taxonomy.words import plain_words
+from kg2tax.scoring.language.vectors import WordVectors
+from kg2tax.scoring.language.words import plain_words
 from training import encoder
+from training.bi_encoder import train_bi_encoder
+from training.manifest import digest
 from training.networks import layer_arrays
 from training.taxonomies import BareTaxonomy, lexicon_of, wordnet_modifiers
-from training.towers import train_towers
 from training.vectors import distil
 
 
@@ -21,15 +22,17 @@ def word_vectors(nouns: BareTaxonomy, wordnet: Path, work: Path) -> WordVectors:
     pieces = [piece for piece in vocabulary if piece.lstrip("#").isalpha() and piece.isascii()]
     names = [*nouns.names, *wordnet_modifiers(wordnet), *filter(str.isalpha, pieces)]
     texts = sorted({" ".join(plain_words(name)) for name in names} - {""})
-    kept = work / "encoded.npy"
+    kept = work / f"encoded-{digest([encoder.REVISION, *texts])}.npy"
     if not kept.exists():
         np.save(kept, encoder.encode(texts).astype(np.float16))
     return distil(texts, np.load(kept).astype(np.float32), pieces)
 
 
-def save_english(folder: Path, vectors: WordVectors, taxonomies: list[BareTaxonomy]) -> None:
+def save_english(
+    folder: Path, vectors: WordVectors, taxonomies: list[BareTaxonomy], seed: int, steps: int = 2500
+) -> None:
     lexicon = lexicon_of(taxonomies)
-    as_child, as_parent = train_towers(taxonomies, vectors)
+    as_child, as_parent = train_bi_encoder(taxonomies, vectors, seed, steps)
     arrays = {
         "tokens": _lines(vectors.tokens),
         "table": vectors.table,

@@ -9,16 +9,17 @@ from scipy.sparse import block_diag, csr_array, vstack
 
 from kg2tax.dag import transitive_reduction
 from kg2tax.model import Counts, Ints, Mask, PropertyUse, Tag, TagSets
+from kg2tax.scoring.classes import ClassTable
+from kg2tax.scoring.observations import Observations, has_one_type_each
+from kg2tax.scoring.pairs import edges_of
 from kg2tax.tag_sets import distinct_rows, incidence
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-from kg2tax.taxonomy.observations import Observations, has_one_type_each
-from kg2tax.taxonomy.pairs import edges_of
 
 Rng = np.random.Generator
 
 
 @dataclass(frozen=True)
-class Graph:
+class GoldGraph:
     names: Sequence[str]
     sets: Counts
     weights: Ints
@@ -37,21 +38,27 @@ class Graph:
         kept = transitive_reduction(len(self.names), child, parent)
         return incidence(child[kept], parent[kept], self.above.shape)
 
+    def named(self, edges: Counts) -> list[tuple[str, str]]:
+        names = [name.casefold() for name in self.names]
+        return [
+            (names[child], names[parent]) for child, parent in zip(*edges_of(edges), strict=True)
+        ]
+
     def observed(self) -> Observations:
         tags = tuple(Tag("", str(number)) for number in range(len(self.names)))
         tag_sets = TagSets(tags, self.sets, self.weights)
         properties = self.properties if has_one_type_each(tag_sets) else None
-        return Observations(tag_sets, Cooccurrence(tag_sets), self.names, properties)
+        return Observations(tag_sets, Cooccurrence(tag_sets), ClassTable(self.names), properties)
 
-    def with_sets(self, sets: Counts, weights: Ints, kept: Mask | bool = True) -> "Graph":
+    def with_sets(self, sets: Counts, weights: Ints, kept: Mask | bool = True) -> "GoldGraph":
         """Without the tags and sets that are then unused."""
-        columns = np.flatnonzero((sets.T @ weights > 0) & kept)
+        columns = np.flatnonzero((np.asarray(sets.T @ weights) > 0) & kept)
         sets = sets[:, columns]
         used = (weights > 0) & (np.diff(sets.indptr) > 0)
         distinct, row = distinct_rows(sets[used].sign())
         use = self.properties
-        return Graph(
-            [self.names[column] for column in columns],
+        return GoldGraph(
+            [self.names[column] for column in columns.tolist()],
             distinct,
             np.bincount(row, weights[used]).astype(np.int64),
             self.above[columns][:, columns].sorted_indices(),
@@ -59,22 +66,22 @@ class Graph:
         )
 
 
-def thinned(graph: Graph, share: float, rng: Rng) -> Graph:
+def thinned(graph: GoldGraph, share: float, rng: Rng) -> GoldGraph:
     return graph.with_sets(graph.sets, rng.binomial(graph.weights, share))
 
 
-def nameless(graph: Graph) -> Graph:
+def nameless(graph: GoldGraph) -> GoldGraph:
     return replace(graph, names=[f"C{number:05}" for number in range(len(graph.names))])
 
 
-def foreign(graph: Graph) -> Graph:
+def foreign(graph: GoldGraph) -> GoldGraph:
     """With names that keep their wording and lose their meaning, as in another language."""
     lower, upper = string.ascii_lowercase, string.ascii_uppercase
     shifted = str.maketrans(lower + upper, lower[7:] + lower[:7] + upper[7:] + upper[:7])
     return replace(graph, names=[name.translate(shifted) for name in graph.names])
 
 
-def with_ancestors(graph: Graph, share: float, rng: Rng) -> Graph:
+def with_ancestors(graph: GoldGraph, share: float, rng: Rng) -> GoldGraph:
     """As if the publisher had stated this share of the ancestors, and typed some broadly."""
     subjects = rng.permutation(np.repeat(np.arange(len(graph.weights)), graph.weights))[:30_000]
     sets = graph.sets[subjects]
@@ -97,7 +104,7 @@ def with_ancestors(graph: Graph, share: float, rng: Rng) -> Graph:
     return graph.with_sets(merged, weights.astype(np.int64))
 
 
-def excerpt(graph: Graph, size: int, rng: Rng) -> Graph:
+def excerpt(graph: GoldGraph, size: int, rng: Rng) -> GoldGraph:
     """A small graph: a few tags below one class, with most of the tags above them."""
     below = graph.above.T.tocsr()
     sizes = np.diff(below.indptr)
@@ -112,20 +119,20 @@ def excerpt(graph: Graph, size: int, rng: Rng) -> Graph:
     return graph.with_sets(graph.sets, graph.weights, kept)
 
 
-def with_strangers(graph: Graph, names: Sequence[str], rng: Rng) -> Graph:
+def with_strangers(graph: GoldGraph, names: Sequence[str], rng: Rng) -> GoldGraph:
     """With a few classes from another field, which belong nowhere in its hierarchy."""
     chosen = [names[at] for at in rng.choice(len(names), len(graph.names) // 12 + 2, replace=False)]
     each, shape = np.arange(len(chosen)), (len(chosen), len(chosen))
     nothing = csr_array(shape, dtype=np.int64)
-    strangers = Graph(
+    strangers = GoldGraph(
         chosen, incidence(each, each, shape), rng.choice(graph.counts, len(each)), nothing
     )
     return side_by_side(graph, strangers)
 
 
-def side_by_side(first: Graph, second: Graph) -> Graph:
+def side_by_side(first: GoldGraph, second: GoldGraph) -> GoldGraph:
     """Two graphs in one store, which need not have the same habits."""
-    return Graph(
+    return GoldGraph(
         [*first.names, *second.names],
         block_diag([first.sets, second.sets], "csr"),
         np.append(first.weights, second.weights),

@@ -37,19 +37,18 @@ def fit(
     """One step of AdamW for each batch."""
     optimiser = optax.adamw(optax.cosine_onecycle_schedule(steps, rate, 0.1), weight_decay=decay)
 
-    @jax.jit
     def step(parameters: Any, state: Any, batch: tuple[Any, ...]) -> tuple[Any, Any]:
         change, state = optimiser.update(jax.grad(loss)(parameters, *batch), state, parameters)
         return optax.apply_updates(parameters, change), state
 
-    state = optimiser.init(parameters)
+    state, compiled = optimiser.init(parameters), jax.jit(step)
     for _, batch in zip(range(steps), batches, strict=False):
-        parameters, state = step(parameters, state, batch)
+        parameters, state = compiled(parameters, state, batch)
     return jax.tree.map(np.asarray, parameters)
 
 
 def layer_arrays(name: str, layers: Layers, precision: type) -> dict[str, Any]:
-    """As `kg2tax.taxonomy.weights` reads them."""
+    """As `kg2tax.scoring.network.layers_in` reads them."""
     arrays = {f"{name}.count": np.array(len(layers))}
     for at, (weights, bias) in enumerate(layers):
         arrays[f"{name}.{at}.weights"] = weights.astype(precision)

@@ -6,23 +6,23 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.dag import ancestors
+from kg2tax.scoring.pairs import edges_of
 from kg2tax.segments import best_of_runs, spans
 from kg2tax.tag_sets import incidence
-from kg2tax.taxonomy.pairs import edges_of
-from training.graphs import Graph, Rng, nameless, with_ancestors
+from training.graphs import GoldGraph, Rng, nameless, with_ancestors
 from training.taxonomies import BareTaxonomy
 
 
-def populated(taxonomy: BareTaxonomy, rng: Rng) -> Graph:
+def populated(taxonomy: BareTaxonomy, rng: Rng) -> GoldGraph:
     """A bare taxonomy with one type for each subject. Broad classes are used a little more."""
     above = ancestors(taxonomy.size, *taxonomy.edges.T)
     breadth = np.log1p(above.sum(axis=0))
     weights = np.ceil(rng.lognormal(1 + np.minimum(breadth, 3) / 4, 1.8)).astype(np.int64)
     each = np.arange(taxonomy.size)
-    return Graph(taxonomy.names, incidence(each, each, above.shape), weights, above)
+    return GoldGraph(taxonomy.names, incidence(each, each, above.shape), weights, above)
 
 
-def related_roles(graph: Graph, rng: Rng) -> Graph:
+def related_roles(graph: GoldGraph, rng: Rng) -> GoldGraph:
     """Subjects often have a second tag that is no ancestor, as many lawyers are politicians."""
     size = len(graph.names)
     own = np.minimum(graph.counts * rng.choice([1, 3, 10]), 300)
@@ -44,12 +44,14 @@ def related_roles(graph: Graph, rng: Rng) -> Graph:
     return graph.with_sets(sets + implied, np.ones(len(first), dtype=np.int64))
 
 
-def clean_tree(rng: Rng) -> Graph:
+def clean_tree(rng: Rng) -> GoldGraph:
     """A small hierarchy whose subjects carry nearly every ancestor, and sometimes two types."""
     size = int(rng.integers(3, 50))
     parent = (np.arange(size) * rng.random(size) ** 2 * rng.uniform(0.2, 0.8)).astype(np.int64)
     child = np.flatnonzero((parent < np.arange(size)) & (np.arange(size) >= rng.integers(1, 4)))
-    above = ancestors(size, child, parent[child])
+    again = child[rng.random(len(child)) < rng.choice([0, 0, 0.15])]
+    parents = np.append(parent[child], (again * rng.random(len(again))).astype(np.int64))
+    above = ancestors(size, np.append(child, again), parents)
     is_leaf = above.sum(axis=0) == 0
     own = np.ceil(rng.lognormal(rng.uniform(0, 3), 0.7, size)).astype(np.int64)
     types = np.repeat(np.arange(size), own * (is_leaf | (rng.random(size) < 0.5)))
@@ -60,13 +62,14 @@ def clean_tree(rng: Rng) -> Graph:
     )
     sets = incidence(rows, columns, (len(types), size))
     weights = np.ones(len(types), dtype=np.int64)
-    graph = Graph([""] * size, sets, weights, above)
+    graph = GoldGraph([""] * size, sets, weights, above)
     return nameless(with_ancestors(graph, rng.choice([1, 0.99, 0.98, 0.96, 0.9]), rng))
 
 
-def flattened(graph: Graph, rng: Rng) -> Graph:
+def flattened(graph: GoldGraph, rng: Rng) -> GoldGraph:
     """Its hierarchy as a shallow tree: the leaves, under its broadest classes alone."""
-    size, below = len(graph.names), graph.above.sum(axis=0)
+    size = len(graph.names)
+    below = np.bincount(graph.above.indices, minlength=size)
     child, parent = edges_of(graph.above)
     kept = below >= np.sort(below)[-min(int(rng.integers(10, 60)), size)]
     kept &= (below > 0) & (below < size / 2)
@@ -78,7 +81,7 @@ def flattened(graph: Graph, rng: Rng) -> Graph:
     return replace(graph, above=above).with_sets(graph.sets, graph.weights, used)
 
 
-def related_topics(graph: Graph, rng: Rng) -> Graph:
+def related_topics(graph: GoldGraph, rng: Rng) -> GoldGraph:
     """Subjects with several topics and all their ancestors, where unrelated topics go together.
 
     Most topics are rare. Subjects draw many of theirs from one theme, and some topics always bring
@@ -104,7 +107,7 @@ def related_topics(graph: Graph, rng: Rng) -> Graph:
     return graph.with_sets(sets + sets @ above, np.ones(subjects, dtype=np.int64))
 
 
-def unrelated(rng: Rng) -> Graph:
+def unrelated(rng: Rng) -> GoldGraph:
     """Tags with no hierarchy: spans on a scale, such as years, or keywords of uneven popularity."""
     size, subjects = int(rng.integers(8, 80)), int(rng.integers(100, 2000))
     shortest = rng.integers(1, 6)
@@ -117,4 +120,4 @@ def unrelated(rng: Rng) -> Graph:
         columns = rng.choice(size, len(rows), p=popularity / popularity.sum())
     sets, weights = incidence(rows, columns, (subjects, size)), np.ones(subjects, dtype=np.int64)
     nothing = csr_array((size, size), dtype=np.int64)
-    return nameless(Graph([""] * size, sets, weights, nothing).with_sets(sets, weights))
+    return nameless(GoldGraph([""] * size, sets, weights, nothing).with_sets(sets, weights))

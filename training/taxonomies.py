@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.model import Floats, Ints
-from kg2tax.taxonomy.lexicon import Lexicon
-from kg2tax.taxonomy.pairs import weighted
-from kg2tax.taxonomy.words import phrase_of
+from kg2tax.scoring.language.lexicon import Lexicon
+from kg2tax.scoring.language.words import phrase_of
+from kg2tax.scoring.pairs import weighted
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def lexicon_of(taxonomies: Sequence[BareTaxonomy]) -> Lexicon:
     share /= np.maximum(np.bincount(row, share), 1)[row]
     senses = csr_array((share, (row, concept)), shape=(len(distinct), offsets[-1]))
     senses.eliminate_zeros()
-    return Lexicon(distinct.tolist(), senses, weighted(*edges.T, 1, offsets[-1]))
+    return Lexicon(distinct.tolist(), senses, weighted(edges[:, 0], edges[:, 1], 1, offsets[-1]))
 
 
 def wordnet_modifiers(folder: Path) -> list[str]:

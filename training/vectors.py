@@ -1,14 +1,16 @@
 """Distils the sentence encoder into a table of word vectors."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import diags_array, vstack
+from scipy.sparse import csr_array, diags_array, vstack
 
-from kg2tax.taxonomy.pairs import Weights
-from kg2tax.taxonomy.vectors import WordVectors, unit
-from kg2tax.taxonomy.words import singular
+from kg2tax.scoring.descent import accelerated_descent
+from kg2tax.scoring.language.vectors import WordVectors, unit
+from kg2tax.scoring.language.words import singular
+from kg2tax.scoring.pairs import Sparse
 
 DIMENSIONS = 128
 _STEPS = 40
@@ -36,19 +38,21 @@ def distil(
     split = [at for at, text in enumerate(words) if not own.issuperset(text) and len(text) == 1]
     spelling = vstack([whole, in_pieces.spelling([words[at] for at in split])], "csr")
     target = np.vstack([target, target[split]])
-    spelling = (diags_array(np.maximum(spelling.sum(axis=1), 1) ** -0.6) @ spelling).astype("f4")
-    table = _least_squares(spelling, target)
+    scaled: Any = csr_array(
+        diags_array(np.maximum(spelling.sum(axis=1), 1) ** -0.6) @ spelling
+    ).astype("f4")
+    table = _least_squares(scaled, target)
     scale = np.maximum(np.abs(table).max(axis=1), 1e-9) / 127
     return WordVectors(tokens, (table / scale[:, np.newaxis]).round().astype(np.int8), scale)
 
 
-def _least_squares(matrix: Weights, target: NDArray[np.float32]) -> NDArray[np.float32]:
+def _least_squares(matrix: Sparse, target: NDArray[np.float32]) -> NDArray[np.float32]:
     """Jacobi steps with momentum, for all columns at once. A small ridge tames rare rows."""
     transposed = matrix.T.tocsr()
     step = 1 / (transposed @ matrix.sum(axis=1) + 0.05)[:, np.newaxis]
-    solution = ahead = np.zeros((matrix.shape[1], target.shape[1]), dtype=np.float32)
-    for done in range(_STEPS):
-        gradient = transposed @ (matrix @ ahead - target) + 0.05 * ahead
-        previous, solution = solution, ahead - step * gradient
-        ahead = solution + done / (done + 3) * (solution - previous)
-    return solution
+    start = np.zeros((matrix.shape[1], target.shape[1]), dtype=np.float32)
+    return np.asarray(
+        accelerated_descent(
+            lambda at: step * (transposed @ (matrix @ at - target) + 0.05 * at), start, _STEPS
+        )
+    )

@@ -14,14 +14,14 @@ import polars as pl
 from scipy.sparse import csr_matrix
 
 import kg2tax
-from kg2tax.commands.relations.gold import read_gold
-from kg2tax.commands.relations.graph import graph_pairs
-from kg2tax.commands.relations.pairs import Pairs
-from kg2tax.commands.relations.text import json_lines_pairs
 from kg2tax.discovery.graph_contexts import GraphContexts, graph_space
 from kg2tax.discovery.metrics import RelationScores
 from kg2tax.discovery.text_contexts import text_space
 from kg2tax.model import Ints
+from kg2tax.pipeline.relations.gold import read_gold
+from kg2tax.pipeline.relations.graph import graph_pairs
+from kg2tax.pipeline.relations.pairs import Pairs
+from kg2tax.pipeline.relations.text import json_lines_pairs
 from kg2tax.rdf.terms import parse_iri
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.sources.files import file_inputs

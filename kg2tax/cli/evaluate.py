@@ -55,11 +55,12 @@ def _lines(result: "kg2tax.Evaluation") -> Iterator[str]:
             _title(scores),
             *(f"{getattr(scores, name):.3f}" for name in _COLUMNS.values()),
             f"{scores.wrong_axioms:,} of {scores.axioms:,}",
+            f"{scores.filler:,}",
             f"{scores.clusters:,}",
         ]
         for scores in result.rows
     ]
-    yield from table([["Method", *_COLUMNS, "Wrong axioms", "Clusters"], *rows])
+    yield from table([["Method", *_COLUMNS, "Wrong axioms", "Filler", "Clusters"], *rows])
     if result.calibration_error is not None:
         bins = [
             [

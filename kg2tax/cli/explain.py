@@ -55,7 +55,7 @@ def _lines(result: "kg2tax.Explanation") -> Iterator[str]:
                 f"{other.support:,} of the {result.subjects:,} ({other.confidence:.1%})."
             )
             if other.evidence:
-                weights = (f"{kind} {weight:+.1f}" for kind, weight in other.evidence.items())
-                yield f"    Evidence in log odds: {', '.join(weights)}."
+                weights = (f"{kind} {weight:+.2f}" for kind, weight in other.evidence.items())
+                yield f"    Log odds: {', '.join(weights)}."
             if other.counter_examples:
                 yield f"    Counter-examples: {', '.join(other.counter_examples)}"

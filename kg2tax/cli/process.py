@@ -1,15 +1,10 @@
 """Settings for the whole process, which a program may make and a library must not."""
 
 import atexit
-import ctypes
 import gc
 import os
 import signal
-import sys
 import threading
-
-# From glibc's malloc.h.
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def prepare_process() -> None:
@@ -19,11 +14,6 @@ def prepare_process() -> None:
     atexit.register(gc.freeze)
     # polars reads this as it loads, and then hands freed memory back a second sooner.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        # Each array then reuses what any thread has freed, where fresh pages would cost a fault.
-        mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
     if threading.current_thread() is threading.main_thread():
         # Like Ctrl-C, so that drafts and staging graphs are cleared away.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

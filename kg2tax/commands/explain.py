@@ -11,18 +11,19 @@ import numpy as np
 from kg2tax.commands.keywords import options_in
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import TOP, Progress
-from kg2tax.pipeline.candidates import EVIDENCE, candidate_table
+from kg2tax.pipeline.candidates import candidate_table
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.reading import open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, settings_of
 from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
 from kg2tax.pipeline.unmatched import decision_warnings
 from kg2tax.rdf.terms import local_name, spellings, text_of
+from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
+from kg2tax.scoring.score import PARTS
 from kg2tax.sources.opening import SourceLike, resolve_iri
 from kg2tax.sources.options import PathName, TagOptions
 from kg2tax.sources.protocol import Source
 from kg2tax.tag_sets import widened
-from kg2tax.taxonomy.select import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.witnesses import sets_by_second_tag, sets_with
 
 RUNNERS_UP = 5
@@ -39,7 +40,7 @@ class Candidate:
         support: How many subjects carry both tags.
         confidence: Their share of the tag's subjects.
         probability: That the tag is a subclass of it, directly or not. `None` if not scored.
-        evidence: The log odds that counts, names, properties and the ontology each add.
+        evidence: A prior and named parts, whose sum is the log odds of the probability.
         outcome: What became of it, in a word, such as written, implied or too_weak.
         reason: The same as a sentence.
         counter_examples: Subjects of the tag that lack this class, though others have it.
@@ -144,41 +145,9 @@ def explain(
         source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
         tag: Its IRI, or a name that only one class has.
         parent: Another class. Also say why the tag is, or is not, under this one.
-        method: "auto", the default, or "smict", the published method that goes by counts alone.
-        alpha: The decay of smict, 0.7 by default. Giving it chooses that method.
-        min_probability: Write the axioms that are at least this likely. 0 gives the best guess.
-        new_classes: Also write parent classes that kg2tax invents.
-        strict_tree: Give each class one parent at most.
-        min_confidence: Write no axiom that a smaller share of the child's subjects bears out.
-        ontology: An existing ontology to build on, beside any axioms in the source.
-        ignore_ontology: Disregard the axioms in the source.
-        hierarchy_predicate: Read and write the hierarchy with this predicate, child first.
-        decisions: A file of accepted and rejected axioms.
         skos: Take the tags as SKOS concepts, as `induce` then does.
-        predicates: Whose objects are the tags. By default rdf:type. A path such as a/b works too.
-        tags: Whether a tag is one of those values, a property that the subject has, or a pair.
-        min_support: Leave out tags with fewer subjects. By default 1, or 2 for pairs.
-        language: The language of labels and of literal tags. By default the commonest.
-        split: Split literal tags at this separator.
-        subject_class: Read only the subjects with this rdf:type.
-        subject_query: Read only the subjects that the SELECT in this file gets from the endpoint.
-        sample: Draw at most this many subjects of each tag from an endpoint, and estimate counts.
-        tags_under: With `sample`, take only this class and its subclasses as tags.
-        asserted: Vouch that no reasoner, and no earlier result, has added to the types.
-        graphs: Read only these named graphs. By default all your data is read.
-        skip_invalid: Skip and count bad statements in files.
-        contexts: The local file for the URL of each remote JSON-LD context.
-        scheduler: Read N-Triples or N-Quads shards on Dask: "local", or a scheduler's address.
-        user: The name to log in to an endpoint with.
-        password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
-        token: A bearer token. By default KG2TAX_TOKEN.
-        timeout: The longest wait for one answer, in seconds. By default 300.
-        ca_file: A certificate authority to trust for TLS.
-        client_cert: A PEM certificate to log in with, which may hold its key too.
-        client_key: The key of that certificate, in a file of its own.
-        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
-        update_endpoint: Where updates go, if not the store's usual place.
-        progress: Called with the name of a step, the work done and the total, if that is known.
+
+    The other keywords mean what they do for `induce`.
     """
     options, settings = options_in(locals(), TagOptions), settings_of(locals())
     inputs = open_inputs(
@@ -215,7 +184,7 @@ def explain(
             row["support"],
             row["confidence"],
             row["probability"],
-            {kind: row[kind] for kind in EVIDENCE if row[kind]},
+            {kind: row[kind] for kind in PARTS if row[kind]},
             row["outcome"],
             row["reason"],
             tuple(lacking) if row["support"] else (),

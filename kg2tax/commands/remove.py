@@ -34,16 +34,8 @@ def remove(
         endpoint: The URL of a SPARQL endpoint, or a configured `SPARQLWrapper`.
         graph: The IRI of the result graph.
         dry_run: Check and count the graph, and leave it in place.
-        user: The name to log in to an endpoint with.
-        password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
-        token: A bearer token. By default KG2TAX_TOKEN.
-        timeout: The longest wait for one answer, in seconds. By default 300.
-        ca_file: A certificate authority to trust for TLS.
-        client_cert: A PEM certificate to log in with, which may hold its key too.
-        client_key: The key of that certificate, in a file of its own.
-        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
-        update_endpoint: Where updates go, if not the store's usual place.
-        progress: Called with the name of a step, the work done and the total, if that is known.
+
+    The other keywords mean what they do for `induce`.
     """
     options = options_in(locals(), ConnectionOptions)
     if not is_endpoint(endpoint):

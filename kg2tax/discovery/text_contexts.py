@@ -1,4 +1,4 @@
-"""Weights the features of mention pairs."""
+"""Sparse the features of mention pairs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -10,9 +10,7 @@ import io
 import os
 import secrets
 import shutil
-from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -20,10 +18,8 @@ from typing import IO, TypeAlias
 import polars as pl
 
 from kg2tax.errors import OutputError, UsageError
-from kg2tax.export.format_1 import is_whole_export
 from kg2tax.export.serialising import SYNTAXES, serialised
 from kg2tax.sources.options import PathName
-from kg2tax.threads import on_threads
 
 # The extensions of one kind of output, each with the text that carries its checksum.
 FileKind: TypeAlias = Mapping[str, str]
@@ -109,7 +105,7 @@ def is_replaceable(path: Path, kind: FileKind) -> bool:
         return not os.path.lexists(path)
     if not (path.is_file() and path.stat().st_size):
         return True
-    return _is_unchanged(path, kind) or (kind is RDF and _needs_backup(path))
+    return _is_unchanged(path, kind)
 
 
 def _is_unchanged(path: Path, kind: FileKind) -> bool:
@@ -136,11 +132,6 @@ def _check_place(path: Path) -> None:
         raise _cannot_write(path, "permission denied")
 
 
-def _needs_backup(path: Path) -> bool:
-    """An export of format 1 has no checksum. It can seem whole and still hold an edit."""
-    return not os.path.lexists(_backup(path)) and is_whole_export(path)
-
-
 def _write(
     path: Path, kind: FileKind, chunks: Iterable[bytes], inputs: Collection[Path], force: bool
 ) -> None:
@@ -158,11 +149,11 @@ def _write(
     trailer, checksum = kind[path.suffix.lower()], hashlib.sha256()
     try:
         with _replacing(path, require_unchanged) as output:
-            _stream(chunks, output, checksum.update)
+            for chunk in chunks:
+                checksum.update(chunk)
+                output.write(chunk)
             if trailer:
                 output.write((trailer % checksum.hexdigest()).encode())
-            if kind is RDF and path.exists() and _needs_backup(path):
-                shutil.copy2(path, _backup(path))
         if not trailer:
             with _replacing(_checksum_file(path)) as output:
                 output.write(f"{checksum.hexdigest()}\n".encode())
@@ -176,30 +167,6 @@ def _version_of(path: Path) -> tuple[int, ...]:
         found = path.stat()
         return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
     return ()
-
-
-def _stream(chunks: Iterable[bytes], output: IO[bytes], digest: Callable[[bytes], None]) -> None:
-    """One chunk is made while the last is written, and the disk takes in those before."""
-    syncs: list[Future[None]] = []
-
-    def store(chunk: bytes) -> None:
-        digest(chunk)
-        output.write(chunk)
-        if len(chunk) > _CHUNK and (not syncs or syncs[-1].done()):
-            syncs.append(disk.submit(_write_out, output.fileno()))
-
-    with ThreadPoolExecutor(1) as disk:
-        deque(on_threads(store, chunks, most=1), maxlen=0)
-    # A fault of the disk is reported only once, so the final sync would not see it again.
-    for sync in syncs:
-        sync.result()
-
-
-def _write_out(file: int) -> None:
-    os.fsync(file)
-    # A large result would push a store's own data out of the page cache.
-    if hasattr(os, "posix_fadvise"):
-        os.posix_fadvise(file, 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 @contextmanager
@@ -231,10 +198,6 @@ def _table_lines(table: pl.DataFrame) -> Iterator[bytes]:
 
 def _checksum_file(table: Path) -> Path:
     return table.resolve().with_name(f".{table.resolve().name}.kg2tax")
-
-
-def _backup(path: Path) -> Path:
-    return path.with_name(f"{path.name}.bak")
 
 
 def _cannot_write(path: Path, cause: str) -> OutputError:

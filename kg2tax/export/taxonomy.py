@@ -166,9 +166,9 @@ def _classes(
             kind.append((SKOS["topConceptOf"], pl.when("top").then(pl.lit(scheme))))
     terms = hierarchy.classes["term"]
     later, firsts = ends([(tag, first) for first, *others in hierarchy.unordered for tag in others])
-    twins = pl.DataFrame({"s": terms[later], "o": terms[firsts]})
-    twins = twins.select("s", p=pl.lit(KG2TAX["unorderedWith"]), o="o")
-    about = pl.concat([labels, twins])
+    tied = pl.DataFrame({"s": terms[later], "o": terms[firsts]})
+    tied = tied.select("s", p=pl.lit(KG2TAX["unorderedWith"]), o="o")
+    about = pl.concat([labels, tied])
     if wanted is not None:
         classes = classes.filter(pl.col("term").is_in(wanted.implode()))
         about = about.filter(pl.col("s").is_in(wanted.implode()))

@@ -9,9 +9,9 @@ from kg2tax.dag import has_pairs
 from kg2tax.model import TOP, Counts, Ints, Mask, Outcome, ScoredEdges
 from kg2tax.ontology.evidence import Evidence
 from kg2tax.ontology.indexed import IndexedAxioms, nothing_asserted
+from kg2tax.scoring.regime import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
 from kg2tax.segments import row_of_entries
 from kg2tax.tag_sets import incidence
-from kg2tax.taxonomy.habits import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
 
 Kind: TypeAlias = Literal[
     "missing_import",

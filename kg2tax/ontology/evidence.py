@@ -12,10 +12,10 @@ import numpy as np
 
 from kg2tax.model import Floats, Ints, Mask, TagSets
 from kg2tax.ontology.indexed import IndexedAxioms
+from kg2tax.scoring.regime import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
 from kg2tax.segments import row_of_entries
 from kg2tax.tag_sets import incidence
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-from kg2tax.taxonomy.habits import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
 
 _CONTRADICTED = 0.25
 # The share of its other axioms that a graph must bear out, for an absent parent to be an error.

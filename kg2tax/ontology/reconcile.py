@@ -11,8 +11,8 @@ from kg2tax.dag import taxonomy_of, transitive_reduction
 from kg2tax.model import Basis, Counts, Ints, Taxonomy
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
 from kg2tax.ontology.indexed import Edge, IndexedAxioms, ends, nothing_asserted
+from kg2tax.scoring.regime import BORNE_OUT
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-from kg2tax.taxonomy.habits import BORNE_OUT
 
 
 @dataclass(frozen=True)

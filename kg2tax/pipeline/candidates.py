@@ -12,10 +12,11 @@ from kg2tax.ontology.indexed import Edge, ends
 from kg2tax.pipeline.constraints import is_among
 from kg2tax.pipeline.reasons import objection, reason
 from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.scoring.score import PARTS
 
-EVIDENCE = [basis.name.lower() for basis in Basis if basis != Basis.DECISION]
 # What is worth a reviewer's time: a class's best candidate from here, and any other from there.
 _FIRST_SUGGESTION, _FURTHER_SUGGESTION = 0.2, 0.5
+_OPEN = Outcome.TOO_WEAK, Outcome.ABSTAINED
 _SHOWN = 5
 
 _ENDS = ["child", "parent"]
@@ -32,7 +33,7 @@ def suggestion_table(result: ReconciledTaxonomy) -> pl.DataFrame:
     """The `suggested` rows of `candidate_table`, without the cost of the others."""
     scored = result.scored
     likely = scored.probability >= _FIRST_SUGGESTION
-    children = scored.child[likely & (scored.outcome == Outcome.TOO_WEAK)]
+    children = scored.child[likely & np.isin(scored.outcome, _OPEN)]
     among = likely | (scored.outcome == Outcome.WRITTEN)
     return candidate_table(result, children, among=among).filter("suggested")
 
@@ -45,7 +46,7 @@ def candidate_table(
 ) -> pl.DataFrame:
     """Every axiom that was written, rejected, withheld, `asked` about or is `among` the scored.
 
-    Beside the columns of `axiom_table` it has `direct`, the `EVIDENCE`, `outcome`, `suggested`
+    Beside the columns of `axiom_table` it has `direct`, the `PARTS`, `outcome`, `suggested`
     and `reason`. Rows are sorted by child, with the likeliest direct parent first.
     """
     size = len(result.naming.terms)
@@ -71,7 +72,7 @@ def candidate_table(
     )
     table = _with_standing(table, scored.drop("support", "basis"), result)
     table = _ranked(table.with_columns(outcome=_final_outcome(table, result)))
-    return _with_reasons(table, result).drop("objection", "written")
+    return _with_reasons(table, result).drop("objection", "abstention", "written")
 
 
 def among_the_best() -> pl.Expr:
@@ -104,7 +105,11 @@ def _ranked(table: pl.DataFrame) -> pl.DataFrame:
     rank = pl.when(~pl.col("outcome").is_in(["rejected", "withheld"])).then(
         -pl.col("direct").fill_null(written.cast(pl.Float64))
     )
-    is_open = (pl.col("outcome") == "too_weak") & new & (probability >= _FIRST_SUGGESTION)
+    is_open = (
+        pl.col("outcome").is_in([each.name.lower() for each in _OPEN])
+        & new
+        & (probability >= _FIRST_SUGGESTION)
+    )
     first = pl.when(is_open | written).then("child").is_first_distinct()
     return (
         table.with_columns(direct=pl.when(given).then(probability).otherwise("direct"))
@@ -131,11 +136,14 @@ def _written(result: ReconciledTaxonomy) -> pl.DataFrame:
 
 def _scored(scored: ScoredEdges, rows: Mask) -> pl.DataFrame:
     numbers = (*_ENDS, "support", "probability", "direct")
-    weighed = ~np.isnan(scored.probability[rows])
+    absent = np.where(np.isnan(scored.probability[rows]), np.nan, 0)
     return pl.DataFrame(
         {
             **{name: getattr(scored, name)[rows] for name in numbers},
-            **dict(zip(EVIDENCE, np.where(weighed, scored.evidence[rows].T, np.nan), strict=True)),
+            **{
+                part: scored.parts[part][rows] if part in scored.parts else absent for part in PARTS
+            },
+            "abstention": pl.Series(scored.reasons).gather(scored.abstention[rows]),
             "basis": _names(Basis, scored.basis[rows]),
             "outcome": _names(Outcome, scored.outcome[rows]),
         },
@@ -146,13 +154,13 @@ def _scored(scored: ScoredEdges, rows: Mask) -> pl.DataFrame:
 def _with_standing(
     table: pl.DataFrame, scores: pl.DataFrame, result: ReconciledTaxonomy
 ) -> pl.DataFrame:
-    """Written axioms that the user gave are taken as certain."""
+    """Written axioms that the user gave are taken as certain, and so have no parts."""
     child, parent = (table[end].to_numpy() for end in _ENDS)
     asserted, counts = result.asserted, result.dataset.tag_sets.counts
     standing = asserted.states(child, parent).astype(int) + asserted.entails(child, parent)
     accepted = is_among(result.rules.accepted, child, parent)
     certain = ((standing > 0) | accepted) & table["written"].to_numpy()
-    certain &= result.settings.method == "auto"
+    certain &= result.settings.has_probabilities
     # One key joins in half the time of two.
     edge = pl.col("child") * (1 << 32) + pl.col("parent")
     scores = scores.with_columns(edge=edge).drop(_ENDS)
@@ -160,6 +168,7 @@ def _with_standing(
     return table.drop("edge").with_columns(
         confidence=table["support"] / np.append(counts, 1)[np.minimum(child, len(counts))],
         probability=pl.when(pl.Series(certain)).then(1.0).otherwise("probability"),
+        **{part: pl.when(pl.Series(~certain)).then(part) for part in PARTS if part in scores},
         status=pl.Series(["new", "entailed", "known"]).gather(standing),
         accepted=accepted,
     )

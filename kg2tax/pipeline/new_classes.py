@@ -7,13 +7,13 @@ import numpy as np
 from kg2tax.dag import taxonomy_of
 from kg2tax.decisions import InventionDecision
 from kg2tax.export.minting import MINTED_CLASS, class_for
+from kg2tax.grouping import with_groups
 from kg2tax.model import TOP, Tag, Taxonomy, Term
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.scoring import observations_of
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.terms import literal, local_name
-from kg2tax.taxonomy.grouping import with_groups
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,12 @@ def with_new_classes(dataset: Dataset, taxonomy: Taxonomy, settings: Settings) -
     if not (settings.new_classes or verdicts or in_axioms):
         return ExtendedTaxonomy(taxonomy, naming, {})
     grouped, labels = taxonomy, tuple[str, ...]()
-    if settings.method == "auto":
+    if settings.has_probabilities:
         observed = observations_of(dataset)
-        real = replace(taxonomy, size=len(observed.names))
-        grouped, labels = with_groups(observed, real, dataset.property_names)
+        real = replace(taxonomy, size=len(observed.classes))
+        grouped, labels = with_groups(
+            observed, real, dataset.property_names, settings.scorer.model.english
+        )
 
     number = {term: index for index, term in enumerate(naming.terms)}
     names, minted, real_count = dict(enumerate(naming.names)), {}, len(dataset.real_classes)

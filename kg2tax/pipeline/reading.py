@@ -17,12 +17,12 @@ from kg2tax.pipeline.naming import Naming, name_tags, names_of, read_labels
 from kg2tax.pipeline.ontology import ExistingOntology, open_ontology, with_source_axioms
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.scoring.observations import has_one_type_each
 from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_iri
 from kg2tax.sources.options import PathName, TagOptions, option_files
 from kg2tax.sources.protocol import ReadsFiles, Source
 from kg2tax.sources.tagging import Tagging, read_tagging
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-from kg2tax.taxonomy.observations import has_one_type_each
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ def read_dataset(
         naming = naming.plus(others, names_of(others, labels), labels)
 
     use, property_names = None, []
-    if settings.method == "auto" and has_one_type_each(tagging.tag_sets):
+    if settings.has_probabilities and has_one_type_each(tagging.tag_sets):
         use = tagging.property_use(source)
         predicates = [link.predicate for link in use.links]
         labels = read_labels([source], sorted(set(predicates)), naming.language)

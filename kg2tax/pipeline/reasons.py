@@ -18,6 +18,7 @@ _REASONS = {
     "names": "The names of the two speak for it most.",
     "properties": "The properties that their subjects use speak for it most.",
     "ontology": "The places of similar classes in the ontology speak for it most.",
+    "decision": "The axioms that you have accepted for similar classes speak for it most.",
     "implied": "It is already above the class, by way of a narrower one.",
     "too_weak": "It is not likely enough to be written.",
     "outranked": "Other parents come first, or it is too unlikely to be a direct one.",
@@ -58,5 +59,6 @@ def reason(invented: pl.Series, unordered: pl.Series) -> pl.Expr:
         "basis",
     )
     stated = pl.when(~is_written & (status == "known")).then(pl.lit(_REASONS["known"]))
-    sentence = pl.coalesce(pl.format("It {}.", "objection"), key.replace(_REASONS))
+    waiting = pl.when(outcome="abstained").then(pl.format("It waits for review. {}", "abstention"))
+    sentence = pl.coalesce(pl.format("It {}.", "objection"), waiting, key.replace(_REASONS))
     return pl.concat_str(stated, sentence, separator=" ", ignore_nulls=True)

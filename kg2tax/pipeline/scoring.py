@@ -1,7 +1,6 @@
 """The second stage: a probability for each candidate axiom."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,10 +10,11 @@ from kg2tax.pipeline.constraints import decided_edges
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.terms import local_name
-from kg2tax.taxonomy.observations import Observations
-from kg2tax.taxonomy.scorer import score, without_probabilities
+from kg2tax.scoring.classes import ClassTable
+from kg2tax.scoring.language.words import phrases_of
+from kg2tax.scoring.observations import Observations
+from kg2tax.scoring.score import score, without_probabilities
 from kg2tax.taxonomy.smict import induce_smict
-from kg2tax.taxonomy.words import phrases_of
 
 _SAMPLED_NAMES = 300
 _MOST = 0.75
@@ -24,14 +24,12 @@ def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
     if settings.alpha is not None:
         induced = induce_smict(dataset.tag_sets, dataset.cooccurrence.whole, settings.alpha)
         return without_probabilities(induced)
-    scored = score(replace(observations_of(dataset), names=_comparable_names(dataset)))
+    classes = ClassTable(_comparable_names(dataset))
+    scored = score(replace(observations_of(dataset), classes=classes), settings.scorer)
     # One year or size is never a kind of another, however their subjects overlap.
     is_measure = np.pad(dataset.tagging.measures, (0, scored.size - dataset.tag_count))
     kept = ~(is_measure[scored.child] & is_measure[scored.parent])
-    columns: dict[str, Any] = {
-        name: cells[kept] for name, cells in vars(scored).items() if isinstance(cells, np.ndarray)
-    }
-    return replace(scored, size=len(dataset.naming.terms), **columns)
+    return replace(scored if kept.all() else scored[kept], size=len(dataset.naming.terms))
 
 
 def _comparable_names(dataset: Dataset) -> list[str]:
@@ -69,7 +67,7 @@ def observations_of(dataset: Dataset) -> Observations:
     return Observations(
         dataset.tag_sets,
         dataset.cooccurrence,
-        dataset.naming.names[: len(terms)],
+        ClassTable(dataset.naming.names[: len(terms)]),
         dataset.properties,
         known=asserted,
         accepted=accepted.reshape(-1, 2),

@@ -9,7 +9,7 @@ from kg2tax.ontology.reconcile import Constraints, admit
 from kg2tax.pipeline.constraints import check_accepted, decided_edges, is_among
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
-from kg2tax.taxonomy.select import select
+from kg2tax.scoring.decode import select
 
 
 def select_admissible(
@@ -20,7 +20,7 @@ def select_admissible(
     Also returns the conflicts on the way. smict has no second choices, so `reconcile` moves
     its classes up instead.
     """
-    if settings.method == "smict":
+    if not settings.has_probabilities:
         return scored, []
     rules = constraints_of(dataset, settings, dataset.asserted)
     child, parent, outcome = scored.child, scored.parent, scored.outcome.copy()
@@ -53,7 +53,7 @@ def constraints_of(dataset: Dataset, settings: Settings, asserted: IndexedAxioms
         accepted=list(accepted),
         rejected=decided_edges(dataset.decisions, asserted.terms, accept=False),
         min_confidence=settings.min_confidence,
-        strict_tree=settings.strict_tree or settings.method == "smict",
+        strict_tree=settings.strict_tree or not settings.has_probabilities,
     )
     check_accepted(rules, accepted)
     return rules

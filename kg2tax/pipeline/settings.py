@@ -1,12 +1,13 @@
 """The choices that shape a taxonomy, checked before anything is read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from kg2tax.errors import UsageError
+from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
+from kg2tax.scoring.score import Scorer
 from kg2tax.sources.options import check_choice
-from kg2tax.taxonomy.select import DEFAULT_MIN_PROBABILITY
 
 MethodName: TypeAlias = Literal["auto", "smict"]
 
@@ -21,6 +22,12 @@ class Settings:
     min_confidence: float = 0.0
     strict_tree: bool = False
     new_classes: bool = False
+    scorer: Scorer = field(default_factory=Scorer)
+
+    @property
+    def has_probabilities(self) -> bool:
+        """smict only picks one parent for each tag."""
+        return self.method == "auto"
 
 
 def settings_of(keywords: Mapping[str, Any]) -> Settings:

@@ -18,11 +18,11 @@ from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.selection import constraints_of, select_admissible
 from kg2tax.pipeline.settings import Settings
+from kg2tax.scoring.decode import written
+from kg2tax.scoring.regime import BORNE_OUT
 from kg2tax.segments import inverse
 from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.clusters import assign_clusters
-from kg2tax.taxonomy.habits import BORNE_OUT
-from kg2tax.taxonomy.select import written
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class ReconciledTaxonomy:
         entailed = self.class_sets
         if sets is not entailed.sets:
             entailed = replace(entailed, sets=sets)
-        return assign_clusters(entailed, self.taxonomy, by_rarity=self.settings.method == "auto")
+        return assign_clusters(entailed, self.taxonomy, by_rarity=self.settings.has_probabilities)
 
     def _completed(self, sets: Counts, bases: tuple[Basis, ...]) -> Counts:
         taxonomy, used = self.taxonomy, np.isin(self.taxonomy.basis, bases)
@@ -95,7 +95,7 @@ def induce_taxonomy(
     withheld = [_renumbered(conflict, rank) for conflict in withheld]
 
     rules = constraints_of(dataset, settings, asserted)
-    if settings.method == "auto":
+    if settings.has_probabilities:
         # The selection has seen to it, and the axioms of invented classes have no confidence.
         rules = replace(rules, min_confidence=0)
     refused = [(conflict.child, conflict.parent) for conflict in withheld]

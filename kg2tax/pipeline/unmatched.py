@@ -13,7 +13,7 @@ from kg2tax.pipeline.constraints import decided_terms
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.stages import ReconciledTaxonomy
 from kg2tax.rdf.terms import text_of
-from kg2tax.taxonomy.habits import BORNE_OUT
+from kg2tax.scoring.regime import BORNE_OUT
 
 
 def decision_warnings(result: ReconciledTaxonomy) -> list[str]:

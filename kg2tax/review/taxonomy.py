@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 
 from kg2tax.model import TOP
-from kg2tax.pipeline.candidates import EVIDENCE, among_the_best
+from kg2tax.pipeline.candidates import among_the_best
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.naming import names_of, read_labels
 from kg2tax.pipeline.reading import Inputs
 from kg2tax.pipeline.tables import ResultTables
 from kg2tax.review.page import review_page
 from kg2tax.review.text import text_tree
+from kg2tax.scoring.score import PARTS
 from kg2tax.taxonomy.witnesses import sets_by_second_tag, sets_with
 
 # Each label may have to be fetched from an endpoint. The largest classes' examples come first.
@@ -68,7 +69,7 @@ def taxonomy_page(
 
 
 def _columns(candidates: pl.DataFrame) -> dict[str, Any]:
-    """Probabilities are in thousandths, rounded down, and evidence is in tenths."""
+    """Probabilities are in thousandths, rounded down, and evidence is in hundredths."""
 
     def coded(name: str) -> dict[str, list[Any]]:
         words = candidates[name].fill_null("")
@@ -76,11 +77,11 @@ def _columns(candidates: pl.DataFrame) -> dict[str, Any]:
         return {"words": words.unique().sort().to_list(), "codes": codes.to_list()}
 
     thousandths = (pl.col("probability") * 1000).floor().cast(pl.Int64)
-    tenths = candidates.select((pl.col(EVIDENCE) * 10).round().fill_null(0).cast(pl.Int64))
+    parts = candidates.select((pl.col(PARTS) * 100).round().fill_null(0).cast(pl.Int64))
     return {
         **candidates.select("child", "parent", "support", thousandths).to_dict(as_series=False),
         **{name: coded(name) for name in ("outcome", "status", "basis", "reason")},
-        "evidence": {column.name: column.to_list() for column in tenths if column.ne(0).any()},
+        "evidence": {column.name: column.to_list() for column in parts if column.ne(0).any()},
     }
 
 

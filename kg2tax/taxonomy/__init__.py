@@ -1,1 +1,1 @@
-"""Scores candidate axioms, selects a taxonomy, and clusters subjects by it."""
+"""What both methods share: co-occurrence, clusters and metrics. And the published method."""

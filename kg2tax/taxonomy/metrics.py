@@ -25,6 +25,8 @@ class EdgeScores:
     ancestor_recall: float  # of the gold's ancestor pairs in which both classes are tags
     axioms: int
     wrong_axioms: int  # those that the gold does not entail
+    filler: int  # true, but as useless as "poodle under entity"
+    share_right: float  # without the filler
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,9 @@ def score_edges(
     gold = incidence(gold_child, gold_parent, (gold_size, gold_size))
     entailed = ancestors(gold_size, gold_child, gold_parent)[:size, :size]
     claimed = ancestors(size, child, parent)
-    hits = int(has_pairs(gold, child, parent).sum())
+    is_direct, is_right = has_pairs(gold, child, parent), has_pairs(entailed, child, parent)
+    is_filler = is_right & ~is_direct & (2 * entailed.sum(axis=0) > size)[parent]
+    hits = int(is_direct.sum())
     ancestor_hits = claimed.multiply(entailed).nnz
     return EdgeScores(
         hie_f1=_share(2 * hits, len(child) + gold.nnz),
@@ -87,7 +91,9 @@ def score_edges(
         ancestor_precision=_share(ancestor_hits, claimed.nnz),
         ancestor_recall=_share(ancestor_hits, entailed.nnz),
         axioms=len(child),
-        wrong_axioms=int((~has_pairs(entailed, child, parent)).sum()),
+        wrong_axioms=int((~is_right).sum()),
+        filler=int(is_filler.sum()),
+        share_right=_share((is_right & ~is_filler).sum(), int((~is_filler).sum())),
     )
 
 

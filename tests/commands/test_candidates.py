@@ -25,7 +25,7 @@ def pairs(axioms):
     return {(axiom.child, axiom.parent) for axiom in axioms}
 
 
-def test_the_table_has_five_parents_at_most_and_every_written_axiom(tmp_path):
+def test_the_table_has_five_other_parents_at_most_and_every_written_axiom(tmp_path):
     run("induce", *BOTH_PARTS, "--ontology", EXAMPLE_ONTOLOGY, "--table", tmp_path / "a.tsv")
     with (tmp_path / "a.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
@@ -36,7 +36,7 @@ def test_the_table_has_five_parents_at_most_and_every_written_axiom(tmp_path):
     for child in result.classes:
         own = [row for row in rows if row["child"] == child]
         direct = [float(row["direct"]) for row in own if row["outcome"] != "withheld"]
-        assert len(own) <= 5
+        assert sum(row["outcome"] != "written" for row in own) <= 5
         assert direct == sorted(direct, reverse=True)
 
 
@@ -92,7 +92,9 @@ def test_only_what_is_likely_enough_is_written_and_the_summary_adds_up(tmp_path,
         summary, chances = result.summary(), [axiom.probability for axiom in result.axioms]
         assert min(chances, default=1) >= threshold
         assert summary["expected_wrong"] == pytest.approx(len(chances) - sum(chances), abs=0.051)
-        assert all(0.2 <= axiom.probability < threshold for axiom in result.suggestions)
+        waiting = result.candidates().filter("suggested")
+        assert (waiting["probability"] >= 0.2).all()
+        assert ((waiting["probability"] >= threshold) == (waiting["outcome"] == "abstained")).all()
         assert summary["suggestions"] == result._tables.candidates["suggested"].sum()
     assert result.suggestions
 

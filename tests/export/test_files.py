@@ -156,26 +156,11 @@ def test_a_replaced_file_keeps_its_link_and_permissions(tmp_path):
     assert (b"Plum" in real.read_bytes(), real.stat().st_mode & 0o777) == (True, 0o600)
 
 
-def test_an_export_without_a_checksum_is_kept_as_a_backup(data):
+def test_an_export_without_a_checksum_needs_force(data):
     old = Path(shutil.copy(FORMATS / "taxonomy-1.ttl", "old.ttl"))
-    before = old.read_bytes()
-    for _ in range(2):
-        kg2tax.induce(data).save(old)
-    assert Path("old.ttl.bak").read_bytes() == before != old.read_bytes()
-
-
-@pytest.mark.parametrize(
-    "edit",
-    [
-        lambda text: text + "# mine\n",
-        lambda text: text + "<urn:a> <urn:b> <urn:c> .\n",
-        lambda text: text.replace("subClassOf <http", "subClassOf <https", 1),
-    ],
-)
-def test_an_edited_export_without_a_checksum_is_refused(data, edit):
-    Path("old.ttl").write_text(edit((FORMATS / "taxonomy-1.ttl").read_text()))
     with pytest.raises(kg2tax.OutputError, match="changed since"):
-        kg2tax.induce(data).save("old.ttl")
+        kg2tax.induce(data).save(old)
+    assert old.read_bytes() == (FORMATS / "taxonomy-1.ttl").read_bytes()
 
 
 def test_text_stays_text_in_a_table(tmp_path):

@@ -39,7 +39,8 @@ def test_an_export_is_passed_over_as_input_and_compared_as_output(number, kind, 
     export = shutil.copy(HERE / f"{kind}-{number}.ttl", tmp_path)
     result = job([DATA, export])
     assert any("Nothing was read from" in warning for warning in result.warnings)
-    change = result.save(export)
+    # Format 1 has no checksum to show that it is unchanged.
+    change = result.save(export, force=number == 1)
     assert (change.replaces_result, change.added, change.removed) == (True, (), ())
 
 

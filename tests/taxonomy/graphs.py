@@ -4,9 +4,11 @@ import numpy as np
 
 from kg2tax.dag import taxonomy_of
 from kg2tax.model import Tag
+from kg2tax.scoring import score as scoring
+from kg2tax.scoring.classes import ClassTable
+from kg2tax.scoring.observations import Observations
 from kg2tax.tag_sets import collect_tag_sets, incidence
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-from kg2tax.taxonomy.observations import Observations
 
 
 def tag_sets_of(subjects):
@@ -32,7 +34,11 @@ def observations_of(subjects, classes=(), **axioms):
         kind: np.array([[names.index(end) for end in edge] for edge in edges])
         for kind, edges in axioms.items()
     }
-    return Observations(tag_sets, Cooccurrence(tag_sets), names, **numbered)
+    return Observations(tag_sets, Cooccurrence(tag_sets), ClassTable(names), **numbered)
+
+
+def score(observed):
+    return scoring.score(observed, scoring.Scorer())
 
 
 def one_type_each(*names, each=8):

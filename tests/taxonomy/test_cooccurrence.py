@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from kg2tax.errors import LimitError
+from kg2tax.scoring.counts import fit_counts
 from kg2tax.taxonomy import cooccurrence as module
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-from kg2tax.taxonomy.counts import fit_counts
 from tests.taxonomy.graphs import (
     messy_subjects,
     named_edges,

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+from kg2tax.grouping import with_groups
 from kg2tax.model import Link, PropertyUse
-from kg2tax.taxonomy.grouping import with_groups
+from kg2tax.scoring.score import Scorer
 from tests.taxonomy.graphs import (
     named_edges,
     observations_of,
@@ -18,13 +19,15 @@ from tests.taxonomy.graphs import (
 def grouped(uses, edges=(), **options):
     """`uses` gives the properties of each class's subjects. Returns the edges and labels."""
     observed = observations_of(one_type_each(*uses, each=12), **options)
-    names, links = observed.names, sorted({link for used in uses.values() for link in used})
+    names, links = observed.classes.names, sorted({link for used in uses.values() for link in used})
     counts = [[12 * (link in uses.get(name, ())) for link in links] for name in names[: len(uses)]]
     use = PropertyUse(tuple(Link(link, False) for link in links), csr_array(np.array(counts, int)))
     given = taxonomy_with(
         len(names), {(names.index(low), names.index(high)) for low, high in edges}
     )
-    taxonomy, labels = with_groups(replace(observed, properties=use), given, links)
+    taxonomy, labels = with_groups(
+        replace(observed, properties=use), given, links, Scorer().model.english
+    )
     return named_edges(taxonomy, [*names, *labels]), labels
 
 

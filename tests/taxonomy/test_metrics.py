@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import permutations
 from statistics import mean
 
@@ -34,6 +35,8 @@ def test_edge_scores_match_their_definitions():
         scores = score_edges(taxonomy_with(8, edges), *arrays_of(stated), 10)
         gold = {(child, parent) for child, parent in stated if child != parent}
         claimed, entailed = closure(edges, 8), closure(gold, 8)
+        below = Counter(parent for _, parent in entailed)
+        filler = {edge for edge in edges & entailed - gold if below[edge[1]] > 4}
         assert vars(scores) == approx(
             {
                 "hie_f1": f1(edges, gold),
@@ -43,6 +46,8 @@ def test_edge_scores_match_their_definitions():
                 "ancestor_recall": len(claimed & entailed) / len(entailed),
                 "axioms": len(edges),
                 "wrong_axioms": len(edges - entailed),
+                "filler": len(filler),
+                "share_right": len(edges & entailed - filler) / len(edges - filler),
             }
         )
 

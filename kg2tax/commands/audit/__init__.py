@@ -68,30 +68,8 @@ def audit(
         ontology: The ontology to audit, beside any axioms in the source.
         hierarchy_predicate: Read the hierarchy with this predicate too, child first.
         decisions: A file that waives findings, and accepts or rejects axioms.
-        predicates: Whose objects are the tags. By default rdf:type. A path such as a/b works too.
-        tags: Whether a tag is one of those values, a property that the subject has, or a pair.
-        min_support: Leave out tags with fewer subjects. By default 1, or 2 for pairs.
-        language: The language of labels and of literal tags. By default the commonest.
-        split: Split literal tags at this separator.
-        subject_class: Read only the subjects with this rdf:type.
-        subject_query: Read only the subjects that the SELECT in this file gets from the endpoint.
-        sample: Draw at most this many subjects of each tag from an endpoint, and estimate counts.
-        tags_under: With `sample`, take only this class and its subclasses as tags.
-        asserted: Vouch that no reasoner, and no earlier result, has added to the types.
-        graphs: Read only these named graphs. By default all your data is read.
-        skip_invalid: Skip and count bad statements in files.
-        contexts: The local file for the URL of each remote JSON-LD context.
-        scheduler: Read N-Triples or N-Quads shards on Dask: "local", or a scheduler's address.
-        user: The name to log in to an endpoint with.
-        password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
-        token: A bearer token. By default KG2TAX_TOKEN.
-        timeout: The longest wait for one answer, in seconds. By default 300.
-        ca_file: A certificate authority to trust for TLS.
-        client_cert: A PEM certificate to log in with, which may hold its key too.
-        client_key: The key of that certificate, in a file of its own.
-        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
-        update_endpoint: Where updates go, if not the store's usual place.
-        progress: Called with the name of a step, the work done and the total, if that is known.
+
+    The other keywords mean what they do for `induce`.
     """
     options = options_in(locals(), TagOptions)
     inputs = open_inputs(

@@ -12,7 +12,7 @@ from kg2tax.model import TOP, ScoredEdges, Term
 from kg2tax.ontology.audit import Flag, proposed_parents
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.terms import text_of
-from kg2tax.taxonomy.habits import BORNE_OUT
+from kg2tax.scoring.regime import BORNE_OUT
 
 
 @dataclass(frozen=True)

@@ -45,22 +45,10 @@ def inspect(
 
     Args:
         source: An endpoint's URL, RDF files, or a graph in memory.
-        language: The language of labels and of literal tags. By default the commonest.
         sample: On an endpoint too large to count, try the usual predicates of tags alone, and draw
             at most this many subjects of each tag.
-        graphs: Read only these named graphs. By default all your data is read.
-        skip_invalid: Skip and count bad statements in files.
-        contexts: The local file for the URL of each remote JSON-LD context.
-        user: The name to log in to an endpoint with.
-        password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
-        token: A bearer token. By default KG2TAX_TOKEN.
-        timeout: The longest wait for one answer, in seconds. By default 300.
-        ca_file: A certificate authority to trust for TLS.
-        client_cert: A PEM certificate to log in with, which may hold its key too.
-        client_key: The key of that certificate, in a file of its own.
-        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
-        update_endpoint: Where updates go, if not the store's usual place.
-        progress: Called with the name of a step, the work done and the total, if that is known.
+
+    The other keywords mean what they do for `induce`.
     """
     options, items = options_in(locals(), SourceOptions), as_list(source)
     language, opened = checked_language(language), open_source(items, options)

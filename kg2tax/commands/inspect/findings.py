@@ -11,11 +11,11 @@ from kg2tax.model import TagSets
 from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, links_of
 from kg2tax.rdf.terms import is_iri, is_literal, text_of
 from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF, TYPE, is_reserved
+from kg2tax.scoring.regime import regime_of
 from kg2tax.sources.labels import label_languages, label_statements
 from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.sources.tagging import Tagging
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
-from kg2tax.taxonomy.habits import habits_of
 
 _CONCEPTS_CHECKED = 200
 
@@ -80,5 +80,5 @@ def describe_tags(source: Source, tagging: Tagging, language: str | None) -> Tag
 
 def _ancestors_stated(tag_sets: TagSets) -> bool | None:
     with suppress(LimitError):
-        return habits_of(tag_sets, Cooccurrence(tag_sets).main_overlaps()).ancestors_stated >= 0.5
+        return regime_of(tag_sets, Cooccurrence(tag_sets).main_overlaps()).ancestors_stated >= 0.5
     return None

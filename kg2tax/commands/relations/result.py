@@ -4,10 +4,6 @@ from typing import Any
 
 import polars as pl
 
-from kg2tax.commands.relations.deciding import decided_clusters, named_clusters, unmatched
-from kg2tax.commands.relations.gold import Gold, scored
-from kg2tax.commands.relations.pairs import EXAMPLES, Pairs, in_words, members_of, spread
-from kg2tax.commands.relations.reviewing import relations_to_review
 from kg2tax.commands.results import Origin, RdfResult
 from kg2tax.decisions import Decisions, unmatched_warnings
 from kg2tax.discovery.discover import RelationClusters
@@ -16,6 +12,10 @@ from kg2tax.discovery.space import UNASSIGNED
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.files import write_page, write_table
 from kg2tax.export.relations import SubProperty, relations_document
+from kg2tax.pipeline.relations.deciding import decided_clusters, named_clusters, unmatched
+from kg2tax.pipeline.relations.gold import Gold, scored
+from kg2tax.pipeline.relations.pairs import EXAMPLES, Pairs, in_words, members_of, spread
+from kg2tax.pipeline.relations.reviewing import relations_to_review
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import text_of
 from kg2tax.sources.options import PathName

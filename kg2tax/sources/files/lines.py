@@ -130,12 +130,6 @@ def check_lines(chunk: bytes, *, skip_invalid: bool = True) -> Block:
     return replace(parsed, quads=pl.concat([plain, parsed.quads]))
 
 
-def is_canonical(terms: pl.Series) -> pl.Series:
-    """Which terms are sure to be valid, and spelt as pyoxigraph would."""
-    is_plain = terms.str.contains(f"^(?:{_NODE}|{_LITERAL})$")
-    return is_plain & ~terms.str.contains_any(_NEEDLESS_DATATYPES)
-
-
 def _findings() -> list[pl.Expr]:
     """Of the distinct values of each third: those that are not canonical, and the hints."""
     terms = {column: pl.col(column).explode() for column in _CANONICAL}

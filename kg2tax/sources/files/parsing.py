@@ -125,10 +125,8 @@ def _line_of(flaw: Flaw, document: Document) -> int | None:
     return None
 
 
-def _block(chunk: Block | bytes, scan: Scan, scope: str, syntax: Syntax) -> tuple[Block, Census]:
-    block = (
-        chunk if isinstance(chunk, Block) else check_lines(chunk, skip_invalid=scan.skip_invalid)
-    )
+def _block(chunk: bytes, scan: Scan, scope: str, syntax: Syntax) -> tuple[Block, Census]:
+    block = check_lines(chunk, skip_invalid=scan.skip_invalid)
     if syntax is Syntax.N3:
         # What stands in a formula is quoted, not stated.
         block = replace(block, quads=block.quads.filter(g=""))
@@ -143,9 +141,7 @@ def _enter(document: Document, start: int) -> int:
     return start + len(next(line_chunks(document.stream, document.name, 0), b""))
 
 
-def _chunks(
-    document: Document, contexts: Contexts, limit: int | None = None
-) -> Iterator[Block | bytes]:
+def _chunks(document: Document, contexts: Contexts, limit: int | None = None) -> Iterator[bytes]:
     """Runs of N-Quads lines that are not validated yet, or blocks that are."""
     check = triple_term_guard(document.name)
     for chunk in _in_syntax(document, contexts, limit):
@@ -154,9 +150,7 @@ def _chunks(
         yield chunk
 
 
-def _in_syntax(
-    document: Document, contexts: Contexts, limit: int | None
-) -> Iterator[Block | bytes]:
+def _in_syntax(document: Document, contexts: Contexts, limit: int | None) -> Iterator[bytes]:
     if document.syntax is Syntax.LINES:
         yield from line_chunks(document.stream, document.name, limit)
     elif document.syntax is Syntax.XML:

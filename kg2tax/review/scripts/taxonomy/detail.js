@@ -51,7 +51,7 @@ import { questions } from "./queue.js";
 
 const MOST_LINKS = 12;
 const SELF_EVIDENT = ["written", "implied", "too_weak"];
-const twins = new Map(data.unordered.flatMap((group) => group.map((id) => [id, group])));
+const tied = new Map(data.unordered.flatMap((group) => group.map((id) => [id, group])));
 
 export const reveal = (id) => (goTo({ view: "tree", class: classes.iri[id] }), focusList());
 const classLink = (id) =>
@@ -78,17 +78,17 @@ function evidenceOf(item, isChosen) {
     .filter(([, column]) => column[row])
     .map(
       ([kind, column]) =>
-        `${kind} ${column[row] > 0 ? "+" : "−"}${(Math.abs(column[row]) / 10).toFixed(1)}`,
+        `${kind} ${column[row] > 0 ? "+" : "−"}${(Math.abs(column[row]) / 100).toFixed(2)}`,
     );
   const shared = isChosen
     ? `${number(support)} of its ${counted(size, "subject")} (${percent(shareOf(item))}) in ${nameOf(parent)}, which has ${number(classes.subjects[parent])}. `
     : `${number(support)} shared (${percent(shareOf(item))}). `;
-  const hint = { title: "What each kind of evidence adds to the log odds" };
+  const hint = { title: "The parts that add up to the log odds" };
   return quiet(
     shareOf(item) >= 0 && shared,
     // For most runners-up the badge says it all.
     (isChosen || !SELF_EVIDENT.includes(outcomeOf(row))) && reasonOf(row),
-    weights.length > 0 && element("span", hint, ` Evidence: ${weights.join(", ")}.`),
+    weights.length > 0 && element("span", hint, ` Log odds: ${weights.join(", ")}.`),
   );
 }
 
@@ -164,7 +164,7 @@ export const pickFor = (item, then = () => {}) =>
 export function classDetail(item) {
   const id = item.child;
   const above = id < data.inTree ? pathTo(id).slice(0, -1) : [];
-  const [options, others] = [optionsFor(id), (twins.get(id) ?? []).filter((twin) => twin !== id)];
+  const [options, others] = [optionsFor(id), (tied.get(id) ?? []).filter((other) => other !== id)];
   const withBelow =
     totals[id] > classes.members[id] ? `, and ${number(totals[id])} with the clusters below` : "";
   const cluster =

@@ -1,0 +1,141 @@
+"""Invents parent classes, for classes that belong together under no class of the graph.
+
+`endings` gathers the siblings whose names end alike. Where the subjects' properties were read,
+`likeness` then compares what is left at the top, `nesting` turns that into a tree of few levels,
+and `labels` names each group so that the name is true of every member.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kg2tax.dag import ancestors, taxonomy_of, transitive_reduction
+from kg2tax.grouping.endings import gather_endings
+from kg2tax.grouping.labels import label_groups
+from kg2tax.grouping.likeness import distances, nearest, profiles, strengths
+from kg2tax.grouping.nesting import nest
+from kg2tax.model import TOP, Basis, Counts, Ints, PropertyUse, Taxonomy
+from kg2tax.scoring.language.embedding import Embedding
+from kg2tax.scoring.language.english import English
+from kg2tax.scoring.language.senses import Senses
+from kg2tax.scoring.language.words import phrases_of
+from kg2tax.scoring.observations import Observations
+from kg2tax.scoring.regime import NEARLY_ALL, WELL_ATTESTED
+from kg2tax.tag_sets import incidence
+
+__all__ = ["with_groups"]
+
+# The tree is built from the well attested classes, within these bounds on their number.
+# Smaller classes show too few of their properties, so they only join the groups afterwards.
+_FEWEST_ANCHORS, _MOST_ANCHORS = 30, 1000
+
+
+def with_groups(
+    observed: Observations, taxonomy: Taxonomy, link_names: Sequence[str], english: English | None
+) -> tuple[Taxonomy, tuple[str, ...]]:
+    """The taxonomy with new classes after its own, and their labels.
+
+    A tag that has a known parent stays where it is.
+    """
+    english = english if english and english.understands(observed.classes.names) else None
+    names, size = list(observed.classes.names[: taxonomy.size]), taxonomy.size
+    counts = np.pad(observed.tag_sets.counts, (0, size - len(observed.tag_sets.tags)))
+    movable = counts > 0
+    placed = np.append(observed.known[:, 0], observed.accepted[:, 0])
+    movable[placed[placed < size]] = False
+    # A class above everything is no company for the others, which count as top classes.
+    is_root = counts >= NEARLY_ALL * observed.tag_sets.subject_count
+    if english:
+        is_root |= Senses(phrases_of(names), english).is_everything
+    movable &= ~is_root
+    above = taxonomy.strongest_parent.copy()
+    above[is_root[above]] = TOP
+
+    parent = np.full(size, TOP, dtype=np.int64)
+    if english:
+        parent, labels = gather_endings(names, above, movable)
+        names += labels
+    by_name = len(parent)
+    if observed.properties and observed.properties.links:
+        below = _below(taxonomy, parent)[:, : len(observed.tag_sets.tags)]
+        at_top = np.append(movable & (above == TOP), _at_top(parent, above)) & (parent == TOP)
+        subjects = np.asarray(below @ observed.tag_sets.counts)
+        use = PropertyUse(observed.properties.links, below @ observed.properties.subjects)
+        parent = _by_likeness(
+            parent, np.flatnonzero(at_top), subjects, use, names, link_names, english
+        )
+        names += label_groups(parent, names, subjects, english)
+    return _joined(taxonomy, parent, by_name), tuple(names[size:])
+
+
+def _edges(parent: Ints) -> tuple[Ints, Ints]:
+    child = np.flatnonzero(parent != TOP)
+    return child, parent[child]
+
+
+def _below(taxonomy: Taxonomy, parent: Ints) -> Counts:
+    """Ones from each class to itself and to those below it."""
+    each = np.arange(len(parent))
+    ends = map(np.append, (taxonomy.child, taxonomy.parent), _edges(parent))
+    return (ancestors(len(parent), *ends) + incidence(each, each, (len(each),) * 2)).T.tocsr()
+
+
+def _at_top(parent: Ints, above: Ints) -> Ints:
+    """Per group, whether its members are top classes."""
+    members = ancestors(len(parent), *_edges(parent))[: len(above), len(above) :]
+    return np.asarray((above != TOP) @ members == 0)
+
+
+def _by_likeness(
+    parent: Ints,
+    loose: Ints,
+    subjects: Ints,
+    use: PropertyUse,
+    names: Sequence[str],
+    link_names: Sequence[str],
+    english: English | None,
+) -> Ints:
+    """With groups of the `loose` classes added. One that resembles no other stays where it is."""
+    loose = loose[np.diff(use.subjects.indptr)[loose] > 0]
+    loose = loose[np.argsort(-subjects[loose], kind="stable")]
+    count = int(np.clip((subjects[loose] >= WELL_ATTESTED).sum(), _FEWEST_ANCHORS, _MOST_ANCHORS))
+    anchors, rest = np.split(loose, [count])
+    if len(anchors) < 3:
+        return parent
+    profile = profiles(subjects[loose], PropertyUse(use.links, use.subjects[loose]), link_names)
+    meanings = []
+    if english:
+        phrases = phrases_of([names[number] for number in anchors])
+        meanings = [Embedding(phrases, english).as_child, Senses(phrases, english).profiles()]
+    tree = nest(
+        distances(profile[:count], meanings), strengths(subjects[anchors], use.subjects[anchors])
+    )
+    renumbered = np.where(tree == TOP, TOP, tree - len(anchors) + len(parent))
+    parent = np.append(parent, renumbered[len(anchors) :])
+    parent[anchors] = renumbered[: len(anchors)]
+    anchor, alike = nearest(profile[count:], profile[:count])
+    parent[rest[alike]] = parent[anchors[anchor[alike]]]
+    return parent
+
+
+def _joined(taxonomy: Taxonomy, parent: Ints, by_name: int) -> Taxonomy:
+    """A group goes under each class that is a parent of all its members."""
+    old, size = taxonomy.size, len(parent)
+    child, group = _edges(parent)
+    members = ancestors(size, child, group)[:old, old:].T.tocsr()
+    tally = (members @ incidence(taxonomy.child, taxonomy.parent, (old, old))).tocoo()
+    common = tally.data == np.diff(members.indptr)[tally.row]
+    child, group = np.append(child, tally.row[common] + old), np.append(group, tally.col[common])
+    basis = np.where(np.maximum(child, group) < by_name, Basis.NAMES, Basis.PROPERTIES)
+    columns = [
+        np.append(new, given)
+        for new, given in (
+            (child, taxonomy.child),
+            (group, taxonomy.parent),
+            (np.zeros_like(child), taxonomy.support),
+            (basis, taxonomy.basis),
+        )
+    ]
+    kept = transitive_reduction(size, columns[0], columns[1])
+    child, group, support, basis = (column[kept] for column in columns)
+    return taxonomy_of(size, child, group, support, basis, unordered=taxonomy.unordered)

@@ -1,0 +1,1 @@
+"""The stages of `relations`, around the clustering in `discovery`."""

@@ -1,0 +1,1 @@
+"""Gives each candidate axiom a probability. `score` tells the whole story on one page."""

@@ -1,0 +1,121 @@
+"""What is added to the networks' log odds, in order. The benchmark shows what each is worth.
+
+Each goes by the name of its function, and by that of the part which it adds to an explanation.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from kg2tax.dag import ancestors, has_pairs
+from kg2tax.model import Basis, Floats, Ints, Mask
+from kg2tax.scoring.candidates import Candidates
+from kg2tax.scoring.graph import Graph
+from kg2tax.scoring.network import probability_of
+from kg2tax.scoring.pairs import best_first
+from kg2tax.scoring.regime import BORNE_OUT
+from kg2tax.segments import run_starts
+
+Adjustment: TypeAlias = Callable[[Candidates, Graph], Candidates]
+# The standard deviation, in log odds, by which the networks are off on one graph or one parent.
+_USUAL_DRIFT = 0.5
+# Logarithms of a subject's leaf tags: up to the first it has one topic, and from the second many.
+_FEW_LEAVES, _MANY_LEAVES = 1.0, 1.4
+
+
+def many_topics(found: Candidates) -> Floats:
+    """From 0 to 1: how far the subjects have several unrelated topics each."""
+    return np.interp(found.features["leaf tags"], [_FEW_LEAVES, _MANY_LEAVES], [0, 1])
+
+
+def likelihood_choice(found: Candidates, graph: Graph) -> Candidates:
+    """The likelihood model tells the direct parent better than a network, where it is sure.
+
+    It also makes the guess for a tag without a name. This changes no probability.
+    """
+    weight = np.where(graph.best_belief[found.child] < 0.5, 0.2, 0.75)
+    weight = np.where(found.stated, weight, (1 - found.features["named"]) / 2)
+    return replace(found, direct=found.direct + weight * (found.features["guessed"] - found.direct))
+
+
+def uncontested(found: Candidates, graph: Graph) -> Candidates:
+    """Where subjects have one topic, a choice without alternatives is safer than in training."""
+    features = found.features
+    is_alone = found.stated & (features["guessed above"] > features["an alternative"])
+    adjusted = found.plus("uncontested", 1.4 * is_alone * (1 - many_topics(found)))
+    return replace(adjusted, direct=found.direct)
+
+
+def ontology_test(found: Candidates, graph: Graph) -> Candidates:
+    """The ontology's leaves were scored without their own axioms, so they test the networks."""
+    known = graph.observed.known
+    if not len(known):
+        return found
+    true = has_pairs(ancestors(graph.size, *known.T), found.child, found.parent)
+    is_case = np.isin(found.child, np.setdiff1d(known[:, 0], known[:, 1]))
+    order = best_first(found.child, found.direct)
+    first = order[run_starts(found.child[order])]
+    cases, network = first[is_case[first]], found.stated.astype(np.int64)
+    # A known leaf belongs somewhere in the ontology, which a new class need not.
+    drift = _drifts(found.log_odds[cases], true[cases], network[cases], 2).clip(max=_USUAL_DRIFT)
+    found = found.plus(Basis.ONTOLOGY.part, drift[network])
+    # The placing network learns which classes take children, and the stated one needs this for it.
+    is_case &= found.stated
+    drift = _drifts(found.log_odds[is_case], true[is_case], found.parent[is_case], graph.size)
+    return found.plus(Basis.ONTOLOGY.part, drift[found.parent] * found.stated)
+
+
+def passed_over(found: Candidates, graph: Graph) -> Candidates:
+    """Whoever placed a class has passed over its other parents, unless its subjects show one.
+
+    A root under which most classes stand directly places none of them.
+    """
+    child, parent = graph.observed.known.T
+    if not len(child):
+        return found
+    placed = child[2 * np.bincount(parent)[parent] <= len(np.unique(child))]
+    entailed = has_pairs(ancestors(graph.size, child, parent), found.child, found.parent)
+    is_shown = found.features["confidence"] >= BORNE_OUT
+    return found.plus("passed_over", -2.5 * (np.isin(found.child, placed) & ~entailed & ~is_shown))
+
+
+def decisions_on_parent(found: Candidates, graph: Graph) -> Candidates:
+    """A decision reaches the other candidates for its parent.
+
+    Reviewers pick the doubtful cases, and often record only the wrong ones. So a rejection lowers
+    only those that were no likelier. The placing network has weighed what is accepted for its own.
+    """
+    observed, size = graph.observed, graph.size
+    for edges, accept in ((observed.accepted, True), (observed.rejected, False)):
+        if (decided := np.isin(found.keys(size), edges[:, 0] * size + edges[:, 1])).any():
+            log_odds, parent = found.log_odds[decided], found.parent[decided]
+            drift = _drifts(log_odds, np.full(len(parent), accept), parent, size)
+            likeliest = np.full(size, -np.inf)
+            np.maximum.at(likeliest, parent, log_odds)
+            reached = found.stated if accept else found.log_odds <= likeliest[found.parent]
+            found = found.plus(Basis.DECISION.part, drift[found.parent] * (reached & ~decided))
+    return found
+
+
+ADJUSTMENTS: tuple[Adjustment, ...] = (
+    likelihood_choice,
+    uncontested,
+    ontology_test,
+    decisions_on_parent,
+    passed_over,
+)
+# The parts that they add beside those of a `Basis`.
+ADDED_PARTS = ("uncontested", "passed_over")
+
+
+def _drifts(log_odds: Floats, true: Mask, group: Ints, groups: int) -> Floats:
+    """For each group of cases, the MAP shift of their log odds, by Newton's method."""
+    drift = np.zeros(groups)
+    for _ in range(12):
+        expected = probability_of(log_odds + drift[group])
+        slope = np.bincount(group, true - expected, groups) - drift / _USUAL_DRIFT**2
+        curvature = np.bincount(group, expected * (1 - expected), groups) + _USUAL_DRIFT**-2
+        drift += np.clip(slope / curvature, -1, 1)
+    return drift

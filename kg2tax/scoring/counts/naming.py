@@ -1,0 +1,135 @@
+"""What names say about which of two tags is the more general."""
+
+import string
+from collections.abc import Hashable, Sequence
+from functools import cache, cached_property
+from itertools import chain, count
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.model import Floats, Ints, Mask
+from kg2tax.scoring.descent import accelerated_descent
+from kg2tax.scoring.language.words import extends, words_of
+from kg2tax.scoring.network import probability_of
+from kg2tax.segments import place_in_run, scrambled, spans
+
+# The log odds that a name which extends another names something narrower.
+EXTENSION_ODDS = 3.0
+_MOST_EXAMPLES = 4000
+_FEWEST_EXAMPLES = 20
+_ENDINGS = range(1, 7)
+_LENGTH_STEPS = 7
+_RIDGE = 0.3
+_STEPS = 60
+
+
+class Names:
+    """The names of the tags, split into words on first use: most are never needed."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._words = cache(lambda tag: words_of(names[tag]))
+
+    def extends(self, narrow: Ints, broad: Ints) -> Mask:
+        """Whether each first name extends the second."""
+        if not len(narrow):
+            return np.zeros(0, dtype=np.bool_)
+        found: Mask = self._spelling[broad] & ~self._spelling[narrow] == 0
+        found &= self._spelling[broad] != 0
+        # Many names differ only in their numbers, and are compared once for all.
+        size, first_alike = len(self._names), self._first_alike
+        keys, place = np.unique(
+            first_alike[narrow[found]] * size + first_alike[broad[found]], return_inverse=True
+        )
+        pairs = (divmod(key, size) for key in keys.tolist())
+        found[found] = np.array(
+            [extends(*map(self._words, pair)) for pair in pairs], dtype=np.bool_
+        )[place]
+        return found
+
+    def extension(self, child: Ints, parent: Ints) -> Floats:
+        """1 where the child's name extends the parent's, -1 for the reverse, otherwise 0."""
+        return self.extends(child, parent).astype(np.float64) - self.extends(parent, child)
+
+    def breadth(self, tags: Ints, child: Ints, parent: Ints) -> Floats:
+        """Scores for `tags` whose differences are the log odds of being the more general.
+
+        They come from a logistic model of words and endings, which learns from the given edges.
+        A third of those are held back to scale it, so names that tell nothing score about 0.
+        """
+        if len(child) < _FEWEST_EXAMPLES or not len(tags):
+            return np.zeros(len(tags))
+        # Parents take turns, or the few with the most children would fill the sample.
+        order = np.lexsort((scrambled(len(child)), parent))
+        sample = order[np.argsort(place_in_run(parent[order]), kind="stable")[:_MOST_EXAMPLES]]
+        child, parent = child[sample], parent[sample]
+        needed, row = np.unique(np.concatenate([tags, child, parent]), return_inverse=True)
+        features = self._features(needed)
+        of_tags, of_child, of_parent = np.split(row, [len(tags), len(tags) + len(child)])
+        contrasts = features[of_parent] - features[of_child]
+        # Split by parent, or the model would pass the test by remembering the parents' names.
+        held = scrambled(len(needed))[of_parent] % 3 == 0
+        margins = np.asarray(contrasts[held] @ _fit(contrasts[~held]))
+        trust = _fit(csr_array(margins[:, np.newaxis]))[0]
+        # Less its standard error, for which each parent counts as one example.
+        information = np.square(margins).sum() / 4 * len(set(of_parent[held])) / max(held.sum(), 1)
+        trust -= 1 / np.sqrt(information + _RIDGE)
+        return np.asarray(features[of_tags] @ (_fit(contrasts) * np.clip(trust, 0, 1)))
+
+    @cached_property
+    def _first_alike(self) -> Ints:
+        first: dict[str, int] = {}
+        stems = (name.rstrip(string.digits) for name in self._names)
+        return np.fromiter(map(first.setdefault, stems, count()), dtype=np.int64)
+
+    @cached_property
+    def _spelling(self) -> Ints:
+        """A bit for each letter of each name, which rules out most pairs without splitting them."""
+        firsts = np.flatnonzero(self._first_alike == np.arange(len(self._names)))
+        names = [self._names[tag].lower() for tag in firsts.tolist()]
+        text = "\n".join([*names, ""]).encode("utf-32-le", "surrogatepass")
+        letters = np.frombuffer(text, dtype="<u4")
+        alphabet = np.flatnonzero(np.bincount(letters))
+        bits = np.zeros(alphabet[-1] + 1, dtype=np.int64)
+        bits[alphabet] = [chr(code).isalpha() << code % 63 for code in alphabet.tolist()]
+        lengths = np.fromiter(map(len, names), dtype=np.int64, count=len(names)) + 1
+        spelling = np.zeros(len(self._names), dtype=np.int64)
+        spelling[firsts] = np.bitwise_or.reduceat(bits[letters], np.cumsum(lengths) - lengths)
+        return spelling[self._first_alike]
+
+    def _features(self, tags: Ints) -> "csr_array[np.float64]":
+        """The words, the last word's endings, steps up to its length, and the initial's case."""
+        words = list(map(self._words, tags.tolist()))
+        heads = [name[-1] if name else "" for name in words]
+        rows = np.arange(len(tags))
+        steps = np.minimum((np.array(list(map(len, heads))) + 1) // 2, _LENGTH_STEPS)
+        blocks = [
+            _one_hot(np.repeat(rows, list(map(len, words))), list(chain.from_iterable(words))),
+            _one_hot(np.repeat(rows, steps), spans(steps * 0, steps).tolist()),
+            _one_hot(rows, [self._names[tag][:1].islower() for tag in tags.tolist()]),
+            *(_one_hot(rows, [head[-length:] for head in heads]) for length in _ENDINGS),
+        ]
+        offsets = np.cumsum([0, *(columns.max(initial=0) + 1 for _, columns in blocks)])
+        row = np.concatenate([row for row, _ in blocks])
+        column = np.concatenate([block[1] + at for block, at in zip(blocks, offsets, strict=False)])
+        return csr_array((np.ones(len(row)), (row, column)), shape=(len(tags), offsets[-1]))
+
+
+def _one_hot(rows: Ints, values: Sequence[Hashable]) -> tuple[Ints, Ints]:
+    """The rows, and a column for each distinct value."""
+    column = dict(zip(dict.fromkeys(values), count()))
+    return rows, np.fromiter(map(column.__getitem__, values), dtype=np.int64, count=len(values))
+
+
+def _fit(contrasts: "csr_array[np.float64]") -> Floats:
+    """Ridge logistic regression in which every row is a positive example."""
+    transposed = contrasts.T.tocsr()
+    # A bound on the curvature gives each weight a safe step.
+    curvature = np.asarray(abs(transposed) @ abs(contrasts).sum(axis=1)) / 4 + _RIDGE
+
+    def scaled_gradient(weights: Floats) -> Floats:
+        error = probability_of(-np.asarray(contrasts @ weights))
+        return np.asarray((_RIDGE * weights - transposed @ error) / curvature)
+
+    return np.asarray(accelerated_descent(scaled_gradient, np.zeros(len(curvature)), _STEPS))

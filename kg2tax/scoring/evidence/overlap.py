@@ -1,0 +1,102 @@
+"""The sizes of two tags, and the subjects that they share.
+
+a is the child, b the parent, and N counts subjects. Of a sample, only those that were seen count.
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from kg2tax.model import TOP, Basis, Ints
+from kg2tax.scoring.evidence.kind import Evidence, NetworkName, Pool, capped_log
+from kg2tax.scoring.pairs import Features, at, behind
+
+
+class Overlap(Evidence):
+    NETWORKS = NetworkName.STATED, NetworkName.UNSTATED
+    FEATURES: ClassVar = {
+        "parent is a tag": "b has subjects. If not, the next five are 0",
+        "parent's subjects": "log N(b)",
+        "parent's size among the tags": "log N(b), less its mean over the tags",
+        "parent's share of all": "√(N(b) / N)",
+        "size ratio": "log(N(b) / N(a))",
+        "parent's partners": "the tags that b meets, over √N(b)",
+        "parent stands alone": "the share of b's subjects that have no other tag",
+        "child's subjects": "log N(a)",
+        "child has one subject": "N(a) = 1",
+        "they meet": "N(a,b) > 0",
+        "support": "log N(a,b)",
+        "confidence": "N(a,b) / N(a)",
+        "sure confidence": "N(a,b) / (N(a) + 2)",
+        "confidence behind the best": "how far the last falls short of a's best candidate",
+        "wholly inside": "log N(a), if b holds all of a",
+        "misses": "log(N(a) - N(a,b))",
+        "reverse confidence": "N(a,b) / (N(b) + 1)",
+        "lift": "the smoothed PMI of a and b",
+        "information within its parent": "N(a,b) · log(N(parent of b) / N(b))",
+        "tags inside parent": "how many tags b holds wholly, beyond chance",
+        "parent's generality": "how much of other tags b holds",
+        "child's generality": "the same for a",
+        "coextensive": "a and b have the same subjects",
+        "coextensive with child": "how many other tags have a's subjects",
+        "coextensive with parent": "how many other tags have b's subjects",
+        "rivals": "a's containers that the likelihood model passed over",
+        "no rival": "there is none",
+    }
+    basis = Basis.COUNTS
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__(pool)
+        graph, observed = self.graph, self.graph.observed
+        self._seen = graph.counts if observed.seen is None else graph.padded(observed.seen)
+        self._alone = graph.mean_over_subjects(np.diff(observed.tag_sets.sets.indptr) == 1)
+        self._holds, self._partners = graph.padded(graph.regime.holds), np.diff(graph.shared.indptr)
+        self._usual_size = np.log(observed.tag_sets.counts).mean()
+
+    def measure(self, child: Ints, parent: Ints) -> Features:
+        graph, child, parent = self.graph, self.pool.classes[child], self.pool.classes[parent]
+        counts, nesting, everyone = (
+            graph.counts,
+            graph.nesting,
+            graph.observed.tag_sets.subject_count,
+        )
+        low, high = np.maximum(counts[child], 1), np.maximum(counts[parent], 1)
+        estimated = at(graph.shared, child, parent)
+        confidence, seen = estimated / low, self._seen[child]
+        shared, used = confidence * seen, counts[parent] > 0
+        sure = shared / (seen + 2)
+        above = graph.first_guess[parent]
+        around = np.where(above == TOP, everyone, counts[above])
+        of_parent = {
+            "parent is a tag": 1.0,
+            "parent's subjects": np.minimum(np.log(high), 7),
+            "parent's size among the tags": np.clip(np.log(high) - self._usual_size, -4, 6),
+            "parent's share of all": np.sqrt(high / everyone),
+            "size ratio": np.clip(np.log(high / low), -5, 7),
+            "parent's partners": capped_log(self._partners[parent] / np.sqrt(high), 3),
+        }
+        information = shared * np.maximum(np.log(around / high), 0)
+        return {
+            **{name: values * used for name, values in of_parent.items()},
+            "parent stands alone": self._alone[parent],
+            "child's subjects": capped_log(seen, 6),
+            "child has one subject": seen == 1,
+            "they meet": shared > 0,
+            "support": capped_log(shared, 5),
+            "confidence": confidence,
+            "sure confidence": sure,
+            "confidence behind the best": behind(child, sure),
+            "wholly inside": (confidence == 1) * capped_log(seen, 4),
+            "misses": capped_log(seen - shared, 4),
+            "reverse confidence": estimated / (high + 1),
+            "lift": np.clip(np.log((shared + 0.5) / (seen * high / everyone + 0.5)), -3, 5),
+            "information within its parent": capped_log(information, 4),
+            "tags inside parent": capped_log(self._holds[parent], 3),
+            "parent's generality": capped_log(nesting.generality[parent], 5),
+            "child's generality": capped_log(nesting.generality[child], 5),
+            "coextensive": graph.extension[child] == graph.extension[parent],
+            "coextensive with child": capped_log(graph.coextensive[child] - 1, 2.5),
+            "coextensive with parent": capped_log(graph.coextensive[parent] - 1, 2.5),
+            "rivals": capped_log(nesting.rivals[child], 4),
+            "no rival": nesting.rivals[child] == 0,
+        }

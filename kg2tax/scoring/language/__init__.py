@@ -1,0 +1,1 @@
+"""Names as words, and what English words mean."""

@@ -1,0 +1,137 @@
+"""Splits the name of a class or property into words, and finds the noun that heads it."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+# An acronym, or a letter and those after it that are not Latin capitals.
+_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[^\W\d_][^\W\d_A-ZÀ-Þ]*")
+_REMARK = re.compile(r"[(\[].*?[)\]]")
+_NUMBER = re.compile(r"\d(?<![^\W_]\d)\d{0,3}(?![^\W_])")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# What follows one of these only qualifies the noun before it.
+_PREPOSITIONS = frozenset(
+    {"of", "in", "by", "for", "with", "from", "to", "on", "at", "about", "between", "without"}
+    | {"under", "within", "as", "that", "which", "de", "du", "des", "del", "di", "da", "do", "en"}
+    | {"pour", "para", "von", "van", "der", "fur", "mit", "voor"}
+)
+_CONJUNCTION = re.compile(r"[,;/&:]|(?<![a-z])(?:and|or)(?![a-z])|(?<=[a-z])(?:And|Or)(?=[A-Z])")
+# Letters and digits in turn, as in a hash.
+_IDENTIFIER = re.compile(r"\d[a-zA-Z]+\d+[a-zA-Z]+\d|^[a-zA-Z]{0,2}[_:-]?\d{2,}$")
+# As many names as this with the same words differ only in their numbers.
+_NUMBERED = 5
+_MOST_WORDS = 12
+# A shorter ending is too often an accident, as "ant" is in "plant".
+_SHORTEST_ENDING, _LONGEST_ENDING = 4, 24
+# A former capital is no capital, and a non-profit no profit.
+_DENIALS = frozenset(
+    {"non", "not", "no", "un", "anti", "former", "ex", "fictional", "pseudo", "quasi", "semi"}
+    | {"false", "fake", "toy", "proposed", "vice", "deputy", "sub", "pre", "post", "counter"}
+)
+_NOT_PLURAL = ("ss", "us", "is", "ics", "ies", "news")
+_PLURAL_ENDINGS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"))
+
+
+class Phrase(NamedTuple):
+    """A name in singular, unaccented, lower-case words, without any remark in brackets."""
+
+    words: tuple[str, ...]
+    core: tuple[str, ...]  # the words before the first preposition; the last is the head noun
+    alternatives: tuple[tuple[str, ...], ...]  # the parts of a list such as "loan or credit"
+
+    @property
+    def is_denial(self) -> bool:
+        """Whether a word says that this is no instance of its head noun."""
+        return not _DENIALS.isdisjoint(self.core[:-1])
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """The runs of letters in a name, in lower case. Digits are dropped: they are identifiers.
+
+    >>> words_of("HVACZone_sensor0042")
+    ('hvac', 'zone', 'sensor')
+    """
+    return tuple(map(str.lower, _WORD.findall(name)))
+
+
+def plain_words(name: str) -> tuple[str, ...]:
+    """The words without their accents."""
+    if not name.isascii():
+        name = _ACCENTS.sub("", unicodedata.normalize("NFKD", name))
+    return words_of(name)
+
+
+@lru_cache(1 << 16)
+def singular(word: str) -> str:
+    """By the regular English endings alone. Two names only have to come out alike.
+
+    >>> [singular(word) for word in ("cities", "boxes", "cats", "physics", "movie", "movies")]
+    ['city', 'box', 'cat', 'physics', 'movy', 'movy']
+    """
+    if len(word) < 4 or word[-1] not in "se":
+        return word
+    for plural, ending in (*_PLURAL_ENDINGS, ("ie", "y")):
+        if word.endswith(plural):
+            return word.removesuffix(plural) + ending
+    return word if word.endswith(_NOT_PLURAL) else word.removesuffix("s")
+
+
+def phrase_of(name: str) -> Phrase:
+    """
+    >>> phrase_of("Rural districts of Perú (historical)").core
+    ('rural', 'district')
+    """
+    numbers = _NUMBER.findall(name)
+    name = _REMARK.sub(" ", name).strip(" _") or name
+    words = tuple(map(singular, plain_words(name)[:_MOST_WORDS]))
+    if words:
+        # They go first, so that "Level 2" narrows "Level", and no other name extends it.
+        words = (*numbers[:2], *words)
+    end = len(words)
+    if not _PREPOSITIONS.isdisjoint(words[1:]):
+        end = next(at for at, word in enumerate(words) if at and word in _PREPOSITIONS)
+    parts = _CONJUNCTION.split(name)
+    listed = (tuple(map(singular, plain_words(part))) for part in parts) if parts[1:] else ()
+    return Phrase(words, words[:end], tuple(filter(None, listed)))
+
+
+def glued_endings(word: str) -> list[str]:
+    """What could be the last part of a compound.
+
+    >>> glued_endings("gamepad")
+    ['epad', 'mepad']
+    """
+    return [word[-size:] for size in range(_SHORTEST_ENDING, min(len(word) - 1, _LONGEST_ENDING))]
+
+
+def extends(narrow: tuple[str, ...], broad: tuple[str, ...]) -> bool:
+    """Whether the first name has all the words of the second and more, or ends in its one word."""
+    if len(broad) == 1 and narrow and broad[0] in glued_endings(narrow[-1]):
+        return True
+    return len(narrow) > len(broad) > 0 and set(broad).issubset(narrow)
+
+
+def ending_as_spelt(name: str, count: int) -> str:
+    """The last words of a name's core, as a label.
+
+    >>> ending_as_spelt("Zone_Air_TemperatureSensor", 2), ending_as_spelt("Rooftop HVAC units", 2)
+    ('Temperature sensor', 'HVAC units')
+    """
+    phrase = phrase_of(name)
+    words = _WORD.findall(_REMARK.sub(" ", name))[:_MOST_WORDS] or _WORD.findall(name)
+    core = words[: len(words) - len(phrase.words) + len(phrase.core)]
+    label = " ".join(word if word[1:2].isupper() else word.lower() for word in core[-count:])
+    return label[:1].upper() + label[1:]
+
+
+def phrases_of(names: Sequence[str]) -> list[Phrase]:
+    """A name that is only an identifier, such as Q5 or GO_0008150, has no words."""
+    nameless = Phrase((), (), ())
+    phrases = [nameless if _IDENTIFIER.search(name) else phrase_of(name) for name in names]
+    numbered = Counter(
+        phrase.words for name, phrase in zip(names, phrases, strict=True) if name[-1:].isdigit()
+    )
+    return [nameless if numbered[phrase.words] >= _NUMBERED else phrase for phrase in phrases]

@@ -1,0 +1,114 @@
+"""Sparse matrices that hold a number for pairs of classes."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kg2tax.model import Floats, Ints
+from kg2tax.segments import distinct, inverse, place_in_run, row_of_entries, stable_order
+
+Sparse: TypeAlias = "csr_array[Any]"
+Edges: TypeAlias = tuple[Ints, Ints]
+# A column of numbers for each named measure of some pairs.
+Features: TypeAlias = dict[str, Any]
+
+_PAIRS_AT_ONCE = 512
+# Each part also costs time for every class, so their number is bounded.
+_PART, _MOST_PARTS = 20_000, 40
+# Values are ranked in steps of one over this.
+_STEPS = 2**16
+
+
+def weighted(child: Ints, parent: Ints, values: Any, size: int) -> Sparse:
+    return csr_array((np.broadcast_to(values, len(child)) * 1.0, (child, parent)), (size, size))
+
+
+def at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
+    """The entries at these places."""
+    if not len(rows) or not matrix.nnz:
+        return np.zeros(len(rows))
+    # scipy searches a row by bisection only once it knows the row to be in order.
+    matrix.sum_duplicates()
+    return np.asarray(matrix[rows, columns], dtype=np.float64)
+
+
+def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
+    """The product of each given row of the first with the given row of the second."""
+    if isinstance(first, csr_array):
+        return np.asarray(first[rows].multiply(second[columns]).sum(axis=1), dtype=np.float64)
+    products = np.zeros(len(rows))
+    for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        products[part] = np.einsum("ij,ij->i", first[rows[part]], second[columns[part]])
+    return products
+
+
+def best_first(rows: Ints, values: Floats) -> Ints:
+    """The order by row, then by falling value. Values that rounding alone parts keep theirs."""
+    steps = np.round((values.max(initial=0) - values) * _STEPS).astype(np.int64)
+    return stable_order(rows * (steps.max(initial=0) + 1) + steps)
+
+
+def ranks(rows: Ints, values: Floats) -> Ints:
+    """How many values of the same row come before each."""
+    order = best_first(rows, values)
+    return place_in_run(rows[order])[inverse(order)]
+
+
+def behind(rows: Ints, values: Floats) -> Floats:
+    """How far each value falls short of the highest in its row."""
+    highest = np.full(rows.max(initial=0) + 1, -np.inf)
+    np.maximum.at(highest, rows, values)
+    return highest[rows] - values
+
+
+def strongest(matrix: Sparse, count: int) -> Sparse:
+    """The highest positive entries of each row."""
+    matrix.sum_duplicates()
+    rows = row_of_entries(matrix)
+    kept = np.flatnonzero(matrix.data > 0)
+    if np.diff(matrix.indptr).max(initial=0) > count:
+        kept = kept[matrix.data[kept] >= _floors(matrix, count)[rows[kept]]]
+        kept = kept[ranks(rows[kept], matrix.data[kept]) < count]
+    indptr = np.searchsorted(kept, matrix.indptr)
+    return csr_array((matrix.data[kept], matrix.indices[kept], indptr), matrix.shape)
+
+
+def _floors(matrix: Sparse, count: int) -> Floats:
+    """A value that `count` entries of each row surpass: the least of the highest of its pieces."""
+    lengths, floors = np.diff(matrix.indptr), np.zeros(matrix.shape[0])
+    long = np.flatnonzero(lengths > 2 * count)
+    if len(long):
+        cuts = matrix.indptr[long, None] + lengths[long, None] // count * np.arange(count + 1)
+        highest = np.maximum.reduceat(np.append(matrix.data, 0), cuts.ravel())
+        floors[long] = highest.reshape(cuts.shape)[:, :-1].min(axis=1) - 2 / _STEPS
+    return floors
+
+
+def edges_of(matrix: Sparse) -> Edges:
+    return row_of_entries(matrix), matrix.indices.astype(np.int64)
+
+
+def every_pair(children: Ints, parents: Ints) -> Edges:
+    return np.repeat(children, len(parents)), np.tile(parents, len(children))
+
+
+def union(parts: Iterable[Edges], size: int) -> Edges:
+    """The distinct pairs of two different classes, sorted."""
+    keys = distinct(np.concatenate([child * size + parent for child, parent in parts]))
+    child, parent = np.divmod(keys, size)
+    return child[child != parent], parent[child != parent]
+
+
+def in_parts(child: Ints, parent: Ints) -> Iterator[Edges]:
+    """Sorted pairs in parts whose measures fit in memory. No part splits a child's pairs."""
+    step = max(_PART, len(child) // _MOST_PARTS)
+    cuts = np.unique(np.searchsorted(child, child[step::step]))
+    return zip(np.split(child, cuts), np.split(parent, cuts), strict=True)
+
+
+def logit(probability: Any) -> Floats:
+    bounded = np.clip(probability, 1e-3, 1 - 1e-3)
+    return np.asarray(np.log(bounded / (1 - bounded)))
