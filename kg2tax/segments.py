@@ -1,14 +1,16 @@
 """Array operations on runs: the rows of a sparse matrix, laid end to end."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kg2tax.model import Counts, Floats, Ints, Mask
+
+Key = TypeVar("Key", bound=Hashable)
 
 # Entries handled at once where a step needs several arrays per entry, so that those stay in cache.
 BLOCK = 1 << 15
@@ -39,19 +41,23 @@ def row_of_entries(matrix: "csr_array[Any]") -> Ints:
 
 def row_blocks(matrix: Counts, entries: int | None = None) -> Iterator[tuple[int, int]]:
     """Ranges of rows that hold about so many entries each, by default `BLOCK`."""
-    return _cut(matrix.indptr, entries or BLOCK)
+    return blocks_of_work(np.diff(matrix.indptr), entries or BLOCK)
 
 
-def blocks_of_work(work: Ints, step: int) -> Iterator[tuple[int, int]]:
+def entry_blocks(matrix: Counts, entries: int | None = None) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """The row, column and value of each entry, in `row_blocks`."""
+    for start, stop in row_blocks(matrix, entries):
+        block = matrix[start:stop]
+        yield row_of_entries(block) + start, block.indices.astype(np.int64), block.data
+
+
+def blocks_of_work(work: NDArray[np.integer], step: int) -> Iterator[tuple[int, int]]:
     """Ranges of items whose work adds up to about `step` each.
 
     >>> list(blocks_of_work(np.array([2, 2, 9, 1]), 4))
     [(0, 2), (2, 3), (3, 4)]
     """
-    return _cut(np.append(0, np.cumsum(work)), step)
-
-
-def _cut(totals: NDArray[np.integer], step: int) -> Iterator[tuple[int, int]]:
+    totals = np.append(0, np.cumsum(work))
     cuts = np.searchsorted(totals, np.arange(step, totals[-1], step))
     return pairwise(sorted({0, *cuts.tolist(), len(totals) - 1}))
 
@@ -101,18 +107,11 @@ def best_of_runs(keys: Ints, *scores: Floats | Ints) -> Ints:
     return places[run_starts(keys)]
 
 
-def stable_order(keys: Ints) -> Ints:
-    """A stable `argsort` of keys from 0. With its place in each key, a plain sort is far quicker.
-
-    >>> stable_order(np.array([5, 0, 5, 3])).tolist()
-    [1, 3, 0, 2]
-    """
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        return np.argsort(keys, kind="stable")
-    packed = keys.astype(np.int64, copy=False) << bits | np.arange(len(keys))
-    packed.sort()
-    return packed & ((1 << bits) - 1)
+def numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:
+    """The distinct keys as they first appear, and which of them each is."""
+    number: dict[Key, int] = {}
+    numbers = np.array([number.setdefault(key, len(number)) for key in keys], dtype=np.int64)
+    return list(number), numbers
 
 
 def inverse(order: Ints) -> Ints:

@@ -8,6 +8,7 @@ from scipy.sparse import block_diag, csr_array, hstack
 
 from kg2tax.model import Counts, Ints, Tag, TagSets
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, THING, TYPE
+from kg2tax.segments import numbered
 
 # Marks a row that describes no subject of the data, such as a class declaration.
 DROPPED = -1
@@ -64,13 +65,6 @@ def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets,
     weights = np.concatenate([part.weights for part in parts])
     merged, set_of = retagged(tags, rows, weights, min_support)
     return merged, np.split(set_of, np.cumsum([len(part.weights) for part in parts])[:-1])
-
-
-def numbered(tags: Sequence[Tag]) -> tuple[list[Tag], Ints]:
-    """The distinct tags, and which of them each is."""
-    column: dict[Tag, int] = {}
-    columns = np.array([column.setdefault(tag, len(column)) for tag in tags], dtype=np.int64)
-    return list(column), columns
 
 
 def retagged(

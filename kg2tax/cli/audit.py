@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +9,7 @@ import click
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, warn
-from kg2tax.cli.writing import check_outputs
+from kg2tax.cli.writing import Destinations
 from kg2tax.errors import UsageError
 
 _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
@@ -35,7 +34,7 @@ _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
 @shared.tagging
 @shared.reading
 @shared.as_json
-def audit(sources: tuple[str, ...], force: bool, as_json: bool, **options: Any) -> None:
+def audit(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Hold an ontology against the data.
 
     Exits with 1 if any finding is an error, and with 2 if it could not judge.
@@ -46,24 +45,16 @@ def audit(sources: tuple[str, ...], force: bool, as_json: bool, **options: Any) 
       kg2tax audit films.ttl --ontology ontology.owl --decisions decisions.txt --patch fix.ru
       kg2tax audit http://localhost:3030/films/sparql --table subjects.tsv
     """
-    paths: dict[str, Path | None] = {
-        name: options.pop(name) for name in ("report", "table", "patch")
-    }
-    if paths["patch"] and not options["decisions"]:
+    if options["patch"] and not options["decisions"]:
         raise UsageError("--patch writes the changes in --decisions, so it needs that file.")
-    check_outputs(force=force, **paths)
+    destinations = Destinations.taken_from(options)
     with session(options) as options:
+        destinations.check(sources, options)
         result = kg2tax.audit(sources, **options)
-        writers = {"report": result.report, "table": result.save_table, "patch": result.save_patch}
-        for option, path in paths.items():
-            if path:
-                writers[option](path, force=force)
+        destinations.write_others(result)
     warn(result.warnings)
-    if as_json:
-        say_json(result.to_dict())
-    else:
-        written = (f"Wrote the {option} to {path}." for option, path in paths.items() if path)
-        say(*_findings(result), *_summary(result), *written)
+    written = destinations.describe([]) if destinations.others else ()
+    say_json(result.to_dict()) if as_json else say(*_findings(result), *_summary(result), *written)
     if result.counts["error"]:
         raise SystemExit(_FOUND_ERRORS if result.complete else _COULD_NOT_JUDGE)
 

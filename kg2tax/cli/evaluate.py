@@ -1,7 +1,6 @@
 """`kg2tax evaluate`"""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,7 +8,7 @@ import click
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.terminal import say, say_json, session, table, warn
-from kg2tax.cli.writing import check_outputs
+from kg2tax.cli.writing import Destinations
 
 _COLUMNS = {
     "Hie-F1": "hie_f1",
@@ -30,9 +29,7 @@ _COLUMNS = {
 @shared.method
 @shared.reading
 @shared.as_json
-def evaluate(
-    sources: tuple[str, ...], report: Path | None, force: bool, as_json: bool, **options: Any
-) -> None:
+def evaluate(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Score a method against a gold taxonomy, which the method never sees.
 
     \b
@@ -40,11 +37,11 @@ def evaluate(
       kg2tax evaluate films.ttl --gold ontology.ttl
       kg2tax evaluate films.ttl --gold ontology.ttl --sweep --report scores.html
     """
-    check_outputs(force=force, report=report)
+    destinations = Destinations.taken_from(options)
     with session(options) as options:
+        destinations.check(sources, options)
         result = kg2tax.evaluate(sources, **options)
-    if report:
-        result.report(report, force=force)
+        destinations.write_others(result)
     warn(result.warnings)
     say_json(result.to_dict()) if as_json else say(*_lines(result))
 

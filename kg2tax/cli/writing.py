@@ -15,19 +15,11 @@ if TYPE_CHECKING:
     from kg2tax.commands.results import Change, RdfResult
 
 # Each option that names a file other than the RDF, and the method of a result that writes it.
-_WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs"}
-_INPUT_OPTIONS = (
-    "ontology",
-    "decisions",
-    "gold",
-    "subject_query",
-    "ca_file",
-    "client_cert",
-    "client_key",
-)
+_WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs", "patch": "save_patch"}
+_INPUT_OPTIONS = "ontology decisions gold subject_query ca_file client_cert client_key"
 
 
-def check_outputs(*, force: bool, **paths: Path | None) -> None:
+def _check_outputs(*, force: bool, **paths: Path | None) -> None:
     """Raises unless each file can be written with nothing lost. The keywords are the options'."""
     from kg2tax.export import files
 
@@ -36,7 +28,7 @@ def check_outputs(*, force: bool, **paths: Path | None) -> None:
         raise UsageError("Two outputs name the same file.")
     given = click.get_current_context().params
     sources = [Path("/dev/stdin" if name == "-" else name) for name in given["sources"]]
-    others = [Path(name) for option in _INPUT_OPTIONS for name in _each(given.get(option))]
+    others = [Path(name) for option in _INPUT_OPTIONS.split() for name in _each(given.get(option))]
     kinds = {"output": files.RDF, "report": files.PAGE, "patch": files.PATCH}
     for option, path in named.items():
         kind = kinds.get(option, files.TABLE)
@@ -64,7 +56,7 @@ class Destinations:
         """Removes the options that say where to write from a command's."""
         output, to_graph = options.pop("output", None), options.pop("to_graph", None)
         others = {name: path for name in _WRITERS if (path := options.pop(name, None))}
-        return cls(output, to_graph, others, options.pop("dry_run"), options.pop("force"))
+        return cls(output, to_graph, others, options.pop("dry_run", False), options.pop("force"))
 
     @property
     def report(self) -> Path | None:
@@ -75,7 +67,7 @@ class Destinations:
         from kg2tax.rdf.terms import parse_iri
         from kg2tax.sources.opening import target_endpoint
 
-        check_outputs(force=self.force, output=self.output, **self.others)
+        _check_outputs(force=self.force, output=self.output, **self.others)
         if self.to_graph:
             target_endpoint(sources, options).check_target(parse_iri(self.to_graph))
 
@@ -86,11 +78,14 @@ class Destinations:
         changes = []
         if self.output:
             changes.append(result.save(self.output, dry_run=self.dry_run, force=self.force))
-        for option, path in () if self.dry_run else self.others.items():
-            getattr(result, _WRITERS[option])(path, force=self.force)
+        self.write_others(result)
         if self.to_graph:
             changes.append(result.publish(self.to_graph, dry_run=self.dry_run))
         return changes
+
+    def write_others(self, result: object) -> None:
+        for option, path in () if self.dry_run else self.others.items():
+            getattr(result, _WRITERS[option])(path, force=self.force)
 
     def describe(self, changes: Sequence["Change"]) -> Iterator[str]:
         verb = "Would write" if self.dry_run else "Wrote"

@@ -13,7 +13,7 @@ from kg2tax.errors import InputError, UsageError
 from kg2tax.model import TOP, Progress
 from kg2tax.pipeline.candidates import candidate_table
 from kg2tax.pipeline.examples import examples
-from kg2tax.pipeline.reading import open_inputs, read_dataset
+from kg2tax.pipeline.reading import Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, settings_of
 from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
 from kg2tax.pipeline.unmatched import decision_warnings
@@ -150,14 +150,7 @@ def explain(
     The other keywords mean what they do for `induce`.
     """
     options, settings = options_in(locals(), TagOptions), settings_of(locals())
-    inputs = open_inputs(
-        source,
-        options,
-        ontology=ontology,
-        ignore_ontology=ignore_ontology,
-        hierarchy_predicate=hierarchy_predicate,
-        decisions=decisions,
-    )
+    inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
     dataset = read_dataset(inputs, settings, subjects=True, concepts=skos)
     result = induce_taxonomy(dataset, settings)
     child, taxonomy, naming = _find(tag, result, inputs.source), result.taxonomy, result.naming

@@ -124,16 +124,8 @@ class RdfResult(ABC):
             endpoint: The store, by default the one that was read. Another store gets only the
                 keywords given here, and never the source's credentials.
             dry_run: Only say what would change.
-            update_endpoint: Where updates go, if not the store's usual place.
-            user: The name to log in with.
-            password: The password, or a function that returns it. By default KG2TAX_PASSWORD.
-            token: A bearer token. By default KG2TAX_TOKEN.
-            timeout: The longest wait for one answer, in seconds. By default 300.
-            ca_file: A certificate authority to trust for TLS.
-            client_cert: A PEM certificate to log in with, which may hold its key too.
-            client_key: The key of that certificate, in a file of its own.
-            headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
-            progress: Called with the name of a step, the work done and the total, if known.
+
+        The other keywords mean what they do for `induce`.
         """
         given = {name: value for name, value in locals().items() if value is not None}
         options = options_in(given, ConnectionOptions)

@@ -8,7 +8,7 @@ import polars as pl
 
 from kg2tax.model import Ints, Term
 from kg2tax.rdf.vocabulary import XSD
-from kg2tax.segments import blocks_of_work, spans, stable_order
+from kg2tax.segments import blocks_of_work, spans
 from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
 # Larger blocks are slower, since their text no longer fits in the memory that the last one freed.
@@ -61,7 +61,7 @@ class Members:
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         said, sizes = self.facts.select("p", "o").rechunk(), self._facts_of_group()
-        by_group = stable_order(self.facts["group"].to_numpy())
+        by_group = np.argsort(self.facts["group"].to_numpy(), kind="stable")
         starts = np.cumsum(sizes) - sizes
         for rows in self.subjects.iter_slices(_SPELT_SUBJECTS):
             subjects, groups = rows.select("s"), rows["group"].to_numpy()

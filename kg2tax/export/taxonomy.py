@@ -12,13 +12,7 @@ from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, diges
 from kg2tax.export.hierarchy import Hierarchy
 from kg2tax.export.memberships import IN_CLUSTER, cluster_terms, described
 from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.export.sections import (
-    Section,
-    decimal_literal,
-    integer_literal,
-    stated,
-    word_literal,
-)
+from kg2tax.export.sections import Section, decimal_literal, integer_literal, stated, word_literal
 from kg2tax.model import TOP, Term
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.ontology.indexed import ends

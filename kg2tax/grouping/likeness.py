@@ -9,7 +9,7 @@ from kg2tax.model import Counts, Floats, Ints, Mask, PropertyUse
 from kg2tax.scoring.language.vectors import unit
 from kg2tax.scoring.language.words import words_of
 from kg2tax.scoring.pairs import Sparse
-from kg2tax.segments import row_of_entries
+from kg2tax.segments import numbered, row_of_entries
 from kg2tax.tag_sets import incidence
 
 # That a class uses a property at all says more than how often it does.
@@ -31,13 +31,9 @@ def profiles(counts: Ints, use: PropertyUse, link_names: Sequence[str]) -> Spars
 
     A family is the links in one direction whose names end in one word, as `team` and `formerTeam`.
     """
-    family_of: dict[tuple[str, bool], int] = {}
-    families = [
-        family_of.setdefault((_head(name) or link.predicate, link.incoming), len(family_of))
-        for link, name in zip(use.links, link_names, strict=True)
-    ]
-    shape = (len(families), len(family_of))
-    by_family = use.subjects @ incidence(np.arange(len(families)), np.array(families), shape)
+    named = zip(use.links, link_names, strict=True)
+    kinds, family = numbered((_head(name) or link.predicate, link.incoming) for link, name in named)
+    by_family = use.subjects @ incidence(np.arange(len(family)), family, (len(family), len(kinds)))
     vectors = strengths(counts, hstack([use.subjects, by_family], format="csr"))
     users = np.bincount(vectors.indices)[vectors.indices]
     # A property that every class uses tells them nothing apart.

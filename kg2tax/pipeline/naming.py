@@ -10,12 +10,7 @@ import polars as pl
 
 from kg2tax.export.minting import class_for
 from kg2tax.model import Tag, Term
-from kg2tax.rdf.terms import (
-    abbreviated,
-    literals,
-    local_name,
-    local_names,
-)
+from kg2tax.rdf.terms import abbreviated, literals, local_name, local_names
 from kg2tax.rdf.vocabulary import OWL, RDFS, TYPE
 from kg2tax.sources.labels import best_labels, label_statements
 from kg2tax.sources.protocol import Source, prefixes_of, statements_of

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 import numpy as np
 import polars as pl
@@ -110,20 +111,22 @@ class Dataset:
         return sets
 
 
-def open_inputs(
-    source: SourceLike,
-    options: TagOptions,
-    *,
-    ontology: SourceLike = None,
-    ignore_ontology: bool = False,
-    hierarchy_predicate: str | None = None,
-    decisions: PathName | None = None,
-) -> Inputs:
+class Knowledge(TypedDict, total=False):
+    """What a run is told beside its source."""
+
+    ontology: SourceLike
+    ignore_ontology: bool
+    hierarchy_predicate: str | None
+    decisions: PathName | None
+
+
+def open_inputs(source: SourceLike, options: TagOptions, **given: Unpack[Knowledge]) -> Inputs:
+    ontology, ignore_ontology = given.get("ontology"), given.get("ignore_ontology", False)
     if ignore_ontology and ontology is not None:
         raise UsageError("`ignore_ontology` cannot be combined with `ontology`.")
-    decided = load_decisions(decisions)
+    decided, predicate = load_decisions(given.get("decisions")), given.get("hierarchy_predicate")
     opened = open_source(source, options, options.get("scheduler"))
-    link = resolve_iri(hierarchy_predicate, opened) if hierarchy_predicate else None
+    link = resolve_iri(predicate, opened) if predicate else None
     return Inputs(opened, open_ontology(ontology, options, link), ignore_ontology, decided, options)
 
 

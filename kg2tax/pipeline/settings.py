@@ -8,10 +8,9 @@ from kg2tax.errors import UsageError
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
 from kg2tax.scoring.score import Scorer
 from kg2tax.sources.options import check_choice
+from kg2tax.taxonomy.smict import PUBLISHED_ALPHA
 
 MethodName: TypeAlias = Literal["auto", "smict"]
-
-PUBLISHED_ALPHA = 0.7
 
 
 @dataclass(frozen=True)

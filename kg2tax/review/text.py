@@ -10,7 +10,7 @@ import polars as pl
 from kg2tax.dag import tree_levels
 from kg2tax.export.hierarchy import Hierarchy
 from kg2tax.model import TOP, Ints
-from kg2tax.segments import run_starts, stable_order
+from kg2tax.segments import run_starts
 
 # In a shortened tree, one wide level must not use up all the lines.
 _MOST_SIBLINGS = 12
@@ -28,7 +28,7 @@ def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
     weights = _weights(parents, sizes)
     order = classes.select(pl.arg_sort_by(pl.lit(pl.Series(-weights[:-1])), "name", "term"))
     ranked = order.to_series().to_numpy().astype(np.int64)
-    by_parent = ranked[stable_order(parents[ranked] - TOP)]
+    by_parent = ranked[np.argsort(parents[ranked] - TOP, kind="stable")]
     bounds = np.append(0, np.cumsum(np.bincount(parents - TOP, minlength=size + 1)))
 
     def children(node: int) -> Ints:

@@ -14,7 +14,7 @@ from kg2tax.scoring.language.english import English
 from kg2tax.scoring.observations import Observations
 from kg2tax.scoring.pairs import Edges, Sparse, at, edges_of, strongest, weighted
 from kg2tax.scoring.regime import NEARLY_ALL, Regime, regime_of
-from kg2tax.segments import row_blocks
+from kg2tax.segments import entry_blocks
 from kg2tax.tag_sets import widened
 
 # Comparing a tag's containers with each other is quadratic, so beyond these they are only counted.
@@ -119,20 +119,17 @@ class Graph:
         counts, size = self.counts, self.size
         containers, near_misses = [], []
         generality, crossed, rivals = np.zeros((3, size))
-        for start, stop in row_blocks(self.shared, max(size, 1 << 18)):
-            block = self.shared[start:stop]
-            child, parent = edges_of(block)
-            child += start
+        for child, parent, shared in entry_blocks(self.shared, max(size, 1 << 18)):
             of_child = counts[child]
-            whole = block.data == of_child
-            sure = block.data / (of_child + 2)
+            whole = shared == of_child
+            sure = shared / (of_child + 2)
             generality += np.bincount(parent, sure * sure * (child != parent), size)
-            crossed += np.bincount(child, ~whole & (block.data < counts[parent]), size)
-            near = ~whole & (block.data >= NEARLY_ALL * of_child)
+            crossed += np.bincount(child, ~whole & (shared < counts[parent]), size)
+            near = ~whole & (shared >= NEARLY_ALL * of_child)
             near_misses.append((child[near], parent[near]))
             whole &= child != parent
             child, parent = child[whole], parent[whole]
-            few = (np.bincount(child - start) <= _MOST_CONTAINERS)[child - start]
+            few = (np.bincount(child) <= _MOST_CONTAINERS)[child]
             containers.append((child[few], parent[few]))
             rivals += np.bincount(child, 1 - at(self.guessed_above, child, parent), size)
         inner, outer = map(np.concatenate, zip(*containers, strict=True))

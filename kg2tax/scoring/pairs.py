@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.model import Floats, Ints
-from kg2tax.segments import distinct, inverse, place_in_run, row_of_entries, stable_order
+from kg2tax.segments import distinct, inverse, place_in_run, row_of_entries
 
 Sparse: TypeAlias = "csr_array[Any]"
 Edges: TypeAlias = tuple[Ints, Ints]
@@ -48,7 +48,7 @@ def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
 def best_first(rows: Ints, values: Floats) -> Ints:
     """The order by row, then by falling value. Values that rounding alone parts keep theirs."""
     steps = np.round((values.max(initial=0) - values) * _STEPS).astype(np.int64)
-    return stable_order(rows * (steps.max(initial=0) + 1) + steps)
+    return np.argsort(rows * (steps.max(initial=0) + 1) + steps, kind="stable")
 
 
 def ranks(rows: Ints, values: Floats) -> Ints:
@@ -70,21 +70,9 @@ def strongest(matrix: Sparse, count: int) -> Sparse:
     rows = row_of_entries(matrix)
     kept = np.flatnonzero(matrix.data > 0)
     if np.diff(matrix.indptr).max(initial=0) > count:
-        kept = kept[matrix.data[kept] >= _floors(matrix, count)[rows[kept]]]
         kept = kept[ranks(rows[kept], matrix.data[kept]) < count]
     indptr = np.searchsorted(kept, matrix.indptr)
     return csr_array((matrix.data[kept], matrix.indices[kept], indptr), matrix.shape)
-
-
-def _floors(matrix: Sparse, count: int) -> Floats:
-    """A value that `count` entries of each row surpass: the least of the highest of its pieces."""
-    lengths, floors = np.diff(matrix.indptr), np.zeros(matrix.shape[0])
-    long = np.flatnonzero(lengths > 2 * count)
-    if len(long):
-        cuts = matrix.indptr[long, None] + lengths[long, None] // count * np.arange(count + 1)
-        highest = np.maximum.reduceat(np.append(matrix.data, 0), cuts.ravel())
-        floors[long] = highest.reshape(cuts.shape)[:, :-1].min(axis=1) - 2 / _STEPS
-    return floors
 
 
 def edges_of(matrix: Sparse) -> Edges:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kg2tax.model import Counts, Floats, Ints, Mask, TagSets
-from kg2tax.scoring.pairs import edges_of
-from kg2tax.segments import row_blocks
+from kg2tax.segments import entry_blocks
 
 # Fewer subjects than this show no habit, and can make a warning in an audit but not an error.
 WELL_ATTESTED = 5
@@ -37,16 +36,12 @@ def regime_of(tag_sets: TagSets, cooccurrence: Counts) -> Regime:
     counts, size = tag_sets.counts, len(tag_sets.tags)
     share = counts / tag_sets.subject_count
     judged = (counts >= WELL_ATTESTED) & (share < NEARLY_ALL)
-    wholly, mostly, meeting = np.zeros((3, size), dtype=np.bool_)
-    holds, crossed = np.zeros(size), False
-    for start, stop in row_blocks(cooccurrence, max(size, 1 << 18)):
-        block = cooccurrence[start:stop]
-        child, parent = edges_of(block)
-        child += start
-        meeting[start:stop] = np.diff(block.indptr) > 1
-        crossed = crossed or bool((block.data < np.minimum(counts[child], counts[parent])).any())
-        near = np.flatnonzero(judged[child] & (block.data >= _MOSTLY * counts[child]))
-        child, parent, shared = child[near], parent[near], block.data[near]
+    wholly, mostly = np.zeros((2, size), dtype=np.bool_)
+    holds, crossed, meeting = np.zeros(size), False, np.diff(cooccurrence.indptr) > 1
+    for child, parent, shared in entry_blocks(cooccurrence, max(size, 1 << 18)):
+        crossed = crossed or bool((shared < np.minimum(counts[child], counts[parent])).any())
+        near = np.flatnonzero(judged[child] & (shared >= _MOSTLY * counts[child]))
+        child, parent, shared = child[near], parent[near], shared[near]
         inside = shared * np.log(shared / counts[child] / share[parent]) > _LEAST_LOCAL_MI
         inside &= (counts[parent] >= _LEAST_RATIO * counts[child]) & (
             shared / counts[child] >= _LEAST_RATIO * share[parent]

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from kg2tax.errors import LimitError
 from kg2tax.model import Counts, Ints, TagSets
-from kg2tax.segments import blocks_of_work, inverse, row_of_entries, spans, stable_order
+from kg2tax.segments import blocks_of_work, inverse, row_of_entries, spans
 from kg2tax.tag_sets import widened
 from kg2tax.taxonomy.witnesses import sets_by_second_tag
 from kg2tax.threads import on_threads
@@ -116,7 +116,7 @@ class Cooccurrence:
         matrix, counts = self.matrix, self.tag_sets.counts
         if matrix.nnz <= _many_pairs(len(counts)) and self.is_whole:
             return matrix
-        size, rank = len(counts), inverse(stable_order(counts))
+        size, rank = len(counts), inverse(np.argsort(counts, kind="stable"))
         kept = []
         for tag, (start, stop) in enumerate(pairwise(matrix.indptr.tolist())):
             places = start + np.flatnonzero(matrix.data[start:stop] >= _FAINT * counts[tag])

@@ -15,18 +15,18 @@ from kg2tax.segments import (
     best_of_runs,
     distinct,
     entries_of,
+    entry_blocks,
     find,
     inverse,
-    row_blocks,
     scrambled,
 )
 
-DEFAULT_ALPHA = 0.7
+PUBLISHED_ALPHA = 0.7
 # Sums that are equal on paper must tie, in whatever order their terms were added.
 _DECIMALS = 9
 
 
-def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = DEFAULT_ALPHA) -> Taxonomy:
+def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = PUBLISHED_ALPHA) -> Taxonomy:
     """The tree that the published method gives, with `alpha` as the decay along a path."""
     counts = tag_sets.counts
     size = len(counts)
@@ -37,7 +37,9 @@ def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = DEFAULT_ALP
 
     # A tag's place depends only on the earlier tags that it meets, so all the tags that have none
     # of those left to wait for are placed together.
-    waiting = _earlier_partners(together, rank)
+    waiting = np.zeros(size, dtype=np.int64)
+    for tag, partner, _ in entry_blocks(together):
+        np.add.at(waiting, tag[rank[partner] < rank[tag]], 1)
     ready = np.flatnonzero(waiting == 0)
     while len(ready):
         owner, places = entries_of(together, ready)
@@ -65,16 +67,6 @@ def generality(tag_sets: TagSets) -> Floats:
     shares = np.asarray(tag_sets.sets @ (1 / tag_sets.counts))
     sums = np.asarray(tag_sets.sets.T @ (shares * tag_sets.weights))
     return np.asarray(sums - 1).round(_DECIMALS)
-
-
-def _earlier_partners(together: Counts, rank: Ints) -> Ints:
-    found = np.zeros(len(rank), dtype=np.int64)
-    for start, stop in row_blocks(together):
-        indptr = together.indptr[start : stop + 1]
-        partner = together.indices[indptr[0] : indptr[-1]]
-        earlier = rank[partner] < np.repeat(rank[start:stop], np.diff(indptr))
-        found[start:stop] = np.add.reduceat(earlier, indptr[:-1] - indptr[0], dtype=np.int64)
-    return found
 
 
 def _path_sums(tag: Ints, candidate: Ints, share: Floats, parents: Ints, alpha: float) -> Floats:

@@ -10,14 +10,7 @@ from scipy.sparse import csr_array
 from kg2tax.scoring import pairs
 from kg2tax.scoring.network import forward
 from kg2tax.scoring.score import Scorer
-from kg2tax.segments import stable_order
 from tests.taxonomy.graphs import observations_of, random_subjects, random_tree, score
-
-
-@pytest.mark.parametrize("highest", [3, 2**62])
-def test_stable_order(highest):
-    keys = np.random.default_rng(0).integers(highest, size=50).repeat(2)[::-1]
-    assert stable_order(keys).tolist() == np.argsort(keys, kind="stable").tolist()
 
 
 def test_the_strongest_entries_are_the_highest_and_then_the_first():

@@ -17,7 +17,7 @@ from kg2tax.model import Progress
 from kg2tax.ontology.axioms import read_axioms
 from kg2tax.ontology.evidence import Evidence
 from kg2tax.ontology.indexed import index_axioms
-from kg2tax.pipeline.reading import Dataset, open_inputs, read_dataset
+from kg2tax.pipeline.reading import Dataset, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.selection import select_admissible
 from kg2tax.pipeline.settings import Settings
@@ -72,13 +72,7 @@ def audit(
     The other keywords mean what they do for `induce`.
     """
     options = options_in(locals(), TagOptions)
-    inputs = open_inputs(
-        source,
-        options,
-        ontology=ontology,
-        hierarchy_predicate=hierarchy_predicate,
-        decisions=decisions,
-    )
+    inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
     dataset = read_dataset(inputs, Settings(), subjects=True, concepts=True)
     _require_a_verdict(dataset)
     axioms = dataset.asserted

@@ -11,7 +11,7 @@ from kg2tax.errors import UsageError
 from kg2tax.export.assembly import Provenance, digest
 from kg2tax.export.taxonomy import Style
 from kg2tax.model import Progress
-from kg2tax.pipeline.reading import Dataset, Inputs, open_inputs, read_dataset
+from kg2tax.pipeline.reading import Dataset, Inputs, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
 from kg2tax.pipeline.stages import induce_taxonomy
 from kg2tax.rdf.own_results import MARKED_TYPES
@@ -122,14 +122,7 @@ def induce(
     options, settings = options_in(locals(), TagOptions), settings_of(locals())
     if ignore_ontology and (only_new or check):
         raise UsageError("`ignore_ontology` cannot be combined with `only_new` or `check`.")
-    inputs = open_inputs(
-        source,
-        options,
-        ontology=ontology,
-        ignore_ontology=ignore_ontology,
-        hierarchy_predicate=hierarchy_predicate,
-        decisions=decisions,
-    )
+    inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
     link = inputs.given.hierarchy_predicate
     style = Style(axioms_only, only_new, skos, type_memberships, add_types, link)
     subjects = add_types or (not axioms_only if subjects is None else subjects)

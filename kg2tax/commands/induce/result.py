@@ -23,11 +23,7 @@ from kg2tax.export.memberships import (
     marked,
     membership_lines,
 )
-from kg2tax.export.taxonomy import (
-    Style,
-    taxonomy_document,
-    written_edges,
-)
+from kg2tax.export.taxonomy import Style, taxonomy_document, written_edges
 from kg2tax.ontology.indexed import new_type_facts
 from kg2tax.pipeline.candidates import among_the_best, suggestion_table
 from kg2tax.pipeline.constraints import decided_terms

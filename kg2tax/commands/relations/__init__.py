@@ -11,10 +11,7 @@ from kg2tax.commands.results import origin_of
 from kg2tax.decisions import load_decisions
 from kg2tax.discovery.discover import Method, discover
 from kg2tax.errors import EndpointError as EndpointError
-from kg2tax.errors import (
-    InputError,
-    UsageError,
-)
+from kg2tax.errors import InputError, UsageError
 from kg2tax.errors import LimitError as LimitError
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.relations import BUILT_IN_ANNOTATIONS as BUILT_IN_ANNOTATIONS
@@ -31,10 +28,7 @@ from kg2tax.rdf.terms import abbreviated
 from kg2tax.rdf.terms import spellings as spellings
 from kg2tax.rdf.vocabulary import is_reserved as is_reserved
 from kg2tax.sources.files import Input as Input
-from kg2tax.sources.opening import (
-    SourceLike,
-    open_source,
-)
+from kg2tax.sources.opening import SourceLike, open_source
 from kg2tax.sources.opening import as_list as as_list
 from kg2tax.sources.opening import inputs_of as inputs_of
 from kg2tax.sources.opening import is_endpoint as is_endpoint

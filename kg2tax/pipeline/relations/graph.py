@@ -10,13 +10,7 @@ from kg2tax.discovery.graph_contexts import GraphContexts
 from kg2tax.export.relations import BUILT_IN_ANNOTATIONS, Parent
 from kg2tax.model import Counts, Ints, Link, Term
 from kg2tax.pipeline.naming import names_of, read_labels
-from kg2tax.pipeline.relations.pairs import (
-    LABEL_COLUMNS,
-    TRAITS,
-    Pairs,
-    Portrait,
-    keys_of,
-)
+from kg2tax.pipeline.relations.pairs import LABEL_COLUMNS, TRAITS, Pairs, Portrait, keys_of
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import OWL, TYPE, is_reserved
 from kg2tax.sources.opening import paths_read, public_names

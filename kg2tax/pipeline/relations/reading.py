@@ -13,13 +13,7 @@ from kg2tax.pipeline.relations.text import Describe, nif_pairs
 from kg2tax.rdf.terms import abbreviated, spellings
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.sources.files import Input
-from kg2tax.sources.opening import (
-    SourceLike,
-    as_list,
-    inputs_of,
-    is_endpoint,
-    resolve_iri,
-)
+from kg2tax.sources.opening import SourceLike, as_list, inputs_of, is_endpoint, resolve_iri
 from kg2tax.sources.options import SourceOptions
 from kg2tax.sources.protocol import HasPairs, HasSurvey, Source
 from kg2tax.sources.text import json_lines

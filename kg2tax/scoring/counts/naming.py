@@ -1,9 +1,9 @@
 """What names say about which of two tags is the more general."""
 
 import string
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +12,7 @@ from kg2tax.model import Floats, Ints, Mask
 from kg2tax.scoring.descent import accelerated_descent
 from kg2tax.scoring.language.words import extends, words_of
 from kg2tax.scoring.network import probability_of
-from kg2tax.segments import place_in_run, scrambled, spans
+from kg2tax.segments import numbered, place_in_run, scrambled
 
 # The log odds that a name which extends another names something narrower.
 EXTENSION_ODDS = 3.0
@@ -102,24 +102,16 @@ class Names:
         """The words, the last word's endings, steps up to its length, and the initial's case."""
         words = list(map(self._words, tags.tolist()))
         heads = [name[-1] if name else "" for name in words]
-        rows = np.arange(len(tags))
-        steps = np.minimum((np.array(list(map(len, heads))) + 1) // 2, _LENGTH_STEPS)
-        blocks = [
-            _one_hot(np.repeat(rows, list(map(len, words))), list(chain.from_iterable(words))),
-            _one_hot(np.repeat(rows, steps), spans(steps * 0, steps).tolist()),
-            _one_hot(rows, [self._names[tag][:1].islower() for tag in tags.tolist()]),
-            *(_one_hot(rows, [head[-length:] for head in heads]) for length in _ENDINGS),
-        ]
-        offsets = np.cumsum([0, *(columns.max(initial=0) + 1 for _, columns in blocks)])
-        row = np.concatenate([row for row, _ in blocks])
-        column = np.concatenate([block[1] + at for block, at in zip(blocks, offsets, strict=False)])
-        return csr_array((np.ones(len(row)), (row, column)), shape=(len(tags), offsets[-1]))
-
-
-def _one_hot(rows: Ints, values: Sequence[Hashable]) -> tuple[Ints, Ints]:
-    """The rows, and a column for each distinct value."""
-    column = dict(zip(dict.fromkeys(values), count()))
-    return rows, np.fromiter(map(column.__getitem__, values), dtype=np.int64, count=len(values))
+        marks = [(row, ("word", word)) for row, name in enumerate(words) for word in name]
+        for row, (tag, head) in enumerate(zip(tags.tolist(), heads, strict=True)):
+            marks += [
+                (row, ("length", str(step)))
+                for step in range(min((len(head) + 1) // 2, _LENGTH_STEPS))
+            ]
+            marks += [(row, (f"ending {length}", head[-length:])) for length in _ENDINGS]
+            marks.append((row, ("lower case", str(self._names[tag][:1].islower()))))
+        rows, features = zip(*marks, strict=True)
+        return csr_array((np.ones(len(rows)), (np.array(rows), numbered(features)[1])))
 
 
 def _fit(contrasts: "csr_array[np.float64]") -> Floats:

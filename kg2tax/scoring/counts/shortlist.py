@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kg2tax.model import TOP, Floats, Ints, Mask
-from kg2tax.segments import place_in_run, row_blocks, run_starts
+from kg2tax.segments import entry_blocks, place_in_run, run_starts
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
 # A parent carries at least this share of its child's subjects. It must not be under the share
@@ -42,11 +42,7 @@ class Pairs:
 
 def joined(*parts: Pairs) -> Pairs:
     """All these pairs. Those of one child keep their order."""
-    pairs = Pairs(
-        np.concatenate([part.child for part in parts]),
-        np.concatenate([part.parent for part in parts]),
-        np.concatenate([part.shared for part in parts]),
-    )
+    pairs = Pairs(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
     return pairs[np.argsort(pairs.child, kind="stable")]
 
 
@@ -61,11 +57,7 @@ def shortlist(
     offered_from = np.where(eligible, rank, len(rank))
     together, crossings = cooccurrence.matrix, cooccurrence.partners.copy()
     lift, parts = lift_of(counts), []
-    for start, stop in row_blocks(together):
-        indptr = together.indptr[start : stop + 1]
-        child = np.repeat(np.arange(start, stop), np.diff(indptr))
-        partner = together.indices[indptr[0] : indptr[-1]].astype(np.int64)
-        shared = together.data[indptr[0] : indptr[-1]]
+    for child, partner, shared in entry_blocks(together):
         inside = np.flatnonzero(shared == counts[child])
         inner, outer = child[inside], partner[inside]
         np.subtract.at(crossings, np.append(inner, outer[counts[outer] > counts[inner]]), 1)

@@ -73,12 +73,8 @@ class Meaning(Evidence):
         yield every_pair(children[self.embedding.present[children]], self._general[:_HUBS])
 
     def measure(self, child: Ints, parent: Ints) -> Features:
-        vectors, heads, breadth = (
-            self.embedding.vectors,
-            self.embedding.heads,
-            self.embedding.breadth,
-        )
-        plain = self.embedding.measure(child, parent)
+        vectors, heads = self.embedding.vectors, self.embedding.heads
+        plain, breadth = self.embedding.measure(child, parent), self.embedding.breadth
         combined = plain["fit"] + _LIKENESS_WEIGHT * plain["likeness"] + breadth[parent] / 2
         features = {
             **plain,

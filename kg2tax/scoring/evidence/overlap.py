@@ -55,11 +55,8 @@ class Overlap(Evidence):
 
     def measure(self, child: Ints, parent: Ints) -> Features:
         graph, child, parent = self.graph, self.pool.classes[child], self.pool.classes[parent]
-        counts, nesting, everyone = (
-            graph.counts,
-            graph.nesting,
-            graph.observed.tag_sets.subject_count,
-        )
+        counts, nesting = graph.counts, graph.nesting
+        everyone = graph.observed.tag_sets.subject_count
         low, high = np.maximum(counts[child], 1), np.maximum(counts[parent], 1)
         estimated = at(graph.shared, child, parent)
         confidence, seen = estimated / low, self._seen[child]

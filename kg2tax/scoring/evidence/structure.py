@@ -102,16 +102,12 @@ class Structure(Evidence):
         super().__init__(pool)
         wording, context, meaning = pool.of(Wording), pool.of(Context), pool.of(Meaning)
         assert pool.first and pool.known is not None and wording and context
-        self._first, size = (
-            pool.from_graph((pool.first.child, pool.first.parent)),
-            len(pool.classes),
-        )
+        self._first = pool.from_graph((pool.first.child, pool.first.parent))
+        size, known = len(pool.classes), pool.from_graph((pool.known[:, 0], pool.known[:, 1]))
         # The first network's probabilities, of being a direct parent and of being above.
         self.direct = weighted(*self._first, pool.first.direct, size)
         self.above = weighted(*self._first, pool.first.probability, size)
-        self.known = weighted(
-            *pool.from_graph((pool.known[:, 0], pool.known[:, 1])), 1, size
-        ).sign()
+        self.known = weighted(*known, 1, size).sign()
         self.wording, self._likenesses = wording, {"context": (context.vectors, context.alike)}
         if meaning:
             self._likenesses["name"] = meaning.embedding.vectors, meaning.alike

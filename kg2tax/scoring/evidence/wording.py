@@ -1,7 +1,7 @@
 """What the words of two names have in common, in any language."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -21,6 +21,7 @@ from kg2tax.scoring.pairs import (
     strongest,
     weighted,
 )
+from kg2tax.segments import numbered
 from kg2tax.tag_sets import incidence
 
 _STEM = 5
@@ -76,9 +77,9 @@ class Wording(Evidence):
         self._words = _bag(phrase.words for phrase in phrases)
         self._stems = _bag([word[:_STEM] for word in phrase.words] for phrase in phrases)
         self._heads = _bag(phrase.core[-1:] for phrase in phrases)
-        self._head = _numbered(phrase.core[-1:] for phrase in phrases)
-        self._core = _numbered(phrase.core for phrase in phrases)
-        self._first = _numbered(phrase.words[:1] for phrase in phrases)
+        self._head = numbered(phrase.core[-1:] for phrase in phrases)[1]
+        self._core = numbered(phrase.core for phrase in phrases)[1]
+        self._first = numbered(phrase.words[:1] for phrase in phrases)[1]
         self._length = np.diff(self._words.indptr)
         self.named = self._length > 0
         self._qualified = np.array([phrase.core != phrase.words for phrase in phrases])
@@ -196,13 +197,8 @@ def _endings(phrases: Sequence[Phrase]) -> tuple[Sparse, Sparse, Sparse]:
     return ends, inside, listed
 
 
-def _numbered(keys: Iterable[Hashable]) -> Ints:
-    number: dict[Hashable, int] = {}
-    return np.array([number.setdefault(key, len(number)) for key in keys], dtype=np.int64)
-
-
 def _bag(texts: Iterable[Sequence[str]]) -> Sparse:
     listed = list(texts)
-    columns = _numbered(word for text in listed for word in text)
+    columns = numbered(word for text in listed for word in text)[1]
     rows = np.repeat(np.arange(len(listed)), [len(text) for text in listed])
     return incidence(rows, columns, (len(listed), columns.max(initial=0) + 1)).astype(np.float64)

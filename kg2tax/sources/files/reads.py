@@ -8,7 +8,7 @@ import polars as pl
 from kg2tax.model import Term
 from kg2tax.rdf.own_results import MARK_PREDICATES
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
-from kg2tax.segments import distinct, run_starts, stable_order
+from kg2tax.segments import distinct, run_starts
 from kg2tax.sources.files.census import graph_of
 from kg2tax.sources.files.table import (
     is_blank,
@@ -90,7 +90,7 @@ def graph_sizes(table: pl.DataFrame, total: int) -> dict[Term, int]:
 def predicate_summaries(table: pl.DataFrame) -> tuple[PredicateSummary, ...]:
     predicates, predicate_of = numbered(table["p"])
     subjects, values = (table[end].to_physical().to_numpy() for end in "so")
-    rows = np.split(stable_order(predicate_of), np.cumsum(np.bincount(predicate_of)))
+    rows = np.split(np.argsort(predicate_of, kind="stable"), np.cumsum(np.bincount(predicate_of)))
     summaries = []
     for predicate, own in zip(predicates.cast(pl.String), rows, strict=False):
         # Sorting whole numbers takes a fraction of the time and memory that hashing rows does.

@@ -16,12 +16,7 @@ from lxml import etree
 from kg2tax.rdf.vocabulary import OWL, PREFIXES, RDF
 from kg2tax.sources.files.documents import Document
 from kg2tax.sources.files.inputs import HEAD_BYTES
-from kg2tax.sources.files.limits import (
-    MOST_LEVELS,
-    MOST_LINE_BYTES,
-    MOST_WHOLE_BYTES,
-    too_long,
-)
+from kg2tax.sources.files.limits import MOST_LEVELS, MOST_LINE_BYTES, MOST_WHOLE_BYTES, too_long
 from kg2tax.sources.files.lines import quad_chunks
 from kg2tax.sources.files.owl import STANDARD_PREFIXES, owl_lines
 
