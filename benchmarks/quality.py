@@ -22,6 +22,7 @@ from benchmarks.head_word import head_word_rule
 from kg2tax.dag import ancestors, has_pairs
 from kg2tax.model import Ints, Mask
 from kg2tax.pipeline.candidates import among_the_best, candidate_table
+from kg2tax.pipeline.consulting import Advice
 from kg2tax.pipeline.gold import numbered
 from kg2tax.pipeline.reading import Dataset, open_inputs, read_dataset
 from kg2tax.pipeline.scoring import score_dataset
@@ -65,7 +66,7 @@ class Trial:
         child, parent, size = numbered(self.gold, terms)
         return partial(has_pairs, ancestors(size, child, parent))
 
-    def reread(self, **inputs: Path) -> Dataset:
+    def reread(self, **inputs: object) -> Dataset:
         opened = open_inputs(corpus.set_files(self.data, self.name)[0], {}, **inputs)
         return read_dataset(opened, Settings(), subjects=False, concepts=False)
 
@@ -74,7 +75,7 @@ def axioms(trial: Trial) -> Figures:
     dataset, settings = trial.dataset, Settings(scorer=trial.scorer)
     scored = score_dataset(dataset, settings)
     default, guess = (
-        trial.scores(induce_taxonomy(dataset, each, scored))
+        trial.scores(induce_taxonomy(dataset, each, Advice(scored)))
         for each in (settings, replace(settings, min_probability=0))
     )
     gold = numbered(trial.gold, dataset.naming.terms)
@@ -165,9 +166,9 @@ def new_classes(trial: Trial) -> Figures:
 def by_set(
     measure: Callable[[Trial], Figures], names: Sequence[str], data: Path, work: Path
 ) -> Iterator[str]:
-    rows = {name: list(map(measure, _trials(data, work, name))) for name in names}
-    rows["**Mean**"] = [_mean(of_seed) for of_seed in zip(*rows.values(), strict=True)]
-    return _table("Set", rows)
+    rows = {name: list(map(measure, trials_of(data, work, name))) for name in names}
+    rows["**Mean**"] = [mean_of(of_seed) for of_seed in zip(*rows.values(), strict=True)]
+    return table_of("Set", rows)
 
 
 def rules(data: Path, work: Path) -> Iterator[str]:
@@ -180,13 +181,13 @@ def rules(data: Path, work: Path) -> Iterator[str]:
     for rule in whole.abstentions:
         others = tuple(each for each in whole.abstentions if each is not rule)
         without[f"`{rule.applies.__name__}`"] = {"abstentions": others}
-    firsts = [_trials(data, work, name)[0] for name in corpus.SETS if name != "life"]
+    firsts = [trials_of(data, work, name)[0] for name in corpus.SETS if name != "life"]
     rows = {}
     for name, change in without.items():
         trials = [replace(trial, scorer=replace(trial.scorer, **change)) for trial in firsts]
-        means = _mean([{**axioms(t), **placements(t), **reviewed(t)} for t in trials])
+        means = mean_of([{**axioms(t), **placements(t), **reviewed(t)} for t in trials])
         rows[name] = [{key: means[key] for key in _WORTH}]
-    return _table("Without", rows, digits=3)
+    return table_of("Without", rows, digits=3)
 
 
 _TABLES = {
@@ -208,18 +209,18 @@ def main() -> None:
         print(*_TABLES[table](arguments.data, arguments.work), "", sep="\n", flush=True)
 
 
-def _trials(data: Path, work: Path, name: str) -> list[Trial]:
+def trials_of(data: Path, work: Path, name: str) -> list[Trial]:
     fold = next((fold for fold in corpus.FOLDS if corpus.family_of(name) in fold), ())
     seeds = sorted(int(folder.name.removeprefix("seed-")) for folder in work.glob("seed-*"))
     return [Trial(data, name, Scorer(corpus.fold_folder(work, fold, seed))) for seed in seeds]
 
 
-def _mean(figures: Sequence[Figures]) -> Figures:
+def mean_of(figures: Sequence[Figures]) -> Figures:
     """Counts stay whole numbers."""
     return {key: type(one)(np.mean([of[key] for of in figures])) for key, one in figures[0].items()}
 
 
-def _table(corner: str, rows: Mapping[str, Sequence[Figures]], digits: int = 2) -> Iterator[str]:
+def table_of(corner: str, rows: Mapping[str, Sequence[Figures]], digits: int = 2) -> Iterator[str]:
     def cell(values: Sequence[float]) -> str:
         if isinstance(values[0], int):
             return f"{np.mean(values):,.0f}"

@@ -1,3 +1,4 @@
+from .chat.consultant import ModelReport as ModelReport
 from .commands.audit import Audit as Audit
 from .commands.audit import Finding as Finding
 from .commands.audit import Fix as Fix

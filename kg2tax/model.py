@@ -77,6 +77,7 @@ class Basis(IntEnum):
     PROPERTIES = 2
     ONTOLOGY = 3
     DECISION = 4
+    MODEL = 5  # a language model's answer
 
     @property
     def part(self) -> str:

@@ -5,7 +5,7 @@ import pytest
 
 from kg2tax import segments
 
-pytest_plugins = ["tests.stores.fixtures", "tests.support.browser"]
+pytest_plugins = ["tests.stores.fixtures", "tests.support.browser", "tests.support.chat"]
 
 ROOT = Path(__file__).parent.parent
 SLOW_FIXTURES = {"start_store", "browser", "shared_data"}

@@ -39,7 +39,7 @@ _BARE = (
 # The first lend nouns to the other taxonomies, except to those with a place for every noun.
 _STRANGERS, _GENERAL = ("sweet", "foodon"), ("wikidata", "schemaorg", "dbpedia", "sweet", "obi")
 _FAMILIES = {
-    **dict.fromkeys(("wd-types", "wd-kacc", "wd-occupations"), "wikidata"),
+    "stw-de": "stw",
     **dict.fromkeys(("biotools", "biocviews"), "edam"),
     "dbpedia-leaf": "dbpedia",
 }
@@ -65,7 +65,8 @@ class Example:
 
 
 def family_of(name: str) -> str:
-    return _FAMILIES.get(name, name)
+    name = name.removesuffix("-rich")
+    return "wikidata" if name.startswith("wd-") else _FAMILIES.get(name, name)
 
 
 def fold_folder(work: Path, held_out: tuple[str, ...], seed: int) -> Path:
@@ -81,7 +82,8 @@ def files_of(data: Path, held_out: tuple[str, ...]) -> Iterator[Path]:
 
 def set_files(data: Path, name: str) -> tuple[Path, Path]:
     """The graph and its gold."""
-    return data / "taxonomy" / f"{name}.nt.gz", data / "taxonomy" / f"{name}.gold.nt.gz"
+    folder = data / ("taxonomy" if (data / "taxonomy" / f"{name}.nt.gz").exists() else "described")
+    return folder / f"{name}.nt.gz", folder / f"{name}.gold.nt.gz"
 
 
 def read_set(data: Path, name: str) -> tuple[Dataset, pl.DataFrame]:

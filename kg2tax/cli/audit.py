@@ -8,6 +8,7 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
+from kg2tax.cli.model import model_lines
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, warn
 from kg2tax.cli.writing import Destinations
 from kg2tax.errors import UsageError
@@ -32,6 +33,7 @@ _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
 )
 @shared.force
 @shared.tagging
+@shared.model
 @shared.reading
 @shared.as_json
 def audit(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -74,6 +76,7 @@ def _findings(result: "kg2tax.Audit") -> Iterator[str]:
 def _summary(result: "kg2tax.Audit") -> Iterator[str]:
     counts = result.counts
     waived = f", {len(result.waived):,} waived" if result.waived else ""
+    yield from model_lines(result.model)
     yield f"The data could test {result.tested_axioms:,} of {counted(result.axioms, 'axiom')}."
     yield (
         f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}, "

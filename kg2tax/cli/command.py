@@ -19,6 +19,7 @@ SECTIONS = {
     "What to write": "axioms_only only_new skos add_types type_memberships check",
     "Which axioms": "min_probability new_classes strict_tree min_confidence method alpha",
     "Existing ontology": "ontology ignore_ontology hierarchy_predicate decisions",
+    "Language model": "model model_url answers model_context model_requests",
     "Which tags": "predicates tags split language min_support subject_class subject_query",
     "Reading": "graphs skip_invalid contexts sample tags_under asserted scheduler",
     "Endpoints": "user timeout ca_file client_cert client_key headers update_endpoint",

@@ -7,6 +7,7 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
+from kg2tax.cli.model import model_lines
 from kg2tax.cli.terminal import say, say_json, session, table, warn
 from kg2tax.cli.writing import Destinations
 
@@ -27,6 +28,7 @@ _COLUMNS = {
 @shared.force
 @shared.tagging
 @shared.method
+@shared.model
 @shared.reading
 @shared.as_json
 def evaluate(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -72,6 +74,7 @@ def _lines(result: "kg2tax.Evaluation") -> Iterator[str]:
         ]
         yield from ("", *table([["Probability", "First candidates", "Expected", "Right"], *bins]))
         yield f"Calibration error: {result.calibration_error:.3f}."
+    yield from model_lines(result.model)
     yield from result.notes
 
 

@@ -7,6 +7,7 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
+from kg2tax.cli.model import model_lines
 from kg2tax.cli.terminal import counted, say, say_json, session, warn
 
 
@@ -18,6 +19,7 @@ from kg2tax.cli.terminal import counted, say, say_json, session, warn
 @shared.tagging
 @shared.method
 @shared.fitting
+@shared.model
 @shared.reading
 @shared.as_json
 def explain(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -39,6 +41,9 @@ def _lines(result: "kg2tax.Explanation") -> Iterator[str]:
     yield " > ".join(("Thing", *result.path))
     if not result.parents:
         yield "It stays under owl:Thing: no parent for it is written."
+    yield from model_lines(result.model)
+    if result.answer:
+        yield f"Its answer for this tag: {result.answer}"
     sections = {
         "Asked about": (result.asked,) if result.asked else (),
         "Parents": result.parents,

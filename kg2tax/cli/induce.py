@@ -7,6 +7,7 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
+from kg2tax.cli.model import model_lines
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, warn
 from kg2tax.cli.writing import Destinations
 from kg2tax.errors import UsageError
@@ -38,6 +39,7 @@ _KINDS_OF_GRAPH = {
 @shared.tagging
 @shared.method
 @shared.fitting
+@shared.model
 @shared.reading
 @click.option("--full-tree", is_flag=True, help="Print every class, not just the largest.")
 @shared.as_json
@@ -93,6 +95,7 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
         )
     if counts["ancestors_stated"] is not None:
         yield _KINDS_OF_GRAPH[counts["ancestors_stated"]]
+    yield from model_lines(result.model)
     yield (
         f"{counted(counts['axioms'], 'axiom')}: {counts['new']:,} new, {counts['known']:,} known, "
         f"{counts['entailed']:,} already entailed.{_entailed_facts(counts)}"

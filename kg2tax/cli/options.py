@@ -53,7 +53,9 @@ command = partial(click.command, cls=frame.Command)
 sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
 report = click.option("--report", type=FILE, metavar="FILE.html", help="Write a web page.")
-dry_run = click.option("--dry-run", is_flag=True, help="Say what would change; change nothing.")
+dry_run = click.option(
+    "--dry-run", is_flag=True, help="Say what would be sent or changed, and do neither."
+)
 force = click.option(
     "--force",
     is_flag=True,
@@ -218,12 +220,42 @@ fitting = _all(
     decisions,
 )
 
+model = _all(
+    click.option("--model", metavar="NAME", help="Ask this language model."),
+    click.option(
+        "--model-url",
+        metavar="URL",
+        help="Its chat-completions base URL, such as http://localhost:11434/v1. A key comes from "
+        "KG2TAX_MODEL_KEY.",
+    ),
+    click.option(
+        "--answers",
+        type=FILE,
+        metavar="FILE.tsv",
+        help="The model's answers. With --model, what the file lacks is asked and added.",
+    ),
+    click.option(
+        "--model-context",
+        default=8000,
+        show_default=True,
+        metavar="TOKENS",
+        help="What one request and its reply may take together.",
+    ),
+    click.option(
+        "--model-requests",
+        default=4,
+        show_default=True,
+        metavar="N",
+        help="Send so many at a time.",
+    ),
+    dry_run,
+)
+
 writing = _all(
     click.option(
         "-o", "--output", type=FILE, help="Write a file: .owl, .rdf, .ttl, .nt or .jsonld."
     ),
     click.option("--to-graph", metavar="IRI", help="Write a named graph, replacing kg2tax's own."),
     report,
-    dry_run,
     force,
 )

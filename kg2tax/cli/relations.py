@@ -7,6 +7,7 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
+from kg2tax.cli.model import model_lines
 from kg2tax.cli.terminal import counted, say, say_json, session, warn
 from kg2tax.cli.writing import Destinations
 
@@ -29,6 +30,7 @@ _EXAMPLE_WIDTH = 80
 )
 @click.option("--gold", type=shared.FILE, help="Score the result against these known relations.")
 @shared.decisions
+@shared.model
 @shared.reading
 @shared.as_json
 def relations(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -71,6 +73,7 @@ def _summary(result: "kg2tax.Relations") -> Iterator[str]:
         f"{counted(counts['pairs'], 'pair')}, {counted(counts['relations'], 'relation')} "
         f"(method {counts['method']}{sigma})."
     )
+    yield from model_lines(result.model)
     if counts["found"] == 1:
         yield "Nothing in their contexts splits them."
     if counts["unassigned"]:

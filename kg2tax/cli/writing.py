@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # Each option that names a file other than the RDF, and the method of a result that writes it.
 _WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs", "patch": "save_patch"}
-_INPUT_OPTIONS = "ontology decisions gold subject_query ca_file client_cert client_key"
+_INPUT_OPTIONS = "ontology decisions answers gold subject_query ca_file client_cert client_key"
 
 
 def _check_outputs(*, force: bool, **paths: Path | None) -> None:
@@ -24,9 +24,10 @@ def _check_outputs(*, force: bool, **paths: Path | None) -> None:
     from kg2tax.export import files
 
     named = {option: path for option, path in paths.items() if path}
-    if len(set(map(os.path.realpath, named.values()))) < len(named):
-        raise UsageError("Two outputs name the same file.")
     given = click.get_current_context().params
+    written = [*named.values(), *_each(given.get("answers"))]
+    if len(set(map(os.path.realpath, written))) < len(written):
+        raise UsageError("Two outputs name the same file.")
     sources = [Path("/dev/stdin" if name == "-" else name) for name in given["sources"]]
     others = [Path(name) for option in _INPUT_OPTIONS.split() for name in _each(given.get(option))]
     kinds = {"output": files.RDF, "report": files.PAGE, "patch": files.PATCH}
@@ -56,7 +57,7 @@ class Destinations:
         """Removes the options that say where to write from a command's."""
         output, to_graph = options.pop("output", None), options.pop("to_graph", None)
         others = {name: path for name in _WRITERS if (path := options.pop(name, None))}
-        return cls(output, to_graph, others, options.pop("dry_run", False), options.pop("force"))
+        return cls(output, to_graph, others, options["dry_run"], options.pop("force"))
 
     @property
     def report(self) -> Path | None:

@@ -8,14 +8,15 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
+from kg2tax.chat.consultant import CONTEXT, REQUESTS, ModelOptions, ModelReport
 from kg2tax.commands.keywords import options_in
 from kg2tax.commands.results import origin_of
 from kg2tax.errors import InputError
 from kg2tax.export.files import write_page
 from kg2tax.model import Progress
+from kg2tax.pipeline.consulting import advised
 from kg2tax.pipeline.gold import gold_edges, numbered
 from kg2tax.pipeline.reading import open_inputs, read_dataset
-from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
 from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
 from kg2tax.rdf.terms import text_of
@@ -82,6 +83,7 @@ class Evaluation(Scores):
         rows: All the scores of this run, each once.
         calibration: Each class's first candidate, in five bins by its probability.
         calibration_error: How far those probabilities lie from the share that is right.
+        model: What the language model was asked and how it did, if there was one.
         warnings: What you should know about this run.
     """
 
@@ -92,6 +94,7 @@ class Evaluation(Scores):
     rows: tuple[Scores, ...] = field(repr=False)
     calibration: tuple[CalibrationBin, ...] = field(repr=False)
     calibration_error: float | None
+    model: ModelReport | None
     warnings: tuple[str, ...]
     _inputs: frozenset[Path] = field(repr=False)
 
@@ -145,6 +148,12 @@ def evaluate(
     min_probability: float = DEFAULT_MIN_PROBABILITY,
     new_classes: bool = False,
     strict_tree: bool = False,
+    model: str | None = None,
+    model_url: str | None = None,
+    answers: PathName | None = None,
+    model_context: int = CONTEXT,
+    model_requests: int = REQUESTS,
+    dry_run: bool = False,
     predicates: str | Iterable[str] = (),
     tags: Literal["values", "predicates", "pairs"] = "values",
     min_support: int | None = None,
@@ -182,7 +191,9 @@ def evaluate(
     The other keywords mean what they do for `induce`.
     """
     options, settings = options_in(locals(), TagOptions), settings_of(locals())
-    inputs = open_inputs(source, options, ignore_ontology=True)
+    inputs = open_inputs(
+        source, options, ignore_ontology=True, **options_in(locals(), ModelOptions)
+    )
     gold_files = open_documents(gold, options)
     edges = gold_edges(gold_files)
     auto = Settings() if sweep and not settings.has_probabilities else settings
@@ -196,11 +207,11 @@ def evaluate(
 
     rows: dict[Settings, Scores] = {}
     best_guess, bins, error = replace(auto, min_probability=0), tuple[CalibrationBin, ...](), None
-    if auto.has_probabilities:
-        scored = score_dataset(dataset, auto)
+    advice = advised(inputs, dataset, auto) if auto.has_probabilities or inputs.consultant else None
+    if advice:
         for each in dict.fromkeys([auto, best_guess]):
-            rows[each] = _scores(induce_taxonomy(dataset, each, scored), edges)
-        bins, error = metrics.calibration(scored, *numbered(edges, dataset.naming.terms))
+            rows[each] = _scores(induce_taxonomy(dataset, each, advice), edges)
+        bins, error = metrics.calibration(advice.scored, *numbered(edges, dataset.naming.terms))
     swept = [Settings("smict", alpha) for alpha in SWEEP] if sweep else []
     own = Settings("smict", settings.alpha) if not settings.has_probabilities else settings
     for done, each in enumerate(sorted({own, *swept} - {*rows}, key=lambda at: at.alpha or 0)):
@@ -215,7 +226,8 @@ def evaluate(
         rows=tuple(rows.values()),
         calibration=bins,
         calibration_error=error,
-        warnings=dataset.warnings,
+        model=advice.report if advice else None,
+        warnings=dataset.warnings + (advice.warnings if advice else ()),
         _inputs=origin_of(source, options, inputs.paths | paths_read(gold_files)).inputs,
     )
 

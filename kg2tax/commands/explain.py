@@ -8,10 +8,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from kg2tax.chat.consultant import CONTEXT, REQUESTS, ModelReport
 from kg2tax.commands.keywords import options_in
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import TOP, Progress
 from kg2tax.pipeline.candidates import candidate_table
+from kg2tax.pipeline.consulting import advised
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.reading import Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, settings_of
@@ -71,6 +73,8 @@ class Explanation:
         parents: Those that are written.
         runners_up: The other candidates, the likeliest direct parent first.
         asked: The `parent` that you asked about.
+        answer: What the language model said about the tag, in a sentence.
+        model: What it was asked, and how it did.
         warnings: What you should know about this run.
     """
 
@@ -82,6 +86,8 @@ class Explanation:
     parents: tuple[Candidate, ...]
     runners_up: tuple[Candidate, ...]
     asked: Candidate | None
+    answer: str | None
+    model: ModelReport | None
     warnings: tuple[str, ...]
 
     def _repr_html_(self) -> str:
@@ -113,6 +119,12 @@ def explain(
     ignore_ontology: bool = False,
     hierarchy_predicate: str | None = None,
     decisions: PathName | None = None,
+    model: str | None = None,
+    model_url: str | None = None,
+    answers: PathName | None = None,
+    model_context: int = CONTEXT,
+    model_requests: int = REQUESTS,
+    dry_run: bool = False,
     skos: bool = False,
     predicates: str | Iterable[str] = (),
     tags: Literal["values", "predicates", "pairs"] = "values",
@@ -152,7 +164,7 @@ def explain(
     options, settings = options_in(locals(), TagOptions), settings_of(locals())
     inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
     dataset = read_dataset(inputs, settings, subjects=True, concepts=skos)
-    result = induce_taxonomy(dataset, settings)
+    result = induce_taxonomy(dataset, settings, advised(inputs, dataset, settings, concepts=skos))
     child, taxonomy, naming = _find(tag, result, inputs.source), result.taxonomy, result.naming
     asked = None if parent is None else _find(parent, result, inputs.source)
     if asked == child:
@@ -201,7 +213,9 @@ def explain(
         tuple(parents),
         tuple(unwritten[:RUNNERS_UP]),
         None if asked is None else candidates[asked],
-        (*dataset.warnings, *decision_warnings(result)),
+        result.advice.in_words(dataset.naming.shown).get(child),
+        result.advice.report,
+        (*dataset.warnings, *result.advice.warnings, *decision_warnings(result)),
     )
 
 

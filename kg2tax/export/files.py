@@ -71,16 +71,27 @@ def write_table(
     _write(Path(path), TABLE, _table_lines(table), inputs, force)
 
 
+def rewrite_table(path: Path, table: pl.DataFrame) -> None:
+    """For a table that was read whole, and that its user may edit. So it has no checksum."""
+    with _writing(path):
+        _check_place(path)
+        with _replacing(path) as output:
+            output.writelines(_table_lines(table))
+
+
+def append_rows(path: Path, rows: pl.DataFrame) -> None:
+    with _writing(path), path.open("ab") as output:
+        output.write(b"".join(_table_lines(rows)).partition(b"\n")[2])
+
+
 def check_output(
     path: PathName, kind: FileKind, *, inputs: Collection[Path] = (), force: bool = False
 ) -> None:
     """Raises unless such a file can go there with nothing lost. `force` never reaches an input."""
     path = Path(path)
-    try:
+    with _writing(path):
         _check_place(path)
         refuse_input(path, inputs)
-    except OSError as error:
-        raise _cannot_write(path, error.strerror or str(error)) from error
     if path.suffix.lower() not in kind:
         endings = ("one of " if len(kind) > 1 else "") + ", ".join(kind)
         raise UsageError(f"The name {path.name} should end in {endings}.")
@@ -147,7 +158,7 @@ def _write(
             )
 
     trailer, checksum = kind[path.suffix.lower()], hashlib.sha256()
-    try:
+    with _writing(path):
         with _replacing(path, require_unchanged) as output:
             for chunk in chunks:
                 checksum.update(chunk)
@@ -157,6 +168,12 @@ def _write(
         if not trailer:
             with _replacing(_checksum_file(path)) as output:
                 output.write(f"{checksum.hexdigest()}\n".encode())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise _cannot_write(path, error.strerror or str(error)) from error
 

@@ -5,11 +5,12 @@
 and `labels` names each group so that the name is true of every member.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from kg2tax.dag import ancestors, taxonomy_of, transitive_reduction
+from kg2tax.grouping.chains import join_chains
 from kg2tax.grouping.endings import gather_endings
 from kg2tax.grouping.labels import label_groups
 from kg2tax.grouping.likeness import distances, nearest, profiles, strengths
@@ -23,7 +24,7 @@ from kg2tax.scoring.observations import Observations
 from kg2tax.scoring.regime import NEARLY_ALL, WELL_ATTESTED
 from kg2tax.tag_sets import incidence
 
-__all__ = ["with_groups"]
+__all__ = ["with_groups", "with_named_groups"]
 
 # The tree is built from the well attested classes, within these bounds on their number.
 # Smaller classes show too few of their properties, so they only join the groups afterwards.
@@ -66,6 +67,14 @@ def with_groups(
         )
         names += label_groups(parent, names, subjects, english)
     return _joined(taxonomy, parent, by_name), tuple(names[size:])
+
+
+def with_named_groups(
+    names: Sequence[str], taxonomy: Taxonomy, chains: Mapping[int, Sequence[str]]
+) -> tuple[Taxonomy, tuple[str, ...]]:
+    """The same, from the missing parents that a language model has named."""
+    parent, labels = join_chains(names[: taxonomy.size], chains)
+    return _joined(taxonomy, parent, len(parent), Basis.MODEL), tuple(labels)
 
 
 def _edges(parent: Ints) -> tuple[Ints, Ints]:
@@ -118,7 +127,7 @@ def _by_likeness(
     return parent
 
 
-def _joined(taxonomy: Taxonomy, parent: Ints, by_name: int) -> Taxonomy:
+def _joined(taxonomy: Taxonomy, parent: Ints, by_name: int, named: Basis = Basis.NAMES) -> Taxonomy:
     """A group goes under each class that is a parent of all its members."""
     old, size = taxonomy.size, len(parent)
     child, group = _edges(parent)
@@ -126,7 +135,7 @@ def _joined(taxonomy: Taxonomy, parent: Ints, by_name: int) -> Taxonomy:
     tally = (members @ incidence(taxonomy.child, taxonomy.parent, (old, old))).tocoo()
     common = tally.data == np.diff(members.indptr)[tally.row]
     child, group = np.append(child, tally.row[common] + old), np.append(group, tally.col[common])
-    basis = np.where(np.maximum(child, group) < by_name, Basis.NAMES, Basis.PROPERTIES)
+    basis = np.where(np.maximum(child, group) < by_name, named, Basis.PROPERTIES)
     columns = [
         np.append(new, given)
         for new, given in (

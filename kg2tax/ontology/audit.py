@@ -19,6 +19,7 @@ Kind: TypeAlias = Literal[
     "inverted",
     "disjoint",
     "cycle",
+    "doubted",
     "deprecated",
     "undeclared",
     "missing",
@@ -42,6 +43,7 @@ class Flag:
     child: int
     parent: int = TOP
     shared: int = 0  # subjects of both classes
+    proposed: int = TOP  # a better parent, where a model names one
 
 
 def audit_ontology(evidence: Evidence, scored: ScoredEdges, instances: Counts) -> list[Flag]:

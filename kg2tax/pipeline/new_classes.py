@@ -1,5 +1,6 @@
 """The parent classes that kg2tax invents, as far as the user has asked for or accepted them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from kg2tax.dag import taxonomy_of
 from kg2tax.decisions import InventionDecision
 from kg2tax.export.minting import MINTED_CLASS, class_for
-from kg2tax.grouping import with_groups
+from kg2tax.grouping import with_groups, with_named_groups
 from kg2tax.model import TOP, Tag, Taxonomy, Term
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.reading import Dataset
@@ -23,8 +24,13 @@ class ExtendedTaxonomy:
     minted: dict[Term, Term]  # each invented class: kg2tax's IRI for it, and the one to write
 
 
-def with_new_classes(dataset: Dataset, taxonomy: Taxonomy, settings: Settings) -> ExtendedTaxonomy:
-    """The children of a class that is not wanted go to its parent."""
+def with_new_classes(
+    dataset: Dataset,
+    taxonomy: Taxonomy,
+    settings: Settings,
+    chains: Mapping[int, Sequence[str]] | None,
+) -> ExtendedTaxonomy:
+    """The children of a class that is not wanted go to its parent. `chains` are a model's."""
     naming, verdicts = dataset.naming, dataset.decisions.classes
     in_axioms = {
         term
@@ -35,11 +41,13 @@ def with_new_classes(dataset: Dataset, taxonomy: Taxonomy, settings: Settings) -
     if not (settings.new_classes or verdicts or in_axioms):
         return ExtendedTaxonomy(taxonomy, naming, {})
     grouped, labels = taxonomy, tuple[str, ...]()
-    if settings.has_probabilities:
-        observed = observations_of(dataset)
-        real = replace(taxonomy, size=len(observed.classes))
+    real = replace(taxonomy, size=len(dataset.real_classes))
+    if chains is not None:
+        grouped, labels = with_named_groups(naming.names, real, chains)
+    elif settings.has_probabilities:
+        english = settings.scorer.model.english
         grouped, labels = with_groups(
-            observed, real, dataset.property_names, settings.scorer.model.english
+            observations_of(dataset), real, dataset.property_names, english
         )
 
     number = {term: index for index, term in enumerate(naming.terms)}

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 import numpy as np
 import polars as pl
 
+from kg2tax.chat.consultant import Consultant, ModelOptions
 from kg2tax.decisions import Decisions, load_decisions
 from kg2tax.errors import UsageError
 from kg2tax.model import Counts, Progress, PropertyUse, TagSets, Term, no_progress
@@ -34,6 +35,7 @@ class Inputs:
     given: ExistingOntology  # from files alone
     ignore_ontology: bool
     decisions: Decisions
+    consultant: Consultant | None
     options: TagOptions = field(repr=False)  # may hold a password
 
     @property
@@ -47,7 +49,8 @@ class Inputs:
 
     @property
     def paths(self) -> frozenset[Path]:
-        named = filter(None, [self.decisions.path, *option_files(self.options)])
+        answers = self.consultant.file.path if self.consultant else None
+        named = filter(None, [self.decisions.path, answers, *option_files(self.options)])
         return paths_read(*self.describers).union(named)
 
 
@@ -111,7 +114,7 @@ class Dataset:
         return sets
 
 
-class Knowledge(TypedDict, total=False):
+class Knowledge(ModelOptions, total=False):
     """What a run is told beside its source."""
 
     ontology: SourceLike
@@ -125,9 +128,17 @@ def open_inputs(source: SourceLike, options: TagOptions, **given: Unpack[Knowled
     if ignore_ontology and ontology is not None:
         raise UsageError("`ignore_ontology` cannot be combined with `ontology`.")
     decided, predicate = load_decisions(given.get("decisions")), given.get("hierarchy_predicate")
+    consultant = Consultant.of(given, options.get("progress") or no_progress)
     opened = open_source(source, options, options.get("scheduler"))
     link = resolve_iri(predicate, opened) if predicate else None
-    return Inputs(opened, open_ontology(ontology, options, link), ignore_ontology, decided, options)
+    return Inputs(
+        opened,
+        open_ontology(ontology, options, link),
+        ignore_ontology,
+        decided,
+        consultant,
+        options,
+    )
 
 
 def read_dataset(

@@ -19,6 +19,7 @@ _REASONS = {
     "properties": "The properties that their subjects use speak for it most.",
     "ontology": "The places of similar classes in the ontology speak for it most.",
     "decision": "The axioms that you have accepted for similar classes speak for it most.",
+    "model": "The language model names it.",
     "implied": "It is already above the class, by way of a narrower one.",
     "too_weak": "It is not likely enough to be written.",
     "outranked": "Other parents come first, or it is too unlikely to be a direct one.",

@@ -12,6 +12,7 @@ from kg2tax.ontology.conflicts import Conflict
 from kg2tax.ontology.indexed import IndexedAxioms, ends
 from kg2tax.ontology.reconcile import Constraints, reconcile
 from kg2tax.pipeline.constraints import decided_edges
+from kg2tax.pipeline.consulting import Advice
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.new_classes import with_new_classes
 from kg2tax.pipeline.reading import Dataset
@@ -37,6 +38,7 @@ class ReconciledTaxonomy:
     scored: ScoredEdges
     taxonomy: Taxonomy
     conflicts: list[Conflict]
+    advice: Advice  # with classes numbered as in the dataset
 
     @property
     def asserted(self) -> IndexedAxioms:
@@ -72,12 +74,12 @@ class ReconciledTaxonomy:
 
 
 def induce_taxonomy(
-    dataset: Dataset, settings: Settings, scored: ScoredEdges | None = None
+    dataset: Dataset, settings: Settings, advice: Advice | None = None
 ) -> ReconciledTaxonomy:
-    """Score, select and reconcile. Pass the `scored` edges to select from them a second time."""
-    scored = scored or score_dataset(dataset, settings)
-    scored, withheld = select_admissible(scored, dataset, settings)
-    extended = with_new_classes(dataset, written(scored), settings)
+    """Score, select and reconcile. The `advice` brings candidates that are scored already."""
+    advice = advice or Advice(score_dataset(dataset, settings))
+    scored, withheld = select_admissible(advice.scored, dataset, settings)
+    extended = with_new_classes(dataset, written(scored), settings, advice.new_parents)
     induced, naming = extended.taxonomy, extended.naming
 
     order, size = _classes_in_use_first(dataset, induced, naming)
@@ -101,7 +103,15 @@ def induce_taxonomy(
     refused = [(conflict.child, conflict.parent) for conflict in withheld]
     taxonomy, conflicts = reconcile(induced, dataset.cooccurrence, rules, refused)
     return ReconciledTaxonomy(
-        dataset, settings, naming, extended.minted, rules, scored, taxonomy, withheld + conflicts
+        dataset,
+        settings,
+        naming,
+        extended.minted,
+        rules,
+        scored,
+        taxonomy,
+        withheld + conflicts,
+        advice,
     )
 
 

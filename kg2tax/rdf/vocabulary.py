@@ -90,6 +90,26 @@ LABEL_PREDICATES = (
     DC["title"],
 )
 
+OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
+# In order of preference.
+DEFINITION_PREDICATES = (
+    SKOS["definition"],
+    "<http://purl.obolibrary.org/obo/IAO_0000115>",
+    OBO_IN_OWL["hasDefinition"],
+    *(scheme["description"] for scheme in SCHEMA_ORG),
+    DCT["description"],
+    DC["description"],
+    RDFS["comment"],
+    SKOS["scopeNote"],
+)
+OTHER_NAME_PREDICATES = (
+    SKOS["altLabel"],
+    OBO_IN_OWL["hasExactSynonym"],
+    "<http://purl.obolibrary.org/obo/IAO_0000118>",
+    *(scheme["alternateName"] for scheme in SCHEMA_ORG),
+    SKOS["hiddenLabel"],
+)
+
 # Triples with one of these predicates, or typed with one of these classes, make up an ontology.
 SCHEMA_PREDICATES = (
     *RDF.all("first rest"),

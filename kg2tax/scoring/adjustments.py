@@ -67,15 +67,18 @@ def ontology_test(found: Candidates, graph: Graph) -> Candidates:
     return found.plus(Basis.ONTOLOGY.part, drift[found.parent] * found.stated)
 
 
-def passed_over(found: Candidates, graph: Graph) -> Candidates:
-    """Whoever placed a class has passed over its other parents, unless its subjects show one.
+def placed_by(axioms: Ints) -> Ints:
+    """Their children. A root under which most classes stand directly places none of them."""
+    child, parent = axioms.T
+    return np.asarray(child[2 * np.bincount(parent)[parent] <= len(np.unique(child))])
 
-    A root under which most classes stand directly places none of them.
-    """
+
+def passed_over(found: Candidates, graph: Graph) -> Candidates:
+    """Whoever placed a class has passed over its other parents, unless its subjects show one."""
     child, parent = graph.observed.known.T
     if not len(child):
         return found
-    placed = child[2 * np.bincount(parent)[parent] <= len(np.unique(child))]
+    placed = placed_by(graph.observed.known)
     entailed = has_pairs(ancestors(graph.size, child, parent), found.child, found.parent)
     is_shown = found.features["confidence"] >= BORNE_OUT
     return found.plus("passed_over", -2.5 * (np.isin(found.child, placed) & ~entailed & ~is_shown))

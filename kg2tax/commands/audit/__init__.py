@@ -5,6 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+import numpy as np
+
+from kg2tax.chat.consultant import CONTEXT, REQUESTS, Consultant, ModelOptions, ModelReport
 from kg2tax.commands.audit.decided import changes_of, decision_warnings, with_waivers
 from kg2tax.commands.audit.findings import Finding, Fix
 from kg2tax.commands.audit.judging import judge, offenders_table
@@ -14,9 +17,10 @@ from kg2tax.commands.keywords import options_in
 from kg2tax.commands.results import origin_of
 from kg2tax.errors import InputError
 from kg2tax.model import Progress
-from kg2tax.ontology.axioms import read_axioms
+from kg2tax.ontology.axioms import BROADER, read_axioms
 from kg2tax.ontology.evidence import Evidence
 from kg2tax.ontology.indexed import index_axioms
+from kg2tax.pipeline.consulting import Advice, advised
 from kg2tax.pipeline.reading import Dataset, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.selection import select_admissible
@@ -25,7 +29,17 @@ from kg2tax.rdf.terms import text_of
 from kg2tax.sources.opening import SourceLike, paths_read, public_names
 from kg2tax.sources.options import PathName, TagOptions
 
-__all__ = ["Audit", "Finding", "Fix", "audit"]
+__all__ = [
+    "Advice",
+    "Audit",
+    "Consultant",
+    "Finding",
+    "Fix",
+    "ModelOptions",
+    "ModelReport",
+    "audit",
+    "score_dataset",
+]
 
 
 def audit(
@@ -34,6 +48,12 @@ def audit(
     ontology: SourceLike = None,
     hierarchy_predicate: str | None = None,
     decisions: PathName | None = None,
+    model: str | None = None,
+    model_url: str | None = None,
+    answers: PathName | None = None,
+    model_context: int = CONTEXT,
+    model_requests: int = REQUESTS,
+    dry_run: bool = False,
     predicates: str | Iterable[str] = (),
     tags: Literal["values", "predicates", "pairs"] = "values",
     min_support: int | None = None,
@@ -81,9 +101,17 @@ def audit(
         axioms = index_axioms(dataset.ontology, dataset.naming.terms)
     edges = axioms.edges_between(dataset.tag_count)
     evidence = Evidence(dataset.tag_sets, dataset.cooccurrence, axioms, *edges)
-    scored, _ = select_admissible(score_dataset(dataset, Settings()), dataset, Settings())
+    untested = np.setdiff1d(
+        dataset.asserted.edges_between(dataset.tag_count)[0], evidence.child[evidence.expected]
+    )
+    is_thesaurus = (dataset.existing.triples["p"] == BROADER).any()
+    above = dataset.asserted.classes_above(np.arange(dataset.tag_count), dataset.tag_count)
+    advice = advised(
+        inputs, dataset, Settings(), concepts=is_thesaurus, audited=np.append(untested, above)
+    )
+    scored, _ = select_admissible(advice.scored, dataset, Settings())
     inputs.progress("Auditing", 0, None)
-    judgement = judge(inputs, dataset, evidence, scored)
+    judgement = judge(inputs, dataset, evidence, scored, advice.doubted)
     findings, idle = with_waivers(judgement.findings, dataset, changes)
     added, removed = (
         tuple((text_of(child), text_of(parent)) for child, parent in pairs)
@@ -97,7 +125,12 @@ def audit(
         added,
         removed,
         *evidence.tested,
-        (*_warnings(dataset, evidence), *decision_warnings(dataset, axioms, scored, idle)),
+        advice.report,
+        (
+            *_warnings(dataset, evidence),
+            *advice.warnings,
+            *decision_warnings(dataset, axioms, scored, idle),
+        ),
         dataset.decisions,
         origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)).inputs,
         partial(offenders_table, replace(judgement, findings=findings), dataset),

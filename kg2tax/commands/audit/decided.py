@@ -17,7 +17,14 @@ from kg2tax.pipeline.constraints import check_accepted, decided_edges, decided_t
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.unmatched import unknown_class_warnings
 
-_AGAINST_AN_AXIOM = ("unsupported", "inverted", "cycle", "missing_type", "same_instances")
+_AGAINST_AN_AXIOM = (
+    "unsupported",
+    "inverted",
+    "cycle",
+    "doubted",
+    "missing_type",
+    "same_instances",
+)
 
 
 @dataclass(frozen=True)

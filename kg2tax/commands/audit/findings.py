@@ -106,6 +106,11 @@ KINDS: dict[Kind, Wording] = {
         "{child} is asserted under {parent}, and {parent} is under {child} too.",
         "Remove one axiom of the cycle, or state the equivalence.",
     ),
+    "doubted": Wording(
+        "The data cannot test an asserted axiom, and the language model does not confirm it.",
+        "{child} is asserted under {parent}, which the model doubts.",
+        "This is one model's opinion. If the axiom is right, accept it. If not, move {child}.",
+    ),
     "deprecated": Wording(
         "The ontology has retired a class that the data still uses.",
         "{child} is deprecated, but is still in use.",

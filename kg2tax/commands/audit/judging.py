@@ -1,5 +1,6 @@
 """From a dataset to its findings, and to the subjects behind them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import get_args
 
@@ -31,10 +32,20 @@ class Judgement:
     behind: tuple[Ints, Ints]  # pairs of a finding's position and a tag set that it is about
 
 
-def judge(inputs: Inputs, dataset: Dataset, evidence: Evidence, scored: ScoredEdges) -> Judgement:
+def judge(
+    inputs: Inputs,
+    dataset: Dataset,
+    evidence: Evidence,
+    scored: ScoredEdges,
+    doubted: Iterable[tuple[int, int, int]],
+) -> Judgement:
+    """`doubted` has a class, a parent that a model does not confirm, and the one it names."""
     asserted, tag_sets, instances = evidence.asserted, dataset.tag_sets, dataset.instances
     sizes = np.pad(tag_sets.counts, (0, asserted.size - dataset.tag_count)).tolist()
     flags = [*audit_ontology(evidence, scored, instances), *_undeclared(inputs, dataset)]
+    for child, parent, proposed in doubted:
+        shared = int(dataset.cooccurrence.supports(np.array([child]), np.array([parent]))[0])
+        flags.append(Flag("doubted", "warning", child, parent, shared, proposed))
     flags = [flag for flag in flags if _is_reported(flag, dataset)]
     severity, kind = get_args(Severity).index, get_args(Kind).index
     flags.sort(

@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 import polars as pl
 
+from kg2tax.chat.consultant import ModelReport
 from kg2tax.commands.audit.findings import KINDS, Finding
 from kg2tax.decisions import Decisions
 from kg2tax.export.files import write_page, write_patch, write_table
@@ -28,6 +29,7 @@ class Audit:
         removed: The axioms that the decisions remove.
         tested_axioms: How many of the subclass axioms the data could have contradicted.
         axioms: How many the ontology states between named classes.
+        model: What the language model was asked and how it did, if there was one.
         warnings: What else you should know about the run.
     """
 
@@ -39,6 +41,7 @@ class Audit:
     removed: tuple[tuple[str, str], ...]
     tested_axioms: int
     axioms: int
+    model: ModelReport | None
     warnings: tuple[str, ...]
     _decisions: Decisions = field(repr=False)
     _inputs: frozenset[Path] = field(repr=False)
@@ -76,6 +79,7 @@ class Audit:
             "added": self.added,
             "removed": self.removed,
             "kinds": {kind: wording.meaning for kind, wording in KINDS.items()},
+            "model": self.model and vars(self.model),
             "warnings": self.warnings,
         }
 

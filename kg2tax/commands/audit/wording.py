@@ -52,7 +52,7 @@ class Reporter:
         unshown = flag.kind == "missing" and flag.shared < BORNE_OUT * size
         sentences = [(MISSING_WITHOUT_SUBJECTS if unshown else wording.message).format(**words)]
         misplaced = flag.kind in ("unsupported", "inverted", "undeclared")
-        proposed = self._proposed[child] if misplaced else TOP
+        proposed = self._proposed[child] if misplaced else flag.proposed
         if proposed != TOP:
             sentences.append(f"Its likeliest parent is {self.names[proposed]}.")
         if flag.kind == "disjoint":
@@ -60,7 +60,7 @@ class Reporter:
         if flag.kind == "deprecated" and (new := self.replacements[self.asserted.terms[child]]):
             sentences.append(f"It is replaced by {text_of(new)}.")
         causes = list(dict.fromkeys([*shown.causes[0], *shown.causes[1]]))
-        suggested = parent if flag.kind == "missing" else proposed
+        suggested = parent if flag.kind == "missing" else proposed if misplaced else TOP
         return Finding(
             flag.kind,
             flag.severity,
@@ -97,7 +97,7 @@ class Reporter:
             return self._placing("Put", child, proposed if parent == TOP else parent, ())
         if flag.kind == "same_instances" and not self._is_under(child, parent):
             return self._placing("Put", child, parent, ()) + self._placing("Put", parent, child, ())
-        if flag.kind not in ("unsupported", "inverted", "cycle"):
+        if flag.kind not in ("unsupported", "inverted", "cycle", "doubted"):
             return []
         links = self._stated_parents[child]
         wrong = [at for at in links if at == parent or self._is_under(at, parent)]
@@ -118,7 +118,11 @@ class Reporter:
     ) -> list[Fix]:
         title = f"{verb} {self.names[child]} under {self.names[parent]}"
         accept = ((self._iri(child), self._iri(parent)),)
-        return [] if parent == TOP else [Fix(title, accept, reject)]
+        return (
+            []
+            if parent == TOP or parent in self._stated_parents[child]
+            else [Fix(title, accept, reject)]
+        )
 
     def _iri(self, index: int) -> str:
         return text_of(self.asserted.terms[index])

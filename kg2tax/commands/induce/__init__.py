@@ -4,6 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
+from kg2tax.chat.consultant import (
+    CONTEXT,
+    REQUESTS,
+    ModelReport,
+)
 from kg2tax.commands.induce.result import Induction
 from kg2tax.commands.keywords import options_in
 from kg2tax.commands.results import origin_of
@@ -11,6 +16,8 @@ from kg2tax.errors import UsageError
 from kg2tax.export.assembly import Provenance, digest
 from kg2tax.export.taxonomy import Style
 from kg2tax.model import Progress
+from kg2tax.ontology.axioms import BROADER
+from kg2tax.pipeline.consulting import advised
 from kg2tax.pipeline.reading import Dataset, Inputs, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
 from kg2tax.pipeline.stages import induce_taxonomy
@@ -34,6 +41,12 @@ def induce(
     ignore_ontology: bool = False,
     hierarchy_predicate: str | None = None,
     decisions: PathName | None = None,
+    model: str | None = None,
+    model_url: str | None = None,
+    answers: PathName | None = None,
+    model_context: int = CONTEXT,
+    model_requests: int = REQUESTS,
+    dry_run: bool = False,
     check: bool = False,
     axioms_only: bool = False,
     only_new: bool = False,
@@ -86,6 +99,12 @@ def induce(
         ignore_ontology: Disregard the axioms in the source.
         hierarchy_predicate: Read and write the hierarchy with this predicate, child first.
         decisions: A file of accepted and rejected axioms.
+        model: The name of a language model to ask about the classes that are left open.
+        model_url: The base URL of its chat-completions server. A key comes from KG2TAX_MODEL_KEY.
+        answers: A table of the model's answers. With `model`, what it lacks is asked and added.
+        model_context: The tokens that one request and its reply may take together.
+        model_requests: How many requests are sent at a time.
+        dry_run: Ask the model nothing. The result's `model` holds the requests instead.
         check: Run HermiT, and raise `InconsistentError` if the result contradicts the ontology.
         axioms_only: Write no clusters or memberships.
         only_new: Write no axiom that the ontology already gives.
@@ -127,11 +146,12 @@ def induce(
     style = Style(axioms_only, only_new, skos, type_memberships, add_types, link)
     subjects = add_types or (not axioms_only if subjects is None else subjects)
     dataset = read_dataset(inputs, settings, subjects=subjects, concepts=skos)
+    advice = advised(inputs, dataset, settings, concepts=skos or link == BROADER)
     result = Induction(
-        induce_taxonomy(dataset, settings),
+        induce_taxonomy(dataset, settings, advice),
         inputs,
         replace(style, kinds=dataset.existing.property_kinds),
-        _provenance(inputs, dataset, settings, style),
+        _provenance(inputs, dataset, settings, style, advice.report),
         origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)),
     )
     if check:
@@ -139,7 +159,9 @@ def induce(
     return result
 
 
-def _provenance(inputs: Inputs, dataset: Dataset, settings: Settings, style: Style) -> Provenance:
+def _provenance(
+    inputs: Inputs, dataset: Dataset, settings: Settings, style: Style, model: ModelReport | None
+) -> Provenance:
     selection, options = dataset.tagging.selection, inputs.options
     recorded = {
         **vars(settings),
@@ -157,6 +179,7 @@ def _provenance(inputs: Inputs, dataset: Dataset, settings: Settings, style: Sty
         "hierarchy_predicate": style.hierarchy_predicate and abbreviated(style.hierarchy_predicate),
         "ignore_ontology": inputs.ignore_ontology,
         "decisions": inputs.decisions.path and inputs.decisions.path.name,
+        "model": model and model.answered and (" ".join(model.names) or "unnamed"),
         "add_types": style.add_types and MARKED_TYPES,
         "only_new": style.only_new,
     }

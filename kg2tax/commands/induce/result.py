@@ -46,6 +46,7 @@ class Induction(RdfResult):
     """The result of `induce`: a taxonomy and its clusters.
 
     Attributes:
+        model: What the language model was asked and how it did, if there was one.
         warnings: What you should know about this run.
     """
 
@@ -66,7 +67,12 @@ class Induction(RdfResult):
         if style.add_types:
             tag_sets = self._dataset.tag_sets
             self._entailed = entailed_tags(self._hierarchy, tag_sets, only_new=style.only_new)
-        self.warnings = (*self._dataset.warnings, *decision_warnings(result))
+        self.model = result.advice.report
+        self.warnings = (
+            *self._dataset.warnings,
+            *result.advice.warnings,
+            *decision_warnings(result),
+        )
 
     def __repr__(self) -> str:
         sizes = len(self._hierarchy.classes), len(self._hierarchy.edges)
@@ -262,6 +268,7 @@ class Induction(RdfResult):
             "unordered": self.unordered,
             "classes": list(map(vars, self.classes.values())),
             "clusters": list(map(vars, self.clusters)),
+            "model": self.model and vars(self.model),
             "warnings": self.warnings,
         }
 

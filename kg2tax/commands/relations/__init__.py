@@ -1,43 +1,33 @@
 """`relations`: from a vague predicate, or mention pairs in text, to the relations they hide."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from kg2tax.chat.consultant import (
+    CONTEXT,
+    REQUESTS,
+    Consultant,
+    ModelOptions,
+)
 from kg2tax.commands.keywords import options_in
 from kg2tax.commands.relations.result import Relations
 from kg2tax.commands.results import origin_of
 from kg2tax.decisions import load_decisions
 from kg2tax.discovery.discover import Method, discover
-from kg2tax.errors import EndpointError as EndpointError
 from kg2tax.errors import InputError, UsageError
-from kg2tax.errors import LimitError as LimitError
 from kg2tax.export.assembly import Provenance
-from kg2tax.export.relations import BUILT_IN_ANNOTATIONS as BUILT_IN_ANNOTATIONS
 from kg2tax.model import Progress, no_progress
-from kg2tax.model import Term as Term
+from kg2tax.pipeline.relations.consulting import with_model_names
+from kg2tax.pipeline.relations.deciding import named_clusters
 from kg2tax.pipeline.relations.gold import read_gold
-from kg2tax.pipeline.relations.graph import graph_pairs as graph_pairs
-from kg2tax.pipeline.relations.pairs import Pairs as Pairs
 from kg2tax.pipeline.relations.reading import read_pairs, text_file
-from kg2tax.pipeline.relations.text import Describe as Describe
 from kg2tax.pipeline.relations.text import json_lines_pairs
-from kg2tax.pipeline.relations.text import nif_pairs as nif_pairs
 from kg2tax.rdf.terms import abbreviated
-from kg2tax.rdf.terms import spellings as spellings
-from kg2tax.rdf.vocabulary import is_reserved as is_reserved
-from kg2tax.sources.files import Input as Input
 from kg2tax.sources.opening import SourceLike, open_source
-from kg2tax.sources.opening import as_list as as_list
-from kg2tax.sources.opening import inputs_of as inputs_of
-from kg2tax.sources.opening import is_endpoint as is_endpoint
-from kg2tax.sources.opening import resolve_iri as resolve_iri
 from kg2tax.sources.options import PathName, SourceOptions, check_choice, parse_iris
-from kg2tax.sources.protocol import HasPairs as HasPairs
-from kg2tax.sources.protocol import HasSurvey as HasSurvey
-from kg2tax.sources.protocol import Source as Source
-from kg2tax.sources.text import json_lines as json_lines
 from kg2tax.sources.text.contexts import contexts_of
 from kg2tax.sources.text.syntax import load_parser
 
@@ -50,6 +40,12 @@ def relations(
     spacy: str | None = None,
     gold: PathName | None = None,
     decisions: PathName | None = None,
+    model: str | None = None,
+    model_url: str | None = None,
+    answers: PathName | None = None,
+    model_context: int = CONTEXT,
+    model_requests: int = REQUESTS,
+    dry_run: bool = False,
     language: str | None = None,
     graphs: str | Iterable[str] = (),
     skip_invalid: bool = False,
@@ -79,6 +75,7 @@ def relations(
         method: "auto", the default, or "elongated", the published method.
         spacy: For text, a spaCy pipeline that adds syntax, such as "en_core_web_sm".
         gold: A file of known relations to score the result against.
+        model: The name of a language model that names the relations.
         decisions: A file in which relations are renamed, merged or rejected.
         language: The language of labels. By default the commonest.
 
@@ -93,6 +90,7 @@ def relations(
     known = read_gold(gold, ["line"] if text else ["subject", "object"]) if gold else None
     describe = partial(contexts_of, method=method, parse=load_parser(spacy) if spacy else None)
     progress = progress or no_progress
+    consultant = Consultant.of(options_in(locals(), ModelOptions), progress)
 
     progress("Reading", 0, None)
     if text:
@@ -108,7 +106,12 @@ def relations(
             f"Relations are told apart by the {needed}.",
             source=pairs.sources[0],
         )
+    found, report = named_clusters(pairs, clusters.of_pair, decided.relations), None
+    if consultant:
+        found, report = with_model_names(found, pairs.parent.term, consultant)
+        pairs = replace(pairs, warnings=(*pairs.warnings, *consultant.warnings))
     settings = {
+        "model": " ".join(report.names) if report else None,
         "method": method,
         "predicate": predicate and abbreviated(pairs.parent.term),
         "graphs": " ".join(map(abbreviated, parse_iris(graphs))),
@@ -117,6 +120,11 @@ def relations(
         "spacy": spacy and Path(spacy).name,
     }
     provenance = Provenance("relations", pairs.sources, {k: v for k, v in settings.items() if v})
-    inputs = {*pairs.inputs, *filter(None, [known.path if known else None, decided.path])}
+    inputs = {
+        *pairs.inputs,
+        *filter(
+            None, [known.path if known else None, decided.path, Path(answers) if answers else None]
+        ),
+    }
     origin = origin_of(source, options, inputs)
-    return Relations(pairs, clusters, decided, known, provenance, origin)
+    return Relations(pairs, clusters, found, report, decided, known, provenance, origin)

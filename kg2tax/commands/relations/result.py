@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from kg2tax.chat.consultant import ModelReport
 from kg2tax.commands.results import Origin, RdfResult
 from kg2tax.decisions import Decisions, unmatched_warnings
 from kg2tax.discovery.discover import RelationClusters
@@ -12,7 +13,7 @@ from kg2tax.discovery.space import UNASSIGNED
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.files import write_page, write_table
 from kg2tax.export.relations import SubProperty, relations_document
-from kg2tax.pipeline.relations.deciding import decided_clusters, named_clusters, unmatched
+from kg2tax.pipeline.relations.deciding import NamedClusters, decided_clusters, unmatched
 from kg2tax.pipeline.relations.gold import Gold, scored
 from kg2tax.pipeline.relations.pairs import EXAMPLES, Pairs, in_words, members_of, spread
 from kg2tax.pipeline.relations.reviewing import relations_to_review
@@ -27,6 +28,7 @@ class Relations(RdfResult):
     Attributes:
         properties: The relations, the largest first, as the decisions leave them.
         scores: How well they agree with `gold`, if that was given.
+        model: What the language model was asked, if there was one.
         warnings: What the reader of the result should know.
     """
 
@@ -38,6 +40,8 @@ class Relations(RdfResult):
         self,
         pairs: Pairs,
         clusters: RelationClusters,
+        found: NamedClusters,
+        model: ModelReport | None,
         decisions: Decisions,
         gold: Gold | None,
         provenance: Provenance,
@@ -45,7 +49,7 @@ class Relations(RdfResult):
     ) -> None:
         self._pairs, self._clusters, self._decisions = pairs, clusters, decisions
         self._provenance, self._origin = provenance, origin
-        self._found = named_clusters(pairs, clusters.of_pair, decisions.relations)
+        self._found, self.model = found, model
         written = decided_clusters(pairs, self._found, decisions.relations)
         self._of_pair = written.of_pair
         members = members_of(written.of_pair)
@@ -108,6 +112,7 @@ class Relations(RdfResult):
             "summary": self.summary(),
             "relations": list(map(vars, self.properties)),
             "scores": self.scores and vars(self.scores),
+            "model": self.model and vars(self.model),
             "warnings": self.warnings,
         }
 

@@ -1,0 +1,197 @@
+"""Puts questions to a model, several requests at a time, until each has an answer."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from kg2tax.chat.answers_file import AnswersFile
+from kg2tax.chat.requests import Questions, Request, TooLongError, keyed
+from kg2tax.errors import EndpointError, UsageError
+from kg2tax.model import Progress
+from kg2tax.sources.options import PathName
+
+if TYPE_CHECKING:
+    from kg2tax.chat.client import Chat
+
+CONTEXT, REQUESTS = 8000, 4
+_SMALLEST_CONTEXT = 1500
+# The most items in a request, at each attempt. Other requests are not answered the same way again.
+_BATCHES = (60, 20, 8)
+# So many replies in a row without an answer end an attempt.
+_PATIENCE = 6
+# A local model may need minutes for each request, and takes them in turn.
+_TIMEOUT = 1800
+
+
+class ModelOptions(TypedDict, total=False):
+    model: str | None
+    model_url: str | None
+    answers: PathName | None
+    model_context: int
+    model_requests: int
+    dry_run: bool
+    timeout: float | None
+
+
+@dataclass(frozen=True)
+class ModelReport:
+    """What a language model was asked, and how it did.
+
+    Attributes:
+        names: The models whose answers were used, as far as they are known.
+        answered: The classes or relations that have an answer.
+        requests: How many this run sent, or would send.
+        tokens: An estimate of the tokens in those requests.
+        planned: In a dry run, the messages of each request.
+        tested: The classes with a known or likely parent, on which the answers were tested.
+        agreed: Those on which the model agreed.
+        trust: How far its answers count, from 0 to 1. `None` where nothing tests them.
+        same: Pairs of IRIs that it calls the same class.
+    """
+
+    names: tuple[str, ...]
+    answered: int
+    requests: int
+    tokens: int
+    planned: tuple[list[dict[str, str]], ...] = field(repr=False)
+    tested: int = 0
+    agreed: int = 0
+    trust: float | None = None
+    same: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+
+
+class Consultant:
+    """A model, its answers file or both. It contacts nothing until it must `ask`."""
+
+    def __init__(self, options: ModelOptions, progress: Progress) -> None:
+        self.model, self._url = options.get("model"), options.get("model_url")
+        self._context = options.get("model_context", CONTEXT)
+        self._at_once = options.get("model_requests", REQUESTS)
+        if bool(self.model) != bool(self._url):
+            raise UsageError("`model` and `model_url` need each other.")
+        if self._context < _SMALLEST_CONTEXT or not 0 < self._at_once <= 256:
+            raise UsageError(
+                f"`model_context` must be at least {_SMALLEST_CONTEXT}, and "
+                "`model_requests` from 1 to 256."
+            )
+        path = options.get("answers")
+        self.file = AnswersFile(Path(path) if path else None, may_be_new=bool(self.model))
+        self.dry_run, self._progress = options.get("dry_run", False), progress
+        self._timeout, self._sent = options.get("timeout") or _TIMEOUT, list[int]()
+        self._planned: list[Request] = []
+        self._has_answered = False
+        self.warnings: list[str] = []
+
+    @staticmethod
+    def of(options: ModelOptions, progress: Progress) -> "Consultant | None":
+        is_wanted = options.get("model") or options.get("model_url") or options.get("answers")
+        return Consultant(options, progress) if is_wanted else None
+
+    def report(self, models: Sequence[str], answered: int, **trial: Any) -> ModelReport:
+        tokens = [*self._sent, *(request.tokens for request in self._planned)]
+        planned = tuple(request.messages for request in self._planned)
+        names = tuple(sorted(set(models) - {""}))
+        if self.model and not self.dry_run and (others := set(names) - {self.model}):
+            self.warnings.append(
+                f"The answers of {', '.join(sorted(others))} were kept. To ask this model about "
+                "everything, give other `answers`."
+            )
+        return ModelReport(names, answered, len(tokens), sum(tokens), planned, **trial)
+
+    def ask(self, questions: Questions, items: Sequence[int]) -> None:
+        """Adds the answers to the `file`. Raises `EndpointError` if there is none at all."""
+        if not (self.model and len(items)):
+            return
+        if self.dry_run:
+            self._planned += questions.requests(items, self._context, _BATCHES[0])
+            return
+        self.file.rewrite()
+        marks, waiting = (
+            {"model": self.model, "round": self.file.next_round()},
+            dict.fromkeys(items),
+        )
+        for most in _BATCHES:
+            while waiting and not self._attempt(questions, waiting, most, marks, len(items)):
+                pass
+        self.file.rewrite()
+        self._has_answered |= len(waiting) < len(items)
+        if not self._has_answered:
+            raise EndpointError(
+                f"The model at {self._chat.url} gave no usable answer to "
+                f"{len(self._sent):,} requests.",
+                "It must reply in JSON. Check `model` and `model_url`, or try a larger model.",
+                url=self._chat.url,
+            )
+        if waiting:
+            self.warnings.append(f"Questions that the model left unanswered: {len(waiting):,}.")
+
+    @cached_property
+    def _chat(self) -> "Chat":
+        # Imported on use, as the client library is slow to load.
+        from kg2tax.chat.client import Chat
+
+        return Chat(self.model or "", self._url or "", self._timeout)
+
+    def _attempt(
+        self,
+        questions: Questions,
+        waiting: dict[int, None],
+        most: int,
+        marks: Mapping[str, str],
+        total: int,
+    ) -> bool:
+        """Takes what is answered out of `waiting`. False if the prompts were too long."""
+        chat, stop, failures = self._chat, threading.Event(), list[Exception]()
+        in_vain: list[Request] = []
+
+        def send(request: Request) -> None:
+            if stop.is_set():
+                return
+            try:
+                self._sent.append(request.tokens)
+                reply = chat.ask(request)
+                answers = {item: reply.get(key) for key, item in keyed(request.items).items()}
+                rows = {
+                    item: questions.rows(item, said)
+                    for item, said in answers.items()
+                    if isinstance(said, dict)
+                }
+                self.file.add([{**row, **marks} for of_item in rows.values() for row in of_item])
+                for item in filter(rows.get, rows):
+                    del waiting[item]
+                in_vain[:] = [] if any(rows.values()) else [*in_vain, request]
+            except Exception as error:
+                # Raised once the requests that are under way have been answered and kept.
+                failures.append(error)
+            if failures or len(in_vain) >= _PATIENCE:
+                stop.set()
+
+        requests = list(questions.requests(list(waiting), self._context, most))
+        self._progress("Asking the model", total - len(waiting), total)
+        # Unlike an executor's, these threads do not hold up a process that is interrupted.
+        with ThreadPool(self._at_once) as pool:
+            for _ in pool.imap_unordered(send, requests):
+                self._progress("Asking the model", total - len(waiting), total)
+        for failure in failures:
+            if not isinstance(failure, TooLongError):
+                raise failure
+        if failures:
+            self._shorten([read for failure in failures for read in failure.args])
+        return not failures
+
+    def _shorten(self, read: Sequence[int]) -> None:
+        if self._context <= _SMALLEST_CONTEXT:
+            raise EndpointError(
+                f"The model at {self._chat.url} cuts or refuses even the shortest prompts.",
+                "Give it a context of 4,000 tokens or more.",
+                url=self._chat.url,
+            )
+        self._context = max(min([int(0.7 * self._context), *read]), _SMALLEST_CONTEXT)
+        self.warnings[:] = [
+            f"The server cut or refused long prompts, so they were sent again for a context of "
+            f"{self._context:,} tokens. A larger context gives better answers."
+        ]

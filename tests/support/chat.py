@@ -1,0 +1,68 @@
+"""A chat-completions server on loopback, for answers and faults that a real one will not give."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+
+class ChatServer(ThreadingHTTPServer):
+    """Answers from `parents`, by name. `fault` may return a status and a body instead."""
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.options = {"model": "wise", "model_url": self.url}
+        self.flags = ["--model", "wise", "--model-url", self.url]
+        self.parents, self.requests, self.headers = {}, [], []
+        self.fault = lambda request: None
+
+    def answer(self, question):
+        parents = self.parents.get(question["name"], "")
+        return {"parents": parents.split("|"), "sureness": "sure"}
+
+    def content(self, request):
+        questions = data_of(request)["questions"]
+        return json.dumps({key: self.answer(each) for key, each in questions.items()})
+
+    @property
+    def questions(self):
+        return [each for sent in self.requests for each in data_of(sent)["questions"].values()]
+
+
+def data_of(request):
+    return json.loads(request["messages"][-1]["content"])
+
+
+def completion(content, **others):
+    choice = {"index": 0, "message": {"role": "assistant", "content": content}}
+    return 200, json.dumps({"choices": [{**choice, "finish_reason": "stop"}], **others})
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        self.server.headers.append(dict(self.headers))
+        status, body = self.server.fault(request) or completion(self.server.content(request))
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After-Ms", "1")
+        self.send_header("Location", self.server.url + "/elsewhere")
+        self.send_header("Content-Length", str(len(body.encode())))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def chat():
+    with ChatServer() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
