@@ -1,7 +1,8 @@
-"""Joins the chains of missing parents that a language model names, one for each top class."""
+"""Joins the chains of missing parents that a language model names."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -20,7 +21,7 @@ def join_chains(
     paths = {}
     for child, chain in chains.items():
         keys = {phrase_of(name).words: name for name in chain}
-        paths[child] = [key for key in keys if key not in taken]
+        paths[child] = list(takewhile(lambda key: key not in taken, keys))
         for key in paths[child]:
             spellings[key].append(keys[key])
     votes: defaultdict[tuple[str, ...], Counter[tuple[str, ...]]] = defaultdict(Counter)

@@ -59,7 +59,7 @@ def test_conflicts_get_a_second_look_and_never_prevail(shop, chat, tmp_path):
     ontology = written(tmp_path / "o.ttl", ":Zorp owl:disjointWith :Lamp .")
     decisions = tmp_path / "d.txt"
     decisions.write_text(f"reject <{EX}Blick> <{EX}Chair>\n")
-    chat.parents |= {"Pump": "Quux", "Furniture": "Garden lampe"}
+    chat.parents |= {"Pump": "Quux", "Furniture": "Lamp, garden"}
     result = kg2tax.induce(shop, ontology=ontology, decisions=decisions, **chat.options)
     notes = {each["name"]: each["note"] for each in chat.questions if "note" in each}
     assert notes.keys() == {"Zorp", "Blick", "Pump", "Quux", "Furniture"}

@@ -29,6 +29,8 @@ from kg2tax.scoring.regime import NEARLY_ALL
 
 # How many settled classes test the model.
 _TESTS = 30
+# A class with more children than this may well lack some classes between.
+_MANY_CHILDREN = 10
 _LINKS = ("same_as", "part_of", "topic_of")
 _CLAIMS = {
     "parent": "under",
@@ -47,7 +49,7 @@ class Advice:
     warnings: tuple[str, ...] = ()
     # The answers on parents, with classes by number. `parent` is `TOP` where none fits.
     rows: pl.DataFrame = field(default_factory=pl.DataFrame)
-    # For some top classes, the names of missing classes above them, the narrowest first.
+    # For some classes, the names of missing classes above them, the narrowest first.
     new_parents: dict[int, list[str]] | None = None
     # Asserted axioms that the model does not confirm, each with the parent that it names.
     doubted: tuple[tuple[int, int, int], ...] = ()
@@ -195,17 +197,15 @@ class _Session:
             written(select_admissible(scored, dataset, Settings())[0]),
         )
         roots = np.flatnonzero(counts >= NEARLY_ALL * dataset.tag_sets.subject_count)
-        placed = [
-            *taxonomy.child[~np.isin(taxonomy.parent, roots)],
-            *roots,
-            *np.flatnonzero(self.catalogue.sure.settled),
-        ]
-        top = np.setdiff1d(np.arange(len(counts)), placed).tolist()
+        is_crowded = np.bincount(taxonomy.parent)[taxonomy.parent] > _MANY_CHILDREN
+        placed = taxonomy.child[~np.isin(taxonomy.parent, roots) & ~is_crowded]
+        is_open = ~self.catalogue.sure.settled[: len(counts)]
+        top = np.setdiff1d(np.flatnonzero(is_open), np.append(placed, roots)).tolist()
         if asks and self.consultant.model:
-            unanswered = set(top) - self._answered(NEW_PARENT)
-            self.consultant.ask(
-                NewParentQuestions(self.catalogue, self.concepts), sorted(unanswered)
-            )
+            edges = zip(taxonomy.child.tolist(), taxonomy.parent.tolist(), strict=True)
+            notes = {low: f"It stands under {self.catalogue.names[high]}." for low, high in edges}
+            questions = NewParentQuestions(self.catalogue, self.concepts, notes)
+            self.consultant.ask(questions, sorted(set(top) - self._answered(NEW_PARENT)))
         rows = self._rows(NEW_PARENT)
         named = rows.filter(
             pl.col("child").is_in(top), pl.col("words") != "", pl.col("sureness") != "guess"

@@ -7,7 +7,7 @@ from functools import cached_property
 from kg2tax.scoring.language.ngrams import NgramIndex
 from kg2tax.scoring.language.words import plain_words, singular
 
-_SIMILAR = 0.5
+_SIMILAR = 0.75
 
 
 class NameIndex:

@@ -50,8 +50,9 @@ Add these only where they apply:
 - part_of, topic_of: a class that could be mistaken for a parent, but of which this is only a part
 or a topic.
 A question with a "note" is asked a second time. Weigh the note, and answer afresh."""
-_NEW_PARENTS = """These classes of a knowledge graph have no parent, because the classes above them
-are missing. Name those, as a careful ontology engineer would. {meaning} {entries}
+_NEW_PARENTS = """These classes of a knowledge graph have no parent, or only the broad one in their
+"note", because the classes directly above them are missing. Name those, as a careful ontology
+engineer would. {meaning} {entries}
 
 Answer like {{"1":{{"parents":["Bowed instrument","Instrument"],"sureness":"sure"}}}}.
 - parents: up to three ever broader new classes, each of which also holds another of the graph's
