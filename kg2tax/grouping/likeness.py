@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, hstack
 from kg2tax.model import Counts, Floats, Ints, Mask, PropertyUse
 from kg2tax.scoring.language.vectors import unit
 from kg2tax.scoring.language.words import words_of
-from kg2tax.scoring.pairs import Sparse
+from kg2tax.scoring.pairs import Sparse, unit_rows
 from kg2tax.segments import numbered, row_of_entries
 from kg2tax.tag_sets import incidence
 
@@ -38,9 +38,7 @@ def profiles(counts: Ints, use: PropertyUse, link_names: Sequence[str]) -> Spars
     users = np.bincount(vectors.indices)[vectors.indices]
     # A property that every class uses tells them nothing apart.
     vectors.data *= np.log((len(counts) + 1) / users)
-    rows = row_of_entries(vectors)
-    vectors.data /= np.sqrt(np.bincount(rows, vectors.data**2))[rows]
-    return vectors
+    return unit_rows(vectors)
 
 
 def distances(profile: Sparse, meanings: Sequence[Floats]) -> Floats:

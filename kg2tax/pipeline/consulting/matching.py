@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from kg2tax.scoring.language.ngrams import NgramIndex
+import numpy as np
+
+from kg2tax.scoring.language.ngrams import ngram_counts
 from kg2tax.scoring.language.words import plain_words, singular
+from kg2tax.scoring.pairs import Sparse, unit_rows
 
 _SIMILAR = 0.75
 
@@ -25,11 +28,18 @@ class NameIndex:
         return min(found) if len(found) == 1 else None
 
     def similar(self, name: str) -> list[int]:
-        return self._ngrams.nearest(" ".join(plain_words(name)), 3, _SIMILAR)
+        """Up to three classes whose names are spelt nearly the same."""
+        cosines = _ngrams([name]) @ self._by_ngram
+        best = np.lexsort((cosines.indices, -cosines.data.round(6)))[:3]
+        return list(cosines.indices[best[cosines.data[best] >= _SIMILAR]].tolist())
 
     @cached_property
-    def _ngrams(self) -> NgramIndex:
-        return NgramIndex([" ".join(plain_words(name)) for name in self._names])
+    def _by_ngram(self) -> Sparse:
+        return _ngrams(self._names).T.tocsr()
+
+
+def _ngrams(names: Sequence[str]) -> Sparse:
+    return unit_rows(ngram_counts([" ".join(plain_words(name)) for name in names]))
 
 
 def _key(name: str) -> str:

@@ -10,7 +10,16 @@ from kg2tax.model import Basis, Floats, Ints
 from kg2tax.scoring.evidence.kind import Evidence, Pool
 from kg2tax.scoring.language.vectors import is_present, unit
 from kg2tax.scoring.neighbours import best_matches, neighbourhoods
-from kg2tax.scoring.pairs import Edges, Features, Sparse, dots, edges_of, every_pair, strongest
+from kg2tax.scoring.pairs import (
+    Edges,
+    Features,
+    Sparse,
+    dots,
+    edges_of,
+    every_pair,
+    strongest,
+    unit_rows,
+)
 from kg2tax.segments import row_of_entries
 from kg2tax.tag_sets import widened
 
@@ -73,9 +82,7 @@ def _reduced(matrix: Sparse) -> Floats:
     """Unit vectors along the rows' main axes, so that rows with related contexts agree."""
     used, columns = np.unique(matrix.indices, return_inverse=True)
     matrix = csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], max(len(used), 1)))
-    matrix = csr_array(
-        matrix / np.sqrt(np.maximum(matrix.power(2).sum(axis=1), 1e-12))[:, np.newaxis]
-    )
+    matrix = unit_rows(matrix)
     # An axis is as long as there are contexts, which may be millions, so it is made in pieces.
     by_context, random = matrix.T.tocsr(), np.random.RandomState(0)
     pieces = [by_context[at : at + _AT_ONCE] for at in range(0, by_context.shape[0], _AT_ONCE)]

@@ -28,22 +28,3 @@ def ngram_counts(texts: Sequence[str], length: int = 4) -> Sparse:
     inside = rows[:count] == rows[np.arange(count) + sizes - 1]
     places = rows[:count][inside], (hashes[inside] >> np.uint64(64 - _BITS)).astype(np.int64)
     return csr_array((np.ones(inside.sum()), places), (len(texts), 1 << _BITS)).sign()
-
-
-class NgramIndex:
-    def __init__(self, texts: Sequence[str]) -> None:
-        counts = ngram_counts(texts)
-        self._idf = np.log(
-            (len(texts) + 2) / (np.bincount(counts.indices, minlength=1 << _BITS) + 1)
-        )
-        self._by_ngram = self._unit(counts).T.tocsr()
-
-    def nearest(self, text: str, count: int, least: float) -> list[int]:
-        cosines = self._unit(ngram_counts([text])) @ self._by_ngram
-        best = np.lexsort((cosines.indices, -cosines.data.round(6)))[:count]
-        return list(cosines.indices[best[cosines.data[best] >= least]].tolist())
-
-    def _unit(self, counts: Sparse) -> Sparse:
-        counts.data = self._idf[counts.indices]
-        counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
-        return counts
