@@ -159,8 +159,9 @@ def with_answers(answers: Answers, trust: float, sure: Certainties) -> ScoredEdg
     loss = loss * doubt * ~has_pairs(sure.above, *ends)
     part = np.where(right > 0, logit(raised) - logit(before), -loss).round(2)
     parts = {**scored.parts, Basis.MODEL.part: part}
+    # Even its guesses are more often the direct parent than kg2tax's own first choice.
     direct = np.where(
-        right > 0, right + (1 - right) * scored.direct, scored.direct * (1 - doubt) ** 2
+        right > 0, 1 - (1 - right) ** 2 * (1 - scored.direct), scored.direct * (1 - doubt) ** 3
     )
     scored = replace(
         scored,
