@@ -181,7 +181,11 @@ def rules(data: Path, work: Path) -> Iterator[str]:
     for rule in whole.abstentions:
         others = tuple(each for each in whole.abstentions if each is not rule)
         without[f"`{rule.applies.__name__}`"] = {"abstentions": others}
-    firsts = [trials_of(data, work, name)[0] for name in corpus.SETS if name != "life"]
+    firsts = [
+        trials_of(data, work, name)[0]
+        for name in (*corpus.AS_PUBLISHED, *corpus.WITH_ANCESTORS, *corpus.OTHER_LANGUAGES)
+        if name != "life"
+    ]
     rows = {}
     for name, change in without.items():
         trials = [replace(trial, scorer=replace(trial.scorer, **change)) for trial in firsts]
@@ -192,6 +196,8 @@ def rules(data: Path, work: Path) -> Iterator[str]:
 
 _TABLES = {
     "published": partial(by_set, with_baselines, corpus.AS_PUBLISHED),
+    "languages": partial(by_set, with_baselines, corpus.OTHER_LANGUAGES),
+    "unseen": partial(by_set, with_baselines, corpus.UNSEEN),
     "ancestors": partial(by_set, with_baselines, corpus.WITH_ANCESTORS),
     "placements": partial(by_set, placements, corpus.AS_PUBLISHED),
     "new-classes": partial(by_set, new_classes, ("dbpedia-leaf", "brick", "schemaorg")),

@@ -78,6 +78,9 @@ class Basis(IntEnum):
     ONTOLOGY = 3
     DECISION = 4
     MODEL = 5  # a language model's answer
+    DEFINITIONS = 6
+    CODES = 7
+    MAPPINGS = 8
 
     @property
     def part(self) -> str:
@@ -120,6 +123,7 @@ class ScoredEdges:
     # From 0 to 1: how far this graph states the ancestors of its subjects' tags.
     ancestors_stated: float
     unordered: tuple[tuple[int, ...], ...] = ()  # tags that neither counts nor names can order
+    pasted: bool = False  # whether the tags are keywords that publishers paste in blocks
 
     def __getitem__(self, rows: Ints | Mask) -> "ScoredEdges":
         columns: dict[str, Any] = {

@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from kg2tax.scoring.score import Scorer, score
 from tests.taxonomy.graphs import named_edges, observations_of, one_type_each, typed
 from training import corpus, graphs, simulations
 from training.corpus import FOLDS, SETS, UNTRAINED, family_of
+from training.languages import foreign
 from training.manifest import write_manifest
 from training.taxonomies import BareTaxonomy
 
@@ -106,7 +108,10 @@ def test_a_tiny_model_trains_from_end_to_end(tmp_path):
     save_english(tmp_path / "english", distil(names, encoded, heads), [taxonomy], 0, steps=12)
 
     made = [simulations.populated(taxonomy, rng) for _ in range(3)]
-    made += [*map(graphs.foreign, made), *(simulations.clean_tree(rng) for _ in range(20))]
+    made += [
+        *map(partial(foreign, rng=rng), made),
+        *(simulations.clean_tree(rng) for _ in range(20)),
+    ]
     examples = [corpus.Example("", graph, 1, np.ones(len(graph.names), bool)) for graph in made]
     recipes = {name: replace(recipe, steps=150, members=2) for name, recipe in RECIPES.items()}
     train_networks(

@@ -14,12 +14,13 @@ from kg2tax.scoring import language
 from kg2tax.scoring.language.english import English
 from kg2tax.scoring.model import SHIPPED
 from training import encoder
-from training.corpus import DICTIONARIES, FOLDS, examples, files_of, fold_folder
+from training.corpus import DICTIONARIES, FOLDS, WORDNET, examples, files_of, fold_folder
 from training.english import save_english, word_vectors
 from training.manifest import digest, digests_of, write_manifest
 from training.scorer import Measured, train_networks
 from training.taxonomies import read_table, read_wordnet
 
+_loaded = cache(English)
 _ENGLISH_CODE = ("english", "encoder", "vectors", "bi_encoder", "networks", "taxonomies")
 
 
@@ -28,9 +29,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="0 is shipped")
-    parser.add_argument(
-        "--wordnet", type=Path, default=Path("/usr/share/wordnet"), help="WordNet 3.0's files"
-    )
+    parser.add_argument("--wordnet", type=Path, default=WORDNET, help="WordNet 3.0's files")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     for seed in arguments.seeds:
@@ -46,7 +45,7 @@ def main() -> None:
 class Builder:
     def __init__(self, data: Path, work: Path, wordnet: Path, seed: int) -> None:
         self._data, self._work, self._wordnet, self._seed = data, work, wordnet, seed
-        self._examples = examples(data, seed)
+        self._examples = examples(data, seed, wordnet)
         self._measured, self._english = cache(self._measure), cache(self._build_english)
 
     def build(self, held_out: tuple[str, ...], folder: Path) -> None:
@@ -70,7 +69,7 @@ class Builder:
         write_manifest(folder, origin)
 
     def _measure(self, number: int, english: Path | None) -> Measured:
-        return Measured(self._examples[number], English(english) if english else None)
+        return Measured(self._examples[number], _loaded(english) if english else None)
 
     def _build_english(self, sources: tuple[str, ...]) -> Path | None:
         """It takes minutes, so it is kept for as long as its data and its code stay the same."""
@@ -78,7 +77,7 @@ class Builder:
             return None
         tables = [self._data / "names" / f"{name}.tsv.gz" for name in sources[1:]]
         code = [Path(__file__).with_name(f"{name}.py") for name in _ENGLISH_CODE]
-        code += Path(language.__file__).parent.glob("*.py")
+        code += (Path(language.__file__).with_name(f"{name}.py") for name in ("words", "vectors"))
         key = digest(digests_of([*tables, *self._wordnet.glob("*.noun"), *code]).values())
         folder = self._work / f"english-{self._seed}-{key}"
         if not folder.exists():

@@ -22,16 +22,20 @@ from kg2tax.scoring.pairs import edges_of
 from kg2tax.sources.opening import open_documents
 from training import graphs, simulations
 from training.graphs import GoldGraph, Rng
-from training.taxonomies import read_table
+from training.languages import foreign
+from training.taxonomies import read_table, read_wordnet
 
+WORDNET = Path("/usr/share/wordnet")
 AS_PUBLISHED = (
-    *("wd-types", "wd-kacc", "wd-occupations", "biotools"),
-    *("brick", "schemaorg", "stw", "audioset"),
+    *("wd-types", "wd-kacc", "wd-occupations-rich", "biotools-rich"),
+    *("brick", "schemaorg-rich", "stw-rich", "audioset-rich"),
 )
+OTHER_LANGUAGES = ("stw-de", "wd-de", "wd-es", "wd-zh")
+UNSEEN = ("craft-anatomy", "craft-sequences")
 WITH_ANCESTORS = ("iimb", "dbpedia", "wordnet", "life", "nell", "tate", "go", "biocviews")
-SETS = (*AS_PUBLISHED, *WITH_ANCESTORS, "dbpedia-leaf")
-# Their licences do not clearly allow it, so nothing is trained on these.
-UNTRAINED = ("nell", "go")
+SETS = (*AS_PUBLISHED, *WITH_ANCESTORS, *OTHER_LANGUAGES, *UNSEEN, "wd-en", "dbpedia-leaf")
+# Nothing is trained on these. The licences of the first two do not clearly allow it.
+UNTRAINED = ("nell", "go", *UNSEEN)
 _BARE = (
     *("wikidata", "sweet", "doid", "physh", "uat", "obi", "foodon", "po"),
     *("schemaorg", "dbpedia", "edam", "brick"),
@@ -100,11 +104,10 @@ def read_graph(data: Path, name: str) -> GoldGraph:
     child, parent, size = numbered(gold, dataset.naming.terms)
     tags, tag_sets = dataset.tag_count, dataset.tag_sets
     above = ancestors(size, child, parent)[:tags, :tags].sorted_indices()
-    names = dataset.naming.names
-    return GoldGraph(names, tag_sets.sets, tag_sets.weights, above, dataset.properties)
+    return GoldGraph(dataset.classes, tag_sets.sets, tag_sets.weights, above, dataset.properties)
 
 
-def examples(data: Path, seed: int) -> list[Example]:
+def examples(data: Path, seed: int, wordnet: Path = WORDNET) -> list[Example]:
     """A class teaches nothing if one of its axioms, by the names, is in another family's gold."""
     stated_in = defaultdict(set)
     for name in SETS:
@@ -112,7 +115,7 @@ def examples(data: Path, seed: int) -> list[Example]:
         for pair in graph.named(graph.direct):
             stated_in[pair].add(family_of(name))
     found = []
-    for family, graph, weight in _graphs(data, np.random.default_rng(seed)):
+    for family, graph, weight in _graphs(data, wordnet, np.random.default_rng(seed)):
         leaks = [not stated_in.get(pair, set()) <= {family} for pair in graph.named(graph.above)]
         teaches = np.bincount(edges_of(graph.above)[0], leaks, len(graph.names)) == 0
         if len(graph.names) > 2:
@@ -120,13 +123,18 @@ def examples(data: Path, seed: int) -> list[Example]:
     return found
 
 
-def _graphs(data: Path, rng: Rng) -> Iterator[tuple[str, GoldGraph, float]]:
+def _graphs(data: Path, wordnet: Path, rng: Rng) -> Iterator[tuple[str, GoldGraph, float]]:
     for names, copies in ((AS_PUBLISHED, _of_published), (WITH_ANCESTORS, _of_stating)):
         for name in sorted(set(names).difference(UNTRAINED)):
             # Three sets come from Wikidata.
             share = 0.6 if family_of(name) == "wikidata" else 1
             for graph, weight in copies(read_graph(data, name), rng):
                 yield family_of(name), graph, weight * share
+    for name in (*OTHER_LANGUAGES, "wd-en"):
+        graph = read_graph(data, name)
+        share = 0.5 if family_of(name) == "wikidata" else 1
+        yield family_of(name), graph, 1.5 * share
+        yield family_of(name), graphs.undescribed(graphs.excerpt(graph, 300, rng)), 0.4 * share
     yield "dbpedia", read_graph(data, "dbpedia-leaf"), 1.5
     tables = {name: read_table(data / "names" / f"{name}.tsv.gz") for name in _BARE}
     for name, table in tables.items():
@@ -134,6 +142,10 @@ def _graphs(data: Path, rng: Rng) -> Iterator[tuple[str, GoldGraph, float]]:
         strangers = [noun for field in fields for noun in field.names if " " not in noun]
         for graph, weight in _of_bare(simulations.populated(table, rng), strangers, rng):
             yield name, graph, weight
+    # WordNet is in the dictionary, so it can only teach what holds without one.
+    nouns = simulations.populated(read_wordnet(wordnet), rng)
+    for size in (60, 200, 600) * 4:
+        yield "wordnet", foreign(graphs.excerpt(nouns, size, rng), rng), 0.25
     yield from (("simulated", simulations.clean_tree(rng), 0.06) for _ in range(100))
     yield from (("simulated", simulations.unrelated(rng), 0.08) for _ in range(50))
 
@@ -143,8 +155,13 @@ def _of_bare(graph: GoldGraph, strangers: list[str], rng: Rng) -> Iterator[tuple
         return graphs.excerpt(graph, size, rng)
 
     for size, weight in ((12, 0.08), (25, 0.08), (60, 0.1), (150, 0.2), (150, 0.2), (600, 0.4)):
-        yield part(size), weight
-    yield graphs.foreign(part(100)), 0.1
+        yield (
+            simulations.with_properties(part(size), rng) if rng.random() < 0.5 else part(size),
+            weight,
+        )
+    yield from ((foreign(part(size), rng), 0.2) for size in (40, 400))
+    yield simulations.pasted_keywords(part(200), rng), 0.1
+    yield simulations.pasted_keywords(foreign(part(200), rng), rng), 0.1
     if strangers:
         yield from ((graphs.with_strangers(part(size), strangers, rng), 0.25) for size in (30, 100))
     yield from ((simulations.related_roles(part(size), rng), 0.09) for size in (6, 20, 80))
@@ -160,10 +177,11 @@ def _of_bare(graph: GoldGraph, strangers: list[str], rng: Rng) -> Iterator[tuple
 
 def _of_published(graph: GoldGraph, rng: Rng) -> Iterator[tuple[GoldGraph, float]]:
     small = _smaller(graph, 600, rng)
-    yield graph, 3
+    yield graph, 2.5
+    yield graphs.undescribed(graph), 1
     yield graphs.thinned(graph, 0.2, rng), 0.5
     yield graphs.nameless(small), 0.3
-    yield graphs.foreign(small), 0.3
+    yield from ((foreign(small, rng), 0.4) for _ in range(2))
     yield from ((graphs.excerpt(graph, size, rng), 0.2) for size in (15, 40, 120))
     yield graphs.with_ancestors(small, 1, rng), 0.4
     yield graphs.with_ancestors(small, rng.uniform(0.5, 0.98), rng), 0.3

@@ -1,6 +1,5 @@
 """Graphs with a known hierarchy, and copies of them as other publishers might have made them."""
 
-import string
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,11 +19,15 @@ Rng = np.random.Generator
 
 @dataclass(frozen=True)
 class GoldGraph:
-    names: Sequence[str]
+    classes: ClassTable
     sets: Counts
     weights: Ints
     above: Counts  # ones from each tag to the tags that the gold puts above it
     properties: PropertyUse | None = None
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.classes.names
 
     @property
     def counts(self) -> Ints:
@@ -48,7 +51,7 @@ class GoldGraph:
         tags = tuple(Tag("", str(number)) for number in range(len(self.names)))
         tag_sets = TagSets(tags, self.sets, self.weights)
         properties = self.properties if has_one_type_each(tag_sets) else None
-        return Observations(tag_sets, Cooccurrence(tag_sets), ClassTable(self.names), properties)
+        return Observations(tag_sets, Cooccurrence(tag_sets), self.classes, properties)
 
     def with_sets(self, sets: Counts, weights: Ints, kept: Mask | bool = True) -> "GoldGraph":
         """Without the tags and sets that are then unused."""
@@ -58,7 +61,7 @@ class GoldGraph:
         distinct, row = distinct_rows(sets[used].sign())
         use = self.properties
         return GoldGraph(
-            [self.names[column] for column in columns.tolist()],
+            self.classes[columns],
             distinct,
             np.bincount(row, weights[used]).astype(np.int64),
             self.above[columns][:, columns].sorted_indices(),
@@ -71,14 +74,11 @@ def thinned(graph: GoldGraph, share: float, rng: Rng) -> GoldGraph:
 
 
 def nameless(graph: GoldGraph) -> GoldGraph:
-    return replace(graph, names=[f"C{number:05}" for number in range(len(graph.names))])
+    return replace(graph, classes=ClassTable([f"C{at:05}" for at in range(len(graph.names))]))
 
 
-def foreign(graph: GoldGraph) -> GoldGraph:
-    """With names that keep their wording and lose their meaning, as in another language."""
-    lower, upper = string.ascii_lowercase, string.ascii_uppercase
-    shifted = str.maketrans(lower + upper, lower[7:] + lower[:7] + upper[7:] + upper[:7])
-    return replace(graph, names=[name.translate(shifted) for name in graph.names])
+def undescribed(graph: GoldGraph) -> GoldGraph:
+    return replace(graph, classes=ClassTable(graph.names, graph.classes.language))
 
 
 def with_ancestors(graph: GoldGraph, share: float, rng: Rng) -> GoldGraph:
@@ -125,7 +125,10 @@ def with_strangers(graph: GoldGraph, names: Sequence[str], rng: Rng) -> GoldGrap
     each, shape = np.arange(len(chosen)), (len(chosen), len(chosen))
     nothing = csr_array(shape, dtype=np.int64)
     strangers = GoldGraph(
-        chosen, incidence(each, each, shape), rng.choice(graph.counts, len(each)), nothing
+        ClassTable(chosen),
+        incidence(each, each, shape),
+        rng.choice(graph.counts, len(each)),
+        nothing,
     )
     return side_by_side(graph, strangers)
 
@@ -133,7 +136,7 @@ def with_strangers(graph: GoldGraph, names: Sequence[str], rng: Rng) -> GoldGrap
 def side_by_side(first: GoldGraph, second: GoldGraph) -> GoldGraph:
     """Two graphs in one store, which need not have the same habits."""
     return GoldGraph(
-        [*first.names, *second.names],
+        ClassTable([*first.names, *second.names]),
         block_diag([first.sets, second.sets], "csr"),
         np.append(first.weights, second.weights),
         block_diag([first.above, second.above], "csr"),

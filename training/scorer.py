@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from kg2tax.dag import has_pairs
 from kg2tax.model import Mask
+from kg2tax.scoring.evidence import features_of
 from kg2tax.scoring.evidence.kind import NetworkName
 from kg2tax.scoring.graph import analyse
 from kg2tax.scoring.language.english import English
@@ -41,8 +42,8 @@ class Recipe:
 
 RECIPES = {
     NetworkName.STATED: Recipe((32, 16), 1200, 0.3, 0, 4),
-    NetworkName.UNSTATED: Recipe((48, 24), 1000, 2, 0.1, 5),
-    NetworkName.PLACING: Recipe((64, 32), 1000, 1.5, 0.08, 3),
+    NetworkName.UNSTATED: Recipe((48, 24), 1000, 0.3, 0.25, 5),
+    NetworkName.PLACING: Recipe((64, 32), 1200, 0.3, 0.15, 3),
 }
 
 
@@ -116,7 +117,7 @@ def train_networks(
     folder.mkdir(parents=True, exist_ok=True)
 
     def trained(name: NetworkName, rows: Iterable[list[Rows]]) -> Network:
-        network = _train([part for of_graph in rows for part in of_graph], recipes[name], rng)
+        network = _train([part for of_graph in rows for part in of_graph], recipes[name], rng, name)
         layers = layer_arrays("layers", network.layers, np.float32)
         np.savez_compressed(folder / f"{name}.npz", typical=network.typical, **layers)
         return network
@@ -126,8 +127,13 @@ def train_networks(
     trained(NetworkName.PLACING, (graph.placing(unstated, rng) for graph in graphs))
 
 
-def _train(graphs: Sequence[Rows], recipe: Recipe, rng: Rng) -> Network:
+def _train(
+    graphs: Sequence[Rows], recipe: Recipe, rng: Rng, name: NetworkName = NetworkName.UNSTATED
+) -> Network:
     inputs, labels, weights = _sample(graphs, min(_SAMPLE, recipe.steps * _BATCH), rng)
+    # The placing network learns what to add to the outputs of the unstated one.
+    start = len(features_of(NetworkName.UNSTATED))
+    given = inputs[:, start : start + 2].copy() if name is NetworkName.PLACING else 0 * labels
     mean, spread = inputs[::5].mean(axis=0), np.maximum(inputs[::5].std(axis=0), 0.15)
     inputs -= mean
     inputs /= spread
@@ -137,10 +143,15 @@ def _train(graphs: Sequence[Rows], recipe: Recipe, rng: Rng) -> Network:
     def drawn() -> Iterator[tuple[Any, ...]]:
         while True:
             rows, start = rng.integers(0, len(inputs), _BATCH), rng.integers(0, 7 * _BATCH)
-            yield inputs[rows] * kept[start : start + _BATCH], labels[rows], weights[rows]
+            yield (
+                inputs[rows] * kept[start : start + _BATCH],
+                given[rows],
+                labels[rows],
+                weights[rows],
+            )
 
-    def loss(layers: Layers, values: Any, wanted: Any, weight: Any) -> Any:
-        errors = optax.sigmoid_binary_cross_entropy(forward(layers, values), wanted)
+    def loss(layers: Layers, values: Any, given: Any, wanted: Any, weight: Any) -> Any:
+        errors = optax.sigmoid_binary_cross_entropy(given + forward(layers, values), wanted)
         return (weight * (errors[:, 0] + wanted[:, 0] * errors[:, 1])).mean()
 
     members = [

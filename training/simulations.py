@@ -6,6 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.dag import ancestors
+from kg2tax.model import Link, PropertyUse
+from kg2tax.scoring.classes import ClassTable
 from kg2tax.scoring.pairs import edges_of
 from kg2tax.segments import best_of_runs, spans
 from kg2tax.tag_sets import incidence
@@ -19,7 +21,24 @@ def populated(taxonomy: BareTaxonomy, rng: Rng) -> GoldGraph:
     breadth = np.log1p(above.sum(axis=0))
     weights = np.ceil(rng.lognormal(1 + np.minimum(breadth, 3) / 4, 1.8)).astype(np.int64)
     each = np.arange(taxonomy.size)
-    return GoldGraph(taxonomy.names, incidence(each, each, above.shape), weights, above)
+    classes = ClassTable(taxonomy.titles, "", taxonomy.definitions)
+    return GoldGraph(classes, incidence(each, each, above.shape), weights, above)
+
+
+def with_properties(graph: GoldGraph, rng: Rng) -> GoldGraph:
+    """Some classes bring a property, which the subjects of many classes below them use."""
+    size = len(graph.names)
+    bringing = np.flatnonzero(rng.random(size) < rng.uniform(0.05, 0.6))
+    own = incidence(bringing, np.arange(len(bringing)), (size, len(bringing) + 3))
+    common = incidence(
+        np.arange(size).repeat(2), len(bringing) + rng.integers(3, size=2 * size), own.shape
+    )
+    used = (own + graph.above @ own + common).sign()
+    shares = rng.beta(0.5, 0.5, used.nnz)
+    used.data = rng.binomial(np.repeat(graph.counts, np.diff(used.indptr)), shares)
+    used.eliminate_zeros()
+    links = tuple(Link(str(number), False) for number in range(own.shape[1]))
+    return replace(graph, properties=PropertyUse(links, used))
 
 
 def related_roles(graph: GoldGraph, rng: Rng) -> GoldGraph:
@@ -62,7 +81,7 @@ def clean_tree(rng: Rng) -> GoldGraph:
     )
     sets = incidence(rows, columns, (len(types), size))
     weights = np.ones(len(types), dtype=np.int64)
-    graph = GoldGraph([""] * size, sets, weights, above)
+    graph = GoldGraph(ClassTable([""] * size), sets, weights, above)
     return nameless(with_ancestors(graph, rng.choice([1, 0.99, 0.98, 0.96, 0.9]), rng))
 
 
@@ -120,4 +139,24 @@ def unrelated(rng: Rng) -> GoldGraph:
         columns = rng.choice(size, len(rows), p=popularity / popularity.sum())
     sets, weights = incidence(rows, columns, (subjects, size)), np.ones(subjects, dtype=np.int64)
     nothing = csr_array((size, size), dtype=np.int64)
-    return nameless(GoldGraph([""] * size, sets, weights, nothing).with_sets(sets, weights))
+    return nameless(
+        GoldGraph(ClassTable([""] * size), sets, weights, nothing).with_sets(sets, weights)
+    )
+
+
+def pasted_keywords(graph: GoldGraph, rng: Rng) -> GoldGraph:
+    """Each publisher pastes its own blocks of loosely related keywords, and some a flag as well."""
+    size, rows = len(graph.names), []
+    related = (graph.above + graph.above.T + graph.above @ graph.above.T).tocsr()
+    for _ in range(size // 8 + 2):
+        near = np.append(related[rng.integers(size, size=1)].indices, rng.integers(size, size=8))
+        house = rng.choice(near, rng.integers(0, 3))
+        for _ in range(rng.geometric(0.3)):
+            block = np.append(house, rng.choice(near, rng.integers(1, 7)))
+            rows += [
+                np.append(block, rng.choice(near, rng.poisson(0.6)))
+                for _ in range(rng.geometric(0.25))
+            ]
+    subjects = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    sets = incidence(subjects, np.concatenate(rows), (len(rows), size))
+    return graph.with_sets(sets, np.ones(len(rows), dtype=np.int64))

@@ -24,6 +24,7 @@ class BareTaxonomy:
     names: list[str]
     concept: Ints  # per name
     share: Floats  # per name: how often it is used in this sense
+    definitions: Sequence[str] = ()  # per concept
 
     @property
     def size(self) -> int:
@@ -46,11 +47,12 @@ def read_table(path: Path) -> BareTaxonomy:
 def read_wordnet(folder: Path) -> BareTaxonomy:
     """Without the named individuals, which would make a class of every surname."""
     number: dict[str, int] = {}
-    titles, links = [], []
-    for fields in _records(folder / "data.noun"):
+    titles, links, glosses = [], [], []
+    for *fields, gloss in _records(folder / "data.noun", with_gloss=True):
         pointers = fields[5 + 2 * int(fields[3], 16) :]
         if "@i" not in pointers[::4]:
             number[fields[0]] = len(number)
+            glosses.append(gloss.partition(";")[0].strip())
             titles.append(fields[4].replace("_", " "))
             links += [
                 (fields[0], pointers[at + 1]) for at, kind in enumerate(pointers) if kind == "@"
@@ -76,7 +78,9 @@ def read_wordnet(folder: Path) -> BareTaxonomy:
     for at, name in enumerate(names):
         if name == "thing":
             concepts[at] = concepts[names.index("entity")]
-    return BareTaxonomy(titles, np.array(edges), names, np.array(concepts), np.array(shares))
+    return BareTaxonomy(
+        titles, np.array(edges), names, np.array(concepts), np.array(shares), glosses
+    )
 
 
 def lexicon_of(taxonomies: Sequence[BareTaxonomy]) -> Lexicon:
@@ -98,7 +102,8 @@ def wordnet_modifiers(folder: Path) -> list[str]:
     return [fields[0] for kind in ("adj", "verb") for fields in _records(folder / f"index.{kind}")]
 
 
-def _records(path: Path) -> list[list[str]]:
+def _records(path: Path, with_gloss: bool = False) -> list[list[str]]:
     lines = path.read_text("utf-8").splitlines()
     # The licence at the top of each file is indented, and a gloss follows a bar.
-    return [line.partition("|")[0].split() for line in lines if not line.startswith(" ")]
+    halves = (line.partition("|") for line in lines if not line.startswith(" "))
+    return [fields.split() + [gloss] * with_gloss for fields, _, gloss in halves]

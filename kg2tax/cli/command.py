@@ -17,7 +17,9 @@ from kg2tax.errors import Kg2taxError, UsageError
 SECTIONS = {
     "Where to write": "output to_graph report table pairs patch parts dry_run force",
     "What to write": "axioms_only only_new skos add_types type_memberships check",
-    "Which axioms": "min_probability new_classes strict_tree min_confidence method alpha",
+    "Which axioms": (
+        "min_probability new_classes strict_tree min_confidence namespaces method alpha"
+    ),
     "Existing ontology": "ontology ignore_ontology hierarchy_predicate decisions",
     "Language model": "model model_url answers model_context model_requests",
     "Which tags": "predicates tags split language min_support subject_class subject_query",

@@ -8,7 +8,7 @@ import click
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.model import model_lines
-from kg2tax.cli.terminal import counted, say, say_json, session, shortened, warn
+from kg2tax.cli.terminal import as_flags, counted, say, say_json, session, shortened, warn
 from kg2tax.cli.writing import Destinations
 from kg2tax.errors import UsageError
 
@@ -93,7 +93,9 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
             f"Sampled: up to {counted(sample['size'], 'subject')} of each tag, "
             f"{sample['subjects']:,} in all. Counts are estimates."
         )
-    if counts["ancestors_stated"] is not None:
+    if counts["pasted_keywords"]:
+        yield "Many tags here come in pasted blocks, so counts say little and names must decide."
+    elif counts["ancestors_stated"] is not None:
         yield _KINDS_OF_GRAPH[counts["ancestors_stated"]]
     yield from model_lines(result.model)
     yield (
@@ -102,6 +104,8 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
     )
     if counts["expected_wrong"] is not None:
         yield _how_sure(counts)
+    advice = as_flags(counts["would_help"] or "")
+    yield f"{counts['placed']:.0%} of the tags have a parent. {advice}".rstrip()
     if counts["invented_classes"]:
         invented = counted(counts["invented_classes"], "class", "classes")
         yield f"kg2tax invented {invented}. Axioms under those have no probability, so review them."
@@ -130,7 +134,9 @@ def _entailed_facts(counts: dict[str, Any]) -> str:
 def _how_sure(counts: dict[str, Any]) -> str:
     wrong, waiting = counts["expected_wrong"], counts["suggestions"]
     amount = "fewer than 1" if wrong < 1 else f"about {wrong:,.0f}"
-    expected = f"Expect {amount} of them to be wrong. " if counts["new"] else ""
+    rated = counts["new"] - counts["without_probability"]
+    which = f"the {rated:,} that have a probability" if counts["without_probability"] else "them"
+    expected = f"Expect {amount} of {which} to be wrong. " if rated > 0 else ""
     if not waiting:
         return f"{expected}No suggestion waits for review."
     return f"{expected}You can review {counted(waiting, 'suggestion')} with --report or --table."

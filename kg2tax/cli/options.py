@@ -218,6 +218,13 @@ fitting = _all(
     click.option("--ignore-ontology", is_flag=True, help="Disregard the source's own axioms."),
     hierarchy_predicate,
     decisions,
+    click.option(
+        "--namespace",
+        "namespaces",
+        metavar="IRI",
+        multiple=True,
+        help="A namespace of your own classes; repeatable.  [default: all but well-known ones]",
+    ),
 )
 
 model = _all(

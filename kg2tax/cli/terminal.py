@@ -62,10 +62,13 @@ def _echo(text: str) -> None:
         raise OutputError(f"Cannot write to standard output: {error.strerror}.") from error
 
 
+def as_flags(advice: str) -> str:
+    return in_flags(advice, cast(click.Group, click.get_current_context().find_root().command))
+
+
 def warn(warnings: Iterable[str]) -> None:
-    commands = cast(click.Group, click.get_current_context().find_root().command)
     for warning in warnings:
-        click.echo(f"Warning: {printable(in_flags(warning, commands))}", err=True)
+        click.echo(f"Warning: {printable(as_flags(warning))}", err=True)
 
 
 def say_json(content: Mapping[str, Any]) -> None:

@@ -119,6 +119,7 @@ def explain(
     ignore_ontology: bool = False,
     hierarchy_predicate: str | None = None,
     decisions: PathName | None = None,
+    namespaces: str | Iterable[str] = (),
     model: str | None = None,
     model_url: str | None = None,
     answers: PathName | None = None,

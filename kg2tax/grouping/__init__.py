@@ -2,7 +2,7 @@
 
 `endings` gathers the siblings whose names end alike. Where the subjects' properties were read,
 `likeness` then compares what is left at the top, `nesting` turns that into a tree of few levels,
-and `labels` names each group so that the name is true of every member.
+and `labels` keeps the groups for which the dictionary has a name.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ import numpy as np
 from kg2tax.dag import ancestors, taxonomy_of, transitive_reduction
 from kg2tax.grouping.chains import join_chains
 from kg2tax.grouping.endings import gather_endings
-from kg2tax.grouping.labels import label_groups
+from kg2tax.grouping.labels import named_groups
 from kg2tax.grouping.likeness import distances, nearest, profiles, strengths
 from kg2tax.grouping.nesting import nest
 from kg2tax.model import TOP, Basis, Counts, Ints, PropertyUse, Taxonomy
@@ -57,7 +57,7 @@ def with_groups(
         parent, labels = gather_endings(names, above, movable)
         names += labels
     by_name = len(parent)
-    if observed.properties and observed.properties.links:
+    if english and observed.properties and observed.properties.links:
         below = _below(taxonomy, parent)[:, : len(observed.tag_sets.tags)]
         at_top = np.append(movable & (above == TOP), _at_top(parent, above)) & (parent == TOP)
         subjects = np.asarray(below @ observed.tag_sets.counts)
@@ -65,7 +65,8 @@ def with_groups(
         parent = _by_likeness(
             parent, np.flatnonzero(at_top), subjects, use, names, link_names, english
         )
-        names += label_groups(parent, names, subjects, english)
+        parent, labels = named_groups(parent, names, english)
+        names += labels
     return _joined(taxonomy, parent, by_name), tuple(names[size:])
 
 
@@ -102,7 +103,7 @@ def _by_likeness(
     use: PropertyUse,
     names: Sequence[str],
     link_names: Sequence[str],
-    english: English | None,
+    english: English,
 ) -> Ints:
     """With groups of the `loose` classes added. One that resembles no other stays where it is."""
     loose = loose[np.diff(use.subjects.indptr)[loose] > 0]
@@ -112,10 +113,8 @@ def _by_likeness(
     if len(anchors) < 3:
         return parent
     profile = profiles(subjects[loose], PropertyUse(use.links, use.subjects[loose]), link_names)
-    meanings = []
-    if english:
-        phrases = phrases_of([names[number] for number in anchors])
-        meanings = [Embedding(phrases, english).as_child, Senses(phrases, english).profiles()]
+    phrases = phrases_of([names[number] for number in anchors])
+    meanings = [Embedding(phrases, english).as_child, Senses(phrases, english).profiles()]
     tree = nest(
         distances(profile[:count], meanings), strengths(subjects[anchors], use.subjects[anchors])
     )

@@ -1,13 +1,24 @@
 """Takes the class axioms out of an ontology's triples."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from kg2tax.model import Term
-from kg2tax.rdf.vocabulary import OWL, PROV, RDF, RDFS, RESERVED_STARTS, SKOS, SUBCLASS_OF, TYPE
+from kg2tax.model import Link, Term
+from kg2tax.rdf.vocabulary import (
+    OWL,
+    PART_OF_PREDICATES,
+    PROV,
+    RDF,
+    RDFS,
+    RESERVED_STARTS,
+    SKOS,
+    SUBCLASS_OF,
+    TYPE,
+)
 
 Pair = tuple[Term, Term]
 
@@ -30,6 +41,13 @@ class ClassAxioms:
     related: frozenset[Pair] = frozenset()  # by skos:related, so neither may be above the other
     deprecated: Mapping[Term, Term | None] = field(default_factory=dict)  # with any replacement
     transitive: frozenset[Pair] = frozenset()  # those of the implied that SKOS spells out
+    parts: frozenset[Pair] = frozenset()  # a class, and one that each of its instances is part of
+    domains: frozenset[tuple[Link, Term]] = frozenset()  # a range is that of an incoming link
+
+    @property
+    def linked(self) -> set[Term]:
+        """The classes that have a parent or a child."""
+        return {term for pair in self.stated | self.implied for term in pair}
 
     def without(self, rejected: Collection[Pair]) -> "ClassAxioms":
         """The transitive links that rested on the rejected axioms go with them."""
@@ -115,6 +133,13 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
     mentioned = {term for terms in (*implied, *disjoint, *related) for term in terms}
     others = pl.Series(list(mentioned | declared - _BOOKKEEPING), dtype=pl.String)
     terms = pl.concat([others, *stated]).unique().to_frame("term")
+    of_property = dict(pairs(OWL["onProperty"]))
+    wholes = {
+        restriction: whole
+        for restriction, whole in pairs(OWL["someValuesFrom"]) + pairs(OWL["allValuesFrom"])
+        if _means_part_of(of_property.get(restriction, ""))
+    }
+    restricted = stated.filter(pl.col("parent").is_in(list(wholes))).rows()
     return ClassAxioms(
         frozenset(terms.filter(_is_class("term"), pl.col("term").str.starts_with("<"))["term"]),
         _proper(stated),
@@ -123,7 +148,17 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
         _proper(related),
         {term: replacement.get(term) for term in deprecated},
         frozenset(transitive),
+        frozenset((part, wholes[restriction]) for part, restriction in restricted),
+        frozenset(
+            (Link(predicate, end == "range"), of)
+            for end in ("domain", "range")
+            for predicate, of in pairs(RDFS[end])
+        ),
     )
+
+
+def _means_part_of(predicate: Term) -> bool:
+    return predicate in PART_OF_PREDICATES or bool(re.search("(?i)part[_-]?of>$", predicate))
 
 
 def _is_class(column: str) -> pl.Expr:

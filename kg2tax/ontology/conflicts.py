@@ -16,7 +16,7 @@ from kg2tax.segments import row_of_entries
 class Conflict:
     child: int
     parent: int
-    reason: Literal["cycle", "disjoint", "related", "deprecated"]
+    reason: Literal["cycle", "disjoint", "related", "deprecated", "part"]
     disjoint: tuple[int, ...] = ()  # the two disjoint, or related, classes that it would join
 
 
@@ -26,6 +26,7 @@ CONFLICTS = {
     "disjoint": "would contradict a disjointness",
     "related": "would put a concept above one that is skos:related to it",
     "deprecated": "would have a deprecated class as its parent",
+    "part": "would make a part a kind of its whole",
 }
 
 

@@ -11,9 +11,9 @@ import polars as pl
 from kg2tax.export.minting import class_for
 from kg2tax.model import Tag, Term
 from kg2tax.rdf.terms import abbreviated, literals, local_name, local_names
-from kg2tax.rdf.vocabulary import OWL, RDFS, TYPE
-from kg2tax.sources.labels import best_labels, label_statements
-from kg2tax.sources.protocol import Source, prefixes_of, statements_of
+from kg2tax.rdf.vocabulary import CLASS_FACT_PREDICATES, LABEL_PREDICATES, OWL, RDFS, TYPE
+from kg2tax.sources.labels import best_labels, label_statements, statements_about, texts_among
+from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source, prefixes_of, statements_of
 
 _LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
 
@@ -25,13 +25,18 @@ class Naming:
     labels: pl.DataFrame  # term, label, preferred: those from the source, each term's best first
     language: str | None = None  # that of most names, if their labels state one
     prefixes: Mapping[str, str] = field(default_factory=dict)  # those that the sources declare
+    # Triples about the classes, other than labels.
+    facts: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=TRIPLE_COLUMNS))
 
-    def plus(self, terms: Sequence[Term], names: Sequence[str], *labels: pl.DataFrame) -> "Naming":
+    def plus(
+        self, terms: Sequence[Term], names: Sequence[str], labels: pl.DataFrame, facts: pl.DataFrame
+    ) -> "Naming":
         return replace(
             self,
             terms=[*self.terms, *terms],
             names=[*self.names, *names],
-            labels=pl.concat([self.labels, *labels]),
+            labels=pl.concat([self.labels, labels]),
+            facts=pl.concat([self.facts, facts]),
         )
 
     @cached_property
@@ -63,6 +68,15 @@ def read_labels(
     return best_labels(label_statements(sources, terms), language)
 
 
+def read_classes(
+    sources: Sequence[Source], terms: Sequence[Term], language: str | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Their labels and their other facts, in one read."""
+    found = statements_about(sources, terms, [*LABEL_PREDICATES, *CLASS_FACT_PREDICATES])
+    is_label = pl.col("p").is_in(LABEL_PREDICATES)
+    return best_labels(texts_among(found.filter(is_label)), language), found.filter(~is_label)
+
+
 def names_of(terms: Sequence[Term], labels: pl.DataFrame) -> list[str]:
     return local_names(_best_label_or_term(pl.Series(terms, dtype=pl.String), labels)).to_list()
 
@@ -91,7 +105,7 @@ def name_tags(
     if qualified:
         # Only then can two tags have one object.
         described = sorted({*described, *qualified})
-    labels = read_labels(sources, described, language)
+    labels, facts = read_classes(sources, described, language)
     best = _best_label_or_term(own, labels)
     names, qualifier = (
         local_names(best).to_list(),
@@ -105,12 +119,13 @@ def name_tags(
     for index in (~is_plain).arg_true():
         start = f"{qualifier[tags[index].predicate]}:" if tags[index].value else "with"
         names[index] = f"{start} {names[index]}"
-    if len(labels):
+    if len(labels) or len(facts):
         renamed = pl.DataFrame({"term": own, "as": terms}).filter(is_plain)
+        facts = facts.join(renamed, left_on="s", right_on="term").select(s="as", p="p", o="o")
         labels = labels.join(renamed, on="term", maintain_order="left").drop("term")
         labels = labels.select(pl.col("as").alias("term"), "label", "preferred")
     prefixes = {k: v for source in reversed(sources) for k, v in prefixes_of(source).items()}
-    return Naming(terms, names, labels, _commonest_language(best), prefixes)
+    return Naming(terms, names, labels, _commonest_language(best), prefixes, facts)
 
 
 def _commonest_language(terms: pl.Series) -> str | None:

@@ -10,7 +10,15 @@ from kg2tax.model import Tag, Term
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axioms
 from kg2tax.pipeline.imports import CATALOG, catalogued, file_name, open_imports
 from kg2tax.rdf.terms import is_iri, spellings, text_of
-from kg2tax.rdf.vocabulary import LABEL_PREDICATES, OWL, SCHEMA_PREDICATES, SKOS, TYPE
+from kg2tax.rdf.vocabulary import (
+    LABEL_PREDICATES,
+    MAPPING_PREDICATES,
+    OWL,
+    RDFS,
+    SCHEMA_PREDICATES,
+    SKOS,
+    TYPE,
+)
 from kg2tax.sources.files import FileSource
 from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
 from kg2tax.sources.options import SourceOptions
@@ -57,20 +65,26 @@ class ExistingOntology:
         declared = self.triples.filter(pl.col("o").is_in(kinds), p=TYPE).sort("o")
         return {each: kind for term, _, kind in declared.iter_rows() for each in spellings(term)}
 
-    def axioms_for(self, tags: Sequence[Tag], terms: Sequence[Term]) -> ClassAxioms:
+    def axioms_for(
+        self, tags: Sequence[Tag], terms: Sequence[Term], facts: pl.DataFrame | None = None
+    ) -> ClassAxioms:
         """The axioms, with each tag under the name of its class in `terms`.
 
-        Raises `InputError` if the files that the user gave name none of the tags.
+        Raises `InputError` if the files that the user gave name none of the tags, and none
+        that their `facts` map them to.
         """
         if not self.names and self.triples.is_empty():
             return read_axioms(self.triples, self.hierarchy_predicate)
         renamed = self.spellings(tags, terms)
         own = pl.Series(terms[: len(tags)], dtype=pl.String)
+        if facts is not None:
+            own = pl.concat([own, facts.filter(pl.col("p").is_in(MAPPING_PREDICATES))["o"]])
         if self.names and not _names_any(respelt(self.of_files, renamed), own):
             self._require_labels(tags)
         # A graph may hold several hierarchies, such as one of classes and one of topics.
         hierarchies = respelt(self.triples, renamed).with_columns(kind=self._kind_of_hierarchy())
-        in_use = hierarchies.filter(_touches(own))["kind"].unique().implode()
+        gives_types = pl.col("p").is_in(RDFS.all("domain range")) & (tags[0].predicate == TYPE)
+        in_use = hierarchies.filter(_touches(own) | gives_types)["kind"].unique().implode()
         retires = pl.col("p") == OWL["deprecated"]
         wanted = hierarchies.filter(pl.col("kind").is_in(in_use) | retires).drop("kind")
         return read_axioms(wanted, self.hierarchy_predicate)

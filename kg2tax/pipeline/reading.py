@@ -1,5 +1,6 @@
 """The first stage, and the only one that asks a source anything."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +16,16 @@ from kg2tax.model import Counts, Progress, PropertyUse, TagSets, Term, no_progre
 from kg2tax.ontology.axioms import ClassAxioms, read_axioms
 from kg2tax.ontology.indexed import IndexedAxioms, index_axioms
 from kg2tax.pipeline.constraints import accepted_classes, decided_terms
-from kg2tax.pipeline.naming import Naming, name_tags, names_of, read_labels
+from kg2tax.pipeline.describing import class_table
+from kg2tax.pipeline.naming import Naming, name_tags, names_of, read_classes, read_labels
 from kg2tax.pipeline.ontology import ExistingOntology, open_ontology, with_source_axioms
 from kg2tax.pipeline.settings import Settings
-from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.rdf.vocabulary import PREFIXES, TYPE
+from kg2tax.scoring.classes import ClassTable
 from kg2tax.scoring.observations import has_one_type_each
 from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_iri
 from kg2tax.sources.options import PathName, TagOptions, option_files
-from kg2tax.sources.protocol import ReadsFiles, Source
+from kg2tax.sources.protocol import ReadsFiles, Source, prefixes_of
 from kg2tax.sources.tagging import Tagging, read_tagging
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
@@ -37,6 +40,7 @@ class Inputs:
     decisions: Decisions
     consultant: Consultant | None
     options: TagOptions = field(repr=False)  # may hold a password
+    namespaces: tuple[str, ...] = ()
 
     @property
     def progress(self) -> Progress:
@@ -64,12 +68,13 @@ class Dataset:
 
     tagging: Tagging
     naming: Naming
-    properties: PropertyUse | None  # only where the tags say too little without them
+    properties: PropertyUse | None  # only where the tags say too little, or domains may place them
     property_names: list[str]  # of each link in `properties`
     existing: ExistingOntology
     ontology: ClassAxioms  # with any that the decisions reject
     decisions: Decisions
     warnings: tuple[str, ...]
+    namespaces: tuple[str, ...] = ()  # the user's own, if they were given
 
     @property
     def tag_sets(self) -> TagSets:
@@ -88,6 +93,10 @@ class Dataset:
         """Those of the data and the ontology."""
         terms, tags = self.naming.terms, self.tag_count
         return terms[:tags] + [term for term in terms[tags:] if term in self.ontology.classes]
+
+    @cached_property
+    def classes(self) -> ClassTable:
+        return class_table(self.naming, len(self.real_classes))
 
     @cached_property
     def cooccurrence(self) -> Cooccurrence:
@@ -121,6 +130,7 @@ class Knowledge(ModelOptions, total=False):
     ignore_ontology: bool
     hierarchy_predicate: str | None
     decisions: PathName | None
+    namespaces: str | Iterable[str]
 
 
 def open_inputs(source: SourceLike, options: TagOptions, **given: Unpack[Knowledge]) -> Inputs:
@@ -131,6 +141,7 @@ def open_inputs(source: SourceLike, options: TagOptions, **given: Unpack[Knowled
     consultant = Consultant.of(given, options.get("progress") or no_progress)
     opened = open_source(source, options, options.get("scheduler"))
     link = resolve_iri(predicate, opened) if predicate else None
+    own = given.get("namespaces", ())
     return Inputs(
         opened,
         open_ontology(ontology, options, link),
@@ -138,7 +149,14 @@ def open_inputs(source: SourceLike, options: TagOptions, **given: Unpack[Knowled
         decided,
         consultant,
         options,
+        tuple(_namespace(each, opened) for each in ([own] if isinstance(own, str) else own)),
     )
+
+
+def _namespace(text: str, source: Source) -> str:
+    """An IRI, or a prefix with or without its colon."""
+    found = (PREFIXES | dict(prefixes_of(source))).get(text.removesuffix(":"))
+    return found or resolve_iri(text, source)[1:-1]
 
 
 def read_dataset(
@@ -160,16 +178,17 @@ def read_dataset(
         concepts=concepts or existing.hierarchy_predicate is not None,
         language=options.get("language") or tagging.language,
     )
-    ontology = existing.axioms_for(tags, naming.terms)
+    ontology = existing.axioms_for(tags, naming.terms, naming.facts)
     if named := ontology.classes | accepted_classes(inputs.decisions):
         others = sorted(
             named.difference(naming.terms), key=lambda t: (t not in ontology.classes, t)
         )
-        labels = read_labels(describers, others, naming.language)
-        naming = naming.plus(others, names_of(others, labels), labels)
+        labels, facts = read_classes(describers, others, naming.language)
+        naming = naming.plus(others, names_of(others, labels), labels, facts)
 
     use, property_names = None, []
-    if settings.has_probabilities and has_one_type_each(tagging.tag_sets):
+    is_new = ontology.domains and not set(naming.terms[: len(tags)]) <= ontology.linked
+    if settings.has_probabilities and (is_new or has_one_type_each(tagging.tag_sets)):
         use = tagging.property_use(source)
         predicates = [link.predicate for link in use.links]
         labels = read_labels([source], sorted(set(predicates)), naming.language)
@@ -177,5 +196,13 @@ def read_dataset(
     warnings = (*source.warnings, *tagging.warnings, *existing.warnings)
     inputs.progress("Inducing", 0, None)
     return Dataset(
-        tagging, naming, use, property_names, existing, ontology, inputs.decisions, warnings
+        tagging,
+        naming,
+        use,
+        property_names,
+        existing,
+        ontology,
+        inputs.decisions,
+        warnings,
+        inputs.namespaces,
     )

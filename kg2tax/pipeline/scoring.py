@@ -1,5 +1,6 @@
 """The second stage: a probability for each candidate axiom."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,12 +8,12 @@ import numpy as np
 from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.model import ScoredEdges
 from kg2tax.pipeline.constraints import decided_edges
+from kg2tax.pipeline.links import domain_edges, mapped_edges, owners
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.terms import local_name
-from kg2tax.scoring.classes import ClassTable
 from kg2tax.scoring.language.words import phrases_of
-from kg2tax.scoring.observations import Observations
+from kg2tax.scoring.observations import Observations, has_one_type_each
 from kg2tax.scoring.score import score, without_probabilities
 from kg2tax.taxonomy.smict import induce_smict
 
@@ -24,7 +25,7 @@ def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
     if settings.alpha is not None:
         induced = induce_smict(dataset.tag_sets, dataset.cooccurrence.whole, settings.alpha)
         return without_probabilities(induced)
-    classes = ClassTable(_comparable_names(dataset))
+    classes = replace(dataset.classes, names=_comparable_names(dataset))
     scored = score(replace(observations_of(dataset), classes=classes), settings.scorer)
     # One year or size is never a kind of another, however their subjects overlap.
     is_measure = np.pad(dataset.tagging.measures, (0, scored.size - dataset.tag_count))
@@ -32,13 +33,13 @@ def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
     return replace(scored if kept.all() else scored[kept], size=len(dataset.naming.terms))
 
 
-def _comparable_names(dataset: Dataset) -> list[str]:
+def _comparable_names(dataset: Dataset) -> Sequence[str]:
     """Local names throughout, if they echo the labels and a tag outside the ontology has none.
 
     GraduateCourse ends in the local name of Course, but not in its label, "teaching course".
     """
     terms, naming, known = dataset.real_classes, dataset.naming, dataset.ontology.classes
-    names = naming.names[: len(terms)]
+    names = dataset.classes.names
     if not known or naming.labels.is_empty():
         return names
     labelled = set(naming.labels["term"])
@@ -67,11 +68,14 @@ def observations_of(dataset: Dataset) -> Observations:
     return Observations(
         dataset.tag_sets,
         dataset.cooccurrence,
-        ClassTable(dataset.naming.names[: len(terms)]),
-        dataset.properties,
+        dataset.classes,
+        dataset.properties if has_one_type_each(dataset.tag_sets) else None,
         known=asserted,
         accepted=accepted.reshape(-1, 2),
         rejected=rejected.reshape(-1, 2),
+        mapped=mapped_edges(dataset.naming, dataset.asserted, len(terms)),
+        in_domain=domain_edges(dataset.tag_sets, dataset.properties, dataset.ontology, terms),
+        owner=owners(terms, dataset.namespaces),
         deprecated=dataset.asserted.deprecated[: len(terms)],
         seen=np.asarray(dataset.tag_sets.sets.T @ sample.drawn) if sample else None,
     )

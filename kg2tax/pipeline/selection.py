@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from kg2tax.dag import has_pairs
 from kg2tax.model import Outcome, ScoredEdges
 from kg2tax.ontology.conflicts import Conflict
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.ontology.reconcile import Constraints, admit
 from kg2tax.pipeline.constraints import check_accepted, decided_edges, is_among
+from kg2tax.pipeline.links import parts_of
 from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
 from kg2tax.scoring.decode import select
@@ -28,15 +32,18 @@ def select_admissible(
     outcome[confidence < settings.min_confidence] = Outcome.LOW_CONFIDENCE
     outcome[is_among(rules.rejected, child, parent)] = Outcome.REJECTED
     open_rows = ~is_among(rules.accepted, child, parent)
+    is_part = has_pairs(parts_of(dataset.naming, dataset.ontology, rules.asserted), child, parent)
+    is_part &= ~rules.asserted.entails(child, parent)
     cooccurrence, withheld = dataset.cooccurrence, list[Conflict]()
     while True:
         barred = replace(scored, outcome=outcome)
         chosen = select(barred, settings.min_probability, strict_tree=settings.strict_tree)
-        if not (rules.accepted or rules.asserted.constrains):
-            return chosen, withheld
         rows = open_rows & (chosen.outcome == Outcome.WRITTEN)
-        edges = list(zip(child[rows].tolist(), parent[rows].tolist(), strict=True))
-        conflicts = admit(edges, list(rules.accepted), cooccurrence, rules)[1] if edges else []
+        parts = np.column_stack([child, parent])[rows & is_part].tolist()
+        conflicts = [Conflict(part, whole, "part") for part, whole in parts]
+        if rows.any() and not parts and (rules.accepted or rules.asserted.constrains):
+            edges = list(zip(child[rows].tolist(), parent[rows].tolist(), strict=True))
+            conflicts = admit(edges, list(rules.accepted), cooccurrence, rules)[1]
         if not conflicts:
             return chosen, withheld
         withheld += conflicts

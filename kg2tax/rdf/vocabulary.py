@@ -60,6 +60,26 @@ PREFIXES = {
     "wdt": WDT.iri,
 }
 
+# Patterns for the vocabularies that many graphs use and few own, without their scheme.
+WELL_KNOWN = (
+    r"www\.w3\.org/(?:ns/[\w-]+|\d{4}/[^#]+#)",
+    r"schema\.org/",
+    r"xmlns\.com/foaf/",
+    r"purl\.org/(?:dc|ontology/\w+|spar/\w+|goodrelations|linked-data/\w+|vocab/\w+|NET/\w+)",
+    r"purl\.obolibrary\.org/obo/[A-Za-z]+_",
+    r"dbpedia\.org/(?:ontology|class)/",
+    r"www\.wikidata\.org/",
+    r"rdfs\.org/(?:sioc|ns)/",
+    r"www\.cidoc-crm\.org/",
+    r"www\.opengis\.net/",
+    r"www\.geonames\.org/ontology",
+    r"qudt\.org/",
+    r"vocab\.getty\.edu/",
+    r"id\.loc\.gov/",
+    r"brickschema\.org/",
+    r"www\.ontologydesignpatterns\.org/",
+)
+
 TYPE = RDF["type"]
 LABEL = RDFS["label"]
 SUBCLASS_OF = RDFS["subClassOf"]
@@ -108,6 +128,26 @@ OTHER_NAME_PREDICATES = (
     "<http://purl.obolibrary.org/obo/IAO_0000118>",
     *(scheme["alternateName"] for scheme in SCHEMA_ORG),
     SKOS["hiddenLabel"],
+)
+
+CODE_PREDICATES = (SKOS["notation"], *(scheme["termCode"] for scheme in SCHEMA_ORG))
+BROAD_MATCH, NARROW_MATCH = SKOS.all("broadMatch narrowMatch")
+SAME_PREDICATES = (SKOS["exactMatch"], SAME_AS)
+MAPPING_PREDICATES = (BROAD_MATCH, NARROW_MATCH, *SAME_PREDICATES)
+PART_OF_PREDICATES = (
+    "<http://purl.obolibrary.org/obo/BFO_0000050>",
+    "<http://purl.org/iso25964/skos-thes#broaderPartitive>",
+    DCT["isPartOf"],
+    *(scheme["isPartOf"] for scheme in SCHEMA_ORG),
+    WDT["P361"],
+)
+# What is read about each class beside its labels.
+CLASS_FACT_PREDICATES = (
+    *DEFINITION_PREDICATES,
+    *OTHER_NAME_PREDICATES,
+    *CODE_PREDICATES,
+    *MAPPING_PREDICATES,
+    *PART_OF_PREDICATES,
 )
 
 # Triples with one of these predicates, or typed with one of these classes, make up an ontology.

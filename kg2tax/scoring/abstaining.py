@@ -1,7 +1,8 @@
 """When kg2tax leaves a candidate for review, however likely it is.
 
-These are the cases in which the networks are often wrong for a whole graph at once, so that a high
-probability is no safeguard. The best guess does not abstain.
+These are the cases in which the networks are often wrong for a whole graph at once, or in which
+even a true axiom may be unwelcome, so that a high probability is no safeguard. The best guess does
+not abstain.
 """
 
 from collections.abc import Callable
@@ -9,10 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kg2tax.model import Mask
-from kg2tax.scoring.adjustments import many_topics
+from kg2tax.dag import ancestors, has_pairs
+from kg2tax.model import Ints, Mask
+from kg2tax.scoring.adjustments import many_topics, placed_by
 from kg2tax.scoring.candidates import Candidates
+from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
 from kg2tax.scoring.graph import Graph
+from kg2tax.scoring.language.senses import Senses
+from kg2tax.scoring.language.words import phrases_of
+from kg2tax.scoring.observations import Observations
+from kg2tax.scoring.regime import BORNE_OUT
+from kg2tax.segments import numbered
+
+_FEW = 50
+FOREIGN = "The class belongs to someone else's vocabulary, and the parent is from elsewhere."
 
 
 class Abstention(NamedTuple):
@@ -33,7 +44,62 @@ def kind_or_companion(found: Candidates, graph: Graph) -> Mask:
     return np.asarray(found.stated & contested & (many_topics(found) > 0.5))
 
 
+def is_foreign(observed: Observations, child: Ints, parent: Ints) -> Mask:
+    owner = np.zeros(len(observed.classes)) if observed.owner is None else observed.owner
+    return np.asarray((owner[child] > 0) & (owner[child] != owner[parent]))
+
+
+def foreign_class(found: Candidates, graph: Graph) -> Mask:
+    foreign = is_foreign(graph.observed, found.child, found.parent)
+    return np.asarray(foreign & ~_follows(found, graph, graph.observed.known))
+
+
+def second_parent(found: Candidates, graph: Graph) -> Mask:
+    """The ontology, a decision or a claim has placed the class, and its subjects show no other."""
+    observed, features = graph.observed, found.features
+    is_claimed = features["claimed"] >= DEFAULT_MIN_PROBABILITY
+    claimed = np.column_stack([found.child, found.parent])[is_claimed]
+    placed = np.concatenate([placed_by(observed.known), observed.accepted[:, 0], claimed[:, 0]])
+    is_second = np.isin(found.child, placed) & (features["confidence"] < BORNE_OUT)
+    given = np.vstack([observed.known, observed.accepted, claimed])
+    return np.asarray(is_second & ~_follows(found, graph, given))
+
+
+def same_name(found: Candidates, graph: Graph) -> Mask:
+    likely = np.flatnonzero(~found.stated & (found.probability >= 0.2))
+    classes, places = np.unique([found.child[likely], found.parent[likely]], return_inverse=True)
+    phrases = phrases_of(graph.observed.classes[classes].names)
+    words = [phrase.words or at for at, phrase in enumerate(phrases)]
+    child, parent = numbered(words)[1][places.reshape(2, -1)]
+    return np.isin(np.arange(len(found.child)), likely[child == parent])
+
+
+def filler(found: Candidates, graph: Graph) -> Mask:
+    """That a dog breed is an entity is true, and tells nobody anything."""
+    is_likely, size = found.probability >= 0.5, graph.size
+    is_top = graph.universal | (
+        2 * np.bincount(found.parent[is_likely], minlength=size) > graph.tags
+    )
+    # Among a few dozen classes, even the top one says something.
+    is_top &= graph.tags > _FEW
+    is_far = is_likely & (found.direct < 0.5)
+    if graph.english and is_far.any():
+        far = np.unique(found.parent[is_far])
+        is_top[far] |= Senses(
+            phrases_of(graph.observed.classes[far].names), graph.english
+        ).is_everything
+    return np.asarray(is_far & is_top[found.parent])
+
+
+def _follows(found: Candidates, graph: Graph, axioms: Ints) -> Mask:
+    return has_pairs(ancestors(graph.size, *axioms.T), found.child, found.parent)
+
+
 ABSTENTIONS = (
+    Abstention(foreign_class, FOREIGN),
+    Abstention(second_parent, "The class has a parent, and its subjects do not show this one."),
+    Abstention(same_name, "The two have the same name, so they may be one class."),
+    Abstention(filler, "The parent stands above nearly everything, and is hardly the direct one."),
     Abstention(not_chosen, "The counts point to another parent, or to none."),
     Abstention(
         kind_or_companion,

@@ -48,6 +48,22 @@ def uncontested(found: Candidates, graph: Graph) -> Candidates:
     return replace(adjusted, direct=found.direct)
 
 
+def head_word(found: Candidates, graph: Graph) -> Candidates:
+    """The longest name that ends a name is a safer parent than the networks learn.
+
+    Published hierarchies leave many such axioms out, though they are true.
+    """
+    return found.plus("head_word", 0.6 * found.features["longest ending"] * bool(graph.english))
+
+
+def no_dictionary(found: Candidates, graph: Graph) -> Candidates:
+    """The networks learn mostly from English, and are too sure of names in other languages."""
+    features = found.features
+    is_by_name = ~found.stated & (features["confidence"] < BORNE_OUT) & (not graph.english)
+    loss = np.where(features["longest ending"], 0.3, 2) * features["named"] * is_by_name
+    return replace(found.plus("no_dictionary", -loss), direct=found.direct)
+
+
 def ontology_test(found: Candidates, graph: Graph) -> Candidates:
     """The ontology's leaves were scored without their own axioms, so they test the networks."""
     known = graph.observed.known
@@ -105,12 +121,14 @@ def decisions_on_parent(found: Candidates, graph: Graph) -> Candidates:
 ADJUSTMENTS: tuple[Adjustment, ...] = (
     likelihood_choice,
     uncontested,
+    head_word,
+    no_dictionary,
     ontology_test,
     decisions_on_parent,
     passed_over,
 )
 # The parts that they add beside those of a `Basis`.
-ADDED_PARTS = ("uncontested", "passed_over")
+ADDED_PARTS = ("uncontested", "head_word", "no_dictionary", "passed_over")
 
 
 def _drifts(log_odds: Floats, true: Mask, group: Ints, groups: int) -> Floats:

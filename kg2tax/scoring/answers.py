@@ -8,6 +8,7 @@ import numpy as np
 
 from kg2tax.dag import ancestors, has_pairs
 from kg2tax.model import PRIOR, TOP, Basis, Counts, Floats, Ints, Mask, Outcome, ScoredEdges
+from kg2tax.scoring.abstaining import FOREIGN, is_foreign
 from kg2tax.scoring.adjustments import placed_by
 from kg2tax.scoring.candidates import NEGLIGIBLE
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
@@ -171,7 +172,11 @@ def with_answers(answers: Answers, trust: float, sure: Certainties) -> ScoredEdg
         basis=np.where(
             (right > before) & (before < DEFAULT_MIN_PROBABILITY), Basis.MODEL, scored.basis
         ),
-        abstention=np.where(right >= DEFAULT_MIN_PROBABILITY, 0, scored.abstention),
+        abstention=np.where(
+            is_foreign(sure.observed, *ends) & ~has_pairs(sure.above, *ends),
+            1 + scored.reasons[1:].index(FOREIGN) if FOREIGN in scored.reasons else 0,
+            scored.abstention * (right < DEFAULT_MIN_PROBABILITY),
+        ),
     )
     return scored[best_first(scored.child, scored.direct)]
 

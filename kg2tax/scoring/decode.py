@@ -7,7 +7,7 @@ import numpy as np
 
 from kg2tax.dag import ancestors, depths, has_pairs, transitive_reduction
 from kg2tax.model import Floats, Ints, Mask, Outcome, ScoredEdges, Taxonomy
-from kg2tax.segments import run_starts
+from kg2tax.segments import place_in_run, run_starts, spans
 from kg2tax.tag_sets import incidence
 
 DEFAULT_MIN_PROBABILITY = 0.8
@@ -34,6 +34,8 @@ def select(scored: ScoredEdges, min_probability: float, *, strict_tree: bool) ->
         abstained = np.zeros_like(likely)
         wanted, priority = _best_guess(scored.direct, ~barred), scored.direct
     rows = _without_cycles(size, child, parent, np.flatnonzero(wanted), priority)
+    if min_probability == 0:
+        rows = _without_detours(size, child, parent, rows)
     rows = rows[transitive_reduction(size, child[rows], parent[rows])]
     if strict_tree:
         rows = rows[run_starts(child[rows])]
@@ -61,6 +63,15 @@ def _best_guess(direct: Floats, allowed: Mask) -> Mask:
         2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum() * (1 + _UNSEEN))
     )
     return np.asarray(allowed & (direct >= max(expected.max(initial=0) / 2, _LONG_SHOT)))
+
+
+def _without_detours(size: int, child: Ints, parent: Ints, rows: Ints) -> Ints:
+    """Without a parent that would only come between a class and a likelier direct parent."""
+    above, place = ancestors(size, child[rows], parent[rows]), place_in_run(child[rows])
+    later = np.repeat(np.arange(len(rows)), place)
+    earlier = spans(np.arange(len(rows)) - place, place)
+    is_detour = has_pairs(above, parent[rows[later]], parent[rows[earlier]])
+    return np.delete(rows, later[is_detour])
 
 
 def _without_cycles(size: int, child: Ints, parent: Ints, rows: Ints, priority: Floats) -> Ints:

@@ -1,6 +1,6 @@
 """A graph with its counts analysed: what every kind of evidence may build on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from kg2tax.dag import ancestors
 from kg2tax.model import TOP, Floats, Ints, Mask
 from kg2tax.scoring.counts import CountModel, fit_counts
 from kg2tax.scoring.language.english import English
+from kg2tax.scoring.language.grammar import ENGLISH
 from kg2tax.scoring.observations import Observations
 from kg2tax.scoring.pairs import Edges, Sparse, at, edges_of, strongest, weighted
 from kg2tax.scoring.regime import NEARLY_ALL, Regime, regime_of
@@ -169,9 +170,14 @@ def analyse(observed: Observations, english: English | None) -> Graph:
     tag_sets, names = observed.tag_sets, observed.classes.names
     likelihood = fit_counts(tag_sets, observed.cooccurrence, names[: len(tag_sets.tags)])
     shared = observed.cooccurrence.main_overlaps().sorted_indices()
+    language = observed.classes.language
+    is_english = language in ("", ENGLISH) and english is not None and english.understands(names)
     return Graph(
-        observed,
-        english if english and english.understands(names) else None,
+        replace(
+            observed,
+            classes=replace(observed.classes, language=ENGLISH if is_english else language),
+        ),
+        english if is_english else None,
         likelihood,
         regime_of(tag_sets, shared),
         widened(shared, len(names), len(names)),

@@ -26,6 +26,11 @@ class Observations:
     known: Ints = field(default_factory=_no_edges)
     accepted: Ints = field(default_factory=_no_edges)
     rejected: Ints = field(default_factory=_no_edges)
+    # The same for mappings, and for tags whose subjects use a property with that domain or range.
+    mapped: Ints = field(default_factory=_no_edges)
+    in_domain: Ints = field(default_factory=_no_edges)
+    # Per class: a number for the vocabulary of someone else that it belongs to, or 0.
+    owner: Ints | None = None
     deprecated: Mask | None = None  # per class: never a candidate parent
     # Per tag, where counts are estimates from a sample: how many of its subjects were seen.
     seen: Ints | None = None

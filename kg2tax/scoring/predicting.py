@@ -20,7 +20,7 @@ from kg2tax.threads import on_threads
 # What adjustments and abstentions look at.
 RULE_FEATURES = (
     *("guessed", "guessed above", "no rival", "an alternative", "leaf tags", "confidence"),
-    "named",
+    *("named", "longest ending", "claimed"),
 )
 # The candidates of each child that are kept, as likely ancestors and as likely parents.
 _ANCESTORS, _PARENTS, _SHOWN = 6, 10, 5
@@ -85,8 +85,14 @@ def _predicted(
         own = replace(batch, inputs=batch.inputs[:, : len(network.typical)])
         final = first = network.log_odds(own.inputs)
         if placing:
-            final = first + say * (placing.log_odds(batch.inputs) - first)
-        probability, direct = probability_of(final[:, 0]), probability_of(final).prod(axis=1)
+            final = first + say * placing.log_odds(batch.inputs)
+        direct = probability_of(final).prod(axis=1)
+        if placing:
+            # An ontology that knows neither class is nothing against a name that extends another.
+            is_apart = ~np.isin([batch.child, batch.parent], pool.graph.observed.known).any(axis=0)
+            is_apart &= own.inputs[:, features_of(NetworkName.UNSTATED).index("longest ending")] > 0
+            final[is_apart] = np.maximum(final, first)[is_apart]
+        probability = probability_of(final[:, 0])
         rank = partial(ranks, batch.child)
         kept = (rank(probability) < _ANCESTORS) | (rank(direct) < _PARENTS)
         kept &= probability >= NEGLIGIBLE

@@ -4,7 +4,7 @@
 2. Each kind of `evidence` proposes candidates and measures them (`measuring`).
 3. A network turns the features into log odds, in named parts (`predicting`). One serves the tags
    whose ancestors are stated, and another the rest, with those that the counts leave at the top.
-4. `adjustments` add further named parts.
+4. `adjustments` add further named parts, and so do the `claims` that the graph makes outright.
 5. `abstaining` marks what must wait for review. `decode` then chooses the axioms to write.
 """
 
@@ -19,6 +19,7 @@ from kg2tax.model import PRIOR, Basis, Ints, Outcome, ScoredEdges, Taxonomy
 from kg2tax.scoring.abstaining import ABSTENTIONS, Abstention
 from kg2tax.scoring.adjustments import ADDED_PARTS, ADJUSTMENTS, Adjustment
 from kg2tax.scoring.candidates import Candidates, joined
+from kg2tax.scoring.claims import with_claims
 from kg2tax.scoring.counts.ordering import LONGEST_CHAIN
 from kg2tax.scoring.evidence.kind import NetworkName
 from kg2tax.scoring.graph import Graph, analyse
@@ -27,7 +28,11 @@ from kg2tax.scoring.model import SHIPPED, Model, load_model
 from kg2tax.scoring.network import probability_of
 from kg2tax.scoring.observations import Observations
 from kg2tax.scoring.pairs import at, best_first, weighted
-from kg2tax.scoring.predicting import RULE_FEATURES, predict_stated, predict_with_axioms
+from kg2tax.scoring.predicting import (
+    RULE_FEATURES,
+    predict_stated,
+    predict_with_axioms,
+)
 from kg2tax.segments import find
 from kg2tax.threads import meanwhile
 
@@ -56,6 +61,7 @@ def score(observed: Observations, scorer: Scorer) -> ScoredEdges:
         found = _predicted(graph, scorer.model)
     for adjust in scorer.adjustments:
         found = adjust(found, graph)
+    found = with_claims(found, graph)
     found = found[best_first(found.child, found.direct.round(_DECIMALS))]
     parts = {name: values.round(2) for name, values in found.parts.items()}
     parts[_CEILING] = np.minimum(_HIGHEST - sum(parts.values()), 0).round(2)
@@ -76,6 +82,7 @@ def score(observed: Observations, scorer: Scorer) -> ScoredEdges:
         np.full(len(found.child), Outcome.TOO_WEAK),
         graph.regime.ancestors_stated,
         graph.likelihood.taxonomy.unordered,
+        graph.regime.pasted,
     )
 
 
@@ -104,7 +111,11 @@ def _basis(found: Candidates, graph: Graph) -> Ints:
     decided = at(
         weighted(guess.child, guess.parent, guess.basis + 1, graph.size), found.child, found.parent
     )
-    return np.where(found.stated & (decided > 0), decided.astype(np.int64) - 1, basis)
+    return np.where(
+        found.stated & (decided > 0) & (found.features["claimed"] == 0),
+        decided.astype(np.int64) - 1,
+        basis,
+    )
 
 
 def without_probabilities(taxonomy: Taxonomy) -> ScoredEdges:

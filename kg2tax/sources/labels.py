@@ -13,16 +13,23 @@ from kg2tax.sources.protocol import Source, statements_of
 _ENGLISH_SUFFICES = 0.9
 
 
-def label_statements(
-    sources: Sequence[Source], terms: Sequence[Term], predicates: Sequence[Term] = LABEL_PREDICATES
+def label_statements(sources: Sequence[Source], terms: Sequence[Term]) -> pl.DataFrame:
+    return texts_among(statements_about(sources, terms, LABEL_PREDICATES))
+
+
+def statements_about(
+    sources: Sequence[Source], terms: Sequence[Term], predicates: Sequence[Term]
 ) -> pl.DataFrame:
-    """Columns `s`, `p`, `o`, the language `tag`, and its main `language`."""
     # An ontology may label a term of schema.org under the other scheme.
     other = {each: term for term in terms if "//schema.org/" in term for each in spellings(term)}
     other = {each: other[each] for each in other.keys() - set(terms if other else ())}
     about = [*terms, *sorted(other)]
     found = pl.concat(statements_of(source, predicates, about) for source in sources)
-    found = found.with_columns(pl.col("s").replace(other))
+    return found.with_columns(pl.col("s").replace(other))
+
+
+def texts_among(found: pl.DataFrame) -> pl.DataFrame:
+    """Columns `s`, `p`, `o`, the language `tag`, and its main `language`."""
     # Other datatypes are not labels to a reader, and some would break OWL 2 DL.
     found = found.filter(pl.col("o").str.contains(r'^".*\S.*"(@[a-z0-9-]+)?$')).with_columns(
         tag=pl.col("o").str.extract(r'"@([a-z0-9-]+)$').fill_null("")

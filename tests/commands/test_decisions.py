@@ -59,10 +59,10 @@ def test_an_asserted_axiom_can_be_reversed(tmp_path):
 
 
 @pytest.fixture
-def staff(tmp_path):
+def two_groups(tmp_path):
     """Each subject has one type, and the types fall in two groups by their properties."""
-    uses = dict.fromkeys(["Dabu", "Lekt", "Rimo"], ":teaches 1 ; :salary 2")
-    uses |= dict.fromkeys(["Hulo", "Labi", "Liba"], ":floors 1 ; :area 2")
+    uses = dict.fromkeys(["Violin", "Cello", "Trumpet"], ":pitch 1 ; :maker 2")
+    uses |= dict.fromkeys(["Lake", "River", "Ocean"], ":depth 1 ; :area 2")
     text = "".join(
         f":{kind}{n} a :{kind} ; {use} .\n" for kind, use in uses.items() for n in range(12)
     )
@@ -78,40 +78,40 @@ def children(result, parent):
     return {short(axiom.child) for axiom in result.axioms if axiom.parent == parent}
 
 
-def test_a_class_is_invented_only_if_asked_or_accepted(staff):
-    assert staff().summary()["invented_classes"] == 0
-    asked = staff(new_classes=True)
-    (people,), (rooms,) = (asked.classes[EX + name].parents for name in ("Dabu", "Hulo"))
-    assert children(asked, people) == {"Dabu", "Lekt", "Rimo"}
-    assert (asked.classes[people].subjects, asked.axioms[0].probability) == (36, None)
+def test_a_class_is_invented_only_if_asked_or_accepted(two_groups):
+    assert two_groups().summary()["invented_classes"] == 0
+    asked = two_groups(new_classes=True)
+    (instruments,), (waters,) = (asked.classes[EX + name].parents for name in ("Violin", "Lake"))
+    assert children(asked, instruments) == {"Violin", "Cello", "Trumpet"}
+    assert (asked.classes[instruments].subjects, asked.axioms[0].probability) == (36, None)
 
-    accepted = staff(f"accept class {people}")
-    assert children(accepted, people) == children(asked, people)
-    assert rooms not in accepted.classes
-    rejected = staff(f"reject class {people}", new_classes=True)
-    assert people not in rejected.classes
-    assert children(rejected, rooms) == children(asked, rooms)
+    accepted = two_groups(f"accept class {instruments}")
+    assert children(accepted, instruments) == children(asked, instruments)
+    assert waters not in accepted.classes
+    rejected = two_groups(f"reject class {instruments}", new_classes=True)
+    assert instruments not in rejected.classes
+    assert children(rejected, waters) == children(asked, waters)
     assert accepted.warnings == rejected.warnings == ()
 
 
-def test_an_invented_class_takes_the_users_name_and_iri(staff):
-    (people,) = staff(new_classes=True).classes[f"{EX}Dabu"].parents
-    result = staff(
-        f'rename class {people} "Academic"\nidentify class {people} :Academic\n'
-        f"reject :Dabu {people}\naccept :Liba {people}"
+def test_an_invented_class_takes_the_users_name_and_iri(two_groups):
+    (instruments,) = two_groups(new_classes=True).classes[f"{EX}Violin"].parents
+    result = two_groups(
+        f'rename class {instruments} "Gear"\nidentify class {instruments} :Gear\n'
+        f"reject :Violin {instruments}\naccept :Ocean {instruments}"
     )
-    assert result.classes[f"{EX}Academic"].label == "Academic"
-    assert children(result, f"{EX}Academic") == {"Lekt", "Rimo", "Liba"}
-    assert people not in result.to_rdflib().serialize(format="nt")
+    assert result.classes[f"{EX}Gear"].label == "Gear"
+    assert children(result, f"{EX}Gear") == {"Cello", "Trumpet", "Ocean"}
+    assert instruments not in result.to_rdflib().serialize(format="nt")
     assert result.warnings == ()
 
 
-def test_accepting_one_axiom_brings_its_invented_class_with_its_label(staff):
-    asked = staff(new_classes=True)
-    (people,) = asked.classes[f"{EX}Dabu"].parents
-    result = staff(f"accept :Dabu {people}")
-    assert children(result, people) == {"Dabu"}
-    assert result.classes[people].label == asked.classes[people].label
+def test_accepting_one_axiom_brings_its_invented_class_with_its_label(two_groups):
+    asked = two_groups(new_classes=True)
+    (instruments,) = asked.classes[f"{EX}Violin"].parents
+    result = two_groups(f"accept :Violin {instruments}")
+    assert children(result, instruments) == {"Violin"}
+    assert result.classes[instruments].label == asked.classes[instruments].label
 
 
 def test_an_accepted_class_outlives_the_data_that_suggested_it(tmp_path):

@@ -125,7 +125,7 @@ def test_a_browser_that_keeps_nothing_says_so(show, page, tmp_path):
 
 
 def test_an_invented_class_is_named_and_given_an_iri(show, page, tmp_path):
-    kinds = {"wings": "Owl Wren Gull", "fins": "Cod Eel Pike", "wheels": "Bus Car Tram"}
+    kinds = {"wings": "BarnOwl SnowyOwl TawnyOwl", "fins": "Cod Eel Pike", "wheels": "Bus Car Tram"}
     text = "".join(
         f":{name}{n} a :{name} ; :{part} 2 ; :{part}Size 1 .\n"
         for part, names in kinds.items()
@@ -135,7 +135,7 @@ def test_an_invented_class_is_named_and_given_an_iri(show, page, tmp_path):
     zoo, file = written(tmp_path / "zoo.ttl", text), tmp_path / "d.txt"
     show(zoo, "auto", new_classes=True)
     page.select("kind", "invented")
-    page.search("owl")
+    page.search("barn")
     page.find("#detail [aria-current] .link").click()
     page.press("e", 'A "bird"', "TAB", "ex:Bird", "ENTER")
     assert "whole IRI" in page.find("#own-iri").get_property("validationMessage")
@@ -143,7 +143,7 @@ def test_an_invented_class_is_named_and_given_an_iri(show, page, tmp_path):
     assert page.text("#detail h2") == 'A "bird" invented accepted'
     page.download(file)
     result = show(zoo, "auto", decisions=file)
-    assert result.classes[EX + "Owl"].parents == (EX + "Bird",)
+    assert result.classes[EX + "BarnOwl"].parents == (EX + "Bird",)
     assert result.classes[EX + "Bird"].label == 'A "bird"'
     page.select("state", "decided")
     assert page.chosen.startswith('A "bird"')

@@ -60,7 +60,8 @@ def test_auto_keeps_its_quality(scores, name):
     assert found.share_right >= right
 
 
-def test_new_classes_agree_with_the_gold_on_most_triplets(shared_data):
-    stem = shared_data / "taxonomy" / "dbpedia-leaf"
-    found = kg2tax.evaluate(f"{stem}.nt.gz", f"{stem}.gold.nt.gz", new_classes=True)
-    assert found.triplet_agreement >= 0.65
+def test_new_classes_have_plain_names(shared_data):
+    result = kg2tax.induce(shared_data / "published" / "rice_brick.ttl.gz", new_classes=True)
+    names = {each.label for iri, each in result.classes.items() if iri.startswith("urn:kg2tax:")}
+    assert {"Sensor", "Command"} <= names
+    assert not any("," in name or " or " in name for name in names)

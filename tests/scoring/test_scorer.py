@@ -306,7 +306,7 @@ def test_any_names_and_axioms_give_a_well_formed_table(seed):
     [("accepted", "decision", 1), ("rejected", "decision", -1), ("known", "ontology", 1)],
 )
 def test_decisions_and_the_ontology_inform_a_graph_that_states_ancestors(given, part, sign):
-    subjects = typed(**{f"C1{n}_C01": 12 for n in range(10)}, **{f"C1{n}": 2 for n in range(10)})
+    subjects = typed(**{f"C1{n}_C01": 12 for n in range(10)}, **{f"C1{n}": 4 for n in range(10)})
     subjects += typed(**{f"C2{n}_C02": 9 for n in range(30)}, C01=20)
     plain = observations_of(subjects)
     informed = score(observations_of(subjects, **{given: [(f"C1{n}", "C01") for n in range(8)]}))

@@ -41,6 +41,7 @@ def induce(
     ignore_ontology: bool = False,
     hierarchy_predicate: str | None = None,
     decisions: PathName | None = None,
+    namespaces: str | Iterable[str] = (),
     model: str | None = None,
     model_url: str | None = None,
     answers: PathName | None = None,
@@ -99,6 +100,7 @@ def induce(
         ignore_ontology: Disregard the axioms in the source.
         hierarchy_predicate: Read and write the hierarchy with this predicate, child first.
         decisions: A file of accepted and rejected axioms.
+        namespaces: Those of your own classes. By default all but the well-known vocabularies.
         model: The name of a language model to ask about the classes that are left open.
         model_url: The base URL of its chat-completions server. A key comes from KG2TAX_MODEL_KEY.
         answers: A table of the model's answers. With `model`, what it lacks is asked and added.
@@ -177,6 +179,7 @@ def _provenance(
         "subject_query": selection.subject_query and digest(selection.subject_query),
         "ontology": " ".join(inputs.given.names),
         "hierarchy_predicate": style.hierarchy_predicate and abbreviated(style.hierarchy_predicate),
+        "namespaces": " ".join(inputs.namespaces),
         "ignore_ontology": inputs.ignore_ontology,
         "decisions": inputs.decisions.path and inputs.decisions.path.name,
         "model": model and model.answered and (" ".join(model.names) or "unnamed"),

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from kg2tax.commands.induce.advice import placed_share, what_would_help
 from kg2tax.commands.records import Axiom, Class, Cluster, Withheld
 from kg2tax.commands.results import Origin, RdfResult
 from kg2tax.errors import UsageError
@@ -239,6 +240,7 @@ class Induction(RdfResult):
             "method": result.settings.method,
             "min_probability": result.settings.min_probability if auto else None,
             "ancestors_stated": None if math.isnan(stated) else stated >= 0.5,
+            "pasted_keywords": result.scored.pasted,
             "subjects": subjects,
             "sample": sample and {"size": sample.size, "subjects": int(sample.drawn.sum())},
             "inferred": self._dataset.tagging.inferred,
@@ -250,6 +252,9 @@ class Induction(RdfResult):
             "axioms": len(edges),
             **{name: int((edges["status"] == name).sum()) for name in ("known", "entailed", "new")},
             "expected_wrong": round((1 - edges["probability"]).sum(), 1) if auto else None,
+            "without_probability": edges["probability"].null_count() if auto else None,
+            "placed": placed_share(result),
+            "would_help": what_would_help(result),
             "suggestions": len(self._suggested),
             "withheld": len(result.conflicts),
             "unordered_classes": sum(map(len, self._hierarchy.unordered)),

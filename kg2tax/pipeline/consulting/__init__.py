@@ -81,7 +81,7 @@ def advised(
         return Advice(scored)
     if not settings.has_probabilities:
         raise UsageError("`model` and `answers` belong to the auto method.")
-    catalogue = Catalogue(inputs, dataset, Certainties(observations_of(dataset), scored))
+    catalogue = Catalogue(dataset, Certainties(observations_of(dataset), scored))
     is_audited = np.isin(np.arange(scored.size), [] if audited is None else audited)
     return _Session(inputs.consultant, catalogue, concepts, is_audited).advice(settings)
 

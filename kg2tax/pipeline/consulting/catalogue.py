@@ -12,12 +12,11 @@ from kg2tax.chat.requests import one_line, tokens_of
 from kg2tax.export.assembly import digest
 from kg2tax.model import Ints, Term
 from kg2tax.pipeline.consulting.matching import NameIndex
-from kg2tax.pipeline.reading import Dataset, Inputs
+from kg2tax.pipeline.reading import Dataset
 from kg2tax.rdf.terms import text_of
 from kg2tax.scoring.answers import Certainties
 from kg2tax.scoring.pairs import Sparse, strongest, weighted
 from kg2tax.scoring.regime import NEARLY_ALL
-from kg2tax.sources.descriptions import Descriptions, read_descriptions
 
 _DEFINITION = 170
 _FEWEST_SHARED = 3
@@ -27,7 +26,6 @@ _FOR_KNOWN = 0.2
 
 @dataclass(frozen=True)
 class Catalogue:
-    inputs: Inputs
     dataset: Dataset
     sure: Certainties
 
@@ -41,14 +39,13 @@ class Catalogue:
 
     @cached_property
     def index(self) -> NameIndex:
-        others = self._descriptions.other_names
-        return NameIndex(self.names, [others.get(term, ()) for term in self.terms])
+        return NameIndex(self.names, list(map(self._other_names, range(len(self.terms)))))
 
     def iri(self, number: int | None) -> str:
         return "" if number is None else text_of(self.terms[number])
 
     def definition(self, number: int) -> str:
-        return one_line(self._descriptions.definitions.get(self.terms[number]), _DEFINITION)
+        return one_line("".join(self.dataset.classes.definitions[number : number + 1]), _DEFINITION)
 
     def digest(self, number: int) -> str:
         """Differs once the class has changed."""
@@ -58,7 +55,7 @@ class Catalogue:
         """The tags that a settled class meets would give the answer away."""
         is_open = number < self.dataset.tag_count and not self.sure.settled[number]
         rejected = self.sure.observed.rejected
-        others = self._descriptions.other_names.get(self.terms[number], ())
+        others = self._other_names(number)
         entry = {
             "name": self.names[number],
             "means": self.definition(number),
@@ -102,9 +99,10 @@ class Catalogue:
             **({"known parents": known} if known else {}),
         }
 
-    @cached_property
-    def _descriptions(self) -> Descriptions:
-        return read_descriptions(self.inputs.describers, self.terms, self.dataset.naming.language)
+    def _other_names(self, number: int) -> list[str]:
+        table = self.dataset.classes
+        others = [name for own in table.other_names[number : number + 1] for _, name in own]
+        return [name for name in (table.names[number], *others) if name != self.names[number]]
 
     @cached_property
     def _meets(self) -> Sparse:

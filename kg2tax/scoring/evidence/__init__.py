@@ -1,12 +1,16 @@
 """What speaks for or against a candidate axiom. Each module measures one kind of evidence."""
 
+from kg2tax.scoring.evidence.agreement import Agreement
 from kg2tax.scoring.evidence.containment import Containment
 from kg2tax.scoring.evidence.context import Context
+from kg2tax.scoring.evidence.definitions import Definitions
 from kg2tax.scoring.evidence.hypernyms import Hypernyms
 from kg2tax.scoring.evidence.kind import Evidence, NetworkName
 from kg2tax.scoring.evidence.likelihood import Likelihood
 from kg2tax.scoring.evidence.meaning import Meaning
+from kg2tax.scoring.evidence.other_names import OtherNames
 from kg2tax.scoring.evidence.overlap import Overlap
+from kg2tax.scoring.evidence.spelling import Spelling
 from kg2tax.scoring.evidence.structure import Structure
 from kg2tax.scoring.evidence.tie_breaking import TieBreaking
 from kg2tax.scoring.evidence.wording import Wording
@@ -20,6 +24,10 @@ KINDS: tuple[type[Evidence], ...] = (
     Meaning,
     Hypernyms,
     Context,
+    OtherNames,
+    Definitions,
+    Spelling,
+    Agreement,
     Structure,
 )
 # The placing network also reads the two outputs of the unstated one.

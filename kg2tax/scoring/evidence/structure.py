@@ -12,6 +12,7 @@ from kg2tax.model import Basis, Floats, Ints
 from kg2tax.scoring.evidence.context import Context
 from kg2tax.scoring.evidence.kind import Evidence, NetworkName, Pool, capped_log
 from kg2tax.scoring.evidence.meaning import Meaning
+from kg2tax.scoring.evidence.spelling import Spelling
 from kg2tax.scoring.evidence.wording import Wording
 from kg2tax.scoring.language.vectors import is_present
 from kg2tax.scoring.pairs import (
@@ -32,6 +33,7 @@ _SHARPNESS = 8
 _VOTERS = {
     "those alike in context": "the classes that keep the same company",
     "those alike in name": "the classes of the nearest meaning",
+    "those alike in text": "the classes with the most similar names and definitions",
     "namesakes": "the other classes with the child's head noun",
 }
 
@@ -95,6 +97,7 @@ class Structure(Evidence):
         },
         **Siblings.features_in("context"),
         **Siblings.features_in("name"),
+        **Siblings.features_in("text"),
     }
     basis = Basis.ONTOLOGY
 
@@ -109,6 +112,8 @@ class Structure(Evidence):
         self.above = weighted(*self._first, pool.first.probability, size)
         self.known = weighted(*known, 1, size).sign()
         self.wording, self._likenesses = wording, {"context": (context.vectors, context.alike)}
+        if spelling := pool.of(Spelling):
+            self._likenesses["text"] = spelling.vectors, spelling.alike
         if meaning:
             self._likenesses["name"] = meaning.embedding.vectors, meaning.alike
 
@@ -138,7 +143,7 @@ class Structure(Evidence):
         votes = {}
         for kind, (_, alike) in self._likenesses.items():
             near = alike.copy()
-            near.data = np.exp(_SHARPNESS * (near.data - 1))
+            near.data = near.data**2 if kind == "text" else np.exp(_SHARPNESS * (near.data - 1))
             near = csr_array(near / (near.sum(axis=1) + 0.02)[:, np.newaxis])
             votes[f"parent of those alike in {kind}"] = near @ self._direct
             votes[f"ancestor of those alike in {kind}"] = near @ self._above

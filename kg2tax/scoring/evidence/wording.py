@@ -1,15 +1,15 @@
 """What the words of two names have in common, in any language."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kg2tax.model import Basis, Ints
 from kg2tax.scoring.evidence.kind import Evidence, Pool
-from kg2tax.scoring.language.words import Phrase, glued_endings
+from kg2tax.scoring.language.matches import Vocabulary, matches
+from kg2tax.scoring.language.ngrams import ngram_counts
+from kg2tax.scoring.language.words import glued_endings
 from kg2tax.scoring.pairs import (
     Edges,
     Features,
@@ -18,15 +18,13 @@ from kg2tax.scoring.pairs import (
     behind,
     dots,
     edges_of,
+    every_pair,
+    ranks,
     strongest,
-    weighted,
 )
 from kg2tax.segments import numbered
-from kg2tax.tag_sets import incidence
 
-_STEM = 5
-# A name or a word that more classes share proposes only this many of them.
-_MOST_NAMESAKES = 16
+_STEM, _HUBS = 5, 6
 
 
 class Wording(Evidence):
@@ -43,12 +41,18 @@ class Wording(Evidence):
         "lacks some of its words": "the parent has all the child's words, and more",
         "is its ending": "the child's name ends the parent's",
         "denies it": "the child has a word such as former or non",
-        "parent has a remark": "its name has brackets",
+        "ends inside a word": "the parent's name ends a compound that was parted",
+        "words before the ending": "how many the child has beyond the parent's",
+        "longer endings": "how many of the child's endings are longer",
+        "share of parent's n-grams": "the runs of four letters that the child has too",
+        "share of child's n-grams": "the reverse",
         "fullest subset": "no other candidate has more of the child's words",
         "fullest subset with its head": "the same among those with its head noun",
         "same head, other words": "one head noun, and the parent has words of its own",
         "same head": "one head noun",
         "same core": "the same words before any preposition",
+        "shared words, other head": "the share of the parent's words, if the head nouns differ",
+        "each has its own words": "the same, if each name has a word that the other lacks",
         "same first word": "the two start alike",
         "share of parent's words": "those that the child has too, weighted by their IDF",
         "share of child's words": "the reverse",
@@ -74,9 +78,13 @@ class Wording(Evidence):
         super().__init__(pool)
         names, phrases = pool.table.names, pool.table.phrases
         size = len(phrases)
-        self._words = _bag(phrase.words for phrase in phrases)
-        self._stems = _bag([word[:_STEM] for word in phrase.words] for phrase in phrases)
-        self._heads = _bag(phrase.core[-1:] for phrase in phrases)
+        self.vocabulary = Vocabulary([phrase.words for phrase in phrases])
+        self._words = self.vocabulary.words
+        self._stems = Vocabulary(
+            [[word[:_STEM] for word in phrase.words] for phrase in phrases]
+        ).words
+        self._heads = Vocabulary([phrase.core[-1:] for phrase in phrases]).words
+        self._ngrams = ngram_counts(["".join(phrase.words) for phrase in phrases])
         self._head = numbered(phrase.core[-1:] for phrase in phrases)[1]
         self._core = numbered(phrase.core for phrase in phrases)[1]
         self._first = numbered(phrase.words[:1] for phrase in phrases)[1]
@@ -88,19 +96,34 @@ class Wording(Evidence):
         # Where most names are in lower case, a capital marks a proper name.
         self._proper = capital * (1 - capital.mean())
         self._denied = np.array([phrase.is_denial for phrase in phrases])
-        self._remarked = np.array(["(" in name for name in names])
         self._acronym = np.array([name.isupper() for name in names])
         self.namesakes = np.bincount(self._head)[self._head] * self.named
 
-        self._rarity = np.log((size + 20) / np.maximum(self._words.sum(axis=0), 1))
-        self._telling = csr_array(self._words * self._rarity)
-        self._weight = np.maximum(self._telling.sum(axis=1), 1e-9)
-        self._ends, self._glued, self._listed = _endings(phrases)
-        self._inside = self._subsets()
+        each = list(enumerate(phrases))
+        whole = [(at, phrase.words) for at, phrase in each]
+        items = [(at, item) for at, phrase in each for item in phrase.alternatives]
+        endings = [(at, phrase.endings - {phrase.words}) for at, phrase in each]
+        glued = (
+            (at, zip(glued_endings("".join(phrase.core[-1:])), strict=True)) for at, phrase in each
+        )
+        self.ends, self._glued = matches(endings, whole, size), matches(glued, whole, size)
+        self._listed = matches(
+            ((at, {*keys, phrases[at].words}) for at, keys in endings), items, size
+        )
+        self._items = matches(((at, phrase.alternatives) for at, phrase in each), whole, size)
+        self._inside = self.vocabulary.held_by(self._words)
+        self._is_compound = np.array(
+            [" " not in name.strip() and name[1:].islower() for name in names]
+        )
 
     def propose(self) -> Iterator[Edges]:
-        for relation in (self._ends, self._glued, self._listed, self._inside):
+        for relation in (self.ends, self._glued, self._listed, self._inside):
             yield edges_of(strongest(relation, 8))
+        if not self.graph.english:
+            # Without a dictionary, the names that end most others stand for the general ones.
+            endings, children = self.ends.sign().sum(axis=0), self.pool.children
+            general = np.argsort(-endings, kind="stable")[:_HUBS]
+            yield every_pair(children[self.named[children]], general[endings[general] > 0])
 
     def by_head(self, values: Sparse) -> Sparse:
         """For each class, the summed rows of all the classes that have its head noun."""
@@ -109,12 +132,13 @@ class Wording(Evidence):
     def measure(self, child: Ints, parent: Ints) -> Features:
         named = self.named[child] & self.named[parent]
         shared = dots(self._words, self._words, child, parent)
-        telling = dots(self._telling, self._words, child, parent)
+        shares, ngram_count = self.vocabulary.shares, np.maximum(np.diff(self._ngrams.indptr), 1)
+        ngrams = dots(self._ngrams, self._ngrams, child, parent)
         lengths = np.maximum(self._length, 1)
-        ends = at(self._ends, child, parent)
-        longest = self._ends.max(axis=1).toarray()
+        ends = at(self.ends, child, parent)
+        longest = self.ends.max(axis=1).toarray()
         same_head = named & (self._head[child] == self._head[parent])
-        extended = np.log1p(np.bincount(self._ends.indices, minlength=len(lengths)))
+        extended = np.log1p(np.bincount(self.ends.indices, minlength=len(lengths)))
         within = np.log1p(np.bincount(self._inside.indices, minlength=len(lengths)))
         subset = (shared == lengths[parent]) & (shared < lengths[child])
         return {
@@ -124,13 +148,17 @@ class Wording(Evidence):
             "child has an ending": longest[child] > 0,
             "glued ending": at(self._glued, child, parent) > 0,
             "ends with an alternative": at(self._listed, child, parent) > 0,
-            "is an alternative": at(self._listed, parent, child) > 0,
+            "is an alternative": at(self._listed + self._items.T, parent, child) > 0,
             "has its words": subset,
             "has its words and head": subset & same_head,
             "lacks some of its words": (shared == lengths[child]) & (shared < lengths[parent]),
-            "is its ending": at(self._ends + self._glued, parent, child) > 0,
+            "is its ending": at(self.ends + self._glued, parent, child) > 0,
             "denies it": self._denied[child] & ~self._denied[parent] & (shared > 0),
-            "parent has a remark": self._remarked[parent] & named,
+            "ends inside a word": (ends > 0) & self._is_compound[child],
+            "words before the ending": (ends > 0) * np.log1p(np.maximum(lengths[child] - ends, 0)),
+            "longer endings": (ends > 0) * np.minimum(ranks(child, ends), 3),
+            "share of parent's n-grams": ngrams / ngram_count[parent],
+            "share of child's n-grams": ngrams / ngram_count[child],
             "fullest subset": subset & (behind(child, subset * (shared + same_head)) == 0),
             "fullest subset with its head": subset
             & same_head
@@ -138,9 +166,13 @@ class Wording(Evidence):
             "same head, other words": same_head & ~subset,
             "same head": same_head,
             "same core": named & (self._core[child] == self._core[parent]),
+            "shared words, other head": ~same_head * shared / lengths[parent],
+            "each has its own words": (shared < np.minimum(lengths[child], lengths[parent]))
+            * shared
+            / lengths[parent],
             "same first word": named & (self._first[child] == self._first[parent]),
-            "share of parent's words": telling / self._weight[parent],
-            "share of child's words": telling / self._weight[child],
+            "share of parent's words": dots(self._words, shares, child, parent),
+            "share of child's words": dots(shares, self._words, child, parent),
             "share of parent's stems": dots(self._stems, self._stems, child, parent)
             / lengths[parent],
             "shared words": np.minimum(shared, 3),
@@ -158,47 +190,3 @@ class Wording(Evidence):
             "names that hold parent": within[parent],
             "parent's namesakes": np.log1p(self.namesakes[parent]),
         }
-
-    def _subsets(self) -> Sparse:
-        """From each name to those whose words it has. Only their rarest word is looked up."""
-        size = len(self._length)
-        rarest = edges_of(strongest(self._telling, 1))
-        by_word = incidence(rarest[1], rarest[0], self._words.shape[::-1])
-        shortest = strongest(csr_array(by_word / np.maximum(self._length, 1)), _MOST_NAMESAKES)
-        child, parent = edges_of(self._words @ shortest)
-        shared = dots(self._words, self._words, child, parent)
-        kept = (shared == self._length[parent]) & (shared < self._length[child])
-        return weighted(child[kept], parent[kept], shared[kept], size)
-
-
-def _endings(phrases: Sequence[Phrase]) -> tuple[Sparse, Sparse, Sparse]:
-    """From each name to those that end it: as words, inside its head noun, or as a list item."""
-    whole: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
-    items: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
-    for number, phrase in enumerate(phrases):
-        whole[phrase.words].append(number)
-        for alternative in phrase.alternatives:
-            items[alternative].append(number)
-    found: tuple[list[tuple[int, int, int]], ...] = ([], [], [])
-    for child, (words, core, _) in enumerate(phrases):
-        endings = {part[start:] for part in (core, words) for start in range(len(core))}
-        glued = [(ending,) for ending in glued_endings("".join(core[-1:]))]
-        asked = ((endings - {words}, whole), (glued, whole), (endings, items))
-        for relation, (keys, index) in zip(found, asked, strict=True):
-            for key in keys:
-                if key in index:
-                    relation += [
-                        (child, parent, len(key)) for parent in index[key][:_MOST_NAMESAKES]
-                    ]
-    ends, inside, listed = (
-        weighted(*np.array(relation, dtype=np.int64).reshape(-1, 3).T, len(phrases))  # type: ignore[call-arg]
-        for relation in found
-    )
-    return ends, inside, listed
-
-
-def _bag(texts: Iterable[Sequence[str]]) -> Sparse:
-    listed = list(texts)
-    columns = numbered(word for text in listed for word in text)[1]
-    rows = np.repeat(np.arange(len(listed)), [len(text) for text in listed])
-    return incidence(rows, columns, (len(listed), columns.max(initial=0) + 1)).astype(np.float64)

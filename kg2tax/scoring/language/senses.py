@@ -1,6 +1,6 @@
 """Names looked up in the dictionary, and what it says each is a kind of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar
 
@@ -15,6 +15,8 @@ from kg2tax.scoring.pairs import Features, Sparse, at, strongest
 _EVERYTHING = 10
 # A noun may name a group if it is this likely a hypernym of each member, and no wider than this.
 _LIKELY_SENSE, _WIDEST_LABEL = 0.3, 9.5
+# So few names share some hypernym by chance.
+_TOO_FEW = 2
 
 
 class Senses:
@@ -56,14 +58,18 @@ class Senses:
         """A vector for each name, over the concepts that any of them is a kind of."""
         return np.sqrt(self._lineages[:, np.unique(self._lineages.indices)].toarray())
 
-    def in_common(self, members: Ints, others: Ints) -> list[str]:
-        """The nouns for all of the members and for few of the others, the narrowest first."""
+    def in_common(self, members: Ints, others: Ints) -> Iterator[tuple[str, float, Ints]]:
+        """The nouns for most of the members and few of the others, the narrowest first.
+
+        Each comes with its breadth, and with the members that it fits.
+        """
         lexicon, likely = self._english.lexicon, self._lineages >= _LIKELY_SENSE
         inside, outside = (likely[rows].sum(axis=0) for rows in (members, others))
-        fitting = (inside == len(members)) & (2 * outside <= inside)
+        fitting = (inside > max(_TOO_FEW, len(members) / 2)) & (2 * outside <= inside)
         concepts = np.flatnonzero(fitting & (lexicon.below < _WIDEST_LABEL))
-        concepts = concepts[np.argsort(lexicon.below[concepts], kind="stable")]
-        return [self._english.titles[concept] for concept in concepts]
+        for concept in concepts[np.argsort(lexicon.below[concepts], kind="stable")]:
+            holders = likely[members][:, [concept]].toarray()[:, 0]
+            yield self._english.titles[concept], lexicon.below[concept], members[holders]
 
     def measure(self, child: Ints, parent: Ints) -> Features:
         return {

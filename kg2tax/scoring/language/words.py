@@ -8,15 +8,35 @@ from functools import lru_cache
 from typing import NamedTuple
 
 # An acronym, or a letter and those after it that are not Latin capitals.
-_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[^\W\d_][^\W\d_A-ZÀ-Þ]*")
-_REMARK = re.compile(r"[(\[].*?[)\]]")
+# An ideograph is a word of its own.
+_HAN = "\u3400-\u9fff\uf900-\ufaff"
+_WORD = re.compile(rf"[A-Z]{{2,}}s?(?![a-z])|[{_HAN}]|[^\W\d_][^\W\d_A-ZÀ-Þ{_HAN}]*")
+IDEOGRAPH = re.compile(f"[{_HAN}]")
+REMARK = re.compile(r"[(\[（](.*?)[)\]）]")
 _NUMBER = re.compile(r"\d(?<![^\W_]\d)\d{0,3}(?![^\W_])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # What follows one of these only qualifies the noun before it.
-_PREPOSITIONS = frozenset(
+PREPOSITIONS = frozenset(
     {"of", "in", "by", "for", "with", "from", "to", "on", "at", "about", "between", "without"}
     | {"under", "within", "as", "that", "which", "de", "du", "des", "del", "di", "da", "do", "en"}
-    | {"pour", "para", "von", "van", "der", "fur", "mit", "voor"}
+    | {
+        "pour",
+        "para",
+        "von",
+        "van",
+        "der",
+        "fur",
+        "mit",
+        "voor",
+        "im",
+        "zur",
+        "zum",
+        "aus",
+        "bei",
+        "con",
+        "por",
+    }
+    | {"sur", "avec", "dans", "della", "per", "com", "que", "qui", "che", "d"}
 )
 _CONJUNCTION = re.compile(r"[,;/&:]|(?<![a-z])(?:and|or)(?![a-z])|(?<=[a-z])(?:And|Or)(?=[A-Z])")
 # Letters and digits in turn, as in a hash.
@@ -41,6 +61,20 @@ class Phrase(NamedTuple):
     words: tuple[str, ...]
     core: tuple[str, ...]  # the words before the first preposition; the last is the head noun
     alternatives: tuple[tuple[str, ...], ...]  # the parts of a list such as "loan or credit"
+
+    # Whether the last word heads all the words, and not just the core. See `grammar`.
+    is_turned: bool = False
+
+    @property
+    def endings(self) -> set[tuple[str, ...]]:
+        """The names of broader classes that this one may be made from, and its own."""
+        words, core = self.words, self.core
+        starts = range(len(words) - len(core) + 1 if self.is_turned else len(core))
+        found = {core[at:] for at in range(len(core))} | {words[at:] for at in starts}
+        if core != words and not self.is_turned:
+            # "Museum of art in Rome" narrows "museum of art".
+            found |= {words[:at] for at, word in enumerate(words) if at and word in PREPOSITIONS}
+        return found
 
     @property
     def is_denial(self) -> bool:
@@ -84,15 +118,20 @@ def phrase_of(name: str) -> Phrase:
     >>> phrase_of("Rural districts of Perú (historical)").core
     ('rural', 'district')
     """
+    if name.isascii() and name.isalpha() and name[1:].islower():
+        word = (singular(name.lower()),)
+        return Phrase(word, word, ())
     numbers = _NUMBER.findall(name)
-    name = _REMARK.sub(" ", name).strip(" _") or name
-    words = tuple(map(singular, plain_words(name)[:_MOST_WORDS]))
+    name = REMARK.sub(" ", name).strip(" _") or name
+    plain = plain_words(name)
+    kept = plain[-_MOST_WORDS:] if plain and IDEOGRAPH.match(plain[-1]) else plain[:_MOST_WORDS]
+    words = tuple(map(singular, kept))
     if words:
         # They go first, so that "Level 2" narrows "Level", and no other name extends it.
         words = (*numbers[:2], *words)
     end = len(words)
-    if not _PREPOSITIONS.isdisjoint(words[1:]):
-        end = next(at for at, word in enumerate(words) if at and word in _PREPOSITIONS)
+    if not PREPOSITIONS.isdisjoint(words[1:]):
+        end = next(at for at, word in enumerate(words) if at and word in PREPOSITIONS)
     parts = _CONJUNCTION.split(name)
     listed = (tuple(map(singular, plain_words(part))) for part in parts) if parts[1:] else ()
     return Phrase(words, words[:end], tuple(filter(None, listed)))
@@ -121,7 +160,7 @@ def ending_as_spelt(name: str, count: int) -> str:
     ('Temperature sensor', 'HVAC units')
     """
     phrase = phrase_of(name)
-    words = _WORD.findall(_REMARK.sub(" ", name))[:_MOST_WORDS] or _WORD.findall(name)
+    words = _WORD.findall(REMARK.sub(" ", name))[:_MOST_WORDS] or _WORD.findall(name)
     core = words[: len(words) - len(phrase.words) + len(phrase.core)]
     label = " ".join(word if word[1:2].isupper() else word.lower() for word in core[-count:])
     return label[:1].upper() + label[1:]

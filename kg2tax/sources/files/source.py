@@ -12,7 +12,12 @@ from kg2tax.model import Progress, PropertyUse, Tag, Term, no_progress
 from kg2tax.rdf import own_results
 from kg2tax.rdf.own_results import ADDED_TAG, MARK_PREDICATES, result_marks
 from kg2tax.rdf.terms import abbreviated
-from kg2tax.rdf.vocabulary import LABEL_PREDICATES, SAME_AS, SCHEMA_PREDICATES, TYPE
+from kg2tax.rdf.vocabulary import (
+    CLASS_FACT_PREDICATES,
+    LABEL_PREDICATES,
+    SCHEMA_PREDICATES,
+    TYPE,
+)
 from kg2tax.sources.files import reads
 from kg2tax.sources.files.census import Census, graph_of, input_of
 from kg2tax.sources.files.inputs import Input
@@ -31,7 +36,14 @@ from kg2tax.sources.protocol import (
 
 # Nearly every run goes on to ask for these, so every pass keeps them.
 ALWAYS_KEPT = plain_predicates(
-    [TYPE, SAME_AS, *LABEL_PREDICATES, *SCHEMA_PREDICATES, *MARK_PREDICATES, ADDED_TAG]
+    [
+        TYPE,
+        *CLASS_FACT_PREDICATES,
+        *LABEL_PREDICATES,
+        *SCHEMA_PREDICATES,
+        *MARK_PREDICATES,
+        ADDED_TAG,
+    ]
 )
 _MOST_LISTED = 5
 
