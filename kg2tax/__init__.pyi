@@ -24,6 +24,8 @@ from .commands.relations import relations as relations
 from .commands.relations.result import Relations as Relations
 from .commands.remove import remove as remove
 from .commands.results import Change as Change
+from .commands.types import types as types
+from .commands.types.result import Types as Types
 from .discovery.metrics import RelationScores as RelationScores
 from .errors import EndpointError as EndpointError
 from .errors import IncompleteResultError as IncompleteResultError
@@ -34,6 +36,7 @@ from .errors import LimitError as LimitError
 from .errors import OutputError as OutputError
 from .errors import UsageError as UsageError
 from .export.relations import SubProperty as SubProperty
+from .sources.protocol import HasLinks as HasLinks
 from .sources.protocol import HasPairs as HasPairs
 from .sources.protocol import HasPrefixes as HasPrefixes
 from .sources.protocol import HasPropertyUse as HasPropertyUse

@@ -1,4 +1,4 @@
-"""The decisions file, which `induce`, `explain`, `audit` and `relations` share.
+"""The decisions file, which all commands share.
 
 Each line is one decision, in one of the `FORMS`. The review pages read and write the same lines.
 """
@@ -26,6 +26,10 @@ FORMS = {
     "reject class CLASS": "class",
     "rename class CLASS NAME": "class name",
     "identify class CLASS IRI": "class iri",
+    "accept type TYPE": "type",
+    "reject type TYPE": "type",
+    "accept type TYPE SUBJECT": "type",
+    "reject type TYPE SUBJECT": "type",
     "accept relation RELATION": "relation",
     "reject relation RELATION": "relation",
     "merge relation RELATION INTO": "relation",
@@ -34,7 +38,7 @@ FORMS = {
     "recognise relation RELATION SAMPLE": "relation sample",
 }
 # The values that say what a line is about; the others are part of its answer.
-ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION")
+ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION", "TYPE", "SUBJECT")
 
 # A hash starts a comment only where it starts a word, so IRIs and quoted names may hold one.
 # An IRI in brackets may also hold a space from outside ASCII.
@@ -90,6 +94,8 @@ class Decisions:
     waivers: Mapping[FindingKey, Place] = field(default_factory=dict)
     classes: Mapping[Term, InventionDecision] = field(default_factory=dict)
     relations: Mapping[Term, InventionDecision] = field(default_factory=dict)
+    # Whether a type is accepted, for one subject or for all that it is proposed for.
+    types: Mapping[tuple[Term, Term | None], tuple[bool, Place]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -130,7 +136,12 @@ def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
     }
     axioms.sort(key=lambda axiom: (axiom.child, axiom.parent))
     classes, relations = _inventions(lines, "CLASS"), _inventions(lines, "RELATION")
-    return Decisions(file, text, tuple(axioms), waivers, classes, relations)
+    types = {
+        (each.values["TYPE"], each.values.get("SUBJECT")): (each.verb == "accept", each.place)
+        for each in lines
+        if each.question == "type"
+    }
+    return Decisions(file, text, tuple(axioms), waivers, classes, relations, types)
 
 
 def unmatched_warnings(unmatched: Iterable[tuple[Place, str]]) -> list[str]:

@@ -11,12 +11,13 @@ from kg2tax.cli.inspect import inspect
 from kg2tax.cli.process import prepare_process
 from kg2tax.cli.relations import relations
 from kg2tax.cli.remove import remove
+from kg2tax.cli.types import types
 from kg2tax.version import __version__
 
 
 @click.group(
     cls=Program,
-    commands=[inspect, induce, explain, audit, evaluate, relations, remove],
+    commands=[inspect, induce, explain, audit, types, evaluate, relations, remove],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="kg2tax")

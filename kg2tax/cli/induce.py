@@ -8,7 +8,7 @@ import click
 import kg2tax
 from kg2tax.cli import options as shared
 from kg2tax.cli.model import model_lines
-from kg2tax.cli.terminal import as_flags, counted, say, say_json, session, shortened, warn
+from kg2tax.cli.terminal import as_flags, counted, roughly, say, say_json, session, shortened, warn
 from kg2tax.cli.writing import Destinations
 from kg2tax.errors import UsageError
 
@@ -133,10 +133,9 @@ def _entailed_facts(counts: dict[str, Any]) -> str:
 
 def _how_sure(counts: dict[str, Any]) -> str:
     wrong, waiting = counts["expected_wrong"], counts["suggestions"]
-    amount = "fewer than 1" if wrong < 1 else f"about {wrong:,.0f}"
     rated = counts["new"] - counts["without_probability"]
     which = f"the {rated:,} that have a probability" if counts["without_probability"] else "them"
-    expected = f"Expect {amount} of {which} to be wrong. " if rated > 0 else ""
+    expected = f"Expect {roughly(wrong)} of {which} to be wrong. " if rated > 0 else ""
     if not waiting:
         return f"{expected}No suggestion waits for review."
     return f"{expected}You can review {counted(waiting, 'suggestion')} with --report or --table."

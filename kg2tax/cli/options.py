@@ -118,15 +118,26 @@ reading = _all(
     connection,
 )
 
+predicates = click.option(
+    "--predicate",
+    "predicates",
+    metavar="IRI",
+    multiple=True,
+    help="Whose objects are the tags; repeatable. A path such as 'ex:a/ex:b' or '^ex:a' works "
+    "too.  [default: rdf:type]",
+)
+split = click.option("--split", metavar="TEXT", help="Split literal tags at this separator.")
+asserted = click.option(
+    "--asserted",
+    is_flag=True,
+    help="Vouch that no reasoner, and no earlier result, has added to the types.",
+)
+ignore_ontology = click.option(
+    "--ignore-ontology", is_flag=True, help="Disregard the source's own axioms."
+)
+
 tagging = _all(
-    click.option(
-        "--predicate",
-        "predicates",
-        metavar="IRI",
-        multiple=True,
-        help="Whose objects are the tags; repeatable. A path such as 'ex:a/ex:b' or '^ex:a' works "
-        "too.  [default: rdf:type]",
-    ),
+    predicates,
     click.option(
         "--tags",
         type=click.Choice(["values", "predicates", "pairs"]),
@@ -140,7 +151,7 @@ tagging = _all(
         metavar="N",
         help="Leave out tags with fewer subjects.  [default: 1, or 2 for pairs]",
     ),
-    click.option("--split", metavar="TEXT", help="Split literal tags at this separator."),
+    split,
     click.option(
         "--sample",
         type=click.IntRange(min=1),
@@ -150,11 +161,7 @@ tagging = _all(
     click.option(
         "--tags-under", metavar="IRI", help="With --sample, take only this class and those below."
     ),
-    click.option(
-        "--asserted",
-        is_flag=True,
-        help="Vouch that no reasoner, and no earlier result, has added to the types.",
-    ),
+    asserted,
     click.option("--subject-class", metavar="IRI", help="Only subjects with this rdf:type."),
     click.option(
         "--subject-query",
@@ -215,7 +222,7 @@ fitting = _all(
         help="Leave out axioms that a smaller share of the child's subjects bears out.",
     ),
     ontology,
-    click.option("--ignore-ontology", is_flag=True, help="Disregard the source's own axioms."),
+    ignore_ontology,
     hierarchy_predicate,
     decisions,
     click.option(

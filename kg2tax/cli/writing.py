@@ -88,11 +88,11 @@ class Destinations:
         for option, path in () if self.dry_run else self.others.items():
             getattr(result, _WRITERS[option])(path, force=self.force)
 
-    def describe(self, changes: Sequence["Change"]) -> Iterator[str]:
+    def describe(self, changes: Sequence["Change"], *, axioms: bool = True) -> Iterator[str]:
         verb = "Would write" if self.dry_run else "Wrote"
         for change in changes:
             yield f"{verb} {counted(change.triples, 'triple')} to {change.target}."
-            if change.replaces_result:
+            if change.replaces_result and axioms:
                 yield from _differences(change)
         for option, path in self.others.items():
             yield f"{verb} the {option} to {path}."

@@ -93,7 +93,7 @@ def taxonomy_document(
     if not style.axioms_only:
         body += _clusters(hierarchy)
     if len(tags):
-        body.append(_tag_declarations(tags, style, for_store=for_store))
+        body.append(tag_declarations(tags, style.kinds, style.link, for_store=for_store))
     body.append(described(members, facts, declare=not for_store))
     tables = hierarchy.classes.select("term"), edges.drop("s", "o"), hierarchy.clusters.drop("term")
     pieces = (rows for table in tables for rows in table.iter_slices(100_000))
@@ -111,14 +111,16 @@ def written_edges(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
     return edges.with_columns(s=terms[edges["child"]], o=terms[edges["parent"]])
 
 
-def _tag_declarations(tags: pl.DataFrame, style: Style, *, for_store: bool) -> pl.DataFrame:
-    """What the triples that give subjects further tags need beside them."""
+def tag_declarations(
+    tags: pl.DataFrame, kinds: Mapping[Term, Term], link: Term | None, *, for_store: bool
+) -> pl.DataFrame:
+    """What the triples that give subjects further tags need, beside any hierarchy of `link`."""
     predicates = sorted(set(tags["p"]))
     triples = [(ADDED_TAG, TAG_PROPERTY, predicate) for predicate in predicates]
     if not for_store:
-        own = (term for term in predicates if not (is_reserved(term) or term == style.link))
-        triples += [(term, TYPE, style.kinds.get(term, _ANNOTATION)) for term in own]
-    if style.link != SUBCLASS_OF:
+        own = (term for term in predicates if not (is_reserved(term) or term == link))
+        triples += [(term, TYPE, kinds.get(term, _ANNOTATION)) for term in own]
+    if link != SUBCLASS_OF and not (for_store and link is None):
         triples += [(term, TYPE, OWL["Class"]) for term in sorted(tags.filter(p=TYPE)["o"])]
     return stated(triples)
 

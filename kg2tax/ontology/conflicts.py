@@ -67,7 +67,7 @@ def find_conflicts(
         gained = _lineage(parents, high)
         rows = rows_reaching.indices[rows_reaching.indptr[low] : rows_reaching.indptr[low + 1]]
         touched = {int(troubled[row]): lines[row] for row in rows if low in lines[row]}
-        clashes = (_new_clash(line, gained, axioms_of) for line in touched.values())
+        found = (_new_clash(line, gained, axioms_of) for line in touched.values())
         joined = (
             (start, other)
             for start, line in touched.items()
@@ -75,7 +75,7 @@ def find_conflicts(
         )
         if low in gained:
             conflicts[place] = Conflict(low, high, "cycle")
-        elif clash := next(filter(None, clashes), ()):
+        elif clash := next(filter(None, found), ()):
             conflicts[place] = Conflict(low, high, "disjoint", clash)
         elif clash := next(joined, ()):
             conflicts[place] = Conflict(low, high, "related", clash)
@@ -90,14 +90,15 @@ def _troubled_rows(asserted: IndexedAxioms, merged: IndexedAxioms, starts: Count
     """The classes, and then the tag sets, that gain a clash from all the edges together."""
     gains: Mask = np.zeros(starts.shape[0], dtype=np.bool_)
     if asserted.disjoint.nnz:
-        gains = _clashes(starts, merged) > _clashes(starts, asserted)
+        gains = clashes(starts, merged) > clashes(starts, asserted)
     if asserted.related.nnz:
         low, high = row_of_entries(asserted.related), asserted.related.indices.astype(np.int64)
         gains[low[merged.entails(low, high) & ~asserted.entails(low, high)]] = True
     return np.flatnonzero(gains)
 
 
-def _clashes(rows: Counts, ontology: IndexedAxioms) -> Ints:
+def clashes(rows: Counts, ontology: IndexedAxioms) -> Ints:
+    """For each set of classes, how often it breaks a disjointness."""
     involved = np.flatnonzero(np.diff(ontology.disjoint.indptr))
     held = (rows @ ontology.lineages[:, involved]).sign() @ ontology.disjoint[involved]
     return np.asarray(held.sum(axis=1) - held.sign().sum(axis=1))

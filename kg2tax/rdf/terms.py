@@ -169,10 +169,12 @@ def local_name(term: Term) -> str:
 
 
 def local_names(terms: pl.Series) -> pl.Series:
-    """`local_name` of each. Nearly all end in a plain word, and need no call."""
+    """`local_name` of each. Nearly all end in a plain word or have no escape, and need no call."""
     plain = terms.str.extract("[^/#]*$", 0).str.strip_suffix(">")
     is_plain = terms.str.contains("^<https?:.*[/#][^/#%]+>$")
-    return _mended(plain, ~is_plain, terms, local_name)
+    if (is_text := terms.str.contains(r'^"[^"\\]*"')).any():
+        plain = terms.str.extract('^"([^"]*)"').zip_with(is_text, plain)
+    return _mended(plain, ~(is_plain | is_text), terms, local_name)
 
 
 def literals(texts: pl.Series) -> pl.Series:

@@ -203,6 +203,17 @@ class HasPairs(Protocol):
 
 
 @runtime_checkable
+class HasLinks(Protocol):
+    """A source whose subjects `types` can describe."""
+
+    def links(self) -> pl.DataFrame:
+        """The triples with rdf:type, or with a predicate that is not reserved.
+
+        Any object that is no IRI may be an empty literal, and rows may repeat.
+        """
+
+
+@runtime_checkable
 class HasSurvey(Protocol):
     """A source that `inspect` can look at."""
 

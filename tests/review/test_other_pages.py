@@ -6,6 +6,7 @@ from rdflib import RDFS, Graph, URIRef
 import kg2tax
 from tests.support.graphs import EX, run, written
 from tests.support.relations import vague_graph
+from tests.support.subjects import people_and_films, written_types
 
 ONTOLOGY = """
 :Bowed rdfs:subClassOf :Instrument . :Wind rdfs:subClassOf :Instrument .
@@ -123,3 +124,18 @@ def test_every_page_is_accessible_fits_a_phone_and_keeps_labels_text(
     if kind != "evaluation":
         page.find("#list > [aria-selected=true]").click()
         assert page.is_wholly_in_view("#detail h2")
+
+
+def test_types_are_decided_by_class_and_by_subject(page, tmp_path):
+    data, file = written(tmp_path / "a.ttl", people_and_films()), tmp_path / "d.txt"
+    kg2tax.types(data).report(tmp_path / "a.html")
+    page.open(tmp_path / "a.html")
+    page.search("film")
+    page.click("Accept film0 as Film")
+    page.press("r")
+    shown = int(page.text("#written"))
+    assert not page.accessibility_faults()
+    page.download(file)
+    found = written_types(kg2tax.types(data, decisions=file))
+    assert len(found) == shown
+    assert {name for name, kind in found if kind == "Film"} == {"film0"}

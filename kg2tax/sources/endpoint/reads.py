@@ -10,7 +10,7 @@ from kg2tax.model import Term
 from kg2tax.rdf import own_results
 from kg2tax.rdf.own_results import MARK_PREDICATES, is_own_graph
 from kg2tax.rdf.terms import is_iri, path_steps
-from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES
+from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
 from kg2tax.sources.endpoint.patterns import TagTriples, listed, one_of, path_triples, steps
 from kg2tax.sources.protocol import TRIPLE_COLUMNS, PairFacts, PredicateSummary, Selection
 from kg2tax.sparql.binding import NOTHING, Query, bind, is_valid_iri, not_reserved
@@ -164,6 +164,13 @@ def pair_facts(reader: Reader, scope: Scope, predicate: Term) -> PairFacts:
         return PairFacts.of(pairs, facts, stated - len(pairs))
 
     return reader.retry_on_change(read)
+
+
+def links(reader: Reader, scope: Scope) -> pl.DataFrame:
+    is_open = Query(f"FILTER(?p = {TYPE} || {not_reserved('p')})")
+    to_iris = reader.read(Table(scope.bind("types/links", is_open=is_open), _TRIPLE))
+    others = reader.read(Table(scope.bind("types/attributes", is_open=is_open), ["s", "p"]))
+    return pl.concat([to_iris, others.with_columns(o=pl.lit('""'))])
 
 
 def predicate_summaries(reader: Reader, scope: Scope) -> tuple[PredicateSummary, ...]:

@@ -117,6 +117,10 @@ class Endpoint:
         self._progress("Reading pairs", 0, None)
         return reads.pair_facts(self._reader, self._scope, predicate)
 
+    def links(self) -> pl.DataFrame:
+        self._progress("Reading links", 0, None)
+        return reads.links(self._reader, self._scope)
+
     def survey(self) -> Survey:
         self._progress("Counting", 0, None)
         scope = self._scope

@@ -23,7 +23,13 @@ from kg2tax.sources.files.census import Census, graph_of, input_of
 from kg2tax.sources.files.inputs import Input
 from kg2tax.sources.files.json_ld import Contexts
 from kg2tax.sources.files.parsing import Scan, declared_prefixes, flaw_error, read_blocks
-from kg2tax.sources.files.table import TableBuilder, numbered, plain_predicates
+from kg2tax.sources.files.table import (
+    TableBuilder,
+    matching,
+    numbered,
+    open_predicates,
+    plain_predicates,
+)
 from kg2tax.sources.files.tags import link_counts, property_use, read_tags
 from kg2tax.sources.protocol import (
     TRIPLE_COLUMNS,
@@ -192,6 +198,10 @@ class FileSource(Files):
 
     def pair_facts(self, predicate: Term) -> PairFacts:
         return reads.pair_facts(self._table(None, [predicate]), predicate)
+
+    def links(self) -> pl.DataFrame:
+        table = self._table(None)
+        return matching(table, [TYPE, *open_predicates(table)])
 
     def survey(self) -> Survey:
         table = self._table(None, [TYPE])

@@ -1,0 +1,1 @@
+"""The pipeline of `types`: `reading`, `features`, `predicting`, `choosing` and `explaining`."""

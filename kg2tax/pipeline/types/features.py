@@ -1,0 +1,120 @@
+"""What the classifier sees of a subject: its links, its neighbours, its name and its IRI."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, hstack
+
+from kg2tax.model import Counts, Ints
+from kg2tax.pipeline.types.reading import NOBODY, Subjects
+from kg2tax.scoring.pairs import Sparse, edges_of, strongest
+from kg2tax.subject_typing.graph import evened
+from kg2tax.threads import on_threads
+
+# Gives the features of some rows, as the columns `subject` and `key`.
+Keyed = Callable[[pl.DataFrame], pl.DataFrame]
+# So many of a neighbour's types, or of its links if it has none, describe it.
+_MOST_TRAITS = 3
+_MOST_LETTERS = 120
+_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Features:
+    matrix: Sparse
+    # For each column: its `family`, and its `key`, which is a text or two numbers in one.
+    meanings: pl.DataFrame
+
+
+def link_use(subjects: Subjects) -> Counts:
+    """Ones from each subject to its links."""
+    return _ones(subjects.ends, "link", (len(subjects.terms), len(subjects.links)))
+
+
+def features_of(subjects: Subjects, uses: Counts, examples: Ints) -> Features:
+    """A feature is kept if two of the `examples` have it."""
+    size, ends = len(subjects.terms), subjects.ends
+    is_example = pl.Series(np.isin(np.arange(size), examples))
+    is_untyped = pl.Series(np.diff(subjects.stated.indptr) == 0)
+    # Its own types must not come back to a subject as a neighbour's.
+    ends = ends.filter(pl.col("other") != NOBODY, pl.col("other") != pl.col("subject"))
+    named = (
+        subjects.names.str.head(_MOST_LETTERS)
+        .str.replace(r"^\d{5,}$", "0")
+        .to_frame("name")
+        .with_columns(
+            subject=pl.int_range(size, dtype=pl.Int32),
+            term=subjects.terms,
+            links=np.diff(uses.indptr),
+        )
+    )
+    families: dict[str, tuple[pl.DataFrame, Keyed]] = {
+        "link": (subjects.ends, lambda rows: rows.select("subject", key="link")),
+        "neighbour": (ends, lambda rows: _paired(rows, "other")),
+        "neighbour's type": (ends, _by_traits(subjects.stated)),
+        "neighbour's link": (ends.filter(is_untyped.gather(ends["other"])), _by_traits(uses)),
+        "word": (named, lambda rows: _listed(rows, _WORDS)),
+        "form": (named, lambda rows: _listed(rows, _FORM)),
+    }
+    blocks, meanings = [], []
+    for family, (table, keyed) in families.items():
+        seen = keyed(table.filter(is_example.gather(table["subject"]))).unique()
+        keys = seen.group_by("key").len().filter(pl.col("len") > 1).select("key").sort("key")
+        known = partial(_known, keyed, keys.with_row_index("column"))
+        found = pl.concat(on_threads(known, table.iter_slices(_AT_ONCE) if len(table) else [table]))
+        blocks.append(evened(_ones(found, "column", (size, len(keys)))))
+        meanings.append(keys.select(pl.col("key").cast(pl.String), family=pl.lit(family)))
+    return Features(hstack(blocks, "csr"), pl.concat(meanings))
+
+
+_NAME = pl.col("name")
+_WORDS = _NAME.str.to_lowercase().str.extract_all(r"\w+")
+# Each starts with a sign that says what it is.
+_FORM = pl.concat_list(
+    "^" + _NAME.str.extract(r"\w+", 0),
+    "$" + _NAME.str.extract(r"(\w+)\W*$"),
+    "(" + _NAME.str.extract(r"\((.*)\)"),
+    "~" + _NAME.str.extract(r"^\w+ (\w+)"),
+    "-" + _NAME.str.tail(2),
+    "-" + _NAME.str.tail(3),
+    "#"
+    + _NAME.str.replace_all(r"\p{Lu}", "A")
+    .str.replace_all(r"\p{Ll}+", "a")
+    .str.replace_all(r"\d", "0"),
+    pl.col("term").str.replace("[^/#:]*$", ""),
+    "=" + (pl.col("links") + 1).log(2).floor().cast(pl.String),
+)
+
+
+def _known(keyed: Keyed, columns: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    return keyed(rows).join(columns, "key").select("subject", "column")
+
+
+def _listed(rows: pl.DataFrame, keys: pl.Expr) -> pl.DataFrame:
+    return rows.select("subject", key=keys).explode("key").drop_nulls()
+
+
+def _paired(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    return rows.select("subject", key=pl.col("link").cast(pl.Int64) * (1 << 32) + pl.col(column))
+
+
+def _by_traits(traits: Counts) -> Keyed:
+    """Pairs each link with the rarest traits of the neighbour that are not its alone."""
+    sizes = np.bincount(traits.indices, minlength=traits.shape[1])[traits.indices]
+    rarity = np.where(sizes > 5, 1 / np.log1p(sizes), 1e-3)
+    kept = strongest(csr_array((rarity, traits.indices, traits.indptr), traits.shape), _MOST_TRAITS)
+
+    def keyed(rows: pl.DataFrame) -> pl.DataFrame:
+        row, trait = edges_of(kept[rows["other"].to_numpy()])
+        return _paired(rows[row].with_columns(trait=trait), "trait")
+
+    return keyed
+
+
+def _ones(table: pl.DataFrame, column: str, shape: tuple[int, int]) -> Sparse:
+    """At a byte for each, since there may be tens of millions."""
+    rows, columns = (table[name].cast(pl.Int32).to_numpy() for name in ("subject", column))
+    return csr_array((np.ones(len(rows), np.bool_), (rows, columns)), shape)

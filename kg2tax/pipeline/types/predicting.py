@@ -1,0 +1,147 @@
+"""From the subjects to a probability for each type that one of them may lack."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from kg2tax.model import Counts, Floats, Ints, Mask
+from kg2tax.pipeline.candidates import axiom_table
+from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.pipeline.types.features import Features, features_of, link_use
+from kg2tax.pipeline.types.reading import Subjects
+from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.subject_typing.classifier import Classifier, train
+from kg2tax.subject_typing.graph import TypedGraph
+from kg2tax.subject_typing.offers import Offers, offers_for
+from kg2tax.subject_typing.self_test import SelfTest, folds, self_test
+from kg2tax.tag_sets import widened
+from kg2tax.threads import on_threads
+
+# More typed subjects than this add time, and little else.
+_MOST_EXAMPLES = 100_000
+FEWEST_EXAMPLES = 10
+# The scores of so many pairs of a subject and a type stand in memory at once.
+_SCORES_AT_ONCE = 4_000_000
+_NEGLIGIBLE = 0.002
+# A domain or a range is expected to hold this often, which counts as four typed subjects.
+_DOMAIN_HOLDS, _PRIOR_TESTS = 0.95, 4
+_COLUMNS = {"subject": pl.Int64, "type": pl.Int64, "probability": pl.Float64, "own": pl.Float64}
+
+
+@dataclass(frozen=True)
+class Prediction:
+    subjects: Subjects
+    taxonomy: ReconciledTaxonomy
+    graph: TypedGraph
+    features: Features
+    model: Classifier | None  # None if too few subjects have a type
+    test: SelfTest | None
+    is_unfamiliar: Mask  # the subjects that are unlike all typed ones
+    # `subject`, `type`, `probability`, `own` as in `Offers`, and the `link` whose domain gives it.
+    offers: pl.DataFrame
+
+    @property
+    def tested(self) -> pl.DataFrame:
+        """The offers for the subjects of the self-test, with `true` in place of `link`."""
+        assert self.test
+        found = self.test.untyped
+        return _table(found, self.test.probability(found)).with_columns(true=found.true)
+
+
+def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
+    size, edges, rng = len(taxonomy.naming.terms), taxonomy.taxonomy, np.random.default_rng(0)
+    above = taxonomy.asserted.plus(edges.child, edges.parent).above[:size, :size]
+    stated, uses = widened(subjects.stated, size), link_use(subjects)
+    is_typed = np.diff(stated.indptr) > 0
+    examples = rng.permutation(np.flatnonzero(is_typed))[:_MOST_EXAMPLES]
+    features = features_of(subjects, uses, examples)
+    graph = TypedGraph(features.matrix, stated, (above > above.T).astype(np.int64), examples)
+    is_unfamiliar = subjects.is_individual & ~is_typed & ~_is_familiar(uses, is_typed)
+    found, model, test = [_by_domains(subjects, uses, graph, taxonomy)], None, None
+    if len(examples) >= FEWEST_EXAMPLES:
+        splits = [(examples, examples[:0]), *folds(graph)]
+        with threadpool_limits(limits=1, user_api="blas"):
+            model, *others = on_threads(
+                lambda split: train(graph, split[0], np.random.default_rng(0)), splits
+            )
+            test = self_test(
+                list(zip(others, (tested for _, tested in splits[1:]), strict=True)), rng
+            )
+            wanted = np.flatnonzero((subjects.is_individual | is_typed) & ~is_unfamiliar)
+            offered = partial(_offered, model, test, _soundness(taxonomy, graph))
+            found += on_threads(offered, in_batches(wanted, graph))
+    offers = pl.concat(found, how="diagonal")
+    offers = offers.filter(~taxonomy.asserted.deprecated[offers["type"].to_numpy()])
+    offers = offers.sort("subject", -pl.col("probability"), "type").unique(
+        ["subject", "type"], keep="first", maintain_order=True
+    )
+    return Prediction(subjects, taxonomy, graph, features, model, test, is_unfamiliar, offers)
+
+
+def in_batches(subjects: Ints, graph: TypedGraph) -> list[Ints]:
+    step = min(_SCORES_AT_ONCE // len(graph.learnt), 30_000)
+    return np.split(subjects, range(step, len(subjects), step))
+
+
+def _table(offers: Offers, probability: Floats) -> pl.DataFrame:
+    return pl.DataFrame([offers.subject, offers.type, probability, offers.own], _COLUMNS)
+
+
+def _offered(model: Classifier, test: SelfTest, sound: Floats, subjects: Ints) -> pl.DataFrame:
+    offers = offers_for(model, subjects, model.graph.stated[subjects])
+    offers = offers[test.share_stated(offers) >= _NEGLIGIBLE]
+    doubt = (1 - offers.own) * (1 - sound[offers.type])
+    return _table(offers, test.probability(offers) * (1 - doubt))
+
+
+def _soundness(taxonomy: ReconciledTaxonomy, graph: TypedGraph) -> Floats:
+    """For each class, the mean probability of the axioms that put others under it."""
+    axioms = axiom_table(taxonomy).group_by("parent").agg(pl.mean("probability").fill_null(1))
+    sound = np.ones(graph.above.shape[0])
+    sound[axioms["parent"].to_numpy()] = axioms["probability"].to_numpy()
+    return np.where(graph.is_habitual, 1, sound)
+
+
+def _is_familiar(uses: Counts, is_typed: Mask) -> Mask:
+    """Whether typed subjects have half of a subject's links. To have none counts as a link.
+
+    The self-test cannot speak for others, such as the pages that only ever are someone's homepage.
+    """
+    links = np.diff(uses.indptr)
+    having, typed = (
+        np.append(np.asarray(among.astype(np.int32) @ uses), (among & (links == 0)).sum())
+        for among in (np.ones_like(is_typed), is_typed)
+    )
+    is_usual = (typed > 0) & (typed >= having * is_typed.mean() / 10)
+    usual = np.asarray(uses @ is_usual[:-1].astype(np.int32))
+    return np.asarray(np.where(links > 0, 2 * usual >= links, is_usual[-1]))
+
+
+def _by_domains(
+    subjects: Subjects, uses: Counts, graph: TypedGraph, taxonomy: ReconciledTaxonomy
+) -> pl.DataFrame:
+    """A domain or a range holds as far as the typed subjects with that link bear it out."""
+    found = [pl.DataFrame(schema={**_COLUMNS, "link": pl.Int64})]
+    dataset = taxonomy.dataset
+    if not dataset.ontology.domains or dataset.tag_sets.tags[0].predicate != TYPE:
+        return found[0]
+    links = {link: at for at, link in enumerate(subjects.links)}
+    classes = {term: at for at, term in enumerate(taxonomy.naming.terms)}
+    users = uses.T.tocsr()
+    for link, domain in sorted(dataset.ontology.domains):
+        if link in links and domain in classes:
+            using = users[[links[link]]].indices.astype(np.int64)
+            using = using[subjects.is_individual[using]]
+            types = graph.closed(graph.stated[using])
+            has = types[:, [classes[domain]]].toarray()[:, 0] > 0
+            # A subject whose types are all broader than the domain does not speak against it.
+            broader = types @ graph.above[[classes[domain]]].toarray()[0]
+            judged = (broader < np.diff(types.indptr)).sum()
+            holds = (has.sum() + _DOMAIN_HOLDS * _PRIOR_TESTS) / (judged + _PRIOR_TESTS)
+            values = {"type": classes[domain], "probability": holds, "own": 0, "link": links[link]}
+            lacking = pl.DataFrame({"subject": using[~has]}).with_columns(**values)
+            found.append(lacking.cast(found[0].schema))
+    return pl.concat(found)

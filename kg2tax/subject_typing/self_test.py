@@ -1,0 +1,88 @@
+"""Hides the types of subjects that a classifier has not seen, to learn how far to trust one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kg2tax.model import Floats, Ints
+from kg2tax.scoring.network import probability_of
+from kg2tax.subject_typing.classifier import Classifier
+from kg2tax.subject_typing.graph import TypedGraph
+from kg2tax.subject_typing.offers import Case, Offers, joined, offers_for
+from kg2tax.tag_sets import incidence
+
+# Folds are tested until they hold so many subjects.
+_FOLDS, _ENOUGH = 5, 8000
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    subjects: Ints
+    untyped: Offers  # for those, with all their types hidden
+    weights: Floats  # a row for each `Case`
+    stated_share: float  # of the further types that are as good as certain
+
+    def share_stated(self, offers: Offers) -> Floats:
+        """How many of the subjects like each one have the type."""
+        return probability_of(np.einsum("ij,ij->i", offers.measures, self.weights[offers.case]))
+
+    def probability(self, offers: Offers) -> Floats:
+        """A typed subject that lacks a further type may lack it for good reason.
+
+        How seldom that is follows from the share of certain types that are not stated (Elkan and
+        Noto, 2008).
+        """
+        share = self.share_stated(offers).clip(max=0.999)
+        missing = (1 / self.stated_share - 1) * share / (1 - share)
+        return np.where(offers.case == Case.FURTHER, np.minimum(share, missing), share)
+
+
+def folds(graph: TypedGraph) -> Iterator[tuple[Ints, Ints]]:
+    """The subjects to learn from, and those to test on."""
+    examples = graph.examples
+    size = min(-(-len(examples) // _FOLDS), _ENOUGH)
+    for start in range(0, min(len(examples), _ENOUGH), size):
+        yield np.delete(examples, slice(start, start + size)), examples[start : start + size]
+
+
+def self_test(trials: list[tuple[Classifier, Ints]], rng: np.random.Generator) -> SelfTest:
+    """Each trial is a classifier, and subjects that it has not seen."""
+    untyped, typed, counts = [], [], []
+    for model, subjects in trials:
+        graph, stated = model.graph, model.graph.stated[subjects]
+        untyped.append(
+            offers_for(model, subjects, incidence(subjects[:0], subjects[:0], stated.shape))
+        )
+        visible = graph.with_one_hidden(stated, rng)
+        whole, partly = offers_for(model, subjects, stated), offers_for(model, subjects, visible)
+        # A subject counts once against each further type that it lacks, and once for each that it
+        # has. Only one of those was hidden, so that one stands for all.
+        is_further = partly.case == Case.FURTHER
+        partly = partly[(partly.case == Case.NARROWER) | (is_further & partly.true)]
+        typed += [whole, partly]
+        stands_for = np.diff(graph.stated.indptr)[partly.subject]
+        counts += [np.ones(len(whole.case)), np.where(partly.true, stands_for, 1)]
+    first = joined(untyped)
+    cases, count = joined([first, *typed]), np.concatenate([np.ones(len(first.case)), *counts])
+    weights = [_fitted(cases[rows], count[rows]) for rows in (cases.case == case for case in Case)]
+    tested = np.concatenate([subjects for _, subjects in trials])
+    test = SelfTest(tested, first, np.array(weights), 1)
+    share = test.share_stated(cases) * (cases.case == Case.FURTHER)
+    surest = share >= np.quantile(np.append(share[cases.true & (share > 0)], 1), 0.8)
+    stated_share = ((count * cases.true)[surest].sum() + 9.9) / (count[surest].sum() + 10)
+    return SelfTest(tested, first, test.weights, max(stated_share, 0.5))
+
+
+def _fitted(offers: Offers, count: Floats) -> Floats:
+    """Logistic regression by Newton's method. Without cases, it takes the odds with some doubt."""
+    measures, prior = offers.measures, np.zeros(offers.measures.shape[1])
+    prior[:2] = -1, 0.7
+    weights = prior.copy()
+    for _ in range(40):
+        expected = probability_of(measures @ weights)
+        slope = measures.T @ (count * (offers.true - expected)) - (weights - prior)
+        curvature = measures.T * (count * expected * (1 - expected)) @ measures + np.eye(len(prior))
+        step = np.linalg.solve(curvature, slope)
+        weights += step / max(1, np.abs(step).max())
+    return weights
