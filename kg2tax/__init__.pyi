@@ -1,8 +1,8 @@
 from .chat.consultant import ModelReport as ModelReport
-from .commands.audit import Audit as Audit
-from .commands.audit import Finding as Finding
-from .commands.audit import Fix as Fix
 from .commands.audit import audit as audit
+from .commands.audit.findings import Finding as Finding
+from .commands.audit.findings import Fix as Fix
+from .commands.audit.result import Audit as Audit
 from .commands.evaluate import Evaluation as Evaluation
 from .commands.evaluate import Scores as Scores
 from .commands.evaluate import evaluate as evaluate
@@ -19,6 +19,7 @@ from .commands.inspect.result import PredicateInfo as PredicateInfo
 from .commands.records import Axiom as Axiom
 from .commands.records import Class as Class
 from .commands.records import Cluster as Cluster
+from .commands.records import Synonyms as Synonyms
 from .commands.records import Withheld as Withheld
 from .commands.relations import relations as relations
 from .commands.relations.result import Relations as Relations

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Term
-from kg2tax.rdf.terms import parse_iri
+from kg2tax.rdf.terms import local_name, parse_iri
 
 # Each form, and the question that it answers. Two lines contradict each other if they answer one
 # question about the same thing differently. A word in capitals stands for a value.
@@ -26,6 +26,9 @@ FORMS = {
     "reject class CLASS": "class",
     "rename class CLASS NAME": "class name",
     "identify class CLASS IRI": "class iri",
+    "merge tag TAG INTO": "tag",
+    "drop tag TAG": "tag",
+    "keep tag TAG": "tag",
     "accept type TYPE": "type",
     "reject type TYPE": "type",
     "accept type TYPE SUBJECT": "type",
@@ -38,7 +41,7 @@ FORMS = {
     "recognise relation RELATION SAMPLE": "relation sample",
 }
 # The values that say what a line is about; the others are part of its answer.
-ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION", "TYPE", "SUBJECT")
+ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION", "TAG", "TYPE", "SUBJECT")
 
 # A hash starts a comment only where it starts a word, so IRIs and quoted names may hold one.
 # An IRI in brackets may also hold a space from outside ASCII.
@@ -94,6 +97,9 @@ class Decisions:
     waivers: Mapping[FindingKey, Place] = field(default_factory=dict)
     classes: Mapping[Term, InventionDecision] = field(default_factory=dict)
     relations: Mapping[Term, InventionDecision] = field(default_factory=dict)
+    # What each tag is merged into in the end, or None if it is dropped.
+    tags: Mapping[Term, tuple[Term | None, Place]] = field(default_factory=dict)
+    kept_tags: frozenset[Term] = frozenset()  # those that are no synonyms of another
     # Whether a type is accepted, for one subject or for all that it is proposed for.
     types: Mapping[tuple[Term, Term | None], tuple[bool, Place]] = field(default_factory=dict)
 
@@ -136,12 +142,15 @@ def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
     }
     axioms.sort(key=lambda axiom: (axiom.child, axiom.parent))
     classes, relations = _inventions(lines, "CLASS"), _inventions(lines, "RELATION")
+    kept = frozenset(each.values["TAG"] for each in lines if each.verb == "keep")
     types = {
         (each.values["TYPE"], each.values.get("SUBJECT")): (each.verb == "accept", each.place)
         for each in lines
         if each.question == "type"
     }
-    return Decisions(file, text, tuple(axioms), waivers, classes, relations, types)
+    return Decisions(
+        file, text, tuple(axioms), waivers, classes, relations, _retagged(lines), kept, types
+    )
 
 
 def unmatched_warnings(unmatched: Iterable[tuple[Place, str]]) -> list[str]:
@@ -213,6 +222,22 @@ def _name(word: str, place: Place) -> str:
     if not name:
         raise place.error(f"expected a name in straight double quotes, not: {word[:200]}")
     return name
+
+
+def _retagged(lines: list[_Line]) -> dict[Term, tuple[Term | None, Place]]:
+    changing = {
+        each.values["TAG"]: each for each in lines if each.question == "tag" and each.verb != "keep"
+    }
+    found = {}
+    for tag, line in changing.items():
+        passed, into = {tag}, line.values.get("INTO")
+        while into in changing:
+            if into in passed:
+                raise line.place.error(f"this would merge {local_name(tag)} into itself.")
+            passed.add(into)
+            into = changing[into].values.get("INTO")
+        found[tag] = into, line.place
+    return found
 
 
 def _inventions(lines: list[_Line], slot: str) -> dict[Term, InventionDecision]:

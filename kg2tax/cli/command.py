@@ -22,7 +22,7 @@ SECTIONS = {
     ),
     "Existing ontology": "ontology ignore_ontology hierarchy_predicate decisions",
     "Language model": "model model_url answers model_context model_requests",
-    "Which tags": "predicates tags split language min_support subject_class subject_query",
+    "Which tags": "predicates tags columns split language min_support subject_class subject_query",
     "Reading": "graphs skip_invalid contexts sample tags_under asserted scheduler",
     "Endpoints": "user timeout ca_file client_cert client_key headers update_endpoint",
     "Printing": "full_tree as_json help",

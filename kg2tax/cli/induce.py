@@ -69,7 +69,14 @@ def induce(
         result = kg2tax.induce(sources, subjects=bool(memberships or needs_subjects), **options)
         part_files = result.save_parts(parts) if parts and not destinations.dry_run else 0
         changes = destinations.write(result)
-    warn([*result.warnings, *(warning for change in changes for warning in change.warnings)])
+    # The summary says this itself.
+    said = None if as_json else result.summary()["synonyms"]
+    warn(
+        [
+            *(each for each in result.warnings if each != said),
+            *(warning for change in changes for warning in change.warnings),
+        ]
+    )
     if as_json:
         say_json({**result.to_dict(), "written": list(map(vars, changes)), "parts": part_files})
     else:
@@ -106,6 +113,8 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
         yield _how_sure(counts)
     advice = as_flags(counts["would_help"] or "")
     yield f"{counts['placed']:.0%} of the tags have a parent. {advice}".rstrip()
+    if counts["synonyms"]:
+        yield counts["synonyms"]
     if counts["invented_classes"]:
         invented = counted(counts["invented_classes"], "class", "classes")
         yield f"kg2tax invented {invented}. Axioms under those have no probability, so review them."

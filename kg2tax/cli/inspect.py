@@ -52,7 +52,8 @@ def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
         is_file = not is_endpoint(sources[0])
         use = f"kg2tax induce YOUR_DATA {with_data}" if is_file else command
         if not result.tags:
-            command, steps = use, [f"  {use}"]
+            audit = shlex.join(["kg2tax", "audit", *names, *_repeated(options)])
+            command, steps = use, [f"  {use}", "Or, to check it on its own:", f"  {audit}"]
         elif is_file:
             steps = [f"  {use}", "Or, for the individuals that it has itself:", *steps]
     elif result.tags and not (result.tags.ancestors_stated or result.tags.with_parent):
@@ -92,7 +93,7 @@ def _tables(result: "kg2tax.Inspection") -> Iterator[str]:
     plain = sum(not each.iri.startswith("<") for each in predicates)
     if graphs:
         yield f"{counted(result.subjects, 'subject')}, {counted(plain, 'predicate')}."
-    else:
+    elif result.candidates:
         yield f"About {counted(result.subjects, 'subject')} with tags. Counts are from a sample."
     if result.candidates:
         rows = [
@@ -110,12 +111,14 @@ def _findings(result: "kg2tax.Inspection") -> Iterator[str]:
 
     if result.is_ontology:
         yield from ("", "This is mostly an ontology. A taxonomy is induced from data that uses it.")
+        if result.hierarchy_links and not result.tags:
+            yield f"Hierarchy: {counted(result.hierarchy_links, 'link')}."
     if not (tags := result.tags):
         return
     best, *others = tags.languages or [""]
     language = f", in {best}" * bool(best) + f" (also {', '.join(others[:8])})" * bool(others)
-    predicate, subjects = result.candidates[0].name, counted(tags.subjects, "subject")
-    yield from ("", f"Tags:      {tags.tags:,} under {predicate}, on {subjects}.")
+    where = f"under {result.candidates[0].name}" if result.candidates else "in the sheet"
+    yield from ("", f"Tags:      {tags.tags:,} {where}, on {counted(tags.subjects, 'subject')}.")
     if 2 * tags.literals > tags.tags:
         yield f"Labels:    the tags are literals{language}."
     elif tags.labelled:

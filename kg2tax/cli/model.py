@@ -39,7 +39,3 @@ def model_lines(report: "ModelReport | None") -> Iterator[str]:
         yield "By that and by its other answers, the model was of no use here. They were left out."
     elif report.trust < 0.95:
         yield f"This graph bears its answers out only in part, so they count {report.trust:.0%}."
-    if report.same:
-        yield (
-            f"It calls {counted(len(report.same), 'pair')} of classes the same. --json lists them."
-        )

@@ -126,7 +126,9 @@ predicates = click.option(
     help="Whose objects are the tags; repeatable. A path such as 'ex:a/ex:b' or '^ex:a' works "
     "too.  [default: rdf:type]",
 )
-split = click.option("--split", metavar="TEXT", help="Split literal tags at this separator.")
+split = click.option(
+    "--split", metavar="TEXT", help="Split literal tags, or cells, at this separator."
+)
 asserted = click.option(
     "--asserted",
     is_flag=True,
@@ -152,6 +154,13 @@ tagging = _all(
         help="Leave out tags with fewer subjects.  [default: 1, or 2 for pairs]",
     ),
     split,
+    click.option(
+        "--column",
+        "columns",
+        metavar="HEADING",
+        multiple=True,
+        help="In a spreadsheet: first that of the subjects, and then each of their tags.",
+    ),
     click.option(
         "--sample",
         type=click.IntRange(min=1),
@@ -267,7 +276,11 @@ model = _all(
 
 writing = _all(
     click.option(
-        "-o", "--output", type=FILE, help="Write a file: .owl, .rdf, .ttl, .nt or .jsonld."
+        "-o",
+        "--output",
+        type=FILE,
+        help="Write a file: .owl, .rdf, .ttl, .nt or .jsonld. A taxonomy may also be a sheet: "
+        ".csv, .tsv or .xlsx.",
     ),
     click.option("--to-graph", metavar="IRI", help="Write a named graph, replacing kg2tax's own."),
     report,

@@ -31,6 +31,8 @@ def _check_outputs(*, force: bool, **paths: Path | None) -> None:
     sources = [Path("/dev/stdin" if name == "-" else name) for name in given["sources"]]
     others = [Path(name) for option in _INPUT_OPTIONS.split() for name in _each(given.get(option))]
     kinds = {"output": files.RDF, "report": files.PAGE, "patch": files.PATCH}
+    if click.get_current_context().command.name == "induce":
+        kinds["output"] = {**files.RDF, **files.SHEET}
     for option, path in named.items():
         kind = kinds.get(option, files.TABLE)
         own = files.is_replaceable(path, kind)
@@ -91,7 +93,8 @@ class Destinations:
     def describe(self, changes: Sequence["Change"], *, axioms: bool = True) -> Iterator[str]:
         verb = "Would write" if self.dry_run else "Wrote"
         for change in changes:
-            yield f"{verb} {counted(change.triples, 'triple')} to {change.target}."
+            amount = counted(change.triples, "triple") if change.triples else "the taxonomy"
+            yield f"{verb} {amount} to {change.target}."
             if change.replaces_result and axioms:
                 yield from _differences(change)
         for option, path in self.others.items():

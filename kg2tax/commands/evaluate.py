@@ -159,6 +159,7 @@ def evaluate(
     min_support: int | None = None,
     language: str | None = None,
     split: str | None = None,
+    columns: Iterable[str] = (),
     subject_class: str | None = None,
     subject_query: PathName | None = None,
     sample: int | None = None,

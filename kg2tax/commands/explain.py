@@ -132,6 +132,7 @@ def explain(
     min_support: int | None = None,
     language: str | None = None,
     split: str | None = None,
+    columns: Iterable[str] = (),
     subject_class: str | None = None,
     subject_query: PathName | None = None,
     sample: int | None = None,

@@ -80,3 +80,24 @@ class Cluster:
     parent: str | None
     members: int
     subjects: int
+
+
+@dataclass(frozen=True)
+class Synonyms:
+    """Two tags that may be one.
+
+    Attributes:
+        tag: The IRI of the one with fewer subjects.
+        into: That of the other.
+        tag_label: The name of the first.
+        into_label: The name of the second.
+        evidence: Why they may be one, in a few words.
+        likely: Whether that is usually enough.
+    """
+
+    tag: str
+    into: str
+    tag_label: str
+    into_label: str
+    evidence: str
+    likely: bool

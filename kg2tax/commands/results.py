@@ -37,7 +37,7 @@ class Change:
 
     Attributes:
         target: The file or the graph.
-        triples: How many triples it holds.
+        triples: How many triples it holds. A sheet holds none.
         replaces_result: Whether an earlier result was there.
         added: The axioms that the earlier result lacked, as the IRIs of a child and a parent.
         removed: The axioms that only the earlier result had.

@@ -5,6 +5,7 @@ its own by a checksum of their bytes, in their last line. A table has no room fo
 checksum stands in a hidden file beside it. A reader, or a crash, meets the old content or the new.
 """
 
+import codecs
 import hashlib
 import io
 import os
@@ -12,6 +13,8 @@ import secrets
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -39,10 +42,11 @@ RDF: FileKind = {
 }
 PAGE: FileKind = {".html": _MARKUP_COMMENT, ".htm": _MARKUP_COMMENT}
 TABLE: FileKind = {".tsv": _BESIDE}
+SHEET: FileKind = dict.fromkeys((".csv", ".tsv", ".xlsx"), _BESIDE)
 PATCH: FileKind = {".ru": _HASH_COMMENT}
 
 _CHUNK = 1 << 20
-_TABLE_ROWS = 100_000
+_TABLE_ROWS, _EXCEL_ROWS = 100_000, 1 << 20
 
 
 def write_rdf(
@@ -69,6 +73,31 @@ def write_table(
 ) -> None:
     """With tabs and a header. Each row stays one line, and no cell is a spreadsheet's formula."""
     _write(Path(path), TABLE, _table_lines(table), inputs, force)
+
+
+def write_sheet(
+    path: PathName, table: pl.DataFrame, *, inputs: Collection[Path], force: bool
+) -> None:
+    """The extension picks the format. Excel needs the byte-order mark to read a CSV as UTF-8."""
+    extension = Path(path).suffix.lower()
+    if extension == ".csv":
+        chunks: Iterable[bytes] = chain([codecs.BOM_UTF8], _table_lines(table, ","))
+    else:
+        chunks = _table_lines(table) if extension == ".tsv" else [_workbook(table)]
+    _write(Path(path), SHEET, chunks, inputs, force)
+
+
+def _workbook(table: pl.DataFrame) -> bytes:
+    from xlsxwriter import Workbook
+
+    if len(table) >= _EXCEL_ROWS:
+        raise OutputError(f"Excel holds under {_EXCEL_ROWS:,} rows.", "Write a .csv file.")
+    content, as_text = io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False}
+    with Workbook(content, {"in_memory": True, **as_text}) as book:
+        # With a fixed date, the same result is the same bytes.
+        book.set_properties({"created": datetime(2000, 1, 1)})
+        table.write_excel(book, "Taxonomy", float_precision=2, autofit=True, freeze_panes=(1, 0))
+    return content.getvalue()
 
 
 def rewrite_table(path: Path, table: pl.DataFrame) -> None:
@@ -203,13 +232,13 @@ def _replacing(path: Path, last_check: Callable[[], None] = lambda: None) -> Ite
         draft.unlink(missing_ok=True)
 
 
-def _table_lines(table: pl.DataFrame) -> Iterator[bytes]:
+def _table_lines(table: pl.DataFrame, separator: str = "\t") -> Iterator[bytes]:
     text = pl.col(pl.String).str.replace_all(r"[\p{Cc}\u2028\u2029]", " ")
     harmless = text.str.replace(r"^(\s*[=+@-])", "'$1").replace("", None)
     for start in range(0, max(len(table), 1), _TABLE_ROWS):
         rows = table.slice(start, _TABLE_ROWS).cast({pl.Categorical: pl.String})
         lines = io.BytesIO()
-        rows.with_columns(harmless).write_csv(lines, separator="\t", include_header=not start)
+        rows.with_columns(harmless).write_csv(lines, separator=separator, include_header=not start)
         yield lines.getvalue()
 
 

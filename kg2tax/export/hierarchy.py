@@ -20,3 +20,5 @@ class Hierarchy:
     clusters: pl.DataFrame
     # Classes that neither counts nor names can order.
     unordered: tuple[tuple[int, ...], ...]
+    # term, other, label: a row for each label of a tag that a decision has merged into the term.
+    merged: pl.DataFrame

@@ -7,6 +7,7 @@ spelt once. For millions of memberships, that is several times faster than a lib
 import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import polars as pl
 import pyoxigraph
@@ -14,7 +15,7 @@ from pyoxigraph import RdfFormat
 
 from kg2tax.errors import OutputError
 from kg2tax.model import Term
-from kg2tax.rdf.vocabulary import PREFIXES, TYPE, XSD
+from kg2tax.rdf.vocabulary import KG2TAX, OWL, PREFIXES, TYPE, XSD
 from kg2tax.threads import on_threads
 
 SYNTAXES = {
@@ -38,6 +39,19 @@ _LITERAL_IN_XML = {
     **{f"\\u{code:04X}": "\ufffd" for code in range(32)},
 }
 
+_ELEMENTS = {
+    OWL[name]: f"owl:{name}"
+    for name in (
+        "Ontology",
+        "Class",
+        "Axiom",
+        "ObjectProperty",
+        "AnnotationProperty",
+        "DatatypeProperty",
+    )
+}
+_PAST_THE_CLASSES = (OWL["annotatedSource"], *KG2TAX.all("inCluster addedTag example"))
+_BLOCK = 10_000
 _TERM = pl.col("term")
 _STARTS = pl.col("s").ne_missing(pl.col("s").shift())
 _ENDS = _STARTS.shift(-1, fill_value=True)
@@ -56,7 +70,7 @@ def serialised(blocks: Iterable[pl.DataFrame], syntax: RdfFormat) -> Iterator[by
     elif syntax == RdfFormat.RDF_XML:
         prefixes = "".join(f'\n\txmlns:{name}="{iri}"' for name, iri in DECLARED_PREFIXES.items())
         yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{prefixes}>\n'.encode()
-        yield from on_threads(_rdf_xml, blocks)
+        yield from on_threads(_rdf_xml, _with_whole_classes(blocks))
         yield b"</rdf:RDF>"
     else:
         yield b"[\n"
@@ -90,6 +104,23 @@ def _turtle(block: pl.DataFrame) -> bytes:
     )
 
 
+def _with_whole_classes(blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """With each class's triples together. Some readers look for those only in its element."""
+    front, rest = [], []
+    for block in blocks:
+        if block["p"].is_in(_PAST_THE_CLASSES).any():
+            rest.append(block)
+            break
+        front.append(block.select("s", "p", "o"))
+    if front:
+        gathered = pl.concat(front).with_row_index("at").with_columns(pl.min("at").over("s"))
+        gathered = gathered.sort("at", maintain_order=True)
+        yield from gathered.with_columns(at=pl.col("at") // _BLOCK).partition_by(
+            "at", include_key=False
+        )
+    yield from chain(rest, blocks)
+
+
 def _rdf_xml(block: pl.DataFrame) -> bytes:
     tags = {predicate: _xml_tags(predicate) for predicate in block["p"].unique()}
     opening, closing = (
@@ -104,13 +135,21 @@ def _rdf_xml(block: pl.DataFrame) -> bytes:
         .then(pl.concat_str(language, datatype, pl.lit(">"), text, ignore_nulls=True))
         .otherwise(_xml_node(_TERM, "resource") + "/>")
     )
-    return _joined(
-        block,
-        pl.when(_STARTS).then("\t<rdf:Description" + _xml_node(pl.col("s"), "about") + ">\n"),
+    # Some readers, such as pronto, know a class only by the name of its element.
+    is_element = _STARTS & (pl.col("p") == TYPE) & pl.col("o").is_in(list(_ELEMENTS))
+    typed = pl.when(is_element).then(pl.col("o").replace(_ELEMENTS))
+    element = pl.when(_STARTS).then(typed.fill_null("rdf:Description")).forward_fill()
+    content = pl.concat_str(
         opening,
         _each(block["o"], value),
         pl.when(pl.col("o").str.starts_with('"')).then(closing),
-        pl.when(_ENDS).then(pl.lit("\n\t</rdf:Description>")),
+        ignore_nulls=True,
+    )
+    return _joined(
+        block,
+        pl.when(_STARTS).then("\t<" + element + _xml_node(pl.col("s"), "about") + ">"),
+        pl.when(~is_element).then(pl.when(_STARTS).then("\n" + content).otherwise(content)),
+        pl.when(_ENDS).then("\n\t</" + element + ">"),
     )
 
 

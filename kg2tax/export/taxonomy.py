@@ -18,6 +18,7 @@ from kg2tax.ontology.axioms import BROADER
 from kg2tax.ontology.indexed import ends
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import ADDED_TAG, FOR_MERGING, TAG_PROPERTY
+from kg2tax.rdf.terms import literal
 from kg2tax.rdf.vocabulary import (
     KG2TAX,
     LABEL,
@@ -51,6 +52,9 @@ class Style:
     hierarchy_predicate: Term | None = None
     # The kind that the user's ontology gives each property. A second kind would be illegal in OWL.
     kinds: Mapping[Term, Term] = field(default_factory=dict)
+
+    # What the sources say of the concepts, and a thesaurus keeps as it is.
+    kept: pl.DataFrame = field(default_factory=lambda: stated([]))
 
     def __post_init__(self) -> None:
         if self.type_memberships and (self.axioms_only or self.link != SUBCLASS_OF):
@@ -89,7 +93,9 @@ def taxonomy_document(
     edges = written_edges(hierarchy, style)
     tags = facts.filter(~pl.col("p").is_in([IN_CLUSTER, ADDED_TAG])).select("p", "o").unique()
     wanted = pl.concat([edges["s"], edges["o"], tags["o"]]) if style.for_merging else None
-    body = [*_classes(hierarchy, wanted, style, provenance.header), *_axioms(edges, style)]
+    body = [*_classes(hierarchy, wanted, style, provenance), *_axioms(edges, style)]
+    # A store has these already.
+    body += [] if for_store or style.for_merging else [style.kept]
     if not style.axioms_only:
         body += _clusters(hierarchy)
     if len(tags):
@@ -126,7 +132,7 @@ def tag_declarations(
 
 
 def _classes(
-    hierarchy: Hierarchy, wanted: pl.Series | None, style: Style, header: Term
+    hierarchy: Hierarchy, wanted: pl.Series | None, style: Style, provenance: Provenance
 ) -> list[Part]:
     is_top = np.ones(len(hierarchy.classes), dtype=np.bool_)
     is_top[hierarchy.edges["child"].to_numpy()] = False
@@ -154,9 +160,11 @@ def _classes(
         labels = pl.concat([labels, _preferred_labels(hierarchy.labels)])
         kind.append((TYPE, pl.lit(SKOS["Concept"])))
         if not style.for_merging:
-            scheme = f"{header[:-1]}:scheme>"
+            scheme = f"{provenance.header[:-1]}:scheme>"
+            title = f"Concepts of {', '.join(provenance.sources[:3])}"
+            names = ((scheme, each, literal(title)) for each in (LABEL, SKOS["prefLabel"]))
             parts.append(
-                stated([(scheme, TYPE, INDIVIDUAL), (scheme, TYPE, SKOS["ConceptScheme"])])
+                stated([(scheme, TYPE, INDIVIDUAL), (scheme, TYPE, SKOS["ConceptScheme"]), *names])
             )
             kind.append((SKOS["inScheme"], pl.lit(scheme)))
             kind.append((SKOS["topConceptOf"], pl.when("top").then(pl.lit(scheme))))
@@ -165,10 +173,34 @@ def _classes(
     tied = pl.DataFrame({"s": terms[later], "o": terms[firsts]})
     tied = tied.select("s", p=pl.lit(KG2TAX["unorderedWith"]), o="o")
     about = pl.concat([labels, tied])
+    if len(hierarchy.merged):
+        parts.append(
+            _merged(hierarchy, style).join(
+                style.kept, ["s", "p", "o"], "anti", maintain_order="left"
+            )
+        )
     if wanted is not None:
         classes = classes.filter(pl.col("term").is_in(wanted.implode()))
         about = about.filter(pl.col("s").is_in(wanted.implode()))
     return [*parts, Section(classes, pl.col("term"), kind + annotations, _COUNTS), about]
+
+
+def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
+    """Two classes are equivalent. Two concepts are one, with the other's labels as alternatives."""
+    merged = hierarchy.merged
+    if style.link != SUBCLASS_OF:
+        merged = merged.join(hierarchy.labels, ["term", "label"], "anti", maintain_order="left")
+        return merged.select(s="term", p=pl.lit(SKOS["altLabel"]), o="label").unique(
+            maintain_order=True
+        )
+    # One that the ontology keeps among the classes has its declaration and its labels already.
+    new = merged.filter(~pl.col("other").is_in(hierarchy.classes["term"].implode()))
+    said = [
+        new.select(s="other", p=pl.lit(TYPE), o=pl.lit(OWL["Class"])),
+        merged.select(s="other", p=pl.lit(OWL["equivalentClass"]), o="term"),
+        new.select(s="other", p=pl.lit(LABEL), o="label"),
+    ]
+    return pl.concat(said).unique(maintain_order=True).sort("s", maintain_order=True)
 
 
 def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 from kg2tax.dag import has_pairs
 from kg2tax.model import TOP, Counts, Ints, Mask, Outcome, ScoredEdges
 from kg2tax.ontology.evidence import Evidence
-from kg2tax.ontology.indexed import IndexedAxioms, nothing_asserted
+from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.scoring.regime import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
 from kg2tax.segments import row_of_entries
 from kg2tax.tag_sets import incidence
@@ -18,18 +18,23 @@ Kind: TypeAlias = Literal[
     "unsupported",
     "inverted",
     "disjoint",
+    "unsatisfiable",
     "cycle",
+    "related",
+    "top_concept",
+    "same_label",
     "doubted",
     "deprecated",
     "undeclared",
     "missing",
     "same_instances",
     "missing_type",
+    "redundant",
     "unused",
 ]
 Severity: TypeAlias = Literal["error", "warning", "info"]
 # The two classes of such a finding may be named in either order.
-SYMMETRIC: tuple[Kind, ...] = ("disjoint", "same_instances")
+SYMMETRIC: tuple[Kind, ...] = ("disjoint", "same_instances", "same_label")
 
 _LIKELY = 0.5
 
@@ -74,7 +79,6 @@ def audit_ontology(evidence: Evidence, scored: ScoredEdges, instances: Counts) -
         *_flags("unsupported", evidence.unsupported, evidence.conclusive, "error", *edges),
         *_flags("inverted", evidence.inverted, evidence.conclusive, "error", *edges),
         *_in_disjoint_classes(instances, evidence.tag_sets.weights, asserted),
-        *_cycles(asserted),
         *(Flag("deprecated", "warning", node) for node in retired),
         *_flags("missing", new, pressing, "warning", *found),
         *_same_instances(evidence.cooccurrence.matrix, counts, asserted),
@@ -128,15 +132,6 @@ def _in_disjoint_classes(instances: Counts, weights: Ints, asserted: IndexedAxio
     one, other, shared = both.row[apart], both.col[apart], both.data[apart]
     exclusive = np.asarray(axioms[one].multiply(axioms[other]).sum(axis=1)) > 0
     return _flags("disjoint", exclusive, exclusive, "error", involved[one], involved[other], shared)
-
-
-def _cycles(asserted: IndexedAxioms) -> list[Flag]:
-    """Stated axioms that make classes equivalent without saying so."""
-    child, parent = asserted.child[asserted.stated], asserted.parent[asserted.stated]
-    closing = asserted.entails(parent, child)
-    child, parent = child[closing], parent[closing]
-    circular = nothing_asserted(asserted.size).plus(child, parent).entails(parent, child)
-    return _flags("cycle", circular, circular, "warning", child, parent, np.zeros_like(child))
 
 
 def _same_instances(cooccurrence: Counts, counts: Ints, asserted: IndexedAxioms) -> list[Flag]:

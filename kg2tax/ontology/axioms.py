@@ -9,12 +9,15 @@ import polars as pl
 
 from kg2tax.model import Link, Term
 from kg2tax.rdf.vocabulary import (
+    ISO_BROADER,
+    ISO_NARROWER,
     OWL,
     PART_OF_PREDICATES,
     PROV,
     RDF,
     RDFS,
     RESERVED_STARTS,
+    SHAPE_CLASSES,
     SKOS,
     SUBCLASS_OF,
     TYPE,
@@ -23,6 +26,7 @@ from kg2tax.rdf.vocabulary import (
 Pair = tuple[Term, Term]
 
 BROADER, NARROWER = SKOS.all("broader narrower")
+DOWNWARDS = (NARROWER, *ISO_NARROWER)
 WIKIDATA_SUBCLASS_OF = "<http://www.wikidata.org/prop/direct/P279>"
 _SUPERSEDED_BY = ("<http://schema.org/supersededBy>", "<https://schema.org/supersededBy>")
 _REPLACED_BY = "<http://purl.org/dc/terms/isReplacedBy>"
@@ -48,6 +52,12 @@ class ClassAxioms:
     def linked(self) -> set[Term]:
         """The classes that have a parent or a child."""
         return {term for pair in self.stated | self.implied for term in pair}
+
+    def with_equivalents(self, pairs: Iterable[Pair]) -> "ClassAxioms":
+        """Where the second of a pair is one of the classes, the first is the same."""
+        known = {pair for pair in pairs if pair[1] in self.classes}
+        both_ways = known | {(other, one) for one, other in known}
+        return replace(self, implied=self.implied | both_ways) if known else self
 
     def without(self, rejected: Collection[Pair]) -> "ClassAxioms":
         """The transitive links that rested on the rejected axioms go with them."""
@@ -85,8 +95,15 @@ def _reacher(links: Iterable[Pair]) -> Callable[[Iterable[Term]], set[Term]]:
 
 def links_of(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) -> pl.DataFrame:
     """The triples that state a parent, with the further columns `child` and `parent`."""
-    predicates = [SUBCLASS_OF, BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, hierarchy_predicate]
-    downwards = pl.col("p") == NARROWER
+    predicates = [
+        SUBCLASS_OF,
+        BROADER,
+        *ISO_BROADER,
+        *DOWNWARDS,
+        WIKIDATA_SUBCLASS_OF,
+        hierarchy_predicate,
+    ]
+    downwards = pl.col("p").is_in(DOWNWARDS)
     return triples.filter(pl.col("p").is_in(predicates)).with_columns(
         child=pl.when(downwards).then("o").otherwise("s"),
         parent=pl.when(downwards).then("s").otherwise("o"),
@@ -129,7 +146,9 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
     flagged = {term for term, value in pairs(OWL["deprecated"]) if _is_true(value)}
     deprecated = {*flagged, *typed(OWL["DeprecatedClass"]), *dict(successors)}
     replacement = dict(sorted(pairs(_REPLACED_BY)) + successors)
-    declared = typed(OWL["Class"]) | typed(RDFS["Class"]) | typed(OWL["DeprecatedClass"])
+    declared = set().union(
+        *map(typed, [*OWL.all("Class DeprecatedClass"), RDFS["Class"], *SHAPE_CLASSES])
+    )
     mentioned = {term for terms in (*implied, *disjoint, *related) for term in terms}
     others = pl.Series(list(mentioned | declared - _BOOKKEEPING), dtype=pl.String)
     terms = pl.concat([others, *stated]).unique().to_frame("term")

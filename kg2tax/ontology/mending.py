@@ -11,12 +11,12 @@ from typing import NamedTuple
 import polars as pl
 
 from kg2tax.model import Term
-from kg2tax.ontology.axioms import NARROWER, Pair, lineage_changes, links_of
+from kg2tax.ontology.axioms import DOWNWARDS, Pair, lineage_changes, links_of
 from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF
 
 SCHEME_PREDICATES = _IN_SCHEME, _TOP_OF, _HAS_TOP = SKOS.all("inScheme topConceptOf hasTopConcept")
 _TRANSITIVE = SKOS.all("broaderTransitive narrowerTransitive")
-_DOWNWARDS = (NARROWER, _TRANSITIVE[1], _HAS_TOP)
+_DOWNWARDS = (*DOWNWARDS, _TRANSITIVE[1], _HAS_TOP)
 _Triple = tuple[Term, Term, Term]
 
 

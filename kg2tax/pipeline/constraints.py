@@ -14,12 +14,16 @@ from kg2tax.rdf.vocabulary import is_reserved
 
 
 def decided_terms(decisions: Decisions, *, accept: bool) -> dict[tuple[Term, Term], Place]:
-    """The accepted or the rejected axioms, with the IRIs that the user gave to invented classes."""
+    """The accepted or the rejected axioms, with the IRIs that the user gave to invented classes.
+
+    Those about a tag that is merged or dropped, or about a rejected class, have no effect.
+    """
     own = {minted: made.iri for minted, made in decisions.classes.items() if made.iri}
+    gone = {*decisions.tags, *(term for term, made in decisions.classes.items() if not made.accept)}
     return {
         (own.get(made.child, made.child), own.get(made.parent, made.parent)): made.place
         for made in decisions.axioms
-        if made.accept == accept
+        if made.accept == accept and gone.isdisjoint((made.child, made.parent))
     }
 
 

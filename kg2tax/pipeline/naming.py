@@ -72,7 +72,13 @@ def read_classes(
     sources: Sequence[Source], terms: Sequence[Term], language: str | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Their labels and their other facts, in one read."""
-    found = statements_about(sources, terms, [*LABEL_PREDICATES, *CLASS_FACT_PREDICATES])
+    known = [*LABEL_PREDICATES, *CLASS_FACT_PREDICATES]
+    below = pl.concat(statements_of(each, [RDFS["subPropertyOf"]], None) for each in sources)
+    below = below.filter(pl.col("o").is_in(LABEL_PREDICATES), ~pl.col("s").is_in(known))
+    own = below["s"].unique().sort().to_list()
+    # A graph's own kinds of label serve where there is no other.
+    found = statements_about(sources, terms, [*known, *own])
+    found = found.with_columns(pl.col("p").replace(dict.fromkeys(own, LABEL_PREDICATES[-1])))
     is_label = pl.col("p").is_in(LABEL_PREDICATES)
     return best_labels(texts_among(found.filter(is_label)), language), found.filter(~is_label)
 
@@ -124,6 +130,10 @@ def name_tags(
         facts = facts.join(renamed, left_on="s", right_on="term").select(s="as", p="p", o="o")
         labels = labels.join(renamed, on="term", maintain_order="left").drop("term")
         labels = labels.select(pl.col("as").alias("term"), "label", "preferred")
+    if (is_worded := is_plain & own.str.contains('"@[a-z0-9-]+$')).any():
+        # A keyword is its own label, which keeps its language that way.
+        worded = pl.DataFrame({"term": terms, "label": own}).filter(is_worded)
+        labels = pl.concat([labels, worded.with_columns(preferred=False)])
     prefixes = {k: v for source in reversed(sources) for k, v in prefixes_of(source).items()}
     return Naming(terms, names, labels, _commonest_language(best), prefixes, facts)
 

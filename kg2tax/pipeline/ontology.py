@@ -11,6 +11,7 @@ from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axiom
 from kg2tax.pipeline.imports import CATALOG, catalogued, file_name, open_imports
 from kg2tax.rdf.terms import is_iri, spellings, text_of
 from kg2tax.rdf.vocabulary import (
+    ISO_THES,
     LABEL_PREDICATES,
     MAPPING_PREDICATES,
     OWL,
@@ -73,7 +74,7 @@ class ExistingOntology:
         Raises `InputError` if the files that the user gave name none of the tags, and none
         that their `facts` map them to.
         """
-        if not self.names and self.triples.is_empty():
+        if not tags or (not self.names and self.triples.is_empty()):
             return read_axioms(self.triples, self.hierarchy_predicate)
         renamed = self.spellings(tags, terms)
         own = pl.Series(terms[: len(tags)], dtype=pl.String)
@@ -113,7 +114,7 @@ class ExistingOntology:
         return (
             pl.when(predicate.is_in([WIKIDATA_SUBCLASS_OF, self.hierarchy_predicate]))
             .then(predicate)
-            .when(predicate.str.starts_with(f"<{SKOS.iri}"))
+            .when(predicate.str.contains_any([SKOS.iri, ISO_THES.iri]))
             .then(pl.lit("skos"))
             .otherwise(pl.lit("owl"))
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Unpack
 
@@ -19,14 +19,16 @@ from kg2tax.pipeline.constraints import accepted_classes, decided_terms
 from kg2tax.pipeline.describing import class_table
 from kg2tax.pipeline.naming import Naming, name_tags, names_of, read_classes, read_labels
 from kg2tax.pipeline.ontology import ExistingOntology, open_ontology, with_source_axioms
+from kg2tax.pipeline.retagging import Retagging, merged_table
 from kg2tax.pipeline.settings import Settings
+from kg2tax.pipeline.synonyms import Synonym, find_synonyms
 from kg2tax.rdf.vocabulary import PREFIXES, TYPE
 from kg2tax.scoring.classes import ClassTable
 from kg2tax.scoring.observations import has_one_type_each
 from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_iri
 from kg2tax.sources.options import PathName, TagOptions, option_files
 from kg2tax.sources.protocol import ReadsFiles, Source, prefixes_of
-from kg2tax.sources.tagging import Tagging, read_tagging
+from kg2tax.sources.tagging import Tagging, no_tagging, read_tagging
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
 
@@ -74,6 +76,7 @@ class Dataset:
     ontology: ClassAxioms  # with any that the decisions reject
     decisions: Decisions
     warnings: tuple[str, ...]
+    merged: pl.DataFrame  # as in `Hierarchy`
     namespaces: tuple[str, ...] = ()  # the user's own, if they were given
 
     @property
@@ -97,6 +100,12 @@ class Dataset:
     @cached_property
     def classes(self) -> ClassTable:
         return class_table(self.naming, len(self.real_classes))
+
+    @cached_property
+    def synonyms(self) -> list[Synonym]:
+        return find_synonyms(
+            self.naming, self.classes, self.tag_sets.counts, self.asserted, self.decisions
+        )
 
     @cached_property
     def cooccurrence(self) -> Cooccurrence:
@@ -160,25 +169,42 @@ def _namespace(text: str, source: Source) -> str:
 
 
 def read_dataset(
-    inputs: Inputs, settings: Settings, *, subjects: bool, concepts: bool = False
+    inputs: Inputs,
+    settings: Settings,
+    *,
+    subjects: bool,
+    concepts: bool = False,
+    tagless: bool = False,
 ) -> Dataset:
-    """With `concepts`, every tag keeps its IRI, even if the source types it as no class."""
+    """With `concepts`, every tag keeps its IRI, even if the source types it as no class.
+
+    A `tagless` dataset has the ontology alone.
+    """
     source, options, existing = inputs.source, inputs.options, inputs.given
     # Only a store has a use for them, and a large ontology takes a while.
     given = None if isinstance(source, ReadsFiles) else read_axioms(existing.of_files)
-    tagging = read_tagging(source, options, subjects=subjects, ontology=given)
+    retagging = Retagging(source, existing, inputs.decisions)
+    if tagless:
+        tagging = no_tagging()
+    else:
+        tagging = read_tagging(
+            source, options, subjects=subjects, ontology=given, rewrite=retagging
+        )
     if not inputs.ignore_ontology:
         existing = with_source_axioms(existing, source, options)
 
     tags, describers = tagging.tag_sets.tags, [source, *existing.files]
-    naming = name_tags(
-        tags,
-        describers,
+    named_tags = partial(
+        name_tags,
+        sources=describers,
         pairs=options.get("tags") == "pairs",
         concepts=concepts or existing.hierarchy_predicate is not None,
         language=options.get("language") or tagging.language,
     )
+    naming = named_tags(tags)
+    merged = merged_table(retagging.merged, named_tags, tags, naming)
     ontology = existing.axioms_for(tags, naming.terms, naming.facts)
+    ontology = ontology.with_equivalents(merged.select("term", "other").rows())
     if named := ontology.classes | accepted_classes(inputs.decisions):
         others = sorted(
             named.difference(naming.terms), key=lambda t: (t not in ontology.classes, t)
@@ -188,12 +214,12 @@ def read_dataset(
 
     use, property_names = None, []
     is_new = ontology.domains and not set(naming.terms[: len(tags)]) <= ontology.linked
-    if settings.has_probabilities and (is_new or has_one_type_each(tagging.tag_sets)):
+    if settings.has_probabilities and tags and (is_new or has_one_type_each(tagging.tag_sets)):
         use = tagging.property_use(source)
         predicates = [link.predicate for link in use.links]
         labels = read_labels([source], sorted(set(predicates)), naming.language)
         property_names = names_of(predicates, labels)
-    warnings = (*source.warnings, *tagging.warnings, *existing.warnings)
+    warnings = (*source.warnings, *tagging.warnings, *retagging.warnings, *existing.warnings)
     inputs.progress("Inducing", 0, None)
     return Dataset(
         tagging,
@@ -204,5 +230,6 @@ def read_dataset(
         ontology,
         inputs.decisions,
         warnings,
+        merged,
         inputs.namespaces,
     )

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.model import ScoredEdges
+from kg2tax.model import ScoredEdges, Taxonomy
+from kg2tax.ontology.indexed import ends
 from kg2tax.pipeline.constraints import decided_edges
 from kg2tax.pipeline.links import domain_edges, mapped_edges, owners
 from kg2tax.pipeline.reading import Dataset
@@ -22,6 +23,9 @@ _MOST = 0.75
 
 
 def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
+    if not dataset.tag_count:
+        none = np.empty(0, dtype=np.int64)
+        return without_probabilities(Taxonomy(len(dataset.naming.terms), none, none, none, none))
     if settings.alpha is not None:
         induced = induce_smict(dataset.tag_sets, dataset.cooccurrence.whole, settings.alpha)
         return without_probabilities(induced)
@@ -75,6 +79,7 @@ def observations_of(dataset: Dataset) -> Observations:
         rejected=rejected.reshape(-1, 2),
         mapped=mapped_edges(dataset.naming, dataset.asserted, len(terms)),
         in_domain=domain_edges(dataset.tag_sets, dataset.properties, dataset.ontology, terms),
+        synonyms=np.column_stack(ends([each[:2] for each in dataset.synonyms if each.is_likely])),
         owner=owners(terms, dataset.namespaces),
         deprecated=dataset.asserted.deprecated[: len(terms)],
         seen=np.asarray(dataset.tag_sets.sets.T @ sample.drawn) if sample else None,

@@ -19,6 +19,8 @@ from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.selection import constraints_of, select_admissible
 from kg2tax.pipeline.settings import Settings
+from kg2tax.pipeline.synonyms import Synonym, undecided
+from kg2tax.rdf.terms import text_of
 from kg2tax.scoring.decode import written
 from kg2tax.scoring.regime import BORNE_OUT
 from kg2tax.segments import inverse
@@ -43,6 +45,28 @@ class ReconciledTaxonomy:
     @property
     def asserted(self) -> IndexedAxioms:
         return self.rules.asserted
+
+    @cached_property
+    def synonyms(self) -> list[Synonym]:
+        """With those that a language model has named."""
+        dataset, report = self.dataset, self.advice.report
+        if not (report and report.same):
+            return dataset.synonyms
+        tags = {
+            text_of(term): at for at, term in enumerate(dataset.naming.terms[: dataset.tag_count])
+        }
+        named = [
+            Synonym(tags[one], tags[other], "the model's answer")
+            for one, other in report.same
+            if {one, other} <= tags.keys()
+        ]
+        return undecided(
+            [*dataset.synonyms, *named],
+            dataset.naming,
+            dataset.tag_sets.counts,
+            dataset.asserted,
+            dataset.decisions,
+        )
 
     @cached_property
     def ancestors(self) -> Counts:

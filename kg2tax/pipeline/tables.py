@@ -60,7 +60,9 @@ class ResultTables:
         if len(others):
             labels = labels.join(others, "term", "anti", maintain_order="left")
         edges, clusters = axiom_table(result), self._clusters()
-        return Hierarchy(classes, labels, edges, clusters, result.taxonomy.unordered)
+        return Hierarchy(
+            classes, labels, edges, clusters, result.taxonomy.unordered, result.dataset.merged
+        )
 
     @property
     def cluster_of_set(self) -> Ints:

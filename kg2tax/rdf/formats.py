@@ -17,6 +17,8 @@ class Syntax(Enum):
     FUNCTIONAL = "OWL functional syntax"
 
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+SHEETS = (".csv", ".tsv", *WORKBOOKS)
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
 # Under the extensions with None, only a look inside can tell: Protégé saves every syntax as .owl.
@@ -38,15 +40,14 @@ OBO_GRAPH = ("an OBO Graph in JSON", _ROBOT)
 MANCHESTER = ("in Manchester syntax", _ROBOT)
 TABLE = (
     "a table, not RDF",
-    "Convert it to RDF, or load a column of subjects and one of tags with pandas or polars, and "
-    "give that frame to kg2tax.induce in Python.",
+    "A table of subjects and tags can be the source, on its own and as a .csv, .tsv or .xlsx file.",
 )
 WEB_PAGE = ("a web page", "Download the raw RDF file instead.")
 FOREIGN = {
     ".obo": OBO,
     ".omn": MANCHESTER,
     **dict.fromkeys((".html", ".htm"), WEB_PAGE),
-    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xls", ".parquet"), TABLE),
+    **dict.fromkeys((*SHEETS, ".parquet"), TABLE),
     ".hdt": ("in HDT format", "Convert it with: hdt2rdf FILE FILE.nt"),
     **dict.fromkeys((".7z", ".rar"), ("an archive other than zip or tar", "Unpack it first.")),
 }

@@ -31,6 +31,7 @@ TRIPLE_COUNT = KG2TAX["tripleCount"]
 BORROWED = (
     *PROV.all("Activity Entity SoftwareAgent used wasAssociatedWith endedAtTime"),
     *SKOS.all("Concept ConceptScheme broader inScheme topConceptOf prefLabel"),
+    *SKOS.all("altLabel notation Collection member"),
 )
 
 ADDED_TAG, TAG_PROPERTY, FOR_MERGING = KG2TAX.all("addedTag tagProperty forMerging")

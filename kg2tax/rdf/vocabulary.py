@@ -34,6 +34,7 @@ DCT = Namespace("http://purl.org/dc/terms/")
 DCAT = Namespace("http://www.w3.org/ns/dcat#")
 FOAF = Namespace("http://xmlns.com/foaf/0.1/")
 WDT = Namespace("http://www.wikidata.org/prop/direct/")
+ISO_THES = Namespace("http://purl.org/iso25964/skos-thes#")
 # One vocabulary, which its publisher spells in two ways.
 SCHEMA_ORG = (Namespace("http://schema.org/"), Namespace("https://schema.org/"))
 KG2TAX = Namespace("urn:kg2tax:vocabulary#")
@@ -130,13 +131,14 @@ OTHER_NAME_PREDICATES = (
     SKOS["hiddenLabel"],
 )
 
+TOPIC_PREDICATES = (DCT["subject"], DC["subject"], *DCAT.all("keyword theme"))
 CODE_PREDICATES = (SKOS["notation"], *(scheme["termCode"] for scheme in SCHEMA_ORG))
 BROAD_MATCH, NARROW_MATCH = SKOS.all("broadMatch narrowMatch")
 SAME_PREDICATES = (SKOS["exactMatch"], SAME_AS)
 MAPPING_PREDICATES = (BROAD_MATCH, NARROW_MATCH, *SAME_PREDICATES)
 PART_OF_PREDICATES = (
     "<http://purl.obolibrary.org/obo/BFO_0000050>",
-    "<http://purl.org/iso25964/skos-thes#broaderPartitive>",
+    ISO_THES["broaderPartitive"],
     DCT["isPartOf"],
     *(scheme["isPartOf"] for scheme in SCHEMA_ORG),
     WDT["P361"],
@@ -148,6 +150,14 @@ CLASS_FACT_PREDICATES = (
     *CODE_PREDICATES,
     *MAPPING_PREDICATES,
     *PART_OF_PREDICATES,
+)
+
+# ISO 25964's kinds of skos:broader and skos:narrower.
+ISO_BROADER = ISO_THES.all("broaderGeneric broaderPartitive broaderInstantial")
+ISO_NARROWER = ISO_THES.all("narrowerGeneric narrowerPartitive narrowerInstantial")
+SHAPE_CLASSES = (
+    "<http://www.w3.org/ns/shacl#ShapeClass>",
+    "<http://datashapes.org/dash#ShapeClass>",
 )
 
 # Triples with one of these predicates, or typed with one of these classes, make up an ontology.
@@ -162,12 +172,14 @@ SCHEMA_PREDICATES = (
         " equivalentProperty propertyDisjointWith propertyChainAxiom deprecated imports versionIRI"
     ),
     *SKOS.all("broader narrower broaderTransitive narrowerTransitive related"),
+    *(*ISO_BROADER, *ISO_NARROWER),
     *(scheme["supersededBy"] for scheme in SCHEMA_ORG),
     DCT["isReplacedBy"],
     WDT["P279"],
     *XSD.all("minInclusive maxInclusive minExclusive maxExclusive minLength maxLength pattern"),
 )
 SCHEMA_TYPES = (
+    *SHAPE_CLASSES,
     *RDFS.all("Class Datatype"),
     *OWL.all(
         "Class Restriction AllDisjointClasses AllDisjointProperties ObjectProperty"

@@ -20,7 +20,6 @@ from kg2tax.scoring.language.senses import Senses
 from kg2tax.scoring.language.words import phrases_of
 from kg2tax.scoring.observations import Observations
 from kg2tax.scoring.regime import BORNE_OUT
-from kg2tax.segments import numbered
 
 _FEW = 50
 FOREIGN = "The class belongs to someone else's vocabulary, and the parent is from elsewhere."
@@ -65,13 +64,10 @@ def second_parent(found: Candidates, graph: Graph) -> Mask:
     return np.asarray(is_second & ~_follows(found, graph, given))
 
 
-def same_name(found: Candidates, graph: Graph) -> Mask:
-    likely = np.flatnonzero(~found.stated & (found.probability >= 0.2))
-    classes, places = np.unique([found.child[likely], found.parent[likely]], return_inverse=True)
-    phrases = phrases_of(graph.observed.classes[classes].names)
-    words = [phrase.words or at for at, phrase in enumerate(phrases)]
-    child, parent = numbered(words)[1][places.reshape(2, -1)]
-    return np.isin(np.arange(len(found.child)), likely[child == parent])
+def synonym(found: Candidates, graph: Graph) -> Mask:
+    pairs = graph.observed.synonyms
+    keys = np.append(pairs @ [graph.size, 1], pairs @ [1, graph.size])
+    return np.isin(found.keys(graph.size), keys)
 
 
 def filler(found: Candidates, graph: Graph) -> Mask:
@@ -98,7 +94,7 @@ def _follows(found: Candidates, graph: Graph, axioms: Ints) -> Mask:
 ABSTENTIONS = (
     Abstention(foreign_class, FOREIGN),
     Abstention(second_parent, "The class has a parent, and its subjects do not show this one."),
-    Abstention(same_name, "The two have the same name, so they may be one class."),
+    Abstention(synonym, "The two are likely one class."),
     Abstention(filler, "The parent stands above nearly everything, and is hardly the direct one."),
     Abstention(not_chosen, "The counts point to another parent, or to none."),
     Abstention(

@@ -29,6 +29,7 @@ class Observations:
     # The same for mappings, and for tags whose subjects use a property with that domain or range.
     mapped: Ints = field(default_factory=_no_edges)
     in_domain: Ints = field(default_factory=_no_edges)
+    synonyms: Ints = field(default_factory=_no_edges)  # rows of two tags that are likely one
     # Per class: a number for the vocabulary of someone else that it belongs to, or 0.
     owner: Ints | None = None
     deprecated: Mask | None = None  # per class: never a candidate parent

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +15,13 @@ import polars as pl
 
 from kg2tax.errors import InputError
 from kg2tax.model import Mask, Tag, TagSets, Term
-from kg2tax.rdf.terms import language_of, literal, main_language, text_of
+from kg2tax.rdf.terms import iri, language_of, literal, main_language, text_of
 from kg2tax.rdf.vocabulary import XSD
 
 # A comma between digits is part of a number or of a chemical name.
 _SEPARATORS = {",": r"(?<!\d),|,(?!\d)", ";": ";", "|": r"\|"}
+# Marks of direction, zero-width spaces and soft hyphens. The joiners are part of some scripts.
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _DATE = re.compile(r"[12]\d{3}(?:[-/]\d\d?){0,2}(?:[TZ+ ][\d:.+Z-]*)?")
 _MEASURE_TYPES = XSD.all("date dateTime gYear gYearMonth time duration decimal double float")
 
@@ -60,8 +63,8 @@ def clean_keywords(
             uses[part, languages[column]] += counts[column]
     commonest: dict[str, Term] = {}
     for text, tag in sorted(uses, key=lambda spelling: (-uses[spelling], spelling)):
-        if text.casefold() not in commonest:
-            commonest[text.casefold()] = literal(text, language=tag)
+        if folded(text) not in commonest:
+            commonest[folded(text)] = _as_iri(text) or literal(text, language=tag)
     separator = None
     if are_keywords and not split:
         separator, example = _lists_in([(text, count) for (text, _), count in uses.items()])
@@ -71,8 +74,7 @@ def clean_keywords(
             f"counts as one tag. To take them apart, set `split` to '{separator}'."
         )
     of_column = {
-        column: [commonest[part.casefold()] for part in texts.get(column, ())]
-        for column in languages
+        column: [commonest[folded(part)] for part in texts.get(column, ())] for column in languages
     }
     return Keywords(of_column, chosen or None, tuple(warnings), separator)
 
@@ -89,8 +91,20 @@ def measures(tags: Sequence[Tag]) -> Mask:
     return found
 
 
+def folded(text: str) -> str:
+    """What two spellings of one keyword have in common. Case matters in an IRI."""
+    return text if "://" in text else " ".join(_parts(text, None)).casefold()
+
+
+def _as_iri(text: str) -> Term | None:
+    """A tag that is written as a string which holds its IRI."""
+    with suppress(ValueError):
+        return iri(text.strip("<>")) if re.match("<?https?://", text) else None
+    return None
+
+
 def _parts(text: str, split: str | None) -> list[str]:
-    text = unicodedata.normalize("NFC", text)
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
     parts = (" ".join(part.split()) for part in (text.split(split) if split else [text]))
     return list(filter(None, parts))
 

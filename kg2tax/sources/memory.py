@@ -3,7 +3,7 @@
 import io
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, partial
 from typing import Any, BinaryIO
 from urllib.parse import quote
@@ -13,7 +13,7 @@ import polars as pl
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Term
 from kg2tax.rdf.formats import RELATIVE_BASE
-from kg2tax.rdf.terms import iri, is_literal, literal
+from kg2tax.rdf.terms import iri, literal
 from kg2tax.rdf.vocabulary import DCAT, TYPE
 from kg2tax.sources.files.inputs import Input
 from kg2tax.sources.files.source import used_by
@@ -43,39 +43,58 @@ class PairSource:
 
     @cached_property
     def _table(self) -> pl.DataFrame:
-        subject_term, tag_term = cache(_subject_term), cache(_tag_term)
-        subjects, tags = [], []
-        for row in self._rows():
-            if not is_pair(row):
-                raise InputError(f"{ascii(row)[:80]} is not a pair of a subject and a tag.")
-            subject, given = row
-            is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-            try:
-                for tag in given if is_several else [given]:
-                    if not (_is_gap(subject) or _is_gap(tag)):
-                        subjects.append(subject_term(subject))
-                        tags.append(tag_term(tag))
-            except (TypeError, ValueError) as error:
-                raise InputError(f"Cannot read the pair {ascii(row)[:200]}: {error}.") from error
-        predicate = DCAT["keyword"] if any(map(is_literal, set(tags))) else TYPE
-        builder = TableBuilder(None)
-        pairs = pl.DataFrame({"s": subjects, "o": tags}, {"s": pl.String, "o": pl.String})
-        builder.add(pairs.select("s", p=pl.lit(predicate), o="o", g=pl.lit("")))
-        return builder.table()
-
-    def _rows(self) -> Any:
-        pairs = self._pairs
-        if not is_frame(pairs):
-            return pairs.items() if isinstance(pairs, Mapping) else pairs
-        if isinstance(pairs, pl.LazyFrame):
-            pairs = pairs.collect()
-        if len(pairs.columns) != 2:
+        pairs = self._pairs.collect() if isinstance(self._pairs, pl.LazyFrame) else self._pairs
+        if is_frame(pairs) and len(pairs.columns) != 2:
             raise UsageError(
                 f"The frame has {len(pairs.columns)} columns.",
                 "Select two: the subjects, and then their tags.",
             )
-        is_polars = isinstance(pairs, pl.DataFrame)
-        return pairs.iter_rows() if is_polars else pairs.itertuples(index=False)
+        if isinstance(pairs, pl.DataFrame) and set(pairs.dtypes) == {pl.String}:
+            terms = _terms_of_texts(*pairs.drop_nulls())
+        else:
+            terms = _terms_of_rows(pairs)
+        predicate = DCAT["keyword"] if terms["o"].str.starts_with('"').any() else TYPE
+        builder = TableBuilder(None)
+        builder.add(terms.select("s", p=pl.lit(predicate), o="o", g=pl.lit("")))
+        return builder.table()
+
+
+def _terms_of_texts(subjects: pl.Series, tags: pl.Series) -> pl.DataFrame:
+    """A column at a time, since a sheet may have millions of rows."""
+
+    def spelt(texts: pl.Series, term: Callable[[object], Term]) -> pl.Series:
+        distinct = texts.unique()
+        try:
+            return texts.replace_strict(distinct, list(map(term, distinct)), return_dtype=pl.String)
+        except ValueError as error:
+            raise InputError(f"Cannot read an IRI among the pairs: {error}.") from error
+
+    is_odd = ~subjects.str.contains("^[A-Za-z0-9_.~-]+$")
+    plain = f"<{RELATIVE_BASE}" + subjects + ">"
+    plain = plain.scatter(is_odd.arg_true(), spelt(subjects.filter(is_odd), _subject_term))
+    return pl.DataFrame({"s": plain, "o": spelt(tags, _tag_term)})
+
+
+def _terms_of_rows(pairs: Any) -> pl.DataFrame:
+    if is_frame(pairs):
+        pairs = (
+            pairs.iter_rows() if isinstance(pairs, pl.DataFrame) else pairs.itertuples(index=False)
+        )
+    subject_term, tag_term = cache(_subject_term), cache(_tag_term)
+    subjects, tags = [], []
+    for row in pairs.items() if isinstance(pairs, Mapping) else pairs:
+        if not is_pair(row):
+            raise InputError(f"{ascii(row)[:80]} is not a pair of a subject and a tag.")
+        subject, given = row
+        is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+        try:
+            for tag in given if is_several else [given]:
+                if not (_is_gap(subject) or _is_gap(tag)):
+                    subjects.append(subject_term(subject))
+                    tags.append(tag_term(tag))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Cannot read the pair {ascii(row)[:200]}: {error}.") from error
+    return pl.DataFrame({"s": subjects, "o": tags}, {"s": pl.String, "o": pl.String})
 
 
 def is_frame(source: object) -> bool:
@@ -111,11 +130,15 @@ def _is_gap(value: object) -> bool:
 
 
 def _subject_term(value: object) -> Term:
-    return _node(value) or f"<{RELATIVE_BASE}{quote(_text(value), safe='')}>"
+    return _node(value) or f"<{RELATIVE_BASE}{quote(as_text(value), safe='')}>"
 
 
 def _tag_term(value: object) -> Term:
-    return _node(value) or literal(_text(value), language=getattr(value, "language", None))
+    # A list of IRIs is text, until `split` takes it apart.
+    is_list = isinstance(value, str) and re.search(r"[|;,\s]<?https?://", value.strip())
+    return (None if is_list else _node(value)) or literal(
+        as_text(value), language=getattr(value, "language", None)
+    )
 
 
 def _node(value: object) -> Term | None:
@@ -128,7 +151,7 @@ def _node(value: object) -> Term | None:
     return iri(found[1] if found else str(value))
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     # A column of whole numbers turns to floats once it has a gap.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 

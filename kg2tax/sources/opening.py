@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from kg2tax.errors import UsageError
 from kg2tax.model import Term, no_progress
 from kg2tax.rdf.addresses import public_name, safe_address
-from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SYNTAXES, WEB_PAGE, extension_of
+from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SHEETS, SYNTAXES, WEB_PAGE, extension_of
 from kg2tax.rdf.terms import parse_iri
 from kg2tax.sources.files import FileSource, Input, file_inputs
 from kg2tax.sources.files.json_ld import read_contexts
@@ -24,6 +24,7 @@ from kg2tax.sources.options import (
     prefixes_for,
 )
 from kg2tax.sources.protocol import ReadsFiles, Source
+from kg2tax.sources.sheets.source import SheetSource
 
 if TYPE_CHECKING:
     from kg2tax.sources.endpoint import Endpoint
@@ -69,6 +70,8 @@ def open_source(source: SourceLike, options: SourceOptions, scheduler: str | Non
         raise UsageError("Name a source: an endpoint URL or RDF files.")
     if len(items) > 1 and any(is_endpoint(item) or isinstance(item, Source) for item in items):
         raise UsageError("Only files and graphs can be combined. Name an endpoint alone.")
+    if options.get("columns") and not all(extension_of(str(item)) in SHEETS for item in items):
+        raise UsageError("`columns` needs a spreadsheet as the source.")
     if scheduler:
         return _on_cluster(items, options, scheduler)
     if isinstance(items[0], Source):
@@ -78,6 +81,12 @@ def open_source(source: SourceLike, options: SourceOptions, scheduler: str | Non
     if is_endpoint(items[0]):
         return connect(items[0], options, parse_iris(graphs))
     inputs = inputs_of(items)
+    if (
+        inputs
+        and not graphs
+        and all(each.extension in SHEETS and not each.folder for each in inputs)
+    ):
+        return SheetSource(inputs, listed(options.get("columns")), options.get("split"))
     declared = prefixes_for(graphs, _files(inputs, options))
     return _files(inputs, options, graphs=parse_iris(graphs, declared))
 

@@ -36,6 +36,8 @@ class SourceOptions(ConnectionOptions, total=False):
     skip_invalid: bool
     contexts: Mapping[str, PathName] | None  # the local file for each remote JSON-LD context
     language: str | None
+    columns: Iterable[str]  # of a spreadsheet: the subjects, and then their tags
+    split: str | None
 
 
 class TagOptions(SourceOptions, total=False):
@@ -46,7 +48,6 @@ class TagOptions(SourceOptions, total=False):
     min_support: int | None
     subject_class: str | None
     subject_query: PathName | None
-    split: str | None
     sample: int | None
     tags_under: str | None
     asserted: bool

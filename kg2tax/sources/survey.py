@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from kg2tax.errors import EndpointError, InputError, LimitError
 from kg2tax.rdf.terms import abbreviated, text_of
-from kg2tax.rdf.vocabulary import TYPE, is_reserved
+from kg2tax.rdf.vocabulary import LABEL_PREDICATES, TYPE, is_reserved
 from kg2tax.sources.protocol import (
     HasSurvey,
     PredicateSummary,
@@ -14,6 +14,10 @@ from kg2tax.sources.protocol import (
     Survey,
     prefixes_of,
 )
+
+
+class NoTagsError(InputError):
+    """The source has nothing under the chosen predicates."""
 
 
 def no_tags_error(source: Source, selection: Selection, *, subjects: int) -> InputError:
@@ -37,10 +41,16 @@ def no_tags_error(source: Source, selection: Selection, *, subjects: int) -> Inp
             lines.insert(
                 0, "These could serve as `predicates`, or together as `tags='predicates'`:"
             )
+        used = {each.predicate for each in survey.predicates}
+        labels = [abbreviated(term, prefixes) for term in LABEL_PREDICATES if term in used]
+        if labels and TYPE not in selection.predicates and used.intersection(selection.predicates):
+            lines.insert(
+                0, f"Blank nodes are no tags. To read their labels, use {given}/{labels[0]}."
+            )
         if graphs := [text_of(g.name) for g in survey.graphs if g.name and g.kind == "data"]:
             lines.append(f"Graphs with data: {', '.join(graphs[:20])}")
     cause = f"{name} has no tags under {given or 'any predicate'}{whose}."
-    return InputError(cause, "\n".join(lines), source=name)
+    return NoTagsError(cause, "\n".join(lines), source=name)
 
 
 def tag_predicates(survey: Survey) -> list[PredicateSummary]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +23,8 @@ from kg2tax.sources.survey import no_tags_error
 from kg2tax.tag_sets import incidence, retagged
 
 _SCHEMA_ORG = tuple(f"<{scheme.iri}" for scheme in SCHEMA_ORG)
+
+Rewrite = Callable[[Iterable[Tag]], Mapping[Tag, Tag | None]]
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,17 @@ class Tagging:
 
 
 def read_tagging(
-    source: Source, options: TagOptions, *, subjects: bool, ontology: ClassAxioms | None = None
+    source: Source,
+    options: TagOptions,
+    *,
+    subjects: bool,
+    ontology: ClassAxioms | None = None,
+    rewrite: Rewrite | None = None,
 ) -> Tagging:
-    """Raises `InputError`, with what the source offers instead, if it has no such tags."""
+    """Raises `InputError`, with what the source offers instead, if it has no such tags.
+
+    `rewrite` gets the tags, and says what some of them become: another tag, or nothing.
+    """
     selection = selection_of(options, source)
     if ontology:
         classes, axioms = tuple(sorted(ontology.classes)), tuple(sorted(ontology.stated))
@@ -76,6 +87,17 @@ def read_tagging(
     values = pl.Series([value for _, value in read.tags], dtype=pl.String)
     keywords = clean_keywords(read, values, language=language, split=split, are_keywords=by_value)
     changed = _respelt(read, values, keywords.of_column, by_value)
+
+    # Wikibase gives each unknown value an IRI, which stands for a blank node.
+    changed |= {
+        at: [] for at in values.str.contains("/.well-known/genid/", literal=True).arg_true()
+    }
+    so_far = (each for at, tag in enumerate(read.tags) for each in changed.get(at, (tag,)))
+    if rewrite and (edits := rewrite(so_far)):
+        for at, tag in enumerate(read.tags):
+            becomes = changed.get(at, [tag])
+            if not edits.keys().isdisjoint(becomes):
+                changed[at] = list(filter(None, (edits.get(each, each) for each in becomes)))
 
     tag_sets, set_of, tags_of_read_tag = read, np.arange(len(read.weights)), None
     if changed or selection.min_support > 1:
@@ -92,6 +114,11 @@ def read_tagging(
         warnings.append(
             "Some subjects are joined by owl:sameAs. They count as separate subjects, each with "
             "its own tags. To count them as one, merge them in the data."
+        )
+    if any("/prop/statement/" in term for term in selection.predicates):
+        warnings.append(
+            "This path also reads Wikibase's statements of deprecated rank. The direct property, "
+            "such as wdt:P31, leaves those out."
         )
     if values.str.starts_with(f"<{RELATIVE_BASE}").any():
         warnings.append(
@@ -111,6 +138,13 @@ def read_tagging(
         tags_of_read_tag,
         set_of,
     )
+
+
+def no_tagging() -> Tagging:
+    none = np.empty(0, dtype=np.int64)
+    nothing = TagSets((), incidence(none, none, (0, 0)), none)
+    members = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
+    return Tagging(Selection(), nothing, members, None, False, None, None, (), (), None, none)
 
 
 def _respelt(

@@ -91,7 +91,7 @@ def test_usual_mistakes_lose_and_write_nothing(tmp_path, monkeypatch, arguments,
     ("text", "options"),
     [
         (typed(KITCHEN), []),
-        (typed(KITCHEN, "dct:subject"), ["--predicate", "dct:subject"]),
+        (typed(KITCHEN, "dct:subject"), ["--predicate", "dct:subject", "--skos"]),
         (
             "".join(f":s{n} :name {n} ; :p{n % 2} {n} .\n" for n in range(20)),
             ["--tags", "predicates"],

@@ -17,7 +17,9 @@ GRAPHS = {
     + items(":d{n} dct:subject :c{a} ."),
     "--predicate wdt:P31 --hierarchy-predicate wdt:P279": items(":q{n} wdt:P31 :k{a} .")
     + items(":k{n} wdt:P279 :top{b} .", 6),
-    "--predicate schema:keywords --split ,": items(":d{n} a :Set ; schema:keywords 'k{a}, t{b}' ."),
+    "--predicate schema:keywords --split , --skos": items(
+        ":d{n} a :Set ; schema:keywords 'k{a}, t{b}' ."
+    ),
     "--predicate :classifiedBy/:assigned": items(
         ":o{n} a :Object ; :madeBy [] ; :classifiedBy [ a :Act ; :assigned :k{a}, :t{b} ] ."
     ),

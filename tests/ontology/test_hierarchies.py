@@ -87,7 +87,7 @@ def test_a_concept_has_one_preferred_label_in_each_language(topics):
         :Fruit rdfs:label "a fruit"@en ; skos:prefLabel "fruit"@en .
     """
     graph = topics(labels, skos=True).to_rdflib()
-    preferred = sorted((short(s), o) for s, o in graph.subject_objects(SKOS.prefLabel))
+    preferred = sorted((short(s), o) for s, o in graph.subject_objects(SKOS.prefLabel) if EX in s)
     assert [name for name, _ in preferred] == sorted({n for edge in KITCHEN_EDGES for n in edge})
     assert ("Fruit", Literal("fruit", "en")) in preferred
 

@@ -1,45 +1,34 @@
 """`audit`: where an ontology and its data disagree."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from kg2tax.chat.consultant import CONTEXT, REQUESTS, Consultant, ModelOptions, ModelReport
+from kg2tax.chat.consultant import CONTEXT, REQUESTS
 from kg2tax.commands.audit.decided import changes_of, decision_warnings, with_waivers
-from kg2tax.commands.audit.findings import Finding, Fix
 from kg2tax.commands.audit.judging import judge, offenders_table
 from kg2tax.commands.audit.patching import patch_of
 from kg2tax.commands.audit.result import Audit
 from kg2tax.commands.keywords import options_in
 from kg2tax.commands.results import origin_of
 from kg2tax.errors import InputError
-from kg2tax.model import Progress
-from kg2tax.ontology.axioms import BROADER, read_axioms
+from kg2tax.model import Progress, Term
+from kg2tax.ontology.axioms import BROADER, links_of, read_axioms
 from kg2tax.ontology.evidence import Evidence
 from kg2tax.ontology.indexed import index_axioms
-from kg2tax.pipeline.consulting import Advice, advised
-from kg2tax.pipeline.reading import Dataset, Knowledge, open_inputs, read_dataset
-from kg2tax.pipeline.scoring import score_dataset
+from kg2tax.pipeline.consulting import advised
+from kg2tax.pipeline.reading import Dataset, Inputs, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.selection import select_admissible
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import TOPIC_PREDICATES
 from kg2tax.sources.opening import SourceLike, paths_read, public_names
 from kg2tax.sources.options import PathName, TagOptions
-
-__all__ = [
-    "Advice",
-    "Audit",
-    "Consultant",
-    "Finding",
-    "Fix",
-    "ModelOptions",
-    "ModelReport",
-    "audit",
-    "score_dataset",
-]
+from kg2tax.sources.protocol import statements_of
+from kg2tax.sources.survey import NoTagsError
 
 
 def audit(
@@ -59,6 +48,7 @@ def audit(
     min_support: int | None = None,
     language: str | None = None,
     split: str | None = None,
+    columns: Iterable[str] = (),
     subject_class: str | None = None,
     subject_query: PathName | None = None,
     sample: int | None = None,
@@ -93,8 +83,7 @@ def audit(
     """
     options = options_in(locals(), TagOptions)
     inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
-    dataset = read_dataset(inputs, Settings(), subjects=True, concepts=True)
-    _require_a_verdict(dataset)
+    dataset = _read(inputs)
     axioms = dataset.asserted
     if (changes := changes_of(dataset)).removed:
         # A rejected axiom is judged like any other for as long as the ontology holds it.
@@ -138,6 +127,38 @@ def audit(
     )
 
 
+def _read(inputs: Inputs) -> Dataset:
+    """A source that is only an ontology or a thesaurus is read without tags."""
+    read = partial(read_dataset, inputs, Settings(), subjects=True, concepts=True)
+    try:
+        dataset = read()
+    except NoTagsError:
+        if not _is_vocabulary(inputs, alone := read(tagless=True), ()):
+            raise
+        return alone
+    subjects = dataset.members["subject"] if dataset.members is not None else ()
+    if not dataset.ontology.stated and not inputs.given.names:
+        alone = read(tagless=True)
+        if _is_vocabulary(inputs, alone, subjects):
+            return alone
+    _require_a_verdict(dataset)
+    return dataset
+
+
+def _is_vocabulary(inputs: Inputs, alone: Dataset, subjects: Collection[Term]) -> bool:
+    """Whether most typed `subjects` are its own concepts, and nothing is indexed by those."""
+    classes, existing = alone.ontology.classes, alone.existing
+    if inputs.options.get("predicates") or not len(
+        links_of(existing.of_source, existing.hierarchy_predicate)
+    ):
+        return False
+    indexed = statements_of(inputs.source, TOPIC_PREDICATES, None)
+    is_used = any(
+        concept in classes and item not in classes for item, _, concept in indexed.iter_rows()
+    )
+    return not is_used and 2 * len(classes.intersection(subjects)) >= len(subjects)
+
+
 def _require_a_verdict(dataset: Dataset) -> None:
     if dataset.tagging.inferred:
         raise InputError(
@@ -163,7 +184,9 @@ def _warnings(dataset: Dataset, evidence: Evidence) -> list[str]:
     if not len(evidence.asserted.child):
         notes.append("No subclass axioms were found, so all are missing. See `ontology`.")
     tested, axioms = evidence.tested
-    if axioms and 2 * evidence.expected.sum() < max(len(evidence.child), 1):
+    if not dataset.tag_count:
+        notes.append("There are no subjects, so only the checks that need none were made.")
+    elif axioms and 2 * evidence.expected.sum() < max(len(evidence.child), 1):
         notes.append(
             "This graph seldom states the parents of its subjects' classes, so the data cannot "
             f"test {axioms - tested:,} of the {axioms:,} axioms. Those may be wrong all the same."

@@ -106,6 +106,31 @@ KINDS: dict[Kind, Wording] = {
         "{child} is asserted under {parent}, and {parent} is under {child} too.",
         "Remove one axiom of the cycle, or state the equivalence.",
     ),
+    "unsatisfiable": Wording(
+        "A class stands under two that are disjoint, so it can have no subjects.",
+        "{child} stands under two classes that are disjoint.",
+        "Remove one of the axioms that put it there, or the disjointness.",
+    ),
+    "related": Wording(
+        "SKOS forbids skos:related between a concept and one that is above it.",
+        "{child} is related to {parent}, and stands under it too.",
+        "Remove the skos:related link, or the link in the hierarchy.",
+    ),
+    "top_concept": Wording(
+        "A top concept of a scheme has a parent in that scheme.",
+        "{child} is a top concept, but stands under {parent}.",
+        "Take {child} off the top concepts, or remove the link.",
+    ),
+    "same_label": Wording(
+        "Two classes have the same label in one language, so readers cannot tell them apart.",
+        "{child} and {parent} have the same label.",
+        "Merge the two, or add a qualifier to one label.",
+    ),
+    "redundant": Wording(
+        "A link follows from others.",
+        "{child} is asserted under {parent}, and is there by way of another parent too.",
+        "Remove the axiom, unless it is there on purpose.",
+    ),
     "doubted": Wording(
         "The data cannot test an asserted axiom, and the language model does not confirm it.",
         "{child} is asserted under {parent}, which the model doubts.",

@@ -1,7 +1,7 @@
 """From a dataset to its findings, and to the subjects behind them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
@@ -14,6 +14,8 @@ from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.model import Ints, ScoredEdges, Term
 from kg2tax.ontology.audit import Flag, Kind, Severity, audit_ontology
 from kg2tax.ontology.evidence import Evidence
+from kg2tax.ontology.mending import SCHEME_PREDICATES
+from kg2tax.ontology.structure import audit_structure
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.naming import names_of, read_labels
 from kg2tax.pipeline.reading import Dataset, Inputs
@@ -42,7 +44,19 @@ def judge(
     """`doubted` has a class, a parent that a model does not confirm, and the one it names."""
     asserted, tag_sets, instances = evidence.asserted, dataset.tag_sets, dataset.instances
     sizes = np.pad(tag_sets.counts, (0, asserted.size - dataset.tag_count)).tolist()
-    flags = [*audit_ontology(evidence, scored, instances), *_undeclared(inputs, dataset)]
+    schemes = pl.concat(statements_of(each, SCHEME_PREDICATES, None) for each in inputs.describers)
+    own = dataset.naming.labels.filter(pl.col("term").is_in(list(dataset.ontology.classes)))
+    # SKOS has other labels beside the preferred ones, which two concepts may well share.
+    flags = audit_structure(
+        asserted, schemes, own.filter(pl.col("preferred") | ~pl.col("preferred").any().over("term"))
+    )
+    if dataset.tag_count:
+        # A class with subjects has a finding about those.
+        used = set(asserted.lineages[: dataset.tag_count].indices.tolist())
+        flags = [f for f in flags if f.kind != "unsatisfiable" or f.child not in used]
+        flags += [*audit_ontology(evidence, scored, instances), *_undeclared(inputs, dataset)]
+    else:
+        flags = [replace(f, severity="error") if f.kind == "unsatisfiable" else f for f in flags]
     for child, parent, proposed in doubted:
         shared = int(dataset.cooccurrence.supports(np.array([child]), np.array([parent]))[0])
         flags.append(Flag("doubted", "warning", child, parent, shared, proposed))

@@ -72,7 +72,7 @@ class Audit:
             "ontologies": self.ontologies,
             "complete": self.complete,
             "counts": self.counts,
-            "axioms": self.axioms,
+            "stated_axioms": self.axioms,
             "tested_axioms": self.tested_axioms,
             "findings": list(map(_as_dict, self.findings)),
             "waived": list(map(_as_dict, self.waived)),

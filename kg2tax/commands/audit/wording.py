@@ -97,6 +97,8 @@ class Reporter:
             return self._placing("Put", child, proposed if parent == TOP else parent, ())
         if flag.kind == "same_instances" and not self._is_under(child, parent):
             return self._placing("Put", child, parent, ()) + self._placing("Put", parent, child, ())
+        if flag.kind in ("redundant", "top_concept"):
+            return [Fix("Remove the axiom", (), ((self._iri(child), self._iri(parent)),))]
         if flag.kind not in ("unsupported", "inverted", "cycle", "doubted"):
             return []
         links = self._stated_parents[child]

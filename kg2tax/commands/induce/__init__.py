@@ -21,6 +21,7 @@ from kg2tax.pipeline.consulting import advised
 from kg2tax.pipeline.reading import Dataset, Inputs, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
 from kg2tax.pipeline.stages import induce_taxonomy
+from kg2tax.pipeline.thesaurus import kept_statements
 from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
@@ -60,6 +61,7 @@ def induce(
     min_support: int | None = None,
     language: str | None = None,
     split: str | None = None,
+    columns: Iterable[str] = (),
     subject_class: str | None = None,
     subject_query: PathName | None = None,
     sample: int | None = None,
@@ -89,7 +91,8 @@ def induce(
     ['Bowed instrument']
 
     Args:
-        source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
+        source: An endpoint's URL, RDF files, a spreadsheet, a graph in memory, or pairs of subject
+            and tag.
         method: "auto", the default, or "smict", the published method that goes by counts alone.
         alpha: The decay of smict, 0.7 by default. Giving it chooses that method.
         min_probability: Write the axioms that are at least this likely. 0 gives the best guess.
@@ -119,7 +122,8 @@ def induce(
         tags: Whether a tag is one of those values, a property that the subject has, or a pair.
         min_support: Leave out tags with fewer subjects. By default 1, or 2 for pairs.
         language: The language of labels and of literal tags. By default the commonest.
-        split: Split literal tags at this separator.
+        split: Split literal tags, or a spreadsheet's cells, at this separator.
+        columns: In a spreadsheet, the heading of the subjects, and then those of their tags.
         subject_class: Read only the subjects with this rdf:type.
         subject_query: Read only the subjects that the SELECT in this file gets from the endpoint.
         sample: Draw at most this many subjects of each tag from an endpoint, and estimate counts.
@@ -149,8 +153,12 @@ def induce(
     subjects = add_types or (not axioms_only if subjects is None else subjects)
     dataset = read_dataset(inputs, settings, subjects=subjects, concepts=skos)
     advice = advised(inputs, dataset, settings, concepts=skos or link == BROADER)
+    taxonomy = induce_taxonomy(dataset, settings, advice)
+    if style.link == BROADER:
+        concepts = taxonomy.naming.terms[: taxonomy.taxonomy.size]
+        style = replace(style, kept=kept_statements(inputs.describers, dataset.naming, concepts))
     result = Induction(
-        induce_taxonomy(dataset, settings, advice),
+        taxonomy,
         inputs,
         replace(style, kinds=dataset.existing.property_kinds),
         _provenance(inputs, dataset, settings, style, advice.report),
@@ -174,6 +182,7 @@ def _provenance(
         "graphs": " ".join(map(abbreviated, parse_iris(options["graphs"]))),
         "min_support": selection.min_support,
         **{name: options.get(name) for name in ("language", "split", "sample", "asserted")},
+        "columns": ", ".join(options.get("columns", ())),
         "tags_under": selection.tags_under and abbreviated(selection.tags_under),
         "subject_class": selection.subject_class and abbreviated(selection.subject_class),
         "subject_query": selection.subject_query and digest(selection.subject_query),

@@ -12,7 +12,7 @@ from kg2tax.scoring.language.words import phrases_of
 
 # With this share of the classes placed, most of the others belong at the top.
 _ENOUGH = 0.75
-_SAMPLED = 500
+_SAMPLED, _NAMED = 500, 5
 
 
 def placed_share(result: ReconciledTaxonomy) -> float:
@@ -48,6 +48,20 @@ def what_would_help(result: ReconciledTaxonomy) -> str | None:
     if result.advice.report is None:
         return "A language model would place many more. Name one with `model` and `model_url`."
     return None
+
+
+def synonym_note(result: ReconciledTaxonomy) -> str | None:
+    """Names the first few of the tags that are likely one."""
+    names, likely = (
+        result.dataset.naming.shown,
+        [each for each in result.synonyms if each.is_likely],
+    )
+    pairs = [
+        f"{names[tag]} and {names[into]} ({evidence})" for tag, into, evidence, _ in likely[:_NAMED]
+    ]
+    rest = f", and {len(likely) - _NAMED:,} more pairs" * (len(likely) > _NAMED)
+    advice = "Until a decision merges them, they count apart."
+    return f"These tags are likely one: {'; '.join(pairs)}{rest}. {advice}" if pairs else None
 
 
 def _has_parent(result: ReconciledTaxonomy) -> Mask:

@@ -5,17 +5,18 @@ import math
 import os
 from functools import cached_property, partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from kg2tax.commands.induce.advice import placed_share, what_would_help
-from kg2tax.commands.records import Axiom, Class, Cluster, Withheld
-from kg2tax.commands.results import Origin, RdfResult
+from kg2tax.commands.induce.advice import placed_share, synonym_note, what_would_help
+from kg2tax.commands.records import Axiom, Class, Cluster, Synonyms, Withheld
+from kg2tax.commands.results import Change, Origin, RdfResult
 from kg2tax.errors import UsageError
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.entailed import entailed_tags
-from kg2tax.export.files import write_page, write_table
+from kg2tax.export.files import RDF, SHEET, check_output, write_page, write_sheet, write_table
 from kg2tax.export.memberships import (
     NO_FACTS,
     cluster_facts,
@@ -24,6 +25,7 @@ from kg2tax.export.memberships import (
     marked,
     membership_lines,
 )
+from kg2tax.export.sheet import taxonomy_sheet
 from kg2tax.export.taxonomy import Style, taxonomy_document, written_edges
 from kg2tax.ontology.indexed import new_type_facts
 from kg2tax.pipeline.candidates import among_the_best, suggestion_table
@@ -73,6 +75,7 @@ class Induction(RdfResult):
             *self._dataset.warnings,
             *result.advice.warnings,
             *decision_warnings(result),
+            *filter(None, [synonym_note(result)]),
         )
 
     def __repr__(self) -> str:
@@ -170,6 +173,38 @@ class Induction(RdfResult):
         """The same as a pandas frame. This needs pandas."""
         return import_module("pandas").DataFrame(self.to_frame().to_dict(as_series=False))
 
+    def to_sheet(self) -> pl.DataFrame:
+        """A row for each class, with its path, in the order of the tree."""
+        return taxonomy_sheet(self._hierarchy)
+
+    def save(self, path: PathName, *, dry_run: bool = False, force: bool = False) -> Change:
+        """Write a file atomically, and return what changed.
+
+        Args:
+            path: Its extension picks the syntax: .owl, .rdf, .ttl, .nt or .jsonld. With .csv, .tsv
+                or .xlsx, the file holds `to_sheet`.
+            dry_run: Only say what would change.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+                Otherwise that raises `OutputError`, as an input of the run always does.
+        """
+        check_output(path, {**RDF, **SHEET}, inputs=self._origin.inputs, force=force or not dry_run)
+        if Path(path).suffix.lower() not in SHEET:
+            return super().save(path, dry_run=dry_run, force=force)
+        if not dry_run:
+            write_sheet(path, self.to_sheet(), inputs=self._origin.inputs, force=force)
+        return Change(str(path), 0, False, (), (), dry_run)
+
+    @cached_property
+    def synonyms(self) -> tuple[Synonyms, ...]:
+        """The tags that may be one, the likely ones first. A decision merges them."""
+        terms, names = self._dataset.naming.terms, self._dataset.naming.shown
+        return tuple(
+            Synonyms(
+                text_of(terms[tag]), text_of(terms[into]), names[tag], names[into], evidence, likely
+            )
+            for tag, into, evidence, likely in self._result.synonyms
+        )
+
     def candidates(self) -> pl.DataFrame:
         """Each written axiom and up to five other parents per class, the likeliest direct first."""
         rows = self._tables.candidates.filter(among_the_best())
@@ -255,6 +290,7 @@ class Induction(RdfResult):
             "without_probability": edges["probability"].null_count() if auto else None,
             "placed": placed_share(result),
             "would_help": what_would_help(result),
+            "synonyms": synonym_note(result),
             "suggestions": len(self._suggested),
             "withheld": len(result.conflicts),
             "unordered_classes": sum(map(len, self._hierarchy.unordered)),
@@ -270,6 +306,7 @@ class Induction(RdfResult):
             "axioms": list(map(vars, self.axioms)),
             "suggestions": list(map(vars, self.suggestions)),
             "withheld": list(map(vars, self.withheld)),
+            "synonyms": list(map(vars, self.synonyms)),
             "unordered": self.unordered,
             "classes": list(map(vars, self.classes.values())),
             "clusters": list(map(vars, self.clusters)),

@@ -3,23 +3,39 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from kg2tax.commands.inspect.choosing import MOST_TRIED, candidates, is_promising, sampled_survey
+from kg2tax.commands.inspect.choosing import (
+    MOST_TRIED,
+    candidates,
+    is_promising,
+    is_topical,
+    sampled_survey,
+)
 from kg2tax.commands.inspect.findings import TagInfo, describe_tags
 from kg2tax.commands.inspect.result import GraphInfo, Inspection, PredicateInfo
 from kg2tax.commands.keywords import options_in
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Progress
-from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF
+from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF
 from kg2tax.rdf.addresses import public_name
 from kg2tax.rdf.terms import abbreviated, checked_language, path_steps, text_of
-from kg2tax.rdf.vocabulary import RDFS, SCHEMA_PREDICATES, TYPE, is_reserved
+from kg2tax.rdf.vocabulary import (
+    ISO_BROADER,
+    RDFS,
+    SCHEMA_PREDICATES,
+    SUBCLASS_OF,
+    TOPIC_PREDICATES,
+    TYPE,
+    is_reserved,
+)
 from kg2tax.sources.opening import SourceLike, as_list, is_endpoint, open_source
 from kg2tax.sources.options import PathName, SourceOptions, TagOptions, selection_of
 from kg2tax.sources.protocol import HasSurvey, PredicateSummary, Source, Survey, prefixes_of
+from kg2tax.sources.sheets.source import SheetSource
 from kg2tax.sources.tagging import read_tagging
 
 # An endpoint with more tag triples than this takes hours to read whole.
 _WORTH_SAMPLING, _SAMPLE = 20_000_000, 200
+_LINKS = (SUBCLASS_OF, BROADER, NARROWER, *ISO_BROADER)
 
 
 def inspect(
@@ -52,6 +68,8 @@ def inspect(
     """
     options, items = options_in(locals(), SourceOptions), as_list(source)
     language, opened = checked_language(language), open_source(items, options)
+    if isinstance(opened, SheetSource):
+        return _of_sheet(opened, language)
     if not isinstance(opened, HasSurvey):
         raise UsageError("This source has only tags, so there is nothing to choose.", "Induce it.")
     sample = selection_of({"sample": sample}).sample
@@ -65,8 +83,12 @@ def inspect(
     others = [p for p in survey.predicates if p.predicate not in {c.predicate for c in found}]
     others.sort(key=lambda summary: (-summary.triples, summary.predicate))
     best = found[0] if found and is_promising(found[0]) else None
+    is_thesaurus = _is_thesaurus(survey, best)
+    best = None if is_thesaurus else best
     given = {name: value for name, value in [("language", language), ("sample", sample)] if value}
-    keywords, tags, warnings = _suggestion(opened, survey, best, given, at_endpoint)
+    keywords, tags, warnings = (
+        (given, None, ()) if is_thesaurus else _suggestion(opened, survey, best, given, at_endpoint)
+    )
     return Inspection(
         tuple(map(public_name, opened.names)) if at_endpoint else opened.names,
         survey.subjects,
@@ -74,10 +96,37 @@ def inspect(
         tuple(_info(summary, survey, prefixes) for summary in found),
         tuple(_info(summary, survey, prefixes) for summary in others),
         tags,
-        _is_ontology(survey, best),
+        is_thesaurus or _is_ontology(survey, best),
         keywords,
         _as_options(keywords),
         (*opened.warnings, *warnings),
+        sum(each.triples for each in survey.predicates if each.predicate in _LINKS),
+    )
+
+
+def _of_sheet(sheet: SheetSource, language: str | None) -> Inspection:
+    columns = sheet.choose_columns()
+    tagging = read_tagging(sheet, {}, subjects=False)
+    tags = describe_tags(sheet, tagging, language)
+    keywords: dict[str, Any] = {**({"columns": columns} if columns else {}), "skos": True}
+    notes = (*sheet.warnings, *tagging.warnings)
+    return Inspection(
+        sheet.names, tags.subjects, (), (), (), tags, False, keywords, _as_options(keywords), notes
+    )
+
+
+def _is_thesaurus(survey: Survey, best: PredicateSummary | None) -> bool:
+    """Whether the subjects are mostly concepts with a parent, and nothing else classifies."""
+    placed = max(
+        (each.subjects for each in survey.predicates if each.predicate in _LINKS[1:]), default=0
+    )
+    is_indexed = any(
+        each.predicate in TOPIC_PREDICATES and each.values > 1 for each in survey.predicates
+    )
+    return (
+        placed > survey.subjects / 6
+        and not is_indexed
+        and not (best and is_topical(best.predicate))
     )
 
 
@@ -107,7 +156,9 @@ def _suggestion(
         keywords["split"] = tagging.separator
         tagging = read_tagging(source, options_in(keywords, TagOptions), subjects=False)
     tags = describe_tags(source, tagging, given.get("language"))
-    if tags.concepts and best.predicate != TYPE:
+    if best.predicate != TYPE and (
+        tags.concepts or is_topical(best.predicate) or 2 * tags.literals > tags.tags
+    ):
         keywords["skos"] = True
     elif tags.hierarchy_predicate == text_of(WIKIDATA_SUBCLASS_OF):
         keywords["hierarchy_predicate"] = abbreviated(WIKIDATA_SUBCLASS_OF)
@@ -122,10 +173,13 @@ def _is_ontology(survey: Survey, best: PredicateSummary | None) -> bool:
 
 
 def _as_options(keywords: Mapping[str, Any]) -> tuple[str, ...]:
-    words = []
+    words: list[str] = []
     for name, value in keywords.items():
-        words.append("--" + name.replace("predicates", "predicate").replace("_", "-"))
-        words += [] if value is True else [str(value)]
+        flag = "--" + {"predicates": "predicate", "columns": "column"}.get(name, name).replace(
+            "_", "-"
+        )
+        for each in value if isinstance(value, list) else [value]:
+            words += [flag] if each is True else [flag, str(each)]
     return tuple(words)
 
 

@@ -4,21 +4,22 @@ import re
 from contextlib import suppress
 
 import numpy as np
+import polars as pl
 
 from kg2tax.errors import EndpointError, LimitError
 from kg2tax.model import Term
 from kg2tax.rdf.terms import local_name, path_steps
 from kg2tax.rdf.vocabulary import (
-    DC,
-    DCAT,
-    DCT,
+    LABEL,
     SCHEMA_PREDICATES,
+    TOPIC_PREDICATES,
     TYPE,
     WDT,
+    Namespace,
     is_reserved,
     path_term,
 )
-from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey
+from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey, statements_of
 from kg2tax.sources.survey import tag_predicates
 
 # The words with which vocabularies say what a thing is, or is about.
@@ -28,7 +29,9 @@ _CLASSIFYING = re.compile(
 )
 # Instance of, occupation, genre and main subject.
 _WIKIDATA = WDT.all("P31 P106 P136 P921")
-_USUAL = (TYPE, WDT["P31"], DCT["subject"], DC["subject"], *DCAT.all("keyword theme"))
+_USUAL = (TYPE, WDT["P31"], *TOPIC_PREDICATES)
+_TOPICAL = re.compile("(?i)subject|topic|theme|keyword|concept|tag|about|categor")
+_WIKIBASE = Namespace("http://wikiba.se/ontology#")
 _MOST_PATHS = 4
 # A predicate with more triples is judged by the survey alone, and not read.
 MOST_TRIED = 5_000_000
@@ -52,7 +55,27 @@ def candidates(source: Source, survey: Survey, *, is_sampled: bool) -> list[Pred
         ]
         found = [each for each in (*plain, *_paths(source, survey, plain)) if each.values]
     widest = max((each.subjects for each in found if classifies(each.predicate)), default=0)
-    return sorted(found, key=lambda summary: _rank(summary, widest), reverse=True)
+    first = _instance_of(source, survey)
+    return sorted(
+        found, key=lambda each: (each.predicate in first, _rank(each, widest)), reverse=True
+    )
+
+
+def _instance_of(source: Source, survey: Survey) -> set[Term]:
+    """In a full Wikibase dump, rdf:type only tells items from statements."""
+    used = {each.predicate for each in survey.predicates}
+    if not any(term.startswith(f"<{_WIKIBASE.iri}") for term in used):
+        return set()
+    direct = statements_of(source, [_WIKIBASE["directClaim"]], None)
+    labels = statements_of(source, [LABEL], direct["s"].to_list())
+    named = direct.filter(pl.col("s").is_in(labels.filter(o='"instance of"@en')["s"].implode()))
+    return set(named["o"]) or {term for term in used if term.endswith("/prop/direct/P31>")}
+
+
+def is_topical(predicate: Term) -> bool:
+    """Whether its objects say what a thing is about, and not what it is."""
+    last = path_steps(predicate)[-1].predicate if path_steps(predicate) else predicate
+    return last == WDT["P921"] or bool(_TOPICAL.search(local_name(last)))
 
 
 def is_promising(summary: PredicateSummary) -> bool:

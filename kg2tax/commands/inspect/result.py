@@ -56,10 +56,11 @@ class Inspection:
         candidates: The predicates and paths that could give tags, the best first.
         other_predicates: The rest, the most used first.
         tags: What the suggested tags are like. None if there are none, or too many to read.
-        is_ontology: Whether the source mostly describes classes and properties, not their subjects.
+        is_ontology: Whether the source mostly describes classes or concepts, not their subjects.
         suggested_keywords: The keywords to give `induce`.
         suggested_options: The same as options of the command line.
         warnings: What you should know about the read.
+        hierarchy_links: The triples that give a class or a concept a parent or a child.
     """
 
     sources: tuple[str, ...]
@@ -72,6 +73,7 @@ class Inspection:
     suggested_keywords: dict[str, Any]
     suggested_options: tuple[str, ...]
     warnings: tuple[str, ...]
+    hierarchy_links: int = 0
 
     def __repr__(self) -> str:
         return f"<Inspection: {self.subjects:,} subjects; next: {self._call}>"

@@ -6,7 +6,7 @@ import json
 import pytest
 
 import kg2tax
-from kg2tax.sources.files import limits, lines, xml
+from kg2tax.sources.files import limits, lines, turtle, xml
 from tests.support.graphs import EX, KITCHEN, KITCHEN_EDGES, edges, typed, written
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -80,6 +80,7 @@ def test_what_has_no_end_is_refused_before_it_is_read(tmp_path, monkeypatch, nam
     for module in (limits, xml):
         monkeypatch.setattr(module, "MOST_LINE_BYTES", 1 << 20)
         monkeypatch.setattr(module, "MOST_WHOLE_BYTES", 2 << 20)
+    monkeypatch.setattr(turtle, "MOST_LINE_BYTES", 1 << 20)
     path = tmp_path / f"{name}.gz"
     # The end is damaged, so a reader that got there would fail in another way.
     path.write_bytes(gzip.compress(start.encode()) + gzip.compress(b"x" * (1 << 20)) * 40 + b"end")

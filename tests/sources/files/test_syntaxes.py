@@ -252,7 +252,7 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         ("a.ttl", "", "no triples"),
         ("a.ttl", "<!DOCTYPE html><html></html>", "web page"),
         ("a.owl", "Prefix(:=<http://example.org/>)\nOntology(SubClassOf(:A", "line 2"),
-        ("a.csv", "item,tag\n1,jazz\n", "a table, not RDF"),
+        ("a.txt", "item,tag\n1,jazz\n", "a table, not RDF"),
         ("a.txt", "item;tag\n1;jazz\n", "a table, not RDF"),
         ("a.obo", "format-version: 1.2", "OBO format.*robot convert"),
         ("a.json", '{"graphs": [{"nodes": []}]}', "OBO Graph.*robot convert"),

@@ -1,0 +1,1 @@
+"""Spreadsheets as a `Source`: `cells` reads a file, `table` finds its header, `source` its tags."""
