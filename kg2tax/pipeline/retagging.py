@@ -12,7 +12,7 @@ from kg2tax.model import Tag
 from kg2tax.ontology.axioms import read_axioms
 from kg2tax.pipeline.naming import Naming
 from kg2tax.pipeline.ontology import ExistingOntology
-from kg2tax.rdf.terms import is_literal, language_of, local_name, main_language, text_of
+from kg2tax.rdf.terms import is_iri, is_literal, language_of, local_name, main_language, text_of
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, OTHER_NAME_PREDICATES, SKOS, TYPE
 from kg2tax.sources.keywords import folded
 from kg2tax.sources.labels import texts_among
@@ -31,21 +31,21 @@ class Retagging:
     warnings: list[str] = field(default_factory=list)
 
     def __call__(self, found: Iterable[Tag]) -> dict[Tag, Tag | None]:
-        collections = set(statements_of(self.source, [SKOS["member"]], None)["s"])
-        if not (collections or self.given.files or self.decisions.tags):
-            return {}
-        tags = sorted(set(found))
-        collections.update(
-            *(statements_of(each, [SKOS["member"]], None)["s"] for each in self.given.files)
-        )
+        found = list(found)
+        tags = [tag for tag in found if tag.predicate != TYPE]
+        iris = [tag.value for tag in tags if is_iri(tag.value)]
+        holders = [self.source, *self.given.files] if iris else []
+        collections = {
+            term for each in holders for term in statements_of(each, [SKOS["member"]], iris)["s"]
+        }
         edits: dict[Tag, Tag | None] = {tag: None for tag in tags if tag.value in collections}
         if edits:
             self.warnings.append(
                 "SKOS keeps collections apart from concepts, so these are no tags: "
                 f"{', '.join(local_name(tag.value) for tag in list(edits)[:5])}."
             )
-        edits |= self._concepts([tag for tag in tags if is_literal(tag.value)])
-        decided = self._decided([edits.get(tag, tag) for tag in tags])
+        edits |= self._concepts([tag for tag in found if is_literal(tag.value)])
+        decided = self._decided([edits.get(tag, tag) for tag in found])
         return {tag: decided.get(to, to) if to else None for tag, to in edits.items()} | decided
 
     def _concepts(self, keywords: Sequence[Tag]) -> dict[Tag, Tag]:

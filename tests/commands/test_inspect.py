@@ -80,7 +80,7 @@ def test_it_shows_itself_briefly(tmp_path):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("aws-registry.nt.gz", "--predicate dcat:keyword"),
+        ("aws-registry.nt.gz", "--predicate dcat:keyword --skos"),
         ("cbm.n3.gz", "--predicate crm:P41i_was_classified_by/crm:P42_assigned"),
         ("wikidata-extract.nt.gz", "--predicate wdt:P31 --hierarchy-predicate wdt:P279"),
         ("starwars.ttl", ""),

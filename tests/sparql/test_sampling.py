@@ -148,7 +148,7 @@ def test_the_cost_does_not_grow_with_the_graph(empty_store, relay, tmp_path, lar
     assert max(requests) < 25
     for query in (request.query for request in front.requests):
         # It stops early, starts from known subjects, or asks about an ontology or a result.
-        assert re.search(r"LIMIT|VALUES \?s |subClassOf|formatVersion", query), query
+        assert re.search(r"LIMIT|VALUES \?s |subClassOf|subPropertyOf|formatVersion", query), query
 
 
 def test_tags_come_from_a_named_class_or_an_ontology(oxigraph, tmp_path, monkeypatch):
