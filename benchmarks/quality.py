@@ -23,11 +23,13 @@ from kg2tax.dag import ancestors, has_pairs
 from kg2tax.model import Ints, Mask
 from kg2tax.pipeline.candidates import among_the_best, candidate_table
 from kg2tax.pipeline.consulting import Advice
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.gold import numbered
-from kg2tax.pipeline.reading import Dataset, open_inputs, read_dataset
+from kg2tax.pipeline.reading import open_inputs, read_dataset
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.pipeline.scoring import score_dataset
 from kg2tax.pipeline.settings import PUBLISHED_ALPHA, Settings
-from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
+from kg2tax.pipeline.stages import induce_taxonomy
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
 from kg2tax.scoring.score import Scorer
 from kg2tax.taxonomy import metrics

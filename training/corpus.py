@@ -15,8 +15,9 @@ import polars as pl
 
 from kg2tax.dag import ancestors
 from kg2tax.model import Mask
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.gold import gold_edges, numbered
-from kg2tax.pipeline.reading import Dataset, open_inputs, read_dataset
+from kg2tax.pipeline.reading import open_inputs, read_dataset
 from kg2tax.pipeline.settings import Settings
 from kg2tax.scoring.pairs import edges_of
 from kg2tax.sources.opening import open_documents

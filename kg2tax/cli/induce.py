@@ -81,14 +81,14 @@ def induce(
         say_json({**result.to_dict(), "written": list(map(vars, changes)), "parts": part_files})
     else:
         tree = result.tree(None) if full_tree else result.tree()
-        say(*tree.split("\n"), "", *_summary(result))
+        say(*tree.split("\n"), "", *_summary(result, options["new_classes"]))
         if part_files:
             say(f"Wrote the memberships to {counted(part_files, 'file')} in {parts}.")
         if changes or destinations.others or not part_files:
             say(*destinations.describe(changes))
 
 
-def _summary(result: "kg2tax.Induction") -> Iterator[str]:
+def _summary(result: "kg2tax.Induction", new_classes: bool) -> Iterator[str]:
     counts = result.summary()
     yield (
         f"{counted(counts['subjects'], 'subject')}, "
@@ -118,6 +118,8 @@ def _summary(result: "kg2tax.Induction") -> Iterator[str]:
     if counts["invented_classes"]:
         invented = counted(counts["invented_classes"], "class", "classes")
         yield f"kg2tax invented {invented}. Axioms under those have no probability, so review them."
+    elif new_classes:
+        yield "kg2tax invented no class, as no group of classes has a plain name."
     if result.withheld:
         yield f"{counted(len(result.withheld), 'axiom')} withheld:"
         yield from shortened([f"  {withheld.message}" for withheld in result.withheld], 8)

@@ -17,8 +17,9 @@ from kg2tax.model import Progress
 from kg2tax.pipeline.consulting import advised
 from kg2tax.pipeline.gold import gold_edges, numbered
 from kg2tax.pipeline.reading import open_inputs, read_dataset
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
-from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
+from kg2tax.pipeline.stages import induce_taxonomy
 from kg2tax.rdf.terms import text_of
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
 from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
@@ -103,14 +104,17 @@ class Evaluation(Scores):
 
     @property
     def best_alpha(self) -> float | None:
-        """The α of the sweep with the highest Hie-F1."""
-        return max(self.sweep, key=lambda scores: scores.hie_f1).alpha if self.sweep else None
+        """The α of the sweep with the highest Hie-F1, unless all score 0."""
+        best = max(self.sweep, key=lambda scores: scores.hie_f1, default=None)
+        return best.alpha if best and best.hie_f1 else None
 
     @property
     def notes(self) -> list[str]:
         """Sentences that help to read the scores."""
         notes = [
             f"The best α for smict is {scores.alpha:.2f}, with Hie-F1 {scores.hie_f1:.3f}."
+            + " The auto method does better."
+            * (self.method == "auto" and self.hie_f1 > scores.hie_f1)
             for scores in self.sweep
             if scores.alpha == self.best_alpha
         ]

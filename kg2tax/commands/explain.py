@@ -16,8 +16,9 @@ from kg2tax.pipeline.candidates import candidate_table
 from kg2tax.pipeline.consulting import advised
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.reading import Knowledge, open_inputs, read_dataset
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.pipeline.settings import MethodName, settings_of
-from kg2tax.pipeline.stages import ReconciledTaxonomy, induce_taxonomy
+from kg2tax.pipeline.stages import induce_taxonomy
 from kg2tax.pipeline.unmatched import decision_warnings
 from kg2tax.rdf.terms import local_name, spellings, text_of
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY

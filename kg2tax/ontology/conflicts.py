@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy.sparse import eye_array, vstack
@@ -11,12 +11,14 @@ from kg2tax.model import Counts, Ints, Mask
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.segments import row_of_entries
 
+Reason: TypeAlias = Literal["cycle", "disjoint", "related", "deprecated", "part"]
+
 
 @dataclass(frozen=True)
 class Conflict:
     child: int
     parent: int
-    reason: Literal["cycle", "disjoint", "related", "deprecated", "part"]
+    reason: Reason
     disjoint: tuple[int, ...] = ()  # the two disjoint, or related, classes that it would join
 
 

@@ -1,4 +1,4 @@
-"""Fits an induced taxonomy to an existing ontology and to the user's decisions."""
+"""Fits an induced taxonomy to an existing ontology."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -11,6 +11,7 @@ from kg2tax.dag import taxonomy_of, transitive_reduction
 from kg2tax.model import Basis, Counts, Ints, Taxonomy
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
 from kg2tax.ontology.indexed import Edge, IndexedAxioms, ends, nothing_asserted
+from kg2tax.scoring.decode import without_cycles
 from kg2tax.scoring.regime import BORNE_OUT
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
@@ -31,7 +32,7 @@ def reconcile(
     rules: Constraints,
     withheld: Collection[Edge] = (),
 ) -> tuple[Taxonomy, list[Conflict]]:
-    """The taxonomy to write, and the induced edges that the ontology or a decision rules out.
+    """The taxonomy to write, and the induced edges that the ontology rules out.
 
     A tag that loses a parent moves up to that parent's parents, where the data bears this out.
     Asserted edges join in unless the data fails them and shows another parent, or the reverse.
@@ -39,17 +40,17 @@ def reconcile(
     """
     asserted = rules.asserted
     constrained = asserted.constrains or asserted.deprecated.any() or rules.min_confidence
-    if not (constrained or rules.accepted or rules.rejected):
+    if not constrained:
         return induced, []
     induced_edges = _pairs(induced.child, induced.parent)
     basis = dict(zip(induced_edges, induced.basis.tolist(), strict=True))
-    kept = {edge: basis.get(edge, Basis.DECISION) for edge in rules.accepted}
+    kept: dict[Edge, int] = {}
     parents = defaultdict(list)
     for child, parent in induced_edges:
         parents[child].append(parent)
 
     reported: list[Conflict] | None = None
-    candidates, tried = [edge for edge in induced_edges if edge not in kept], set(basis) | set(kept)
+    candidates, tried = induced_edges, set(basis)
     while candidates:
         admitted, conflicts = admit(candidates, list(kept), cooccurrence, rules)
         reported = conflicts if reported is None else reported
@@ -65,7 +66,7 @@ def reconcile(
         tried.update(candidates)
 
     borne_out = np.array(confidences(cooccurrence, kept)) >= BORNE_OUT
-    firm = list(compress(kept, borne_out | (np.arange(len(kept)) < len(rules.accepted))))
+    firm = list(compress(kept, borne_out))
     placed = {child for child, _ in compress(firm, ~asserted.entails(*ends(firm)))}
     given = _pairs(*asserted.edges_between(induced.size))
     reverse = confidences(cooccurrence, [edge[::-1] for edge in given])
@@ -73,7 +74,6 @@ def reconcile(
     joining = [
         edge
         for edge, share, back in zip(given, confidences(cooccurrence, given), reverse, strict=True)
-        if edge not in rules.rejected
         if share >= BORNE_OUT
         or not subjects[edge[1]]
         or not (edge[0] in placed or (back == 1 and edge[::-1] in likely))
@@ -81,6 +81,27 @@ def reconcile(
     # A class's first edge is its strongest, and the ontology's outranks one that only names back.
     kept = {edge: kept.get(edge, Basis.ONTOLOGY) for edge in (*firm, *joining, *kept)}
     return _tidied(induced, kept, cooccurrence, rules), reported or []
+
+
+def settle(
+    edited: Taxonomy, cooccurrence: Cooccurrence, rules: Constraints
+) -> tuple[Taxonomy, list[Conflict]]:
+    """For a taxonomy that decisions have edited. Any edge that conflicts with them gives way."""
+    basis = dict(zip(_pairs(edited.child, edited.parent), edited.basis.tolist(), strict=True))
+    accepted = dict.fromkeys(rules.accepted)
+    others = [edge for edge in basis if edge not in accepted]
+    admitted, conflicts = (
+        admit(others, list(accepted), cooccurrence, replace(rules, rejected=()))
+        if others
+        else (set(), [])
+    )
+    edges = [*accepted, *(edge for edge in others if edge in admitted)]
+    # A merge can close a cycle of induced edges alone.
+    rows = np.arange(len(edges))
+    rows = without_cycles(edited.size, *ends(edges), rows, -rows.astype(np.float64))
+    kept = {edges[row]: basis.get(edges[row], Basis.DECISION) for row in rows.tolist()}
+    conflicts += (Conflict(*edge, "cycle") for edge in edges if edge not in kept)
+    return _tidied(edited, kept, cooccurrence, rules), conflicts
 
 
 def confidences(cooccurrence: Cooccurrence, edges: Collection[Edge]) -> list[float]:

@@ -11,7 +11,7 @@ from kg2tax.model import Basis, Ints, Mask, Outcome, ScoredEdges
 from kg2tax.ontology.indexed import Edge, ends
 from kg2tax.pipeline.constraints import is_among
 from kg2tax.pipeline.reasons import objection, reason
-from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.scoring.score import PARTS
 
 # What is worth a reviewer's time: a class's best candidate from here, and any other from there.

@@ -10,21 +10,27 @@ from kg2tax.ontology.conflicts import find_conflicts
 from kg2tax.ontology.indexed import Edge, ends, nothing_asserted
 from kg2tax.ontology.reconcile import Constraints
 from kg2tax.pipeline.reasons import objection
+from kg2tax.rdf.terms import local_name
 from kg2tax.rdf.vocabulary import is_reserved
 
 
 def decided_terms(decisions: Decisions, *, accept: bool) -> dict[tuple[Term, Term], Place]:
     """The accepted or the rejected axioms, with the IRIs that the user gave to invented classes.
 
-    Those about a tag that is merged or dropped, or about a rejected class, have no effect.
+    What is accepted under a merged tag goes under the one that is kept. Other decisions about a
+    class that is merged, dropped or rejected have no effect.
     """
     own = {minted: made.iri for minted, made in decisions.classes.items() if made.iri}
-    gone = {*decisions.tags, *(term for term, made in decisions.classes.items() if not made.accept)}
-    return {
+    own |= {tag: into for tag, (into, _) in decisions.tags.items() if into and accept}
+    dropped = {tag for tag, (into, _) in decisions.tags.items() if not into}
+    dropped.update(term for term, made in decisions.classes.items() if not made.accept)
+    found = {
         (own.get(made.child, made.child), own.get(made.parent, made.parent)): made.place
         for made in decisions.axioms
-        if made.accept == accept and gone.isdisjoint((made.child, made.parent))
+        if made.accept == accept and made.child not in decisions.tags
+        if not accept or dropped.isdisjoint((made.child, made.parent))
     }
+    return {pair: place for pair, place in found.items() if pair[0] != pair[1]}
 
 
 def decided_edges(
@@ -57,7 +63,11 @@ def check_accepted(rules: Constraints, places: dict[Edge, Place]) -> None:
     for ontology in (among_themselves, rules.asserted):
         for conflict in find_conflicts(ontology, rules.instances, child, parent).values():
             place = places[conflict.child, conflict.parent]
-            raise place.error(f"this accepted axiom {objection(conflict, rules.asserted.terms)}.")
+            ends_named = (
+                local_name(rules.asserted.terms[at]) for at in (conflict.child, conflict.parent)
+            )
+            why = objection(conflict, rules.asserted.terms)
+            raise place.error(f"this accepted axiom, {' under '.join(ends_named)}, {why}.")
 
 
 def is_among(edges: Collection[Edge], child: Ints, parent: Ints) -> Mask:

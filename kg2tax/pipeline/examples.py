@@ -4,20 +4,20 @@ import polars as pl
 
 from kg2tax.model import Ints
 
-EXAMPLES = 3
 
-
-def examples(members: pl.DataFrame | None, found: tuple[Ints, Ints], count: int) -> list[list[str]]:
+def examples(
+    members: pl.DataFrame | None, found: tuple[Ints, Ints], count: int, most: int = 3
+) -> list[list[str]]:
     """Subjects for each of `count` questions. `found` pairs questions with sets that answer."""
     chosen: list[list[str]] = [[] for _ in range(count)]
     if members is None:
         return chosen
-    firsts = members.select("set").with_row_index("row").group_by("set").head(EXAMPLES)
+    firsts = members.select("set").with_row_index("row").group_by("set").head(most)
     rows = (
         pl.DataFrame({"question": found[0], "set": found[1]})
         .join(firsts, on="set")
         .group_by("question")
-        .agg(pl.col("row").bottom_k(EXAMPLES))
+        .agg(pl.col("row").bottom_k(most))
         .explode("row")
         .sort("row")
     )

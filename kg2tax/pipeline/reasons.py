@@ -13,6 +13,7 @@ _REASONS = {
     "known": "The ontology states it.",
     "entailed": "The ontology entails it.",
     "invented": "kg2tax invented the parent for classes with similar names or properties.",
+    "handed_on": "A decision about one of its parents has put it here.",
     "smict": "It has the highest score under smict.",
     "counts": "The subjects that the two share speak for it most.",
     "names": "The names of the two speak for it most.",
@@ -59,6 +60,7 @@ def reason(invented: pl.Series, unordered: pl.Series) -> pl.Expr:
         pl.when("accepted").then(pl.lit("accepted")),
         pl.when(status != "new").then(status),
         pl.when(invented).then(pl.lit("invented")),
+        pl.when(pl.col("probability").is_null(), basis="decision").then(pl.lit("handed_on")),
         pl.when(pl.col("probability").is_null()).then(pl.lit("smict")),
         "basis",
     )

@@ -9,8 +9,8 @@ from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.model import ScoredEdges, Taxonomy
 from kg2tax.ontology.indexed import ends
 from kg2tax.pipeline.constraints import decided_edges
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.links import domain_edges, mapped_edges, owners
-from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.terms import local_name
 from kg2tax.scoring.language.words import phrases_of

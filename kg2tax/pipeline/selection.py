@@ -10,8 +10,8 @@ from kg2tax.ontology.conflicts import Conflict
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.ontology.reconcile import Constraints, admit
 from kg2tax.pipeline.constraints import check_accepted, decided_edges, is_among
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.links import parts_of
-from kg2tax.pipeline.reading import Dataset
 from kg2tax.pipeline.settings import Settings
 from kg2tax.scoring.decode import select
 

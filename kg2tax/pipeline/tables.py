@@ -10,7 +10,7 @@ from kg2tax.export.hierarchy import Hierarchy
 from kg2tax.export.minting import cluster_for
 from kg2tax.model import TOP, Ints
 from kg2tax.pipeline.candidates import axiom_table, candidate_table
-from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.rdf.vocabulary import THING
 
 

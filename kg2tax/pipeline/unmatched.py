@@ -10,10 +10,9 @@ from kg2tax.model import Term
 from kg2tax.ontology.indexed import ends
 from kg2tax.pipeline.candidates import candidate_table
 from kg2tax.pipeline.constraints import decided_terms
-from kg2tax.pipeline.reading import Dataset
-from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.pipeline.dataset import Dataset
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.rdf.terms import text_of
-from kg2tax.scoring.regime import BORNE_OUT
 
 
 def decision_warnings(result: ReconciledTaxonomy) -> list[str]:
@@ -71,5 +70,3 @@ def _idle_rejections(result: ReconciledTaxonomy) -> Iterator[tuple[Place, str]]:
             yield place, f"{names[parent]} is under {names[child]}. Are the two swapped?"
         elif has_pairs(result.ancestors, np.array([child]), np.array([parent]))[0]:
             yield place, f"Other axioms still put {names[child]} under {names[parent]}."
-        elif not was_candidate and row["confidence"] < BORNE_OUT:
-            yield place, f"{names[parent]} is no candidate parent of {names[child]}."

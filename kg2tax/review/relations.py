@@ -19,6 +19,7 @@ def relations_page(
     data = {
         "relations": relations,
         "pairs": summary["pairs"],
+        "predicate": summary["predicate"],
         "isText": predicate == RELATED_IN_TEXT,
     }
     return review_page("relations", content, data, decisions, [f"{predicate}#"])

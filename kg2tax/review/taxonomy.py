@@ -6,19 +6,23 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from kg2tax.model import TOP
+from kg2tax.model import TOP, Term
+from kg2tax.ontology.indexed import ends
 from kg2tax.pipeline.candidates import among_the_best
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.naming import names_of, read_labels
+from kg2tax.pipeline.outline import Outline
 from kg2tax.pipeline.reading import Inputs
 from kg2tax.pipeline.tables import ResultTables
 from kg2tax.review.page import review_page
+from kg2tax.review.rules import rules_of
 from kg2tax.review.text import text_tree
 from kg2tax.scoring.score import PARTS
 from kg2tax.taxonomy.witnesses import sets_by_second_tag, sets_with
 
 # Each label may have to be fetched from an endpoint. The largest classes' examples come first.
 _MOST_LABELS = 30_000
+_LONGEST_DEFINITION = 400
 
 _WRITTEN = pl.col("outcome") == "written"
 # What the queue asks about: the axioms that this run adds, and those that it nearly did.
@@ -32,23 +36,48 @@ def taxonomy_page(
     candidates = tables.candidates.filter(
         among_the_best() | pl.col("outcome").is_in(["rejected", "withheld"]) | _WRITTEN | _ASKED
     )
-    # Decisions name an invented class by the IRI that kg2tax gave it, whatever it is written as.
-    iris = tables.classes.select(pl.coalesce("minted", "term").str.strip_chars("<>")).to_series()
+    result, outline = tables.result, tables.result.outline
+    classes = _classes(tables, outline)
+    iris = classes["term"].str.strip_chars("<>")
+    number = dict(zip(classes["term"], range(len(classes)), strict=True))
+    dataset = result.dataset
+    tags = classes["is_tag"].arg_true()
+    said = result.advice.in_words(dataset.naming.shown)
+    definitions = dataset.classes.definitions[: dataset.tag_count]
     clusters = hierarchy.clusters.filter(pl.col("tag") != TOP)
     members = np.zeros(len(hierarchy.classes), dtype=np.int64)
     members[clusters["tag"].to_numpy()] = clusters["members"].to_numpy()
     subjects, of_class, against = _examples(tables, candidates, inputs)
     data = {
         "classes": {
-            **tables.classes.select("name", "subjects").to_dict(as_series=False),
+            **classes.select("name", "subjects").to_dict(as_series=False),
             "iri": iris.to_list(),
             "members": members.tolist(),
             "examples": of_class,
+            "definitions": {
+                at: text[:_LONGEST_DEFINITION] for at, text in enumerate(definitions) if text
+            },
+            "answers": {at: text for at, text in said.items() if at < dataset.tag_count},
         },
-        "tagCount": tables.result.dataset.tag_count,
-        "inTree": len(hierarchy.classes),
-        "invented": tables.classes["invented"].arg_true().to_list(),
-        "tree": hierarchy.edges.select("child", "parent").to_dict(as_series=False),
+        "unreal": (~classes["is_real"]).arg_true().to_list(),
+        "tagCount": dataset.tag_count,
+        "otherTags": tags.filter(tags >= dataset.tag_count).to_list(),
+        "invented": [number[term] for term in outline.invented],
+        "outline": {
+            "classes": [number[term] for term in outline.classes],
+            "parents": _edges(outline.parents, number),
+            "fallbacks": _edges(outline.fallbacks, number),
+            "wantsInvented": outline.wants_invented,
+            "isStrict": outline.is_strict,
+        },
+        # Edges of the outline that a given decision has pushed out, which the page would refuse.
+        "overruled": [
+            [number[term] for term in edge]
+            for edge in result.overruled
+            if set(edge) <= number.keys()
+        ],
+        "rules": rules_of(dataset),
+        "synonyms": [list(each) for each in result.synonyms],
         "candidates": {**_columns(candidates), "against": against},
         "questions": candidates.select(_ASKED.arg_true()).to_series().to_list(),
         "unordered": hierarchy.unordered,
@@ -58,14 +87,54 @@ def taxonomy_page(
     content = {
         "sources": summary["sources"],
         "summary": summary,
-        "warnings": warnings,
+        # The queue has the synonyms.
+        "warnings": [each for each in warnings if each != summary["synonyms"]],
         "suggestions": candidates["suggested"].sum(),
-        "has_queue": bool(data["questions"] or data["invented"]),
+        "has_queue": bool(data["questions"] or data["invented"] or data["synonyms"]),
         "measure": "Probability" if summary["method"] == "auto" else "Confidence",
         "tree": text_tree(hierarchy, 300),
     }
-    tags = iris[: tables.result.dataset.tag_count]
-    return review_page("taxonomy", content, data, inputs.decisions, tags)
+    return review_page("taxonomy", content, data, inputs.decisions, iris.gather(tags))
+
+
+def _classes(tables: ResultTables, outline: Outline) -> pl.DataFrame:
+    """Those of the result, and then any that a decision has taken away, all as they were before.
+
+    Decisions name an invented class by the IRI that kg2tax gave it, whatever it is written as.
+    """
+    dataset = tables.result.dataset
+    plain = dataset.undecided or dataset
+    is_real = pl.col("term").is_in(dataset.real_classes)
+    table = tables.classes.select(
+        "name", "subjects", term=pl.coalesce(pl.when(~is_real).then("minted"), "term")
+    )
+    counts = np.pad(plain.tag_sets.counts, (0, len(plain.naming.terms) - plain.tag_count))
+    earlier = pl.DataFrame(
+        {"term": plain.naming.terms, "name": plain.naming.shown, "subjects": counts}
+    )
+    made = pl.DataFrame(
+        {"term": list(outline.invented), "name": list(outline.invented.values())},
+        {"term": pl.String, "name": pl.String},
+    )
+    others = pl.concat([earlier.head(len(plain.real_classes)), made], how="diagonal").join(
+        table, "term", "anti", maintain_order="left"
+    )
+    table = pl.concat([table, others], how="diagonal")
+    table = table.update(made, on="term").update(
+        earlier.head(plain.tag_count).drop("name"), on="term"
+    )
+    is_tag = pl.col("term").is_in(plain.naming.terms[: plain.tag_count])
+    return table.with_columns(
+        pl.col("subjects").fill_null(0),
+        is_tag=is_tag,
+        is_real=pl.col("term").is_in(plain.real_classes),
+    )
+
+
+def _edges(parents: Mapping[Term, Sequence[Term]], number: Mapping[Term, int]) -> list[list[int]]:
+    """A column of children, and one of their parents."""
+    edges = [(number[child], number[each]) for child, above in parents.items() for each in above]
+    return [column.tolist() for column in ends(edges)]
 
 
 def _columns(candidates: pl.DataFrame) -> dict[str, Any]:

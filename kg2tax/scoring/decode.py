@@ -33,7 +33,7 @@ def select(scored: ScoredEdges, min_probability: float, *, strict_tree: bool) ->
     else:
         abstained = np.zeros_like(likely)
         wanted, priority = _best_guess(scored.direct, ~barred), scored.direct
-    rows = _without_cycles(size, child, parent, np.flatnonzero(wanted), priority)
+    rows = without_cycles(size, child, parent, np.flatnonzero(wanted), priority)
     if min_probability == 0:
         rows = _without_detours(size, child, parent, rows)
     rows = rows[transitive_reduction(size, child[rows], parent[rows])]
@@ -74,7 +74,7 @@ def _without_detours(size: int, child: Ints, parent: Ints, rows: Ints) -> Ints:
     return np.delete(rows, later[is_detour])
 
 
-def _without_cycles(size: int, child: Ints, parent: Ints, rows: Ints, priority: Floats) -> Ints:
+def without_cycles(size: int, child: Ints, parent: Ints, rows: Ints, priority: Floats) -> Ints:
     """Those of the rows that close no cycle with rows of higher priority."""
     if (depths(size, child[rows], parent[rows]) >= 0).all():
         return rows

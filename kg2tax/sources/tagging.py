@@ -54,11 +54,42 @@ class Tagging:
             return source.property_use(self.selection, self.read_tags)
         used = np.flatnonzero(np.diff(self.tags_of_read_tag.indptr))
         use = source.property_use(self.selection, [self.read_tags[row] for row in used])
-        summed = csr_array(self.tags_of_read_tag[used].T @ use.subjects)
-        # A subject that has a tag in two spellings counts twice in the sum.
-        most = np.repeat(self.tag_sets.counts, np.diff(summed.indptr))
-        summed.data = np.minimum(summed.data, most)
-        return PropertyUse(use.links, summed)
+        return summed_use(use, self.tags_of_read_tag[used], self.tag_sets)
+
+    def changed(
+        self, changed: dict[int, list[Tag]], min_support: int = 1
+    ) -> tuple["Tagging", Counts]:
+        """With the tags of some columns replaced. Also gives ones from each old tag to the new."""
+        becomes = [changed.get(at, [tag]) for at, tag in enumerate(self.tag_sets.tags)]
+        tags, columns = numbered([tag for found in becomes for tag in found])
+        rows = np.repeat(np.arange(len(becomes)), np.array(list(map(len, becomes)), dtype=np.int64))
+        tags_of = incidence(rows, columns, (len(becomes), len(tags)))
+        tag_sets, set_of = retagged(
+            tags, self.tag_sets.sets @ tags_of, self.tag_sets.weights, min_support
+        )
+        tags_of = tags_of[:, numbered([*tags, *tag_sets.tags])[1][len(tags) :]]
+        members, sample, earlier = self.members, self.sample, self.tags_of_read_tag
+        if members is not None:
+            members = members.with_columns(set=set_of[members["set"].to_numpy()])
+        if sample:
+            drawn = np.bincount(set_of, sample.drawn, len(tag_sets.weights))
+            sample = replace(sample, drawn=drawn.astype(np.int64))
+        return replace(
+            self,
+            tag_sets=tag_sets,
+            members=members,
+            sample=sample,
+            tags_of_read_tag=tags_of if earlier is None else earlier @ tags_of,
+            set_of_read_set=set_of[self.set_of_read_set],
+        ), tags_of
+
+
+def summed_use(use: PropertyUse, tags_of: Counts, tag_sets: TagSets) -> PropertyUse:
+    summed = csr_array(tags_of.T @ use.subjects)
+    # A subject that has a tag in two spellings counts twice in the sum.
+    most = np.repeat(tag_sets.counts, np.diff(summed.indptr))
+    summed.data = np.minimum(summed.data, most)
+    return PropertyUse(use.links, summed)
 
 
 def read_tagging(
@@ -82,7 +113,7 @@ def read_tagging(
         raise UsageError("`split` needs a separator, such as a comma.")
     # A tag is rare only if all its spellings together are.
     reading = source.read_tags(replace(selection, min_support=1), subjects=subjects)
-    read, members, sample = reading.tag_sets, reading.members, reading.sample
+    read = reading.tag_sets
     by_value = options.get("tags", "values") == "values"
     values = pl.Series([value for _, value in read.tags], dtype=pl.String)
     keywords = clean_keywords(read, values, language=language, split=split, are_keywords=by_value)
@@ -99,16 +130,6 @@ def read_tagging(
             if not edits.keys().isdisjoint(becomes):
                 changed[at] = list(filter(None, (edits.get(each, each) for each in becomes)))
 
-    tag_sets, set_of, tags_of_read_tag = read, np.arange(len(read.weights)), None
-    if changed or selection.min_support > 1:
-        tag_sets, set_of, tags_of_read_tag = _merged(read, changed, selection.min_support)
-        if members is not None:
-            members = members.with_columns(set=set_of[members["set"].to_numpy()])
-        if sample:
-            drawn = np.bincount(set_of, sample.drawn, len(tag_sets.weights))
-            sample = replace(sample, drawn=drawn.astype(np.int64))
-    if not tag_sets.tags:
-        raise no_tags_error(source, selection, subjects=tag_sets.subject_count)
     warnings = list(keywords.warnings)
     if reading.same_subjects:
         warnings.append(
@@ -125,19 +146,24 @@ def read_tagging(
             f"Some tags are relative IRIs, which now start with {RELATIVE_BASE}. To give them "
             "their real namespace, state a base in the file, or in JSON-LD a @context with @vocab."
         )
-    return Tagging(
+    tagging = Tagging(
         selection,
-        tag_sets,
-        members,
-        sample,
+        read,
+        reading.members,
+        reading.sample,
         reading.inferred,
         keywords.language,
         keywords.separator,
         tuple(warnings),
         read.tags,
-        tags_of_read_tag,
-        set_of,
+        None,
+        np.arange(len(read.weights)),
     )
+    if changed or selection.min_support > 1:
+        tagging = tagging.changed(changed, selection.min_support)[0]
+    if not tagging.tag_sets.tags:
+        raise no_tags_error(source, selection, subjects=tagging.tag_sets.subject_count)
+    return tagging
 
 
 def no_tagging() -> Tagging:
@@ -178,15 +204,3 @@ def _respelt(
 def _commonest_scheme(uses: Counter[Term]) -> int:
     http, https = (sum(uses[t] for t in uses if t.startswith(start)) for start in _SCHEMA_ORG)
     return int(https >= http)
-
-
-def _merged(
-    read: TagSets, changed: dict[int, list[Tag]], min_support: int
-) -> tuple[TagSets, Ints, Counts]:
-    becomes = [changed.get(at, [tag]) for at, tag in enumerate(read.tags)]
-    tags, columns = numbered([tag for found in becomes for tag in found])
-    rows = np.repeat(np.arange(len(becomes)), np.array(list(map(len, becomes)), dtype=np.int64))
-    tags_of = incidence(rows, columns, (len(becomes), len(tags)))
-    tag_sets, set_of = retagged(tags, read.sets @ tags_of, read.weights, min_support)
-    kept = numbered([*tags, *tag_sets.tags])[1][len(tags) :]
-    return tag_sets, set_of, tags_of[:, kept]

@@ -58,7 +58,7 @@ def test_a_misplaced_class_is_an_error_with_a_fix(audit):
     apple = found(result, "unsupported")["Apple", "Tool"]
     assert kinds(result) == ["error unsupported", "warning missing"]
     assert (apple.child_subjects, apple.shared_subjects, apple.offenders) == (12, 0, 12)
-    assert apple.examples == tuple(f"{EX}Apple-Fruit-Food-{number}" for number in (0, 10, 11))
+    assert apple.examples[:3] == tuple(f"{EX}Apple-Fruit-Food-{number}" for number in (0, 10, 11))
     move = apple.fixes[0]
     assert (move.accept, move.reject) == (
         ((apple.child, f"{EX}Fruit"),),

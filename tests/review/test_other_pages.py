@@ -50,7 +50,7 @@ def test_an_audit_from_its_findings_to_a_patch(music, ontology, page, tmp_path):
     page.open(report)
     page.select("state", "waived")
     assert [row.split()[1] for row in page.rows] == ["FluteCase"]
-    page.click("Waive this finding")
+    page.press("c")
     assert not any(line.startswith("waive") for line in page.download(file))
 
 
@@ -77,7 +77,7 @@ def test_relations_from_the_page_to_the_next_run(page, tmp_path):
     result.report(report)
     page.open(report)
     page.select("state", "reject")
-    page.click("Reject the relation Person → Studio")
+    page.click("Take back the decision on the relation Person → Studio")
     assert not any("Person_to_Studio" in line for line in page.download(file))
 
 
@@ -89,7 +89,7 @@ def test_an_evaluation_names_its_gold_and_marks_the_best_alpha(music, ontology, 
     methods = page.texts("#scores tbody th")
     assert len(methods) == len(set(methods))
     assert any(method.startswith("auto") for method in methods)
-    assert page.texts("tr.best th") == [f"smict, α {result.best_alpha:.2f} best α"]
+    assert page.texts("tr.best th") == [f"smict, α {result.best_alpha:.2f} best α for smict"]
 
 
 @pytest.mark.parametrize("kind", ["taxonomy", "audit", "relations", "evaluation"])

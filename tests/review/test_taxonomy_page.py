@@ -1,4 +1,5 @@
 import pytest
+from selenium.webdriver.support.ui import Select
 
 import kg2tax
 from tests.support.graphs import EX, KITCHEN, edges, typed, written
@@ -38,12 +39,11 @@ def test_deciding_reloading_downloading_and_rerunning(show, page, tmp_path):
     page.press("p", "bowed", "ENTER")
 
     page.reload()
-    assert page.text("#unsaved") == "4 changes not downloaded"
+    assert page.text("#unsaved") == "3 changes not downloaded"
     assert page.download(file) == [
         "reject relation urn:r  # for another command",
         f"{line('accept', 'Gomringer', 'Poet')}  # Gomringer, Eugen → Poet",
         line("accept", "Oboe", "Bowed"),
-        line("reject", "Oboe", "Wind"),
         line("reject", "Viola", "Bowed"),
     ]
     assert (file.read_text("utf-8")[:7], page.text("#unsaved")) == ("# Ours.", "")
@@ -54,7 +54,7 @@ def test_deciding_reloading_downloading_and_rerunning(show, page, tmp_path):
     page.select("state", "reject")
     page.search("viola")
     assert "The decisions file rejects it." in page.text("#detail [aria-current]")
-    page.click("Reject Viola under Bowed")
+    page.click("Take back the decision on Viola under Bowed")
     page.download(file)
     assert ("Viola", "Bowed") in edges(show(decisions=file))
 
@@ -71,12 +71,14 @@ def test_the_queue_is_worked_by_keys_and_in_bulk(show, page, tmp_path):
     page.click("Redo")
     page.find("#list > div").click()
     page.click("Accept its 3 undecided axioms")
+    page.click("Go ahead")
     assert page.text("#progress-text").startswith("5 of ")
     page.click("Review this subtree")
     assert {row.split()[0] for row in page.rows} == {"Bowed", "Violin", "Viola", "Cello"}
     page.click("Only under Bowed")
     page.select("kind", "written")
     page.click(f"Reject all {axioms - 5}")
+    page.click("Go ahead")
     verbs = [each.split()[0] for each in page.download(tmp_path / "d.txt")]
     assert (verbs.count("accept"), verbs.count("reject")) == (4, axioms - 4)
 
@@ -87,7 +89,7 @@ def test_a_runner_up_is_one_key_and_a_cycle_is_refused(show, page, tmp_path):
     page.search("viola")
     (card,) = (text for text in page.texts("#detail .candidate") if text[2:].startswith("Instr"))
     page.press(card[0])
-    assert page.text("#said").startswith("Accepted Viola under Instrument, and rejected Bowed.")
+    assert page.text("#said").startswith("Moved Viola under Instrument.")
     page.select("kind", "")
     page.find("[value=tree]").click()
     page.search("instrument")
@@ -109,7 +111,7 @@ def test_projects_keep_apart_and_files_are_loaded(show, page, tmp_path):
     colleague = f"\ufeff{line('accept', 'Viola', 'Bowed')}\r\naccept {EX}Oboe foaf:Agent\r\n"
     page.load(written(tmp_path / "theirs.txt", colleague))
     page.search("oboe")
-    assert any(row.startswith("Oboe under Wind → Agent") for row in page.rows)
+    assert any(row.startswith("Oboe no longer under Wind → Agent") for row in page.rows)
     assert page.download(tmp_path / "d.txt") == [
         line("accept", "Viola", "Bowed"),
         f"accept {EX}Oboe foaf:Agent",
@@ -196,8 +198,12 @@ def test_a_long_list_builds_only_what_is_near(show, page, tmp_path):
     assert page.is_wholly_in_view("#list > [aria-selected=true]")
     assert len(page.rows) < 100
     page.click(f"Accept all {count:,}")
+    assert page.text("#plan") == f"This accepts {count:,} proposals."
+    page.click("Go ahead")
     page.reload()
     assert page.text("#progress-text") == f"{count:,} of {count:,} decided"
+    page.press("u")
+    assert page.text("#progress-text") == f"0 of {count:,} decided"
 
 
 def test_two_tabs_lose_none_of_each_others_decisions(show, page, tmp_path):
@@ -234,3 +240,65 @@ def test_the_queue_starts_with_doubt_and_skips_what_decisions_settle(music, page
     kg2tax.induce(music, method="smict").report(tmp_path / "smict.html")
     page.open(tmp_path / "smict.html")
     assert page.rows[0].startswith("Viola under Bowed")
+
+
+def paths(page):
+    """The rows of the tree that are open, each with its level."""
+    return page.run(
+        """return [...document.querySelectorAll("#list > div")].map(
+            (row) => row.ariaLevel + " " + row.querySelector(".grow").innerText)"""
+    )
+
+
+def test_the_tree_follows_marks_drags_merges_and_new_classes(show, page, tmp_path):
+    show()
+    page.find("[value=tree]").click()
+    page.drag("Oboe", "Bowed")
+    assert page.text("#said") == "Moved Oboe under Bowed."
+    page.drag("Instrument", "Violin")
+    assert "would close a cycle" in page.text("#said")
+    page.row("Poet").click()
+    page.press("x")
+    page.row("Painter").click()
+    page.press("x", "p", "Artist", "ENTER")
+    assert "1 Artist" in paths(page)
+    page.row("Gomringer").click()
+    page.press("t")
+    assert page.text("#unplaced") == "2"
+    page.press("d")
+    page.row("Viola").click()
+    page.press("m", "violin", "ENTER")
+    assert not any(row.endswith(("Viola", "Eugen")) for row in paths(page))
+    page.download(file := tmp_path / "d.txt")
+    rerun = show(decisions=file)
+    above = set(rerun.to_frame().select("child_label", "parent_label").rows())
+    assert above >= {("Oboe", "Bowed"), ("Poet", "Artist"), ("Painter", "Artist")}
+    assert len(above) == 8 and rerun.classes[EX + "Violin"].subjects == 100
+    assert rerun.warnings == ()
+
+
+def test_no_action_undoes_itself_or_hits_another_row(show, page, tmp_path):
+    show()
+    page.search("viola")
+    for _ in range(2):
+        page.click("Accept Viola under Bowed")
+    page.search("")
+    Select(page.find("#order")).select_by_value("large")
+    page.find("#order").send_keys("a")
+    assert page.find("#order").get_property("value") == "large"
+    wanted = [line("accept", "Bowed", "Instrument"), line("accept", "Viola", "Bowed")]
+    assert page.download(tmp_path / "d.txt") == wanted
+
+
+def test_the_page_shows_definitions_answers_and_synonyms(page, tmp_path):
+    text = typed({"Lute": 9, "Lutes": 3, "Harp": 5}) + ':Lutes skos:definition "Plucked things." .'
+    data = written(tmp_path / "a.ttl", text)
+    answers = written(tmp_path / "a.tsv", f"child\tparent\tsureness\n{EX}Lutes\t\tguess\n")
+    kg2tax.induce(data, answers=answers).report(tmp_path / "r.html")
+    page.open(tmp_path / "r.html")
+    assert page.chosen.startswith("Lutes perhaps the same as Lute")
+    assert all(
+        each in page.text("#detail") for each in ("Plucked things.", "none of the", "a plural")
+    )
+    page.press("a")
+    assert page.download(tmp_path / "d.txt") == [f"merge tag <{EX}Lutes> <{EX}Lute>"]

@@ -100,6 +100,16 @@ class Page:
             words,
         ).click()
 
+    def row(self, name):
+        return self.run(
+            """return [...document.querySelectorAll("#list .grow")].find(
+                (each) => each.innerText.startsWith(arguments[0]))""",
+            name,
+        )
+
+    def drag(self, name, onto):
+        ActionChains(self.driver, 0).drag_and_drop(self.row(name), self.row(onto)).perform()
+
     def download(self, path):
         """Gives the lines that hold a decision."""
         self.click("Download decisions")

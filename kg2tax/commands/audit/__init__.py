@@ -20,7 +20,8 @@ from kg2tax.ontology.axioms import BROADER, links_of, read_axioms
 from kg2tax.ontology.evidence import Evidence
 from kg2tax.ontology.indexed import index_axioms
 from kg2tax.pipeline.consulting import advised
-from kg2tax.pipeline.reading import Dataset, Inputs, Knowledge, open_inputs, read_dataset
+from kg2tax.pipeline.dataset import Dataset
+from kg2tax.pipeline.reading import Inputs, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.selection import select_admissible
 from kg2tax.pipeline.settings import Settings
 from kg2tax.rdf.terms import text_of
@@ -120,7 +121,7 @@ def audit(
             *advice.warnings,
             *decision_warnings(dataset, axioms, scored, idle),
         ),
-        dataset.decisions,
+        dataset,
         origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)).inputs,
         partial(offenders_table, replace(judgement, findings=findings), dataset),
         partial(patch_of, changes, dataset, inputs.source),

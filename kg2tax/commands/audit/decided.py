@@ -14,14 +14,15 @@ from kg2tax.ontology.axioms import Pair
 from kg2tax.ontology.indexed import IndexedAxioms, ends, index_axioms
 from kg2tax.ontology.reconcile import Constraints
 from kg2tax.pipeline.constraints import check_accepted, decided_edges, decided_terms
-from kg2tax.pipeline.reading import Dataset
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.unmatched import unknown_class_warnings
 
-_AGAINST_AN_AXIOM = (
+AGAINST_AN_AXIOM = (
     "unsupported",
     "inverted",
     "cycle",
     "doubted",
+    "redundant",
     "missing_type",
     "same_instances",
 )
@@ -65,7 +66,7 @@ def with_waivers(
         keys = [key for key in ((finding.kind, *order) for order in orders) if key in waivers]
         for key in keys:
             idle.pop(key, None)  # type: ignore[arg-type]
-        waived = keys or (finding.kind in _AGAINST_AN_AXIOM and pair in confirmed)
+        waived = keys or (finding.kind in AGAINST_AN_AXIOM and pair in confirmed)
         marked.append(replace(finding, waived=True) if waived else finding)
     why = "The audit has no {} finding about that."
     return marked, [(place, why.format(kind)) for (kind, _, _), place in idle.items()]
@@ -88,21 +89,20 @@ def _idle_rejections(
         if place not in known and not any(term.startswith(MINTED_CLASS) for term in pair):
             yield place, "One of its classes is in neither data nor ontology."
     child, parent = ends(numbered)
-    candidate = np.isin(child * asserted.size + parent, _keys(scored, asserted.size))
     suggested = _keys(scored, asserted.size)[scored.outcome == Outcome.WRITTEN]
     swapped = asserted.entails(parent, child) | np.isin(parent * asserted.size + child, suggested)
-    facts = asserted.states(child, parent), asserted.entails(child, parent), swapped, candidate
+    facts = asserted.states(child, parent), asserted.entails(child, parent), swapped
     accepted = decided_edges(decisions, terms, accept=True)
+    # A class that has been moved to a narrower parent is still under its old one.
+    moved = {low for low, _ in accepted}
     for ((low, high), place), *found in zip(numbered.items(), *facts, strict=True):
-        is_stated, is_entailed, is_swapped, is_candidate = found
+        is_stated, is_entailed, is_swapped = found
         if is_stated or (high, low) in accepted:
             continue
-        if is_entailed:
+        if is_entailed and low not in moved:
             yield place, f"No triple puts {names[low]} under {names[high]}. Other axioms do."
-        elif is_swapped:
+        elif is_swapped and not is_entailed:
             yield place, f"{names[high]} is under {names[low]}. Are the two swapped?"
-        elif not is_candidate:
-            yield place, f"{names[low]} is neither asserted nor suggested under {names[high]}."
 
 
 def _keys(scored: ScoredEdges, size: int) -> Ints:

@@ -11,20 +11,22 @@ from kg2tax.commands.audit.findings import KINDS, Finding
 from kg2tax.commands.audit.subjects import SUPPORTED, clash_causes, sets_behind
 from kg2tax.commands.audit.wording import Reporter, Shown
 from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.model import Ints, ScoredEdges, Term
+from kg2tax.model import TOP, Ints, ScoredEdges, Term
 from kg2tax.ontology.audit import Flag, Kind, Severity, audit_ontology
 from kg2tax.ontology.evidence import Evidence
+from kg2tax.ontology.indexed import ends
 from kg2tax.ontology.mending import SCHEME_PREDICATES
 from kg2tax.ontology.structure import audit_structure
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.naming import names_of, read_labels
-from kg2tax.pipeline.reading import Dataset, Inputs
+from kg2tax.pipeline.reading import Inputs
 from kg2tax.rdf.terms import local_name, text_of
 from kg2tax.rdf.vocabulary import SKOS, TYPE
 from kg2tax.sources.protocol import statements_of
 
 # Examples are given labels in the most severe findings only, since each look-up costs a store time.
-_LABELLED = 1000
+_LABELLED, _MOST_EXAMPLES = 300, 20
 _COLUMNS = ("kind", "severity", "child", "parent", "child_label", "parent_label")
 
 
@@ -54,6 +56,11 @@ def judge(
         # A class with subjects has a finding about those.
         used = set(asserted.lineages[: dataset.tag_count].indices.tolist())
         flags = [f for f in flags if f.kind != "unsatisfiable" or f.child not in used]
+        both = dataset.cooccurrence.supports(*ends([(f.child, max(f.parent, 0)) for f in flags]))
+        flags = [
+            f if f.parent == TOP else replace(f, shared=int(n))
+            for f, n in zip(flags, both, strict=True)
+        ]
         flags += [*audit_ontology(evidence, scored, instances), *_undeclared(inputs, dataset)]
     else:
         flags = [replace(f, severity="error") if f.kind == "unsatisfiable" else f for f in flags]
@@ -69,7 +76,7 @@ def judge(
     behind = sets_behind(flags, tag_sets.sets, instances, asserted)
     offenders = np.bincount(behind[0], tag_sets.weights[behind[1]], len(flags)).astype(int).tolist()
     causes = clash_causes(flags, behind, instances, asserted)
-    chosen = examples(dataset.members, behind, len(flags))
+    chosen = examples(dataset.members, behind, len(flags), _MOST_EXAMPLES)
     terms = sorted({f"<{iri}>" for iris in chosen[:_LABELLED] for iri in iris})
     labels = read_labels([inputs.source], terms, dataset.naming.language)
     label_of = dict(zip(terms, names_of(terms, labels), strict=True))

@@ -9,8 +9,8 @@ from kg2tax.errors import OutputError
 from kg2tax.ontology.axioms import links_of
 from kg2tax.ontology.mending import SCHEME_PREDICATES, mend
 from kg2tax.ontology.patch import Statement, sparql_update
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.ontology import respelt
-from kg2tax.pipeline.reading import Dataset
 from kg2tax.sources.protocol import (
     TRIPLE_COLUMNS,
     HasGraphs,

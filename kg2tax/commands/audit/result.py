@@ -9,10 +9,11 @@ from typing import Any, get_args
 import polars as pl
 
 from kg2tax.chat.consultant import ModelReport
+from kg2tax.commands.audit.decided import AGAINST_AN_AXIOM
 from kg2tax.commands.audit.findings import KINDS, Finding
-from kg2tax.decisions import Decisions
 from kg2tax.export.files import write_page, write_patch, write_table
 from kg2tax.ontology.audit import Severity
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.sources.options import PathName
 
 
@@ -43,7 +44,7 @@ class Audit:
     axioms: int
     model: ModelReport | None
     warnings: tuple[str, ...]
-    _decisions: Decisions = field(repr=False)
+    _dataset: Dataset = field(repr=False)
     _inputs: frozenset[Path] = field(repr=False)
     _offenders: Callable[[], pl.DataFrame] = field(repr=False, compare=False)
     _patch: Callable[[], str] = field(repr=False, compare=False)
@@ -100,7 +101,7 @@ class Audit:
         """
         from kg2tax.review.audit import audit_page
 
-        page = audit_page(self.to_dict(), self._decisions)
+        page = audit_page(self.to_dict(), self._dataset, AGAINST_AN_AXIOM)
         write_page(path, page, inputs=self._inputs, force=force)
 
     def save_table(self, path: PathName, *, force: bool = False) -> None:

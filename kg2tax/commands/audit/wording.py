@@ -12,6 +12,7 @@ from kg2tax.model import TOP, ScoredEdges, Term
 from kg2tax.ontology.audit import Flag, proposed_parents
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.terms import text_of
+from kg2tax.scoring.language.words import extends, phrase_of
 from kg2tax.scoring.regime import BORNE_OUT
 
 
@@ -59,6 +60,11 @@ class Reporter:
             sentences += self._blame((child, parent), shown.causes)
         if flag.kind == "deprecated" and (new := self.replacements[self.asserted.terms[child]]):
             sentences.append(f"It is replaced by {text_of(new)}.")
+        fixes = tuple(self._fixes(flag, proposed))
+        if flag.kind in ("unsupported", "inverted") and not fixes:
+            sentences.append(
+                "That follows from a class definition, which only an editor can change."
+            )
         causes = list(dict.fromkeys([*shown.causes[0], *shown.causes[1]]))
         suggested = parent if flag.kind == "missing" else proposed if misplaced else TOP
         return Finding(
@@ -75,7 +81,7 @@ class Reporter:
             flag.shared,
             None if proposed == TOP else self._iri(proposed),
             None if suggested == TOP else self._probability(child, suggested),
-            tuple(self._fixes(flag, proposed)),
+            fixes,
             tuple(map(self._iri, causes)),
             tuple(self.names[cause] for cause in causes),
             shown.offenders,
@@ -96,6 +102,9 @@ class Reporter:
         if flag.kind in ("missing", "undeclared"):
             return self._placing("Put", child, proposed if parent == TOP else parent, ())
         if flag.kind == "same_instances" and not self._is_under(child, parent):
+            # The name that extends the other is the narrower.
+            if extends(*(phrase_of(self.names[at]).words for at in (parent, child))):
+                child, parent = parent, child
             return self._placing("Put", child, parent, ()) + self._placing("Put", parent, child, ())
         if flag.kind in ("redundant", "top_concept"):
             return [Fix("Remove the axiom", (), ((self._iri(child), self._iri(parent)),))]
@@ -106,6 +115,8 @@ class Reporter:
         reject = tuple((self._iri(child), self._iri(at)) for at in wrong)
         if flag.kind == "cycle":
             reject = ((self._iri(child), self._iri(parent)),)
+            if child in self._stated_parents[parent]:
+                return [Fix("Keep only the reverse", (reject[0][::-1],), reject)]
         if not reject:
             return []
         reverse = Fix("Reverse the axiom", ((self._iri(parent), self._iri(child)),), reject)

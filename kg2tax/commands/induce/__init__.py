@@ -18,7 +18,8 @@ from kg2tax.export.taxonomy import Style
 from kg2tax.model import Progress
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.pipeline.consulting import advised
-from kg2tax.pipeline.reading import Dataset, Inputs, Knowledge, open_inputs, read_dataset
+from kg2tax.pipeline.dataset import Dataset
+from kg2tax.pipeline.reading import Inputs, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
 from kg2tax.pipeline.stages import induce_taxonomy
 from kg2tax.pipeline.thesaurus import kept_statements

@@ -7,7 +7,7 @@ import numpy as np
 
 from kg2tax.model import Mask
 from kg2tax.pipeline.links import owners
-from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.scoring.language.words import phrases_of
 
 # With this share of the classes placed, most of the others belong at the top.

@@ -32,7 +32,7 @@ from kg2tax.pipeline.candidates import among_the_best, suggestion_table
 from kg2tax.pipeline.constraints import decided_terms
 from kg2tax.pipeline.reading import Inputs
 from kg2tax.pipeline.reasons import objection
-from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.pipeline.tables import ResultTables
 from kg2tax.pipeline.unmatched import decision_warnings
 from kg2tax.rdf.document import Document

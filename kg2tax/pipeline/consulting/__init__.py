@@ -5,8 +5,8 @@ Answers that conflict get a second look. All else follows from the rows of the a
 run with the file alone gives the same result.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,8 @@ from kg2tax.model import TOP, Ints, Mask, ScoredEdges
 from kg2tax.pipeline.consulting import second_look
 from kg2tax.pipeline.consulting.catalogue import Catalogue
 from kg2tax.pipeline.consulting.questions import BETWEEN_WORDS, NewParentQuestions, ParentQuestions
-from kg2tax.pipeline.reading import Dataset, Inputs
+from kg2tax.pipeline.dataset import Dataset
+from kg2tax.pipeline.reading import Inputs
 from kg2tax.pipeline.scoring import observations_of, score_dataset
 from kg2tax.pipeline.selection import select_admissible
 from kg2tax.pipeline.settings import Settings
@@ -53,6 +54,8 @@ class Advice:
     new_parents: dict[int, list[str]] | None = None
     # Asserted axioms that the model does not confirm, each with the parent that it names.
     doubted: tuple[tuple[int, int, int], ...] = ()
+    # Gives the same for the dataset without decisions, if there are answers to weigh.
+    undecided: Callable[[], "Advice"] | None = None
 
     def in_words(self, names: Sequence[str]) -> dict[int, str]:
         """The answer about each class."""
@@ -83,7 +86,21 @@ def advised(
         raise UsageError("`model` and `answers` belong to the auto method.")
     catalogue = Catalogue(dataset, Certainties(observations_of(dataset), scored))
     is_audited = np.isin(np.arange(scored.size), [] if audited is None else audited)
-    return _Session(inputs.consultant, catalogue, concepts, is_audited).advice(settings)
+    consultant = inputs.consultant
+    advice = _Session(consultant, catalogue, concepts, is_audited, bool(consultant.model)).advice(
+        settings
+    )
+    if not (dataset.undecided and advice.report and (advice.report.trust or advice.new_parents)):
+        return advice
+
+    def undecided(plain: Dataset = dataset.undecided) -> Advice:
+        sure = Certainties(observations_of(plain), score_dataset(plain, settings))
+        nothing = np.zeros(sure.scored.size, dtype=np.bool_)
+        return _Session(consultant, Catalogue(plain, sure), concepts, nothing, False).advice(
+            settings
+        )
+
+    return replace(advice, undecided=undecided)
 
 
 @dataclass(frozen=True)
@@ -92,10 +109,11 @@ class _Session:
     catalogue: Catalogue
     concepts: bool
     audited: Mask
+    may_ask: bool
 
     def advice(self, settings: Settings) -> Advice:
         consultant, catalogue, sure = self.consultant, self.catalogue, self.catalogue.sure
-        if consultant.model:
+        if self.may_ask:
             consultant.ask(ParentQuestions(catalogue, self.concepts), self._unanswered())
         looked: set[int] = set()
         while True:
@@ -103,7 +121,7 @@ class _Session:
             answers = _answers_in(rows, self.concepts)
             trial = trial_of(answers, sure)
             scored = with_answers(answers, trial.trust, sure)
-            notes = self._notes(rows, answers, scored) if trial.trust and consultant.model else {}
+            notes = self._notes(rows, answers, scored) if trial.trust and self.may_ask else {}
             if not notes.keys() - looked:
                 break
             consultant.ask(
@@ -201,7 +219,7 @@ class _Session:
         placed = taxonomy.child[~np.isin(taxonomy.parent, roots) & ~is_crowded]
         is_open = ~self.catalogue.sure.settled[: len(counts)]
         top = np.setdiff1d(np.flatnonzero(is_open), np.append(placed, roots)).tolist()
-        if asks and self.consultant.model:
+        if asks and self.may_ask:
             edges = zip(taxonomy.child.tolist(), taxonomy.parent.tolist(), strict=True)
             notes = {low: f"It stands under {self.catalogue.names[high]}." for low, high in edges}
             questions = NewParentQuestions(self.catalogue, self.concepts, notes)

@@ -12,7 +12,7 @@ from kg2tax.chat.requests import one_line, tokens_of
 from kg2tax.export.assembly import digest
 from kg2tax.model import Ints, Term
 from kg2tax.pipeline.consulting.matching import NameIndex
-from kg2tax.pipeline.reading import Dataset
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.rdf.terms import text_of
 from kg2tax.scoring.answers import Certainties
 from kg2tax.scoring.pairs import Sparse, strongest, weighted

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from kg2tax.model import Counts, Floats, Ints, Mask
 from kg2tax.pipeline.candidates import axiom_table
-from kg2tax.pipeline.stages import ReconciledTaxonomy
+from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.pipeline.types.features import Features, features_of, link_use
 from kg2tax.pipeline.types.reading import Subjects
 from kg2tax.rdf.vocabulary import TYPE

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from kg2tax.model import Counts, Link
-from kg2tax.pipeline.reading import Dataset
+from kg2tax.pipeline.dataset import Dataset
 from kg2tax.rdf.terms import local_names
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RESERVED_STARTS, TYPE
 from kg2tax.sources.files.table import numbered

@@ -1,6 +1,6 @@
 // The review of an audit's findings.
 import { data } from "./shared/data.js";
-import { decided } from "./shared/decisions.js";
+import { decided, decisionsOn, refuseWhen, supposing } from "./shared/decisions.js";
 import {
   badge,
   button,
@@ -13,9 +13,10 @@ import {
   span,
   subjectList,
 } from "./shared/dom.js";
-import { NO_MATCH, matcher, spaced } from "./shared/search.js";
-import { record, say } from "./shared/toolbar.js";
-import { remarkOn } from "./shared/verdicts.js";
+import { conflictAmong, isAsserted } from "./shared/rules.js";
+import { NO_MATCH, localName, matcher, spaced } from "./shared/search.js";
+import { propose, record, refuse } from "./shared/toolbar.js";
+import { PAST, capitalised, remarkOn, takeBackButton } from "./shared/verdicts.js";
 import { startReview } from "./shared/workbench.js";
 
 const { findings } = data;
@@ -45,58 +46,122 @@ const waiverLine = (finding) =>
 const eitherWay = ({ kind, child, parent }) =>
   data.symmetric.includes(kind) && decided("finding", kind, parent, child);
 
-// A verdict on the axiom itself, made on any page, settles a finding too.
+// Accepting an axiom of the ontology confirms it, and rejecting a missing one ends its finding.
 function waiverOf(finding) {
-  const onAxiom = decided("axiom", finding.child, finding.parent);
-  const settles = onAxiom?.verb === "accept" ? finding.waived : finding.kind === "missing";
-  return (
-    decided("finding", finding.kind, ...endsOf(finding)) ||
-    eitherWay(finding) ||
-    (settles && onAxiom)
-  );
+  const { kind, child, parent } = finding;
+  const onAxiom = decided("axiom", child, parent);
+  const settles =
+    onAxiom?.verb === "accept"
+      ? data.confirmable.includes(kind) && isAsserted(child, parent)
+      : kind === "missing";
+  return decided("finding", kind, ...endsOf(finding)) || eitherWay(finding) || (settles && onAxiom);
 }
 
 const stateOf = (finding) => (chosenFix(finding) ? "fixed" : waiverOf(finding) ? "waived" : "open");
-const madeOn = (finding) => [...madeFor(chosenFix(finding)), waiverOf(finding)];
+const madeOn = (finding) => [
+  ...madeFor(chosenFix(finding)),
+  waiverOf(finding),
+  decided("axiom", finding.child, finding.parent),
+];
+const titleOf = (finding) => namesOf(finding).join(" and ");
 const takeBack = (finding) =>
-  record(`Took back the decision on ${namesOf(finding).join(" and ")}`, [], madeOn(finding));
-const waive = (finding) =>
-  record(
-    `Waived the finding on ${namesOf(finding).join(" and ")}`,
-    [waiverLine(finding)],
-    madeOn(finding),
+  record(`Took back the decision on ${titleOf(finding)}`, [], madeOn(finding));
+
+const acceptedEdges = () =>
+  decisionsOn("axiom")
+    .filter(({ verb }) => verb === "accept")
+    .map(({ values }) => [values.CHILD, values.PARENT]);
+const objection = () =>
+  conflictAmong(
+    acceptedEdges().filter((edge) => !isAsserted(...edge)),
+    (iri) => labels.get(iri) ?? localName(iri),
   );
+refuseWhen(objection);
+
+function waive(finding) {
+  if (chosenFix(finding))
+    return refuse("a decision already mends this finding. Take that back first");
+  return record(`Waived the finding on ${titleOf(finding)}`, [waiverLine(finding)]);
+}
+
+// One fix may mend several findings, and none of them stays waived.
+function needlessWaivers(lines) {
+  const waived = findings.filter((finding) => waiverOf(finding)?.verb === "waive");
+  return supposing(lines, [], () => waived.filter(chosenFix)).map(waiverOf);
+}
+
+const change = (title, lines, finding) =>
+  record(title, lines, [...madeOn(finding), ...needlessWaivers(lines)]);
 
 function applyFix(finding, at) {
   const fix = finding.fixes[at];
-  if (fix) record(fix.title, linesOf(fix), madeOn(finding));
-  else
-    say(at ? "There is no such fix." : "No change of a subclass axiom mends this finding.", {
-      isProblem: true,
-    });
-  return Boolean(fix);
+  if (fix) return change(fix.title, linesOf(fix), finding);
+  return refuse(at ? "there is no such fix" : "no change of a subclass axiom mends this finding");
 }
 
-const fixAll = (some) =>
-  record(
-    `Fixed ${counted(some.length, "finding")}`,
-    some.flatMap(({ fixes }) => linesOf(fixes[0])),
+const hasAxiom = ({ kind, parent }) =>
+  parent && !data.symmetric.includes(kind) && kind !== "related";
+
+function judgeAxiom(verb, finding) {
+  if (!hasAxiom(finding)) return refuse("this finding is about no single axiom");
+  const title = `${capitalised(PAST[verb])} ${namesOf(finding).join(" under ")}`;
+  return change(title, [`${verb} <${finding.child}> <${finding.parent}>`], finding);
+}
+
+// Counts cannot tell which of two classes with the same subjects is the broader.
+const hasPlainFix = ({ kind, fixes }) => fixes.length > 0 && kind !== "same_instances";
+
+function fixAll(some) {
+  const [lines, spoken] = [[], new Set()];
+  for (const { kind, child, parent, fixes } of some) {
+    const steps = stepsOf(fixes[0]);
+    const axioms = steps.map((step) => step.slice(1).join(" "));
+    const isNeedless = () => kind === "cycle" && !isAsserted(parent, child);
+    if (
+      steps.some(
+        (step, at) =>
+          (spoken.has(axioms[at]) || decided("axiom", ...step.slice(1))) && !isMade(step),
+      )
+    )
+      continue;
+    if (supposing(lines, [], isNeedless) || supposing([...lines, ...linesOf(fixes[0])], []))
+      continue;
+    lines.push(...linesOf(fixes[0]));
+    axioms.forEach((axiom) => spoken.add(axiom));
+  }
+  const fixed = supposing(lines, [], () => some.filter(chosenFix).length);
+  const added = lines.filter((line) => line.startsWith("accept")).length;
+  const rest =
+    fixed < some.length ? " The others would conflict, or need no fix of their own." : "";
+  propose(
+    `Fixed ${counted(fixed, "finding")}`,
+    `This fixes ${counted(fixed, "finding")}. It accepts ${counted(added, "axiom")} and rejects ${lines.length - added}.${rest}`,
+    lines,
+    needlessWaivers(lines),
   );
+}
 
 function choices(finding) {
   const [state, chosen] = [stateOf(finding), chosenFix(finding)];
+  const verdict = decided("axiom", finding.child, finding.parent)?.verb;
   const choice = (title, key, kind, pressed, give) =>
-    button([title, keyHint(key)], () => (pressed ? takeBack(finding) : give()), {
-      class: kind,
-      "aria-pressed": pressed,
-    });
+    button([title, keyHint(key)], give, { class: kind, "aria-pressed": pressed });
+  const onAxiom = (verb) =>
+    choice(`${capitalised(verb)} the axiom`, verb[0].toUpperCase(), verb, verdict === verb, () =>
+      judgeAxiom(verb, finding),
+    );
   return element(
     "div",
     { class: "verdict choices" },
     finding.fixes.map((fix, at) =>
       choice(fix.title, `${at + 1}`, "accept", fix === chosen, () => applyFix(finding, at)),
     ),
-    choice("Waive this finding", "W", "waive", state === "waived", () => waive(finding)),
+    hasAxiom(finding) && ["accept", "reject"].map(onAxiom),
+    choice("Waive this finding", "W", "waive", waiverOf(finding)?.verb === "waive", () =>
+      waive(finding),
+    ),
+    (state !== "open" || verdict) &&
+      takeBackButton(titleOf(finding), () => takeBack(finding), true),
   );
 }
 
@@ -158,7 +223,10 @@ function listFindings({ q, severity, kind, state }) {
   // Only the best matches are listed: "Sport" is about that class, and not about every sports team.
   const match = matcher(q);
   const ranks = some.map((finding) =>
-    match((finding.words ??= namesOf(finding).map(spaced)), endsOf(finding)),
+    match((finding.words ??= [...namesOf(finding), ...finding.cause_labels].map(spaced)), [
+      ...endsOf(finding),
+      ...finding.causes,
+    ]),
   );
   const best = ranks.reduce((a, b) => Math.min(a, b), NO_MATCH - 1);
   return some.filter((_, at) => ranks[at] === best);
@@ -172,15 +240,22 @@ startReview({
   isOpen: (finding) => stateOf(finding) === "open",
   questions: findings,
   verdicts: {
-    a: (finding) => applyFix(finding, 0),
+    a: (finding) => judgeAxiom("accept", finding),
+    r: (finding) => judgeAxiom("reject", finding),
     w: waive,
     ...Object.fromEntries([0, 1, 2, 3].map((at) => [at + 1, (finding) => applyFix(finding, at)])),
   },
+  takeBack,
   bulk: () => [
-    ["Fix all", fixAll, ({ fixes }) => fixes.length > 0],
+    ["Fix all", fixAll, hasPlainFix],
     [
       "Waive all",
-      (some) => record(`Waived ${counted(some.length, "finding")}`, some.map(waiverLine)),
+      (some) =>
+        propose(
+          `Waived ${counted(some.length, "finding")}`,
+          `This waives the ${counted(some.length, "finding")} that are listed and undecided.`,
+          some.map(waiverLine),
+        ),
     ],
   ],
   remark: ({ values }) => remarkOn([values.CHILD, values.PARENT], (iri) => labels.get(iri)),

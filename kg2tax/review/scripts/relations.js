@@ -1,6 +1,6 @@
 // The review of discovered relations.
 import { data } from "./shared/data.js";
-import { decided } from "./shared/decisions.js";
+import { decided, refuseWhen } from "./shared/decisions.js";
 import {
   button,
   byId,
@@ -14,9 +14,11 @@ import {
   section,
   span,
 } from "./shared/dom.js";
+import { reached } from "./shared/graphs.js";
+import { pickAmong } from "./shared/picker.js";
 import { matcher, ranked, spaced } from "./shared/search.js";
-import { record, say } from "./shared/toolbar.js";
-import { PAST, capitalised, invention, verdictBadge } from "./shared/verdicts.js";
+import { propose, record } from "./shared/toolbar.js";
+import { PAST, capitalised, invention, misidentified, verdictBadge } from "./shared/verdicts.js";
 import { goWithin, startReview } from "./shared/workbench.js";
 
 const MOST_ALIKE = 3;
@@ -30,19 +32,42 @@ const mergedInto = (relation) =>
 const linkTo = (relation) =>
   button(relation.name(), () => goWithin({ relation: relation.iri }), { class: "link" });
 
-function merge(relation, target) {
-  const passed = new Set([relation]);
-  for (let step = target; step; step = mergedInto(step)) {
-    if (passed.has(step))
-      return say(`${target.name()} is already merged into ${relation.name()}.`, {
-        isProblem: true,
-      });
-    passed.add(step);
+// The relation that gets its pairs in the end. Undefined if its merges run in a circle.
+const finalOf = (relation) =>
+  [...reached(relation, (each) => [mergedInto(each)].filter(Boolean))].find(
+    (each) => !mergedInto(each),
+  );
+const pairsOf = (relation) =>
+  relations.reduce((sum, each) => sum + (finalOf(each) === relation) * each.pairs, 0) ||
+  relation.pairs;
+
+refuseWhen(() => {
+  for (const relation of relations.filter(mergedInto)) {
+    const target = finalOf(relation);
+    if (!target) return `${relation.name()} would be merged into itself`;
+    if (target.verdict() === "reject")
+      return `${relation.name()} would be merged into ${target.name()}, which is rejected`;
   }
+  const isTaken = (own) => own === data.predicate || relations.some(({ iri }) => iri === own);
+  return misidentified("relation", isTaken);
+});
+
+const merge = (relation, target) =>
   record(`Merged ${relation.name()} into ${target.name()}`, [
     ...relation.lines("merge", `<${target.iri}>`),
     target.recognise,
   ]);
+
+function pickTarget(relation) {
+  const offer = ([other, likeness]) => ({
+    content: () => [span("grow", other.name()), span("figure", `${percent(likeness)} alike`)],
+    choose: () => merge(relation, other),
+  });
+  pickAmong(`Merge ${relation.name()} into`, (typed) => {
+    const [others, match] = [othersByLikeness(relation), matcher(typed)];
+    const rank = ([other]) => match([spaced(other.name())], [other.iri]);
+    return (typed ? ranked(others, rank) : others).map(offer);
+  });
 }
 
 const othersByLikeness = (relation) =>
@@ -60,35 +85,18 @@ function merging(relation) {
       { class: "line" },
       span("grow", linkTo(other)),
       span("quiet", `${percent(likeness)} alike`),
-      button(
-        ["Merge into it", keyHint(`${at + 1}`)],
-        () => (other === target ? relation.takeBack() : merge(relation, other)),
-        {
-          "aria-pressed": other === target,
-          "aria-label": `Merge into it: ${other.name()}`,
-        },
-      ),
+      button(["Merge into it", keyHint(`${at + 1}`)], () => merge(relation, other), {
+        "aria-pressed": other === target,
+        "aria-label": `Merge into it: ${other.name()}`,
+      }),
     );
-  const choice = element(
-    "select",
-    {
-      id: "merge",
-      onchange: ({ target: { value } }) =>
-        value ? merge(relation, others[value][0]) : relation.takeBack(),
-    },
-    element("option", { value: "" }, "Not merged"),
-    others.map(([other], at) =>
-      element("option", { value: `${at}`, selected: other === target ? "" : null }, other.name()),
-    ),
-  );
   return section(
     "Resembles",
     element("ul", { class: "plain" }, others.slice(0, MOST_ALIKE).map(alike)),
     element(
-      "label",
-      { class: "field" },
-      element("span", {}, "Merge into any relation ", keyHint("M")),
-      choice,
+      "p",
+      {},
+      button(["Merge into any relation…", keyHint("M")], () => pickTarget(relation)),
     ),
   );
 }
@@ -116,7 +124,7 @@ const marked = (example) =>
     : example;
 
 function relationDetail(relation) {
-  const { pairs, examples, tightness } = relation;
+  const [{ examples, tightness }, pairs] = [relation, pairsOf(relation)];
   const absorbed = relations.filter((other) => mergedInto(other) === relation);
   const bound = (name) =>
     relation[name] && quiet(`${capitalised(name)} `, element("code", {}, relation[name]));
@@ -165,8 +173,8 @@ const relationRow = (relation) => ({
       mergedInto(relation) && span("quiet", ` into ${mergedInto(relation).name()}`),
     ),
     verdictBadge(relation.verdict()),
-    span("figure", number(relation.pairs)),
-    span("figure", meter(relation.pairs / data.pairs), percent(relation.pairs / data.pairs)),
+    span("figure", number(pairsOf(relation))),
+    span("figure", meter(pairsOf(relation) / data.pairs), percent(pairsOf(relation) / data.pairs)),
   ],
 });
 
@@ -180,14 +188,14 @@ function listRelations({ q, state }) {
 }
 
 const giveAll = (verb) => (some) =>
-  record(
+  propose(
     `${capitalised(PAST[verb])} ${counted(some.length, "relation")}`,
+    `This ${verb}s the ${counted(some.length, "relation")} that are listed and undecided.`,
     some.flatMap((relation) => relation.lines(verb)),
   );
 const mergeWithAlike = (at) => (relation) => {
   const [other] = othersByLikeness(relation)[at] ?? [];
-  if (other) merge(relation, other);
-  return Boolean(other) && mergedInto(relation) === other;
+  return Boolean(other) && merge(relation, other);
 };
 
 startReview({
@@ -204,7 +212,8 @@ startReview({
       Array.from({ length: MOST_ALIKE }, (_, at) => [at + 1, mergeWithAlike(at)]),
     ),
   },
-  keys: { e: () => byId("name").select(), m: () => byId("merge")?.focus() },
+  keys: { e: () => byId("name").select(), m: pickTarget },
+  takeBack: (relation) => relation.takeBack(),
   bulk: () => [
     ["Accept all", giveAll("accept")],
     ["Reject all", giveAll("reject")],

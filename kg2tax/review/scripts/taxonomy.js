@@ -1,15 +1,50 @@
 // The review of a taxonomy: a queue of what to decide, or the tree, beside the evidence.
-import { data } from "./shared/data.js";
-import { badge, byId, meter, number, percent, span } from "./shared/dom.js";
+import { whenDecided } from "./shared/decisions.js";
+import {
+  badge,
+  button,
+  byId,
+  counted,
+  element,
+  meter,
+  number,
+  percent,
+  span,
+} from "./shared/dom.js";
+import { say } from "./shared/toolbar.js";
 import { remarkOn, verdictBadge } from "./shared/verdicts.js";
 import {
   chooseAt,
+  focusList,
+  goTo,
   goWithin,
   moveOn,
   placeOfChosen,
+  redrawList,
   relist,
   startReview,
 } from "./shared/workbench.js";
+import {
+  TOP,
+  classes,
+  isKnown,
+  isMadeUp,
+  knownClass,
+  probabilityOf,
+  shareOf,
+  wasWritten,
+} from "./taxonomy/model.js";
+import {
+  isInTree,
+  largestFirst,
+  leadingItem,
+  nameOf,
+  stands,
+  tree,
+  unplaced,
+  weightOf,
+  wordsOf,
+} from "./taxonomy/standing.js";
 import {
   acceptedAbove,
   decidedItems,
@@ -17,31 +52,27 @@ import {
   giveAll,
   isImplied,
   isSettled,
-  moveUnder,
-  nameOf,
+  takeBack,
   verdictOn,
 } from "./taxonomy/axioms.js";
-import { classDetail, optionsFor, pickFor, reveal } from "./taxonomy/detail.js";
-import { drawIcicle, markInIcicle } from "./taxonomy/icicle.js";
+import { classDetail, optionsFor, reveal } from "./taxonomy/detail.js";
 import {
-  classes,
-  invented,
-  isKnown,
-  isWritten,
-  knownClass,
-  largestFirst,
-  leadingItem,
-  probabilityOf,
-  shareOf,
-  wordsOf,
-} from "./taxonomy/model.js";
-import { affected, filtered, isFiltered, questions, queueItems } from "./taxonomy/queue.js";
+  dropClasses,
+  marked,
+  moveUnder,
+  pickParent,
+  pickSynonym,
+  targetsOf,
+} from "./taxonomy/editing.js";
+import { drawIcicle, markInIcicle } from "./taxonomy/icicle.js";
+import { filtered, isFiltered, questions, queueItems } from "./taxonomy/queue.js";
 import { openPathTo, toggle, treeItems } from "./taxonomy/tree.js";
 
 const MOST_INDENT = 16;
-let everyClass = null;
+let [everyClass, listedEdition] = [null, 0];
 
 function listClasses(filters, address) {
+  if (listedEdition !== tree.edition) [everyClass, listedEdition] = [null, tree.edition];
   const inQueue = filters.view === "queue";
   const asTree = !inQueue && !isFiltered(filters);
   const under = knownClass(filters.under);
@@ -51,9 +82,9 @@ function listClasses(filters, address) {
   byId("scope").textContent = under === undefined ? "" : `Only under ${nameOf(under)} ✕`;
   if (inQueue || filters.state || filters.kind || filters.least)
     return filtered(queueItems(filters), filters);
-  if (!asTree) return filtered((everyClass ??= largestFirst.map(leadingItem)), filters);
+  if (!asTree) return filtered((everyClass ??= largestFirst().map(leadingItem)), filters);
   const id = knownClass(address.class);
-  if (id < data.inTree) openPathTo(id, knownClass(address.parent));
+  if (isInTree(id)) openPathTo(id, knownClass(address.parent));
   return treeItems();
 }
 
@@ -63,7 +94,10 @@ function marks(item) {
   const moved = acceptedAbove(item.child).filter((parent) => parent !== item.parent);
   return [
     verdictBadge(verdict),
-    !moved.length && isImplied(item) && badge("implied", "accepted"),
+    tree.tags.has(item.child) &&
+      !verdict &&
+      badge(tree.tags.get(item.child) === null ? "dropped" : "merged"),
+    !moved.length && isImplied(item) && badge(verdict ? "still implied" : "implied", "accepted"),
     moved.length > 0 && badge(`→ ${moved.map(nameOf).join(", ")}`, "accepted wraps"),
     !verdict &&
       !moved.length &&
@@ -77,20 +111,24 @@ function certainty(item) {
   return span("figure", share >= 0 && !isKnown(item) && [meter(share), percent(share)]);
 }
 
+function linkWords(item) {
+  if (item.parent === undefined) return "perhaps the same as";
+  if (stands(item) || verdictOn(item)) return "under";
+  return wasWritten(item) ? "no longer under" : "perhaps under";
+}
+
 function classRow(item) {
   const { child, parent, level } = item;
-  const size = span("figure", number(level ? classes.subjects[child] : affected(item)));
-  const kind = invented.has(child) && badge("invented");
+  const size = span("figure", number(weightOf(child)));
+  const kind = isMadeUp(child) && badge("invented");
+  const mark = { class: marked.has(child) ? "marked" : null };
   if (!level) {
     const proposal =
-      parent !== undefined &&
-      span(
-        "quiet",
-        isWritten(item) || verdictOn(item) ? " under " : " perhaps under ",
-        span("parent", nameOf(parent)),
-      );
+      (parent ?? item.into) !== undefined &&
+      span("quiet", ` ${linkWords(item)} `, span("parent", nameOf(parent ?? item.into)));
     return {
       content: [span("grow", nameOf(child), proposal), kind, marks(item), certainty(item), size],
+      attributes: mark,
     };
   }
   return {
@@ -99,10 +137,11 @@ function classRow(item) {
       span("grow", nameOf(child)),
       kind,
       marks(item),
-      isWritten(item) && certainty(item),
+      stands(item) && certainty(item),
       size,
     ],
     attributes: {
+      ...mark,
       "aria-level": level,
       "aria-posinset": item.place,
       "aria-setsize": item.siblings,
@@ -111,6 +150,8 @@ function classRow(item) {
     },
   };
 }
+
+const isQueue = () => byId("filters").elements.view.value === "queue";
 
 function flip(item) {
   toggle(item);
@@ -125,18 +166,64 @@ function goUp(item) {
 
 const moveUnderOption = (at) => (item) => {
   const option = optionsFor(item.child)[at];
-  return Boolean(option) && moveUnder(option.parent, item);
+  return Boolean(option) && moveUnder(option.parent, [item.child]);
 };
 
+function mark(items, isMarked) {
+  for (const { child } of items) marked[isMarked ? "add" : "delete"](child);
+  redrawList();
+  say(`${counted(marked.size, "class is", "classes are")} marked.`);
+}
+
+function whenClicked(item, event, earlier) {
+  const [items, place] = placeOfChosen();
+  if (event.shiftKey)
+    mark(items.slice(Math.max(0, Math.min(place, earlier)), Math.max(place, earlier) + 1), true);
+  else if (event.ctrlKey || event.metaKey) mark([item], !marked.has(item.child));
+  else if (item.opens && (!item.isOpen || event.target.className === "twist")) flip(item);
+}
+
+function toggleMark(item) {
+  mark([item], !marked.has(item.child));
+  chooseAt(placeOfChosen()[1] + 1);
+}
+
+// A class without a question has no row in the queue.
+function ifEmpty(filters) {
+  const everywhere = { q: filters.q };
+  const count =
+    filters.q.trim() &&
+    filtered(
+      largestFirst().map((child) => ({ child })),
+      everywhere,
+    ).length;
+  const show = () => (goTo({ view: "tree", ...everywhere }), focusList());
+  return count
+    ? element(
+        "p",
+        {},
+        "Nothing here matches. ",
+        button(`Show ${counted(count, "class", "classes")} in the tree`, show),
+      )
+    : undefined;
+}
+
 // Folding 40,000 names takes longer than a key press should.
-byId("search").addEventListener("focus", () => setTimeout(() => largestFirst.forEach(wordsOf)), {
-  once: true,
-});
+byId("search").addEventListener(
+  "focus",
+  () => setTimeout(() => tree.above.forEach((_, id) => wordsOf(id))),
+  {
+    once: true,
+  },
+);
 byId("scope").addEventListener("click", () => goWithin({ under: "" }));
 byId("sizes").open = matchMedia("(min-width: 60rem) and (min-height: 55rem)").matches;
 startReview({
   items: listClasses,
-  addressOf: ({ child, parent }) => ({ class: classes.iri[child], parent: classes.iri[parent] }),
+  addressOf: ({ child, parent, into }) => ({
+    class: classes.iri[child],
+    parent: classes.iri[parent ?? into],
+  }),
   row: classRow,
   detail: classDetail,
   isOpen: (item) => !isKnown(item) && !isSettled(item),
@@ -147,9 +234,20 @@ startReview({
     ...Object.fromEntries(Array.from({ length: 9 }, (_, at) => [at + 1, moveUnderOption(at)])),
   },
   keys: {
-    p: (item) => pickFor(item, moveOn),
+    p: (item) => pickParent(targetsOf(item), isQueue() ? moveOn : undefined),
+    t: (item) => moveUnder(TOP, targetsOf(item)),
+    m: (item) => pickSynonym(targetsOf(item)),
+    d: (item) => dropClasses(targetsOf(item)),
+    x: toggleMark,
+    " ": toggleMark,
+    Escape: () =>
+      marked.size &&
+      mark(
+        [...marked].map((child) => ({ child })),
+        false,
+      ),
     e: () => byId("name")?.select(),
-    Enter: (item) => (item.opens ? flip(item) : item.child < data.inTree && reveal(item.child)),
+    Enter: (item) => (item.opens ? flip(item) : isInTree(item.child) && reveal(item.child)),
     ArrowRight: (item) =>
       item.isOpen ? chooseAt(placeOfChosen()[1] + 1) : item.opens && flip(item),
     ArrowLeft: (item) => (item.isOpen ? flip(item) : goUp(item)),
@@ -161,11 +259,34 @@ startReview({
           ["Reject all", (items) => giveAll("reject", items)],
         ]
       : [],
+  takeBack,
   whenChosen: (item) => markInIcicle(item?.child),
-  whenClicked: (item, event) =>
-    item.opens && (!item.isOpen || event.target.className === "twist") && flip(item),
+  whenClicked,
+  whenDropped: (item, onto) =>
+    moveUnder(onto.child, marked.has(item.child) ? [...marked] : [item.child]),
+  isRelisted: ({ view }) => view === "tree" && listedEdition !== tree.edition,
+  ifEmpty,
   remark: ({ values }) =>
-    remarkOn([values.CHILD, values.PARENT], (iri) => classes.name[knownClass(iri)]),
-  filtersFor: (address) => knownClass(address.class) < data.inTree && { view: "tree" },
+    remarkOn(
+      [values.CHILD, values.PARENT, values.TAG, values.INTO],
+      (iri) => (knownClass(iri) !== undefined && nameOf(knownClass(iri))) || undefined,
+    ),
+  filtersFor: (address) => isInTree(knownClass(address.class)) && { view: "tree" },
 });
-drawIcicle();
+
+// For programs that check the page against a run.
+window.writtenAxioms = () =>
+  [...tree.above].flatMap(([child, parents]) =>
+    parents.map((parent) => [child, parent].map(nameOf)),
+  );
+
+let shownEdition = 0;
+function showTree() {
+  if (shownEdition === tree.edition) return;
+  shownEdition = tree.edition;
+  byId("unplaced").textContent = number(unplaced().length);
+  drawIcicle();
+}
+
+whenDecided(showTree);
+showTree();

@@ -1,9 +1,20 @@
 // The review of predicted types, class by class.
 import { data } from "./shared/data.js";
 import { decided, whenDecided } from "./shared/decisions.js";
-import { badge, byId, counted, element, meter, number, percent, quiet, section, span } from "./shared/dom.js";
+import {
+  badge,
+  byId,
+  counted,
+  element,
+  meter,
+  number,
+  percent,
+  quiet,
+  section,
+  span,
+} from "./shared/dom.js";
 import { matcher, ranked, spaced } from "./shared/search.js";
-import { record } from "./shared/toolbar.js";
+import { propose, record } from "./shared/toolbar.js";
 import { PAST, capitalised, verdictBadge, verdictButtons } from "./shared/verdicts.js";
 import { startReview } from "./shared/workbench.js";
 
@@ -14,6 +25,9 @@ const titleOf = (kind, subject) => (subject ? `${subject.name} as ${kind.name}` 
 const giveVerdict = (verb, ...about) =>
   record(`${capitalised(PAST[verb])} ${titleOf(...about)}`, [lineFor(verb, ...about)]);
 
+const takeBackOn = (...about) =>
+  record(`Took back the decision on ${titleOf(...about)}`, [], [decisionOn(...about)]);
+
 const byClass = (kind, subject) =>
   decisionOn(kind) ? decisionOn(kind).verb === "accept" : subject.likely;
 const isWritten = (kind, subject) =>
@@ -21,7 +35,10 @@ const isWritten = (kind, subject) =>
 
 function writtenOf(kind) {
   const all = { accept: kind.proposed, reject: 0 }[decisionOn(kind)?.verb] ?? kind.likely;
-  return kind.examples.reduce((sum, each) => sum + isWritten(kind, each) - byClass(kind, each), all);
+  return kind.examples.reduce(
+    (sum, each) => sum + isWritten(kind, each) - byClass(kind, each),
+    all,
+  );
 }
 
 const buttonsFor = (...about) =>
@@ -29,7 +46,7 @@ const buttonsFor = (...about) =>
     about: titleOf(...about),
     verdict: decisionOn(...about)?.verb,
     give: (verb) => giveVerdict(verb, ...about),
-    takeBack: () => record(`Took back the decision on ${titleOf(...about)}`, [], [decisionOn(...about)]),
+    takeBack: () => takeBackOn(...about),
     hints: about.length === 1,
   });
 
@@ -69,7 +86,9 @@ const classDetail = (kind) => [
 ];
 
 function listClasses({ q, state }) {
-  const inState = data.classes.filter((kind) => !state || (decisionOn(kind)?.verb ?? "open") === state);
+  const inState = data.classes.filter(
+    (kind) => !state || (decisionOn(kind)?.verb ?? "open") === state,
+  );
   const match = matcher(q);
   const rank = (kind) =>
     Math.min(
@@ -80,13 +99,19 @@ function listClasses({ q, state }) {
 }
 
 const decideAll = (verb) => (some) =>
-  record(
+  propose(
     `${capitalised(PAST[verb])} ${counted(some.length, "class", "classes")}`,
+    `This ${verb}s ${counted(
+      some.reduce((sum, kind) => sum + kind.proposed, 0),
+      "proposed type",
+    )}, in ${counted(some.length, "class", "classes")}.`,
     some.map((kind) => lineFor(verb, kind)),
   );
 
 function showWritten() {
-  byId("written").textContent = number(data.classes.reduce((sum, kind) => sum + writtenOf(kind), 0));
+  byId("written").textContent = number(
+    data.classes.reduce((sum, kind) => sum + writtenOf(kind), 0),
+  );
 }
 
 whenDecided(showWritten);
@@ -107,6 +132,7 @@ startReview({
   isOpen: (kind) => !decisionOn(kind),
   questions: data.classes,
   verdicts: { a: (kind) => giveVerdict("accept", kind), r: (kind) => giveVerdict("reject", kind) },
+  takeBack: (kind) => takeBackOn(kind),
   bulk: () => [
     ["Accept all", decideAll("accept")],
     ["Reject all", decideAll("reject")],

@@ -1,7 +1,12 @@
 // The decisions: those that the run was given, with every change made since.
 import { data } from "./data.js";
 import { decisionIn, decisionsIn, keyOf } from "./lines.js";
-import { storeRecord, storedRecords, whenAnotherTabStores } from "./storage.js";
+import {
+  markStoredAsDownloaded,
+  storeRecord,
+  storedRecords,
+  whenAnotherTabStores,
+} from "./storage.js";
 
 const HEADING = "# Decisions for kg2tax. Give this file to --decisions.";
 const given = decisionsIn(data.decisions.text);
@@ -10,6 +15,8 @@ let downloaded = given;
 let allStored = true;
 const [touched, listeners, undoable, redoable] = [new Set(), [], [], []];
 
+export const decisionsOn = (question) =>
+  [...decisions.values()].filter((decision) => decision.question === question);
 export const decided = (question, ...about) => decisions.get(keyOf(question, ...about));
 export const wasGiven = (decision) => given.get(decision.key)?.line === decision.line;
 const differing = (other) =>
@@ -32,33 +39,57 @@ function put(key, decision) {
 }
 
 const asRecord = ([before, after]) => (after ? `+${after.text}` : `-${before.line}`);
+const reversed = (changes) => changes.map(([before, after]) => [after, before]);
+const applyChanges = (changes) =>
+  changes.forEach(([before, after]) => put((after ?? before).key, after));
 
-function commit(changes) {
-  for (const [before, after] of changes) put((after ?? before).key, after);
-  allStored = storeRecord(changes.map(asRecord), { downloaded: false }) && allStored;
+// The page says why a run would refuse the decisions as they stand, given the latest changes.
+let objectionTo = () => null;
+export const refuseWhen = (objection) => (objectionTo = objection);
+
+function commit(changes, about) {
+  applyChanges(changes);
+  allStored = storeRecord(changes.map(asRecord), about) && allStored;
   for (const listener of listeners) listener(changes);
 }
 
-// One step for Undo: makes some lines, and takes some decisions back.
-export function decide(title, lines, takenBack = []) {
+function changesFor(lines, takenBack) {
   const wanted = new Map(takenBack.filter(Boolean).map((decision) => [decision.key, undefined]));
   for (const decision of lines.map(decisionIn)) wanted.set(decision.key, decision);
-  const changes = [...wanted]
+  return [...wanted]
     .map(([key, after]) => [decisions.get(key), after])
     .filter(([before, after]) => before?.line !== after?.line);
-  if (!changes.length) return;
-  undoable.push({ title, changes, address: location.hash });
+}
+
+// What `look` gives if some lines were made, and some decisions taken back. It gets the changes.
+export function supposing(lines, takenBack, look = objectionTo) {
+  const changes = changesFor(lines, takenBack);
+  applyChanges(changes);
+  const seen = look(changes);
+  applyChanges(reversed(changes));
+  return seen;
+}
+
+// One step for Undo. If there is an objection, it is returned, and nothing changes.
+export function decide(title, lines, takenBack = []) {
+  const changes = changesFor(lines, takenBack);
+  const objection = changes.length > 0 && supposing(lines, takenBack);
+  if (objection || !changes.length) return objection;
+  const step = { title, address: location.hash };
+  undoable.push({ ...step, changes });
   redoable.length = 0;
-  commit(changes);
+  commit(changes, step);
+}
+
+function turn(from, to) {
+  const step = from.pop();
+  if (step) to.push({ ...step, changes: reversed(step.changes) });
+  return step;
 }
 
 function turnBack(from, to) {
-  const step = from.pop();
-  if (step) {
-    const changes = step.changes.map(([before, after]) => [after, before]);
-    to.push({ ...step, changes });
-    commit(changes);
-  }
+  const step = turn(from, to);
+  if (step) commit(reversed(step.changes), { turned: from === undoable ? "undo" : "redo" });
   return step;
 }
 
@@ -82,20 +113,31 @@ export function downloadText(remark) {
 export function markDownloaded() {
   downloaded = new Map(decisions);
   const changes = differing(given).map((key) => asRecord([given.get(key), decisions.get(key)]));
-  storeRecord(changes, { downloaded: true });
+  markStoredAsDownloaded(allStored ? null : changes);
   allStored = true;
 }
 
+// Plays the log again, so that Undo also reaches the steps before a reload.
 function restore() {
   const earlier = new Map(decisions);
   for (const key of touched) put(key, given.get(key));
   downloaded = given;
-  for (const record of storedRecords()) {
-    for (const change of record.changes) {
-      const decision = decisionIn(change.slice(1));
-      put(decision.key, change[0] === "+" ? decision : undefined);
+  undoable.length = redoable.length = 0;
+  const records = storedRecords();
+  const lastDownloaded = records.findLastIndex((record) => record.downloaded);
+  for (const [at, { changes: lines, title, address, turned }] of records.entries()) {
+    const changes = lines.map((line) => {
+      const decision = decisionIn(line.slice(1));
+      return [decisions.get(decision.key), line[0] === "+" ? decision : undefined];
+    });
+    const real = changes.filter(([before, after]) => before || after);
+    applyChanges(real);
+    if (turned) turn(...(turned === "undo" ? [undoable, redoable] : [redoable, undoable]));
+    else if (title) {
+      undoable.push({ title, address, changes: real });
+      redoable.length = 0;
     }
-    if (record.downloaded) downloaded = new Map(decisions);
+    if (at === lastDownloaded) downloaded = new Map(decisions);
   }
   const changes = differing(earlier).map((key) => [earlier.get(key), decisions.get(key)]);
   for (const listener of listeners) listener(changes);

@@ -65,6 +65,10 @@ export function field(id, title, value, placeholder, save) {
   });
   // An objection keeps the keyboard in the field.
   input.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") {
+      input.value = saved;
+      input.setCustomValidity("");
+    }
     if (event.key !== "Enter" || event.isComposing) return;
     input.dispatchEvent(new Event("change"));
     if (!input.validity.valid) event.preventDefault();

@@ -4,8 +4,9 @@ import { element, fill } from "./dom.js";
 const STRETCH = 40;
 const EDGE = 300;
 
-// `row` gives an item's content and attributes. `onClick` gets its place.
-export function makeList(box, { row, onClick }) {
+// `row` gives an item's content and attributes. `onClick` gets its place, and `onDrop` that of a
+// row which is dragged and that of the row where it is let go.
+export function makeList(box, { row, onClick, onDrop }) {
   let [items, chosen, from, to] = [[], -1, 0, 0];
 
   function rowAt(place) {
@@ -16,7 +17,7 @@ export function makeList(box, { row, onClick }) {
       "aria-selected": place === chosen,
       "aria-posinset": place + 1,
       "aria-setsize": items.length,
-      onclick: (event) => onClick(place, event),
+      "data-place": place,
     };
     return element("div", { ...own, ...attributes }, content);
   }
@@ -64,6 +65,23 @@ export function makeList(box, { row, onClick }) {
       box.prepend(...rowsFrom(from, end));
       box.scrollTop += box.scrollHeight - height;
     }
+  });
+
+  // A press may have the rows drawn anew, as when it leaves a field. No click would follow that.
+  let pressed = NaN;
+  const placeAt = ({ target }) => Number(target.closest("[data-place]")?.dataset.place);
+  box.addEventListener("mousedown", (event) => (pressed = event.button ? NaN : placeAt(event)));
+  box.addEventListener("mousemove", (event) => {
+    const isDragging = onDrop && event.buttons === 1 && pressed >= 0 && placeAt(event) !== pressed;
+    box.classList.toggle("dragging", Boolean(isDragging));
+  });
+  box.addEventListener("mouseup", (event) => {
+    if (placeAt(event) === pressed) onClick(pressed, event);
+    else if (pressed >= 0 && placeAt(event) >= 0) onDrop?.(pressed, placeAt(event));
+  });
+  addEventListener("mouseup", () => {
+    pressed = NaN;
+    box.classList.remove("dragging");
   });
 
   function show(newItems, place, { inPlace = false } = {}) {

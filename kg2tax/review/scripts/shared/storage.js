@@ -42,21 +42,30 @@ export function storedRecords() {
   return ownKeys().map((key) => {
     const record = recordAt(key);
     lastStamp = Math.max(lastStamp, Number(key.slice(PREFIX.length)));
-    return { changes: unpacked(record), downloaded: record.downloaded };
+    return { ...record, changes: unpacked(record) };
   });
 }
 
-// Whether the browser took it. A download replaces the whole log.
-export function storeRecord(changes, { downloaded }) {
+// Whether the browser took it. `about` says what kind of step it is.
+export function storeRecord(changes, about) {
   lastStamp = Math.max(Date.now(), lastStamp + 1);
-  const record = { ...packed(changes), downloaded, over: data.decisions.digest };
+  const record = { ...packed(changes), ...about, over: data.decisions.digest };
   try {
-    if (downloaded) for (const key of ownKeys()) localStorage.removeItem(key);
     localStorage.setItem(PREFIX + lastStamp, JSON.stringify(record));
     return true;
   } catch {
     return false;
   }
+}
+
+// A log with gaps, or one that has outgrown the storage, gives way to all the `changes` at once.
+export function markStoredAsDownloaded(changes) {
+  const marks = { downloaded: true, over: data.decisions.digest };
+  for (const key of ownKeys()) {
+    if (changes) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify({ ...recordAt(key), ...marks }));
+  }
+  if (changes) storeRecord(changes, marks);
 }
 
 export function whenAnotherTabStores(listener) {

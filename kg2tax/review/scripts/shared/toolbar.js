@@ -3,6 +3,7 @@ import { data } from "./data.js";
 import {
   decide,
   decisions,
+  decisionsOn,
   downloadText,
   markDownloaded,
   redo,
@@ -18,15 +19,30 @@ export function say(text, { isProblem = false } = {}) {
   byId("said").classList.toggle("problem", isProblem);
 }
 
-// Decides, and says so.
+export const refuse = (cause) => (
+  say(`Nothing has changed: ${cause}.`, { isProblem: true }),
+  false
+);
+
+// Decides, and says so. Returns whether it could.
 export function record(title, lines, takenBack = []) {
-  decide(title, lines, takenBack);
-  say(`${title}.`);
+  const objection = decide(title, lines, takenBack);
+  return objection ? refuse(objection) : (say(`${title}.`), true);
+}
+
+// The same for many decisions at once, after the reader has seen what they will do.
+export function propose(title, plan, lines, takenBack = []) {
+  byId("plan").textContent = plan;
+  byId("go-ahead").hidden = !lines.length;
+  byId("go-ahead").onclick = () => record(title, lines, takenBack);
+  byId("asking").showModal();
 }
 
 function showStanding() {
   const { notDownloaded, allStored, canUndo, canRedo } = standing();
-  byId("count").textContent = `(${number(decisions.size)})`;
+  // A sample only helps a run to find a relation again.
+  const count = decisions.size - decisionsOn("relation sample").length;
+  byId("count").textContent = `(${number(count)})`;
   byId("unsaved").textContent = notDownloaded
     ? `${counted(notDownloaded, "change")} not downloaded`
     : "";
@@ -41,10 +57,12 @@ async function load(file) {
     const loaded = decisionsIn(
       new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()),
     );
-    record(
+    const objection = decide(
       `Loaded ${counted(loaded.size, "decision")} from ${file.name}`,
       [...loaded.values()].map(({ text }) => text),
     );
+    if (objection) throw new Error(objection);
+    say(`Loaded ${counted(loaded.size, "decision")} from ${file.name}.`);
   } catch (error) {
     const cause = error instanceof TypeError ? "it is not UTF-8" : error.message;
     say(`Nothing was loaded from ${file.name}: ${cause}.`, { isProblem: true });

@@ -1,5 +1,5 @@
 // The controls that record a verdict, and the naming of what kg2tax invented.
-import { decided, decisions } from "./decisions.js";
+import { decided, decisionsOn, supposing } from "./decisions.js";
 import { badge, button, element, field, keyHint } from "./dom.js";
 import { typedIri, isReserved, quoted } from "./lines.js";
 import { localName, spaced } from "./search.js";
@@ -9,20 +9,30 @@ export const PAST = { accept: "accepted", reject: "rejected", merge: "merged", w
 export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 export const verdictBadge = (verb) => verb && badge(PAST[verb]);
 
-// Pressing the button of the present verdict takes it back.
+export const takeBackButton = (about, takeBack, hints) =>
+  button(["Take back", hints && keyHint("C")], takeBack, {
+    "aria-label": `Take back the decision on ${about}`,
+  });
+
+// The third button keeps its place while it is hidden, so a double click cannot hit another.
 export function verdictButtons({ about, verdict, give, takeBack, hints }) {
   const made = ["accept", "reject"].map((verb) =>
-    button(
-      [capitalised(verb), hints && keyHint(verb[0].toUpperCase())],
-      () => (verdict === verb ? takeBack() : give(verb)),
-      {
-        class: verb,
-        "aria-pressed": verdict === verb,
-        "aria-label": `${capitalised(verb)} ${about}`,
-      },
-    ),
+    button([capitalised(verb), hints && keyHint(verb[0].toUpperCase())], () => give(verb), {
+      class: verb,
+      "aria-pressed": verdict === verb,
+      "aria-label": `${capitalised(verb)} ${about}`,
+    }),
   );
-  return element("span", { class: "verdict" }, made);
+  const back = takeBackButton(about, takeBack, hints);
+  back.style.visibility = verdict ? "" : "hidden";
+  return element("span", { class: "verdict" }, made, back);
+}
+
+// Why a run would refuse the IRIs that are given to invented classes or relations, if it would.
+export function misidentified(noun, isTaken = () => false) {
+  const given = decisionsOn(`${noun} iri`).map(({ values }) => values.IRI);
+  const wrong = given.find((iri, at) => given.indexOf(iri) < at || isReserved(iri) || isTaken(iri));
+  return wrong && `the IRI ${wrong} belongs to something else`;
 }
 
 // `noun` is "class" or "relation". `extraLines` go with every decision about it.
@@ -48,10 +58,8 @@ export function invention(noun, iri, label, extraLines = []) {
     if (!typed) return drop(`Took back the IRI of ${name()}`, "iri");
     const own = typedIri(typed);
     if (!own) return "Give a whole IRI, such as https://example.org/ontology#Name.";
-    if (isReserved(own)) return "This IRI belongs to RDF or OWL itself.";
-    const isTaken = ({ question, values }) =>
-      question === `${noun} iri` && values.IRI === own && values[noun.toUpperCase()] !== iri;
-    if ([...decisions.values()].some(isTaken)) return `Another ${noun} has this IRI.`;
+    const objection = supposing(lines("identify", `<${own}>`), []);
+    if (objection) return `${capitalised(objection)}.`;
     record(`Gave ${name()} the IRI ${own}`, lines("identify", `<${own}>`));
   }
 

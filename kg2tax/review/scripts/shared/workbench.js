@@ -7,9 +7,11 @@
 //   isOpen(item)             whether it still needs a decision
 //   questions                all that needs a decision, for the progress bar
 //   verdicts                 by key: decides an item, and moves on unless it returns false
+//   takeBack(item)           takes back what is decided about it
 //   bulk(filters)            for the open items: [title, decide many, perhaps which it applies to]
 // It may also have `keys` (others, by key), `remark` (on a downloaded line), `whenChosen`,
-// `whenClicked` and `filtersFor` (those that show an address which the present ones hide).
+// `whenClicked`, `whenDropped`, `isRelisted` (whether a decision has changed the list), `ifEmpty`
+// (what to show for some filters) and `filtersFor` (those that show an address which they hide).
 import { whenDecided } from "./decisions.js";
 import { button, byId, fill, number, quiet } from "./dom.js";
 import { makeList } from "./list.js";
@@ -46,7 +48,8 @@ function showDetail() {
     pane,
     chosenItem()
       ? reviewed.detail(chosenItem())
-      : quiet("Nothing matches the search and the filters."),
+      : (reviewed.ifEmpty?.(filterValues()) ??
+          quiet("Nothing matches the search and the filters.")),
   );
   if (focused >= 0) (controls()[focused] ?? byId("list")).focus({ preventScroll: true });
 }
@@ -61,16 +64,20 @@ function showCounts() {
   const open = actions.length ? listed.filter(isOpen) : [];
   function bulkButton([title, decideAll, applies]) {
     const some = applies ? open.filter(applies) : open;
-    const hint = { title: "Applies to all that is listed and undecided. Undo takes it back." };
+    const hint = { title: "Applies to all that is listed and undecided, and asks first." };
     return (
       some.length > 1 &&
-      button(`${title} ${number(some.length)}`, () => (decideAll(some), focusList()), hint)
+      button(`${title} ${number(some.length)}`, () => (focusList(), decideAll(some)), hint)
     );
   }
   fill(byId("bulk"), actions.map(bulkButton));
 }
 
+// A field saves as it is left. A new pane would swallow the click or the Tab that left it.
+const isLeavingField = () => window.event?.type === "change" && window.event.target.type === "text";
+
 function afterChoosing(method) {
+  if ((isStale = isLeavingField())) return;
   // The focus must not pass to a button of another item.
   if (byId("detail").contains(document.activeElement)) focusList();
   showDetail();
@@ -101,13 +108,19 @@ function placeOf(address) {
 // Makes the list anew. The evidence always belongs to the row that is highlighted.
 export function relist(
   address = chosenAddress(),
-  { method = "replaceState", inPlace = false, insist = false } = {},
+  { method = "replaceState", inPlace = false, insist = false, nearby = false } = {},
 ) {
   listed = reviewed.items(filterValues(), address);
   const place = placeOf(address);
   const elsewhere = insist && (place === -1 || !listed.length) && reviewed.filtersFor?.(address);
   if (elsewhere) return goTo({ ...address, ...elsewhere }, method, false);
-  chosenPlace = place === null || place < 0 ? (listed.length ? 0 : -1) : place;
+  if (insist && place === -1) say("This page has nothing at that address.", { isProblem: true });
+  chosenPlace =
+    insist && place === -1
+      ? -1
+      : place === null || place < 0
+        ? Math.min(nearby ? Math.max(chosenPlace, 0) : 0, listed.length - 1)
+        : place;
   byId("list").hidden = !listed.length;
   mainList.show(listed, chosenPlace, { inPlace });
   showCounts();
@@ -132,16 +145,20 @@ export const goWithin = (address) => goTo({ ...filterValues(), ...address });
 const visit = (hash, method) =>
   goTo(Object.fromEntries(new URLSearchParams(hash.slice(1))), method);
 
+export const redrawList = () => (mainList.redraw(), showDetail());
+
 export function moveOn() {
   const later = listed.findIndex((item, place) => place > chosenPlace && reviewed.isOpen(item));
   const next = later >= 0 ? later : listed.findIndex(reviewed.isOpen);
-  if (next >= 0) chooseAt(next);
-  else if (!byId("said").textContent.endsWith(ALL_DONE))
+  if (next >= 0) {
+    chooseAt(next);
+    byId("list").scrollIntoView({ block: "nearest" });
+  } else if (!byId("said").textContent.endsWith(ALL_DONE))
     say(`${byId("said").textContent} ${ALL_DONE}`);
 }
 
-function onKey(event) {
-  const typing = event.target.matches("input:not([type=radio]), select");
+function onKey(event, target = event.target) {
+  const typing = target.matches("input:not([type=radio]), select");
   if (
     document.querySelector("dialog[open]") ||
     event.altKey ||
@@ -164,7 +181,7 @@ function onKey(event) {
   }
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const undoing = () => byId(event.shiftKey ? "redo" : "undo").click();
-  const inList = event.target === byId("list") || event.target === document.body;
+  const inList = target === byId("list") || target === document.body;
   const item = chosenItem();
   const step = (by) => () => chooseAt(chosenPlace + by);
   const deciding = item && reviewed.verdicts[key];
@@ -183,12 +200,15 @@ function onKey(event) {
           j: step(1),
           k: step(-1),
           n: moveOn,
+          ...(item && { c: () => reviewed.takeBack(item) }),
           u: undoing,
           "/": () => byId("search").select(),
           "?": () => byId("help").click(),
           ...(item &&
             reviewed.keys?.[key] &&
-            (inList || key.length === 1) && { [key]: () => reviewed.keys[key](item) }),
+            (inList || (key.length === 1 && key !== " ")) && {
+              [key]: () => reviewed.keys[key](item),
+            }),
           // A key that is held down must not decide what nobody has seen.
           ...(deciding && { [key]: () => event.repeat || deciding(item) === false || moveOn() }),
         };
@@ -202,9 +222,11 @@ export function startReview(page) {
   reviewed = page;
   mainList = makeList(byId("list"), {
     row: page.row,
+    onDrop: page.whenDropped && ((from, onto) => page.whenDropped(listed[from], listed[onto])),
     onClick: (place, event) => {
+      const earlier = chosenPlace;
       chooseAt(place);
-      page.whenClicked?.(chosenItem(), event);
+      page.whenClicked?.(chosenItem(), event, earlier);
       // Where the panes are stacked, this brings both into view.
       if (byId("detail").offsetLeft === byId("items").offsetLeft) byId("list").scrollIntoView();
     },
@@ -214,11 +236,11 @@ export function startReview(page) {
     revisit: (hash) => hash === location.hash || visit(hash, "replaceState"),
   });
   whenDecided(() => {
+    if (page.isRelisted?.(filterValues()))
+      return relist(undefined, { inPlace: true, nearby: true });
     mainList.redraw();
     showCounts();
-    // A field saves as it is left. A new pane would swallow the click or the Tab that left it.
-    isStale = window.event?.type === "change" && window.event.target.type === "text";
-    if (!isStale) showDetail();
+    if (!(isStale = isLeavingField())) showDetail();
   });
   byId("detail").addEventListener("focusout", ({ relatedTarget }) => {
     if (isStale && !byId("detail").contains(relatedTarget)) showDetail();
@@ -232,8 +254,15 @@ export function startReview(page) {
     if (target !== byId("search"))
       relist(target.type === "radio" ? chosenAddress() : {}, { method: "pushState" });
   });
+  // In a filter, a letter would choose another of its options. It belongs to the list.
+  filterForm.addEventListener("keydown", (event) => {
+    if (!event.target.matches("select") || !/^[a-z\d/?]$/i.test(event.key)) return;
+    focusList();
+    onKey(event, byId("list"));
+    event.preventDefault();
+  });
   byId("next").addEventListener("click", moveOn);
-  document.addEventListener("keydown", onKey);
+  document.addEventListener("keydown", (event) => onKey(event));
   addEventListener("popstate", () => visit(location.hash, null));
   visit(location.hash, "replaceState");
   focusList();

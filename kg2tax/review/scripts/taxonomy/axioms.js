@@ -1,47 +1,45 @@
-// Decisions about axioms and invented classes.
-import { decided, decisions, whenDecided } from "../shared/decisions.js";
+// Verdicts on axioms, invented classes and synonyms, and what they settle.
+import { decided, decisions, supposing, whenDecided } from "../shared/decisions.js";
 import { counted, number } from "../shared/dom.js";
-import { record, say } from "../shared/toolbar.js";
-import { PAST, capitalised, invention } from "../shared/verdicts.js";
-import {
-  addTo,
-  candidatesOf,
-  childrenOf,
-  classFor,
-  classes,
-  invented,
-  isKnown,
-  isWritten,
-  itemFor,
-  knownClass,
-  outcomeOf,
-  reached,
-  writtenAbove,
-} from "./model.js";
+import { propose, record, refuse, say } from "../shared/toolbar.js";
+import { PAST, capitalised } from "../shared/verdicts.js";
+import { classFor, classes, invented, itemFor, probabilityOf, wasWritten } from "./model.js";
+import { inventedClass, isInTree, nameOf, stands, standsUnder } from "./standing.js";
 
 // By child, then by parent: "accept" or "reject".
 export const verdicts = new Map();
 
 function note(before, after) {
   const { question, values } = after ?? before;
-  if (question !== "axiom" || knownClass(values.CHILD) === undefined) return;
-  const [child, parent] = [knownClass(values.CHILD), classFor(values.PARENT)];
+  if (question !== "axiom") return;
+  const [child, parent] = [classFor(values.CHILD), classFor(values.PARENT)];
   if (!verdicts.has(child)) verdicts.set(child, new Map());
   if (after) verdicts.get(child).set(parent, after.verb);
   else verdicts.get(child).delete(parent);
 }
+
 for (const decision of decisions.values()) note(undefined, decision);
 whenDecided((changes) => changes.forEach((change) => note(...change)));
 
-export const inventedClass = (id) => invention("class", classes.iri[id], classes.name[id]);
-export const nameOf = (id) => (invented.has(id) ? inventedClass(id).name() : classes.name[id]);
-export const describe = ({ child, parent }) =>
-  parent === undefined ? nameOf(child) : `${nameOf(child)} under ${nameOf(parent)}`;
+export const tagDecision = (id) => decided("tag", classes.iri[id]);
+export const axiomDecision = (child, parent) =>
+  decided("axiom", classes.iri[child], classes.iri[parent]);
 
-export const verdictOn = ({ child, parent }) =>
-  parent === undefined
-    ? invented.has(child) && inventedClass(child).verdict()
-    : verdicts.get(child)?.get(parent);
+export function describe({ child, parent, into }) {
+  if (into !== undefined) return `${nameOf(child)} as the same as ${nameOf(into)}`;
+  return parent === undefined ? nameOf(child) : `${nameOf(child)} under ${nameOf(parent)}`;
+}
+
+export function verdictOn({ child, parent, into }) {
+  if (into !== undefined)
+    return (
+      tagDecision(child) &&
+      (tagDecision(child).values.INTO === classes.iri[into] ? "accept" : "reject")
+    );
+  if (parent !== undefined) return verdicts.get(child)?.get(parent);
+  return invented.has(child) && inventedClass(child).verdict();
+}
+
 export const decidedItems = (child) =>
   [...(verdicts.get(child)?.keys() ?? [])].map((parent) => itemFor(child, parent));
 export const acceptedAbove = (child) =>
@@ -49,122 +47,90 @@ export const acceptedAbove = (child) =>
     .filter(([, verb]) => verb === "accept")
     .map(([parent]) => parent);
 
-const standsUnder = (child, parent) =>
-  reached(child, (id) => [
-    ...(writtenAbove.get(id) ?? []).filter((above) => verdicts.get(id)?.get(above) !== "reject"),
-    ...acceptedAbove(id),
-  ]).has(parent);
-
-const isDropped = (id) => invented.has(id) && verdictOn({ child: id }) === "reject";
-
-// The classes that accepted axioms give further ancestors. Only there can a suggestion become implied.
-let lifted = null;
-whenDecided(() => (lifted = null));
-
-export function isImplied(item) {
-  const isLifted = (id) =>
-    acceptedAbove(id).some((parent) => !writtenAbove.get(id)?.includes(parent));
-  lifted ??= reached(null, (id) =>
-    id === null ? [...verdicts.keys()].filter(isLifted) : childrenOf.get(id),
-  );
-  return (
-    lifted.has(item.child) &&
-    !isWritten(item) &&
-    !verdictOn(item) &&
-    standsUnder(item.child, item.parent)
-  );
-}
+// Whether other axioms have come to give what this one says.
+export const isImplied = (item) =>
+  item.parent !== undefined && !stands(item) && standsUnder(item.child, item.parent);
 
 // Decisions settle more than their own axiom: what they imply, the other suggestions for a class that
-// has been given a parent, and the axioms of a rejected class.
+// has been given a parent, and all about a class that is gone.
 export function isSettled(item) {
-  const { child, parent } = item;
-  if (parent === undefined) return !invented.has(child) || Boolean(verdictOn(item));
-  if (verdictOn(item) || isDropped(child) || isDropped(parent) || isImplied(item)) return true;
-  const settles = (chosen) =>
-    isWritten(item) ? standsUnder(chosen, parent) : !writtenAbove.get(child)?.includes(chosen);
-  return verdicts.has(child) && acceptedAbove(child).some(settles);
-}
-
-// Why the next run would refuse this axiom. `alsoAccepted` are about to be accepted with it.
-function objection({ child, parent, row }, alsoAccepted = new Map()) {
-  if (isDropped(child) || isDropped(parent)) return "you have rejected one of its classes";
-  if (row !== undefined && outcomeOf(row) === "withheld")
-    return "the ontology or an accepted axiom rules it out";
-  const firm = (id) => [
-    ...acceptedAbove(id),
-    ...(alsoAccepted.get(id) ?? []),
-    ...candidatesOf(id)
-      .filter((item) => isKnown(item) && isWritten(item) && verdictOn(item) !== "reject")
-      .map((item) => item.parent),
-  ];
+  const { child, parent, into } = item;
+  if (verdictOn(item) || !isInTree(child)) return true;
+  if (parent === undefined) return into === undefined ? !invented.has(child) : !isInTree(into);
+  if (stands(item)) return false;
+  const isPlaced = acceptedAbove(child).some((id) => !wasWritten(itemFor(child, id)));
   return (
-    reached(parent, firm).has(child) &&
-    "it would close a cycle with the ontology or the accepted axioms"
+    wasWritten(item) ||
+    isPlaced ||
+    isImplied(item) ||
+    Boolean(tagDecision(parent) && !isInTree(parent))
   );
 }
 
-const lineFor = (verb, { child, parent }) =>
-  parent === undefined
-    ? `${verb} class <${classes.iri[child]}>`
-    : `${verb} <${classes.iri[child]}> <${classes.iri[parent]}>`;
-
-function refuses(item) {
-  const cause = item.parent !== undefined && objection(item);
-  if (cause) say(`${describe(item)} cannot be accepted: ${cause}.`, { isProblem: true });
-  return Boolean(cause);
+export function lineFor(verb, { child, parent, into }) {
+  const [low, high] = [child, into ?? parent].map((id) => `<${classes.iri[id]}>`);
+  if (into !== undefined) return verb === "accept" ? `merge tag ${low} ${high}` : `keep tag ${low}`;
+  return parent === undefined ? `${verb} class ${low}` : `${verb} ${low} ${high}`;
 }
 
-// These return whether anything was decided.
+// A decision about such a class would have no effect.
+export function goneAmong(ids) {
+  const isGone = (id) =>
+    (tagDecision(id) && !isInTree(id)) || decided("class", classes.iri[id])?.verb === "reject";
+  const gone = ids.find(isGone);
+  return gone !== undefined && `you have merged, dropped or rejected ${nameOf(gone)}`;
+}
+
+// Returns whether anything was decided.
 export function give(verb, item) {
-  if (item.parent === undefined && !invented.has(item.child)) {
-    say(`${nameOf(item.child)} has no candidate to ${verb}. Press P to pick a parent.`, {
-      isProblem: true,
-    });
-    return false;
-  }
-  if (verb === "accept" && refuses(item)) return false;
-  record(`${capitalised(PAST[verb])} ${describe(item)}`, [lineFor(verb, item)]);
+  const { child, parent, into } = item;
+  if (parent === undefined && into === undefined && !invented.has(child))
+    return refuse(`${nameOf(child)} has no candidate to ${verb}. Press P to pick a parent`);
+  if (parent !== undefined && goneAmong([child, parent])) return refuse(goneAmong([child, parent]));
+  const title = `${capitalised(PAST[verb])} ${describe(item)}`;
+  if (!record(title, [lineFor(verb, item)])) return false;
+  if (verb === "reject" && isImplied(item)) say(`${title}. Other axioms still put it there.`);
   return true;
 }
 
-// Accepts `parent` in place of the item's. A written axiom is rejected, unless the new one implies
-// it.
-export function moveUnder(parent, item) {
-  const wanted = itemFor(item.child, parent);
-  if (refuses(wanted)) return false;
-  const yields =
-    item.parent !== parent &&
-    (isWritten(item) || verdictOn(item) === "accept") &&
-    item.parent !== undefined &&
-    !standsUnder(parent, item.parent);
-  const instead = yields ? `, and rejected ${nameOf(item.parent)}` : "";
-  record(`Accepted ${describe(wanted)}${instead}`, [
-    lineFor("accept", wanted),
-    ...(yields ? [lineFor("reject", item)] : []),
-  ]);
-  return true;
+export function takeBack(item) {
+  const { child, parent, into } = item;
+  if (parent === undefined && into === undefined && invented.has(child))
+    return inventedClass(child).takeBack();
+  const decision =
+    parent === undefined || !isInTree(child) ? tagDecision(child) : axiomDecision(child, parent);
+  if (!decision) return refuse(`nothing is decided about ${describe(item)}`);
+  return record(`Took back the decision on ${describe(item)}`, [], [decision]);
 }
 
-export const takeBack = (item) =>
-  record(
-    `Took back the decision on ${describe(item)}`,
-    [],
-    [decided("axiom", classes.iri[item.child], classes.iri[item.parent])],
-  );
-
+// Accepts no rivals and no long shots: a class without a parent gets its first likely suggestion.
 export function giveAll(verb, items) {
-  const accepted = new Map();
-  const possible = items.filter((item) => {
-    if (verb === "reject" || item.parent === undefined) return true;
-    if (objection(item, accepted)) return false;
-    addTo(accepted, item.child, item.parent);
-    return true;
-  });
-  const left = items.length - possible.length;
-  const title = `${capitalised(PAST[verb])} ${counted(possible.length, "proposal")}${left ? `; ${number(left)} more would conflict` : ""}`;
-  record(
-    title,
-    possible.map((item) => lineFor(verb, item)),
+  const placed = new Set(items.filter(stands).map(({ child }) => child));
+  const isFirstLikely = (item) =>
+    !(probabilityOf(item) < 0.5) && !placed.has(item.child) && placed.add(item.child);
+  const isPlain = (item) =>
+    verb === "reject" || stands(item) || (item.parent ?? item.into) === undefined;
+  const plain = items.filter(isPlain).map((item) => lineFor(verb, item));
+  const doubtful = items.filter(
+    (item) => !isPlain(item) && item.isLikely !== false && isFirstLikely(item),
   );
+  const lines = [
+    ...plain,
+    ...withoutConflicts(
+      plain,
+      doubtful.map((item) => lineFor(verb, item)),
+    ),
+  ];
+  const left = items.length - lines.length;
+  const rest = ` It leaves ${number(left)} that are unlikely, have a rival or would conflict.`;
+  const many = counted(lines.length, "proposal");
+  propose(`${capitalised(PAST[verb])} ${many}`, `This ${verb}s ${many}.${left ? rest : ""}`, lines);
+}
+
+// By halves, since nearly all of them are fine.
+function withoutConflicts(given, lines) {
+  if (!lines.length || !supposing([...given, ...lines], [])) return lines;
+  if (lines.length === 1) return [];
+  const first = withoutConflicts(given, lines.slice(0, lines.length >> 1));
+  return [...first, ...withoutConflicts([...given, ...first], lines.slice(lines.length >> 1))];
 }

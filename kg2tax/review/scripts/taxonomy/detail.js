@@ -14,40 +14,48 @@ import {
   span,
   subjectList,
 } from "../shared/dom.js";
-import { verdictBadge, verdictButtons } from "../shared/verdicts.js";
+import { takeBackButton, verdictBadge, verdictButtons } from "../shared/verdicts.js";
 import { focusList, goTo } from "../shared/workbench.js";
 import {
   decidedItems,
   describe,
   give,
   giveAll,
-  inventedClass,
+  isImplied,
   isSettled,
-  moveUnder,
-  nameOf,
+  tagDecision,
   takeBack,
   verdictOn,
 } from "./axioms.js";
+import { dropClasses, marked, moveUnder, pickParent, pickSynonym, targetsOf } from "./editing.js";
 import {
+  TOP,
   candidates,
   candidatesOf,
-  childrenOf,
   classes,
-  invented,
   isKnown,
+  isMadeUp,
   isTag,
-  isWritten,
+  itemFor,
   outcomeOf,
-  pathTo,
   probabilityOf,
   reasonOf,
   shareOf,
   statusOf,
-  subtree,
-  totals,
 } from "./model.js";
-import { pickParent } from "./picker.js";
-import { questions } from "./queue.js";
+import { questions, synonyms } from "./queue.js";
+import {
+  childrenOf,
+  inventedClass,
+  isInTree,
+  nameOf,
+  parentsOf,
+  pathTo,
+  stands,
+  subtree,
+  tree,
+  weightOf,
+} from "./standing.js";
 
 const MOST_LINKS = 12;
 const SELF_EVIDENT = ["written", "implied", "too_weak"];
@@ -55,7 +63,7 @@ const tied = new Map(data.unordered.flatMap((group) => group.map((id) => [id, gr
 
 export const reveal = (id) => (goTo({ view: "tree", class: classes.iri[id] }), focusList());
 const classLink = (id) =>
-  id < data.inTree ? button(nameOf(id), () => reveal(id), { class: "link" }) : nameOf(id);
+  isInTree(id) ? button(nameOf(id), () => reveal(id), { class: "link" }) : nameOf(id);
 const links = (ids, separator) => ids.map((id, at) => [at && separator, classLink(id)]);
 const someLinks = (ids) => [
   links(ids.slice(0, MOST_LINKS), ", "),
@@ -64,11 +72,24 @@ const someLinks = (ids) => [
 const subjectsAt = (places = []) =>
   places.map((at) => [data.subjects.name[at], data.subjects.iri[at]]);
 
-// The run's candidates, and then any other parent that has been decided on.
-export const optionsFor = (child) => [
-  ...candidatesOf(child),
-  ...decidedItems(child).filter(({ row }) => row === undefined),
-];
+// The run's candidates, and then any other parent that stands or has been decided on.
+export function optionsFor(child) {
+  const others = [
+    ...decidedItems(child).map(({ parent }) => parent),
+    ...(tree.above.get(child) ?? []),
+  ];
+  const further = [...new Set(others)].map((parent) => itemFor(child, parent));
+  return [...candidatesOf(child), ...further.filter(({ row }) => row === undefined)];
+}
+
+// As the decisions leave it.
+function outcomeNow(item) {
+  if (stands(item)) return isKnown(item) ? statusOf(item.row) : "written";
+  if (isImplied(item)) return "implied";
+  const isPast =
+    item.row === undefined || ["written", "implied", "rejected"].includes(outcomeOf(item.row));
+  return isPast ? "not_written" : outcomeOf(item.row);
+}
 
 function evidenceOf(item, isChosen) {
   const { child, parent, row } = item;
@@ -96,7 +117,7 @@ function candidateCard(option, at, chosen) {
   const { child, parent, row } = option;
   const isChosen = parent === chosen.parent;
   const probability = probabilityOf(option);
-  const above = parent < data.inTree ? pathTo(parent).slice(-3, -1).reverse() : [];
+  const above = pathTo(parent).slice(-3, -1).reverse();
   const lacking = classes.subjects[child] - candidates.support[row];
   return element(
     "li",
@@ -110,7 +131,7 @@ function candidateCard(option, at, chosen) {
         element("strong", {}, classLink(parent)),
         above.length > 0 && span("quiet", ` ‹ ${above.map(nameOf).join(" ‹ ")}`),
       ),
-      row !== undefined && badge(isKnown(option) ? statusOf(row) : outcomeOf(row)),
+      badge(outcomeNow(option)),
       probability >= 0 && span("figure", meter(probability), percent(probability)),
       verdictButtons({
         about: describe(option),
@@ -131,16 +152,16 @@ function candidateCard(option, at, chosen) {
 }
 
 function classesBelow(id) {
-  if (!childrenOf.has(id)) return null;
+  if (!childrenOf(id).length) return null;
   const below = subtree(id);
   const open = questions.filter(
-    (item) => below.has(item.parent) && isWritten(item) && !isSettled(item),
+    (item) => below.has(item.parent) && stands(item) && !isSettled(item),
   );
   const forAll = (verb, title) =>
     button(`${title} its ${counted(open.length, "undecided axiom")}`, () => giveAll(verb, open));
   return section(
     `Subtree of ${counted(below.size - 1, "class", "classes")}`,
-    element("p", {}, someLinks(childrenOf.get(id))),
+    element("p", {}, someLinks(childrenOf(id))),
     element(
       "p",
       { class: "buttons" },
@@ -158,17 +179,67 @@ function held(id) {
   return tags.length > 0 && element("p", {}, "It holds ", someLinks(tags), ".");
 }
 
-export const pickFor = (item, then = () => {}) =>
-  pickParent(item.child, (parent) => moveUnder(parent, item) && then());
+function synonymCard(item, isChosen) {
+  const verdicts = verdictButtons({
+    about: describe(item),
+    verdict: verdictOn(item),
+    give: (verb) => give(verb, item),
+    takeBack: () => takeBack(item),
+    hints: isChosen,
+  });
+  return element(
+    "li",
+    { class: "candidate", "aria-current": isChosen || null },
+    element(
+      "div",
+      { class: "line" },
+      span("grow", element("strong", {}, classLink(item.into))),
+      verdicts,
+    ),
+    quiet(`The evidence is ${item.evidence}. To accept is to merge the two.`),
+  );
+}
+
+function editButtons(item) {
+  const ids = targetsOf(item);
+  const make = (words, key, action) =>
+    button([words, keyHint(key)], () => (focusList(), action(ids)));
+  return section(
+    marked.size
+      ? `With the ${counted(marked.size, "marked class", "marked classes")}`
+      : "With this class",
+    element(
+      "p",
+      { class: "buttons" },
+      make("Move under…", "P", pickParent),
+      make("Move to the top", "T", () => moveUnder(TOP, ids)),
+      make("Merge into…", "M", pickSynonym),
+      make("Drop", "D", dropClasses),
+    ),
+  );
+}
+
+function whyGone(id) {
+  const into = tree.tags.get(id);
+  const what = into === null ? "It is dropped. " : ["It is merged into ", classLink(into), ". "];
+  return element(
+    "p",
+    {},
+    what,
+    takeBackButton(nameOf(id), () => takeBack({ child: id }), true),
+  );
+}
 
 export function classDetail(item) {
   const id = item.child;
-  const above = id < data.inTree ? pathTo(id).slice(0, -1) : [];
+  const above = pathTo(id).slice(0, -1);
   const [options, others] = [optionsFor(id), (tied.get(id) ?? []).filter((other) => other !== id)];
+  const same = synonyms.filter(({ child }) => child === id);
+  const absorbed = [...tree.tags.keys()].filter((tag) => tree.tags.get(tag) === id);
   const withBelow =
-    totals[id] > classes.members[id] ? `, and ${number(totals[id])} with the clusters below` : "";
-  const cluster =
-    id < data.inTree && ` Its own cluster has ${number(classes.members[id])}${withBelow}.`;
+    weightOf(id) > classes.subjects[id]
+      ? `, and at least ${number(weightOf(id))} with those below it`
+      : "";
   return [
     quiet(
       above.length > MOST_LINKS ? "…" : "Thing",
@@ -180,17 +251,32 @@ export function classDetail(item) {
       {},
       nameOf(id),
       " ",
-      invented.has(id) && [badge("invented"), " ", verdictBadge(verdictOn({ child: id }))],
+      isMadeUp(id) && [badge("invented"), " ", verdictBadge(verdictOn({ child: id }))],
     ),
     element("p", { class: "iri" }, classes.iri[id]),
-    quiet(`${counted(classes.subjects[id], "subject")}.`, cluster),
-    invented.has(id) &&
+    classes.definitions[id] && element("p", {}, classes.definitions[id]),
+    quiet(`${counted(classes.subjects[id], "subject")}${withBelow}.`),
+    classes.answers[id] && element("p", {}, `The language model says: ${classes.answers[id]}`),
+    tree.tags.has(id) && tagDecision(id) && whyGone(id),
+    absorbed.length > 0 &&
+      element("p", {}, "Merged into it: ", absorbed.map(nameOf).join(", "), "."),
+    same.length > 0 &&
+      section(
+        "Perhaps the same as",
+        element(
+          "ul",
+          { class: "plain" },
+          same.map((each) => synonymCard(each, each.into === item.into)),
+        ),
+      ),
+    isMadeUp(id) &&
       section("An invented class", inventedClass(id).controls(item.parent === undefined), held(id)),
     section(
       "Subclass of",
       !options.length && element("p", {}, "The run found no candidate parent."),
       options.length > 0 &&
-        !options.some(isWritten) &&
+        isInTree(id) &&
+        parentsOf(id)[0] === TOP &&
         quiet("No parent is written, so it stands under owl:Thing."),
       element(
         "ul",
@@ -200,12 +286,8 @@ export function classDetail(item) {
           .map((option, at) => candidateCard(option, at, item))
           .sort((a, b) => b.hasAttribute("aria-current") - a.hasAttribute("aria-current")),
       ),
-      element(
-        "p",
-        {},
-        button(["Pick any class as the parent…", keyHint("P")], () => pickFor(item)),
-      ),
     ),
+    editButtons(item),
     others.length > 0 &&
       section("Neither counts nor names order it against", element("p", {}, someLinks(others))),
     classesBelow(id),

@@ -1,9 +1,9 @@
 // The taxonomy as rows of boxes, each as wide as the number of subjects in or below its class.
 import { data } from "../shared/data.js";
 import { button, byId, counted, fill, number } from "../shared/dom.js";
-import { nameOf } from "./axioms.js";
 import { reveal } from "./detail.js";
-import { TOP, childrenOf, parentsOf, totals } from "./model.js";
+import { TOP } from "./model.js";
+import { childrenOf, nameOf, parentsOf, tree } from "./standing.js";
 
 const LEVELS = 5;
 const LEVEL_HEIGHT = 25;
@@ -11,17 +11,15 @@ const NARROWEST = 26;
 const GREY = "hsl(215 12% 92%)";
 const HUES = [212, 28, 150, 280, 52, 350, 185, 95];
 
-const sizeOf = (id) => (id === TOP ? data.subjectCount : totals[id]);
-const sizeOfAll = (ids) => ids.reduce((sum, id) => sum + totals[id], 0);
+const sizeOf = (id) => (id === TOP ? data.subjectCount : tree.totals[id]);
+const sizeOfAll = (ids) => ids.reduce((sum, id) => sum + tree.totals[id], 0);
 const sortedBelow = new Map();
 function boxesBelow(id) {
   if (!sortedBelow.has(id)) {
-    const own = (childrenOf.get(id) ?? []).filter(
-      (child) => parentsOf(child)[0] === id && totals[child],
-    );
+    const own = childrenOf(id).filter((child) => parentsOf(child)[0] === id && tree.totals[child]);
     sortedBelow.set(
       id,
-      own.sort((a, b) => totals[b] - totals[a]),
+      own.sort((a, b) => tree.totals[b] - tree.totals[a]),
     );
   }
   return sortedBelow.get(id);
@@ -37,16 +35,25 @@ function zoomIn(zoom) {
   drawIcicle();
 }
 
+let drawnEdition = 0;
 export function drawIcicle() {
+  if (drawnEdition !== tree.edition) {
+    sortedBelow.clear();
+    zooms.length = 1;
+    drawnEdition = tree.edition;
+  }
   const picture = byId("icicle");
   if (!picture.offsetWidth) return;
   const { id: root, from } = zooms.at(-1);
   // As many of the smaller children as can each have a box.
   let [to, whole] = [from, from === undefined ? sizeOf(root) : 0];
   for (const child of from === undefined ? [] : boxesBelow(root).slice(from)) {
-    if (to > from && totals[child] * picture.offsetWidth < 2 * NARROWEST * (whole + totals[child]))
+    if (
+      to > from &&
+      tree.totals[child] * picture.offsetWidth < 2 * NARROWEST * (whole + tree.totals[child])
+    )
       break;
-    [to, whole] = [to + 1, whole + totals[child]];
+    [to, whole] = [to + 1, whole + tree.totals[child]];
   }
   const narrowest = (NARROWEST * whole) / picture.offsetWidth;
   const boxes = [];
@@ -85,7 +92,7 @@ export function drawIcicle() {
     if (level + 1 === (from === undefined ? LEVELS : LEVELS - 1)) return;
     for (let place = first; place < end; place++) {
       const child = below[place];
-      if (totals[child] < narrowest) {
+      if (tree.totals[child] < narrowest) {
         const rest = {
           name: `${number(end - place)} smaller`,
           size: sizeOfAll(below.slice(place, end)),
@@ -94,9 +101,9 @@ export function drawIcicle() {
         return box({ ...rest, left, level: level + 1, colour: GREY }, open);
       }
       // Colours part where the tree does, and a class that fills most of the width parts again.
-      const parts = (hue === null || size / whole > 0.6) && totals[child] / whole < 0.95;
+      const parts = (hue === null || size / whole > 0.6) && tree.totals[child] / whole < 0.95;
       draw(child, left, level + 1, parts ? HUES[(place + 3 * level) % HUES.length] : hue);
-      left += totals[child];
+      left += tree.totals[child];
     }
   }
 

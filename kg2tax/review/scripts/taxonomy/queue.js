@@ -1,24 +1,31 @@
 // What there is to decide, in the order of what a decision is worth, and the filters of both lists.
 import { data } from "../shared/data.js";
+import { decided } from "../shared/decisions.js";
+import { addTo } from "../shared/graphs.js";
 import { matcher, ranked } from "../shared/search.js";
 import { decidedItems, isSettled, verdictOn, verdicts } from "./axioms.js";
 import {
-  addTo,
   basisOf,
   candidates,
   classes,
   invented,
   isKnown,
-  isWritten,
   knownClass,
   outcomeOf,
   probabilityOf,
   shareOf,
+  wasWritten,
+} from "./model.js";
+import {
+  childrenOf,
+  leadingItem,
+  parentsOf,
   subtree,
+  tree,
+  unplaced,
   weightOf,
   wordsOf,
-  writtenAbove,
-} from "./model.js";
+} from "./standing.js";
 
 // The published method gives no probability, so the share of the subjects stands in, shrunk towards
 // a half. Nothing measures what kg2tax invents.
@@ -31,11 +38,18 @@ function likelihood(item) {
 export const affected = ({ child }) => weightOf(child);
 // The chance that the run is wrong here. The root keeps a few huge classes from filling the queue.
 const worth = (item) =>
-  Math.max(isWritten(item) ? 1 - likelihood(item) : likelihood(item), 0.001) *
+  Math.max(wasWritten(item) ? 1 - likelihood(item) : likelihood(item), 0.001) *
   Math.sqrt(1 + affected(item));
 
 const itemAt = (row) => ({ child: candidates.child[row], parent: candidates.parent[row], row });
+export const synonyms = data.synonyms.map(([child, into, evidence, isLikely]) => ({
+  child,
+  into,
+  evidence,
+  isLikely,
+}));
 export const questions = [
+  ...synonyms,
   ...[...invented].map((child) => ({ child })),
   ...data.questions.map(itemAt),
 ];
@@ -44,18 +58,17 @@ export const questions = [
 // above counts for little, since to accept it there settles it here.
 const suggested = new Map();
 for (const item of questions)
-  if (item.row !== undefined && !isWritten(item)) addTo(suggested, item.child, item);
+  if (item.row !== undefined && !wasWritten(item)) addTo(suggested, item.child, item);
 const isInherited = ({ child, parent }) =>
-  writtenAbove
-    .get(child)
-    ?.some((above) => suggested.get(above)?.some((other) => other.parent === parent));
+  parentsOf(child).some((above) => suggested.get(above)?.some((other) => other.parent === parent));
 const worthOfSuggestions = (child) =>
   Math.max(...suggested.get(child).map((item) => worth(item) * (isInherited(item) ? 0.1 : 1)));
 
 function stake(item) {
-  // An invented class needs its name before its axioms can be read.
+  if (item.isLikely === false) return 0;
+  // An invented class needs its name, and a synonym its merge, before their axioms can be read.
   if (item.parent === undefined) return 1e9 + worth(item);
-  return !isWritten(item) && suggested.has(item.child)
+  return !wasWritten(item) && suggested.has(item.child)
     ? worthOfSuggestions(item.child)
     : worth(item);
 }
@@ -69,10 +82,13 @@ const ORDERS = {
 
 const unordered = new Set(data.unordered.flat());
 const KINDS = {
-  written: (item) => isWritten(item) && !isKnown(item),
-  suggested: (item) => item.row !== undefined && !isWritten(item),
+  written: (item) => wasWritten(item) && !isKnown(item),
+  suggested: (item) => item.row !== undefined && !wasWritten(item),
   invented: (item) => invented.has(item.child) || invented.has(item.parent),
-  exceptions: (item) => isWritten(item) && shareOf(item) < 1,
+  synonyms: (item) => item.into !== undefined,
+  gone: (item) => tree.tags.has(item.child),
+  unplaced: ({ child }) => tree.above.get(child)?.length === 0 && !childrenOf(child).length,
+  exceptions: (item) => wasWritten(item) && shareOf(item) < 1,
   names: (item) => item.row !== undefined && basisOf(item.row) === "names",
   unordered: (item) => unordered.has(item.child),
   withheld: (item) => item.row !== undefined && outcomeOf(item.row) === "withheld",
@@ -101,11 +117,16 @@ const inOrder = {};
 export function queueItems({ kind, order }) {
   if (kind === "withheld")
     return sorted([...candidates.child.keys()].map(itemAt).filter(KINDS.withheld), order);
+  if (kind === "gone") return [...tree.tags.keys()].map((child) => ({ child }));
+  if (kind === "unplaced") return sorted(unplaced().map(leadingItem), order);
   const others = [...verdicts.keys()]
     .flatMap(decidedItems)
     .filter(({ row }) => !askedRows.has(row));
   return (inOrder[order] ??= sorted(questions, order)).concat(others);
 }
+
+const irisOf = (id) =>
+  [classes.iri[id], decided("class iri", classes.iri[id])?.values.IRI].filter(Boolean);
 
 export function filtered(items, { q, kind, state, least, under }) {
   const below = knownClass(under) !== undefined && subtree(knownClass(under));
@@ -120,7 +141,7 @@ export function filtered(items, { q, kind, state, least, under }) {
   const found = items.filter(fits);
   if (!q.trim()) return found;
   const match = matcher(q);
-  const byClass = ranked(found, ({ child }) => match([wordsOf(child)], [classes.iri[child]]));
+  const byClass = ranked(found, ({ child }) => match([wordsOf(child)], irisOf(child)));
   // "Viola bowed" names an axiom by both its ends.
   const byAxiom = ({ child, parent = child }) =>
     match([wordsOf(child), wordsOf(parent)], [classes.iri[parent]]);

@@ -1,5 +1,6 @@
 // The taxonomy as rows that open and close. A class with several parents has a row under each.
-import { TOP, childrenOf, itemFor, largestFirst, leadingItem, parentsOf, pathTo } from "./model.js";
+import { TOP, itemFor } from "./model.js";
+import { childrenOf, largestFirst, leadingItem, parentsOf, pathTo } from "./standing.js";
 
 const FIRST_ROWS = 16;
 // A class is open under one parent at a time, or a dense hierarchy would repeat without end.
@@ -19,15 +20,15 @@ export function openPathTo(id, parent) {
 export function treeItems() {
   const found = [];
   const rowsBelow = (above, level) =>
-    (childrenOf.get(above) ?? [])
+    childrenOf(above)
       .map((child, at, { length }) => ({
         ...(above === TOP ? leadingItem(child) : itemFor(child, above)),
         above,
         level,
         place: at + 1,
         siblings: length,
-        opens: childrenOf.has(child),
-        isOpen: childrenOf.has(child) && openUnder.get(child) === above,
+        opens: childrenOf(child).length > 0,
+        isOpen: childrenOf(child).length > 0 && openUnder.get(child) === above,
       }))
       .reverse();
   const waiting = rowsBelow(TOP, 1);
@@ -40,11 +41,11 @@ export function treeItems() {
 }
 
 // At first the largest classes are open, until the pane is about full.
-let rowCount = childrenOf.get(TOP)?.length ?? 0;
-for (const id of largestFirst.slice(0, 20)) {
+let rowCount = childrenOf(TOP).length;
+for (const id of largestFirst().slice(0, 20)) {
   const [parent] = parentsOf(id);
-  if ((parent === TOP || openUnder.has(parent)) && childrenOf.has(id) && rowCount < FIRST_ROWS) {
+  if ((parent === TOP || openUnder.has(parent)) && childrenOf(id).length && rowCount < FIRST_ROWS) {
     openUnder.set(id, parent);
-    rowCount += childrenOf.get(id).length;
+    rowCount += childrenOf(id).length;
   }
 }
