@@ -10,14 +10,14 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
 
 import pyoxigraph
 
-from benchmarks import shapes
+from benchmarks import made_up, shapes
 from benchmarks.measure import KG2TAX, Cost, measure, python
 
 _PARSE = """
@@ -42,6 +42,7 @@ class Case:
     command: Sequence[object]
     baseline: Sequence[object]
     baseline_name: str = "parse"
+    over_earlier: bool = False  # whether it replaces the result of the case before it
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def targets(places: Places) -> Iterator[Case]:
     to_owl = places.induce("dbpedia to OWL", small, "out.owl")
     yield Case(to_owl.name, to_owl.command, python(_RDFLIB, small), "rdflib")
     yield places.induce("100,000 subjects", places.dbpedia(2))
-    yield places.induce("1,000,000 subjects", large)
+    yield (fresh := places.induce("1,000,000 subjects", large))
+    yield replace(fresh, name=f"{fresh.name}, over an earlier result", over_earlier=True)
     library = python(_LIBRARY, large, places.scratch / "results" / "out.nt")
     yield Case("1,000,000 subjects, from Python", library, python(_PARSE, large))
     yield Case("--help", (*KG2TAX, "--help"), python("pass"), "empty Python")
@@ -98,6 +100,38 @@ def commands(places: Places) -> Iterator[Case]:
         yield Case(f"{title}: audit", python(audit, source, gold), python(_PARSE, source))
     for name in ("life", "tate", "dbpedia-leaf"):
         yield places.induce(f"{name}: induce -o", places.public(name))
+
+
+def features(places: Places) -> Iterator[Case]:
+    """Each at two sizes, to show how the cost grows."""
+    scratch, out = places.scratch, ("-o", places.scratch / "results" / "out.nt")
+    for size in (100_000, 1_000_000):
+        sheet, triples = (
+            made_up.keywords(scratch / f"{size}.{end}", size) for end in ("csv", "nt")
+        )
+        same = (*KG2TAX, "induce", triples, "--predicate", "dcat:keyword", *out)
+        yield Case(f"A sheet of {size:,} rows", (*KG2TAX, "induce", sheet, *out), same, "triples")
+        graph = made_up.linked(scratch / f"linked-{size}.nt", size)
+        yield Case(
+            f"types for {size:,} subjects", (*KG2TAX, "types", graph, *out), python(_PARSE, graph)
+        )
+    for size in (1000, 10_000):
+        bare, rich = (
+            (
+                *KG2TAX,
+                "induce",
+                made_up.classes(scratch / f"{size}-{each}.nt", size, described=each),
+                *out,
+            )
+            for each in (False, True)
+        )
+        yield Case(f"{size:,} classes with definitions and five languages", rich, bare, "without")
+        yield Case(
+            f"{size:,} classes with answers",
+            (*bare, "--answers", scratch / f"{size}-False.tsv"),
+            bare,
+            "without",
+        )
 
 
 def syntaxes(places: Places) -> Iterator[Case]:
@@ -178,6 +212,7 @@ def archives(places: Places) -> Iterator[Case]:
 GROUPS: dict[str, Callable[[Places], Iterator[Case]]] = {
     "targets": targets,
     "commands": commands,
+    "features": features,
     "syntaxes": syntaxes,
     "shapes": odd_shapes,
     "archives": archives,
@@ -197,7 +232,7 @@ def main() -> None:
             print(f"\n| {group} | Seconds | Baseline | Ratio | Peak MB |\n|---|---|---|---|---|")
             for case in GROUPS[group](places):
                 cost = min(
-                    (_fresh_run(case, places) for _ in range(arguments.runs)),
+                    (_run(case, places) for _ in range(arguments.runs)),
                     key=lambda c: c.seconds,
                 )
                 baseline = baseline_cost(case.baseline).seconds
@@ -208,11 +243,10 @@ def main() -> None:
                 )
 
 
-def _fresh_run(case: Case, places: Places) -> Cost:
-    """With no earlier result to compare with."""
+def _run(case: Case, places: Places) -> Cost:
     results = places.scratch / "results"
     results.mkdir(exist_ok=True)
-    for path in results.iterdir():
+    for path in () if case.over_earlier else results.iterdir():
         path.unlink()
     return measure(case.command)
 

@@ -14,7 +14,7 @@ Edges: TypeAlias = tuple[Ints, Ints]
 # A column of numbers for each named measure of some pairs.
 Features: TypeAlias = dict[str, Any]
 
-_PAIRS_AT_ONCE = 512
+_PAIRS_AT_ONCE, _SPARSE_PAIRS_AT_ONCE = 512, 4096
 # Each part also costs time for every class, so their number is bounded.
 _PART, _MOST_PARTS = 20_000, 40
 # Values are ranked in steps of one over this.
@@ -36,12 +36,14 @@ def at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
 
 def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
     """The product of each given row of the first with the given row of the second."""
-    if isinstance(first, csr_array):
-        return np.asarray(first[rows].multiply(second[columns]).sum(axis=1), dtype=np.float64)
-    products = np.zeros(len(rows))
-    for start in range(0, len(rows), _PAIRS_AT_ONCE):
-        part = slice(start, start + _PAIRS_AT_ONCE)
-        products[part] = np.einsum("ij,ij->i", first[rows[part]], second[columns[part]])
+    is_sparse = isinstance(first, csr_array)
+    step, products = _SPARSE_PAIRS_AT_ONCE if is_sparse else _PAIRS_AT_ONCE, np.zeros(len(rows))
+    for start in range(0, len(rows), step):
+        part = slice(start, start + step)
+        left, right = first[rows[part]], second[columns[part]]
+        products[part] = (
+            left.multiply(right).sum(axis=1) if is_sparse else np.einsum("ij,ij->i", left, right)
+        )
     return products
 
 
