@@ -128,3 +128,9 @@ def inverse(order: Ints) -> Ints:
 def scrambled(size: int) -> Ints:
     """A fixed permutation. Only numpy's older generator promises never to change its stream."""
     return np.random.RandomState(0).permutation(size)
+
+
+def unit_rows(matrix: "csr_array[Any]") -> "csr_array[Any]":
+    rows = row_of_entries(matrix)
+    lengths = np.sqrt(np.bincount(rows, matrix.data**2, matrix.shape[0])).clip(1e-9)
+    return csr_array((matrix.data / lengths[rows], matrix.indices, matrix.indptr), matrix.shape)

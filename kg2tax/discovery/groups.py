@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.discovery.space import Matrix, unit_rows
+from kg2tax.discovery.space import Matrix
 from kg2tax.model import Floats, Ints
+from kg2tax.segments import unit_rows
 
 
 def renumbered(labels: Ints) -> Ints:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from kg2tax.discovery.groups import cosines
-from kg2tax.discovery.space import Space, unit_rows
+from kg2tax.discovery.space import Space
 from kg2tax.model import Floats, Ints
+from kg2tax.segments import unit_rows
 from kg2tax.tag_sets import incidence
 
 

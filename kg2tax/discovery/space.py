@@ -12,6 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from kg2tax.model import Floats, Ints, Mask
+from kg2tax.segments import unit_rows
 
 Matrix: TypeAlias = "csr_array[np.float64]"
 Encode: TypeAlias = Callable[[Ints], list[Matrix]]
@@ -79,12 +80,6 @@ def described(blocks: Sequence[Matrix]) -> Mask:
 def inverse_frequency(features: Matrix, total: int) -> Floats:
     """Per column of zeros and ones: zero if all `total` rows have it, and more if fewer do."""
     return np.asarray(np.log((1 + total) / (1 + features.sum(axis=0))))
-
-
-def unit_rows(matrix: Matrix) -> Matrix:
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
-    scaled = matrix.data / np.repeat(lengths, np.diff(matrix.indptr))
-    return csr_array((scaled, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def joined(blocks: Sequence[Matrix]) -> Matrix:

@@ -1,4 +1,4 @@
-"""Sparse the features of mention pairs."""
+"""Weighs the features of mention pairs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -18,8 +18,9 @@ from kg2tax.discovery.groups import (
     renumbered,
     spherical_k_means,
 )
-from kg2tax.discovery.space import Matrix, Space, unit_rows
+from kg2tax.discovery.space import Matrix, Space
 from kg2tax.model import Floats, Ints
+from kg2tax.segments import unit_rows
 
 SAMPLE_LIMIT = 4_000
 

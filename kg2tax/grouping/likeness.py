@@ -8,8 +8,8 @@ from scipy.sparse import csr_array, hstack
 from kg2tax.model import Counts, Floats, Ints, Mask, PropertyUse
 from kg2tax.scoring.language.vectors import unit
 from kg2tax.scoring.language.words import words_of
-from kg2tax.scoring.pairs import Sparse, unit_rows
-from kg2tax.segments import numbered, row_of_entries
+from kg2tax.scoring.pairs import Sparse
+from kg2tax.segments import numbered, row_of_entries, unit_rows
 from kg2tax.tag_sets import incidence
 
 # That a class uses a property at all says more than how often it does.

@@ -12,6 +12,12 @@ from kg2tax.errors import UsageError
 from kg2tax.model import Link, Term
 from kg2tax.rdf.vocabulary import PATH, PREFIXES, SCHEMA_ORG, TYPE, XSD, path_term
 
+_IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"
+# Most IRIs match this, and are then valid without a parser's word for it.
+PLAIN_IRI = (
+    rf"<(?:[a-z]+://[A-Za-z0-9.\-]+(?::[0-9]+)?(?:/{_IRI_PART})?|urn:[a-z]{_IRI_PART})"
+    rf"(?:#{_IRI_PART})?>"
+)
 _SCHEMES_WITHOUT_SLASHES = {"urn", "tag", "mailto", "doi", "info", "did", "uuid", "file"}
 _STEP = r"(\^?)\s*(<[^<>]*>|[\w.-]*:[^\s/<>^|*]+|a\b)"
 _PATH = re.compile(rf"{_STEP}(?:\s*/\s*{_STEP})*")

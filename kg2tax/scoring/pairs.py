@@ -47,12 +47,6 @@ def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
     return products
 
 
-def unit_rows(matrix: Sparse) -> Sparse:
-    rows = row_of_entries(matrix)
-    lengths = np.sqrt(np.bincount(rows, matrix.data**2, matrix.shape[0])).clip(1e-9)
-    return csr_array((matrix.data / lengths[rows], matrix.indices, matrix.indptr), matrix.shape)
-
-
 def best_first(rows: Ints, values: Floats) -> Ints:
     """The order by row, then by falling value. Values that rounding alone parts keep theirs."""
     steps = np.round((values.max(initial=0) - values) * _STEPS).astype(np.int64)

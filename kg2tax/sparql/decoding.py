@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from kg2tax.model import Term
-from kg2tax.rdf.terms import literal
+from kg2tax.rdf.terms import PLAIN_IRI, literal
 from kg2tax.rdf.vocabulary import XSD
 from kg2tax.sparql.binding import is_valid_iri
 from kg2tax.sparql.dialects.dialect import Dialect
@@ -22,10 +22,6 @@ INVALID = "<>"
 # Older Virtuosos pass blank nodes off as IRIs.
 BLANK_STARTS = ("_:", "nodeID://")
 
-_PLAINLY_VALID = (
-    r"^<(?:https?://[A-Za-z0-9.-]+(?::[0-9]+)?/|urn:)"
-    r"(?:[A-Za-z0-9._~!$&'()*+,;=:@/?\u{A0}-\u{D7FF}-]|%[0-9A-Fa-f]{2})*(?:#[A-Za-z0-9._/-]*)?>$"
-)
 # Virtuoso keeps booleans as numbers.
 _BOOLEANS = {"0": "false", "1": "true"}
 
@@ -64,7 +60,7 @@ def from_json(cell: dict[str, Any]) -> Term:
 
 def validated(terms: pl.Series) -> pl.Series:
     """The same terms, with `INVALID` for each that looks like an IRI and is none."""
-    doubtful = terms.filter(terms.str.starts_with("<") & ~terms.str.contains(_PLAINLY_VALID))
+    doubtful = terms.filter(terms.str.starts_with("<") & ~terms.str.contains(f"^{PLAIN_IRI}$"))
     invalid = [term for term in doubtful.unique() if not is_valid_iri(term)]
     return terms.replace(invalid, INVALID) if invalid else terms
 

@@ -9,7 +9,7 @@ from kg2tax.model import TOP, Clusters, Counts, Ints, Mask, TagSets, Taxonomy
 from kg2tax.segments import BLOCK, best_of_runs, inverse, row_blocks, row_of_entries, scrambled
 from kg2tax.threads import on_threads
 
-# Sparse are whole numbers, so that sums are exact and equal paths tie.
+# Weights are whole numbers, so that sums are exact and equal paths tie.
 _UNIT = 1 << 40
 # A cluster with less than this share of its tag's subjects does not stand for the tag.
 _LEAST_SHARE = 0.3

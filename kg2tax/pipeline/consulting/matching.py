@@ -8,7 +8,8 @@ import numpy as np
 
 from kg2tax.scoring.language.ngrams import ngram_counts
 from kg2tax.scoring.language.words import plain_words, singular
-from kg2tax.scoring.pairs import Sparse, unit_rows
+from kg2tax.scoring.pairs import Sparse
+from kg2tax.segments import unit_rows
 
 _SIMILAR = 0.75
 

@@ -16,9 +16,9 @@ from kg2tax.scoring.graph import Graph
 from kg2tax.scoring.language.ngrams import ngram_counts
 from kg2tax.scoring.language.words import words_of
 from kg2tax.scoring.network import probability_of
-from kg2tax.scoring.pairs import at, dots, unit_rows, weighted
+from kg2tax.scoring.pairs import at, dots, weighted
 from kg2tax.scoring.trust import Checks
-from kg2tax.segments import scrambled
+from kg2tax.segments import scrambled, unit_rows
 
 _MOST_TESTED, _CONTROLS = 1000, 7
 # The log odds that codes nest, going by their form alone.

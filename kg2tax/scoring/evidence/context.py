@@ -18,9 +18,8 @@ from kg2tax.scoring.pairs import (
     edges_of,
     every_pair,
     strongest,
-    unit_rows,
 )
-from kg2tax.segments import row_of_entries
+from kg2tax.segments import row_of_entries, unit_rows
 from kg2tax.tag_sets import widened
 
 _DIMENSIONS = 48

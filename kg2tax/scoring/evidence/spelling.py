@@ -19,9 +19,9 @@ from kg2tax.scoring.pairs import (
     dots,
     edges_of,
     strongest,
-    unit_rows,
     weighted,
 )
+from kg2tax.segments import unit_rows
 
 _DIMENSIONS = 256
 _DEFINITION = 160

@@ -8,77 +8,14 @@ from kg2tax.scoring.language.words import IDEOGRAPH, PREPOSITIONS, REMARK, plain
 _READ = 240
 _CLAUSE_END = re.compile(r"[.,;:，。；]\s|[，。；]| [-–—] ")
 _FILLERS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "any",
-        "some",
-        "one",
-        "is",
-        "are",
-        "was",
-        "this",
-        "it",
-        "ein",
-        "eine",
-        "einer",
-        "der",
-        "die",
-        "das",
-        "ist",
-        "un",
-        "una",
-        "une",
-        "el",
-        "la",
-        "le",
-        "les",
-        "los",
-        "las",
-        "es",
-        "est",
-        "l",
-        "il",
-        "lo",
-        "o",
-        "um",
-        "uma",
-        "een",
-        "het",
-    ]
+    "a an the any some one is are was this it ein eine einer der die das ist un una une "
+    "el la le les los las es est l il lo o um uma een het".split()
 )
 _KINDS = frozenset(
-    [
-        "type",
-        "kind",
-        "form",
-        "sort",
-        "class",
-        "category",
-        "variety",
-        "subtype",
-        "subclass",
-        "group",
-        "art",
-        "typ",
-        "tipo",
-        "clase",
-        "forma",
-        "forme",
-        "sorte",
-    ]
+    "type kind form sort class category variety subtype subclass group art typ tipo clase "
+    "forma forme sorte".split()
 )
-_AFTER_NOUN = PREPOSITIONS | {
-    "who",
-    "whose",
-    "where",
-    "used",
-    "typically",
-    "usually",
-    "such",
-    "die",
-}
+_AFTER_NOUN = PREPOSITIONS | frozenset("who whose where used typically usually such die".split())
 
 
 def read_definition(text: str, name: str) -> tuple[list[str], str]:

@@ -12,51 +12,8 @@ from functools import cache
 from kg2tax.scoring.language.words import Phrase, phrases_of
 
 ENGLISH = "en"
-_HEAD_FIRST = frozenset(
-    [
-        "es",
-        "fr",
-        "it",
-        "pt",
-        "ca",
-        "ro",
-        "gl",
-        "oc",
-        "vi",
-        "id",
-        "ms",
-        "he",
-        "ar",
-        "fa",
-        "ga",
-        "cy",
-        "sw",
-    ]
-)
-_HEAD_LAST = frozenset(
-    [
-        "en",
-        "de",
-        "nl",
-        "sv",
-        "da",
-        "no",
-        "nb",
-        "nn",
-        "is",
-        "fi",
-        "et",
-        "hu",
-        "tr",
-        "zh",
-        "ja",
-        "ko",
-        "ru",
-        "uk",
-        "cs",
-        "sk",
-    ]
-)
+_HEAD_FIRST = frozenset("es fr it pt ca ro gl oc vi id ms he ar fa ga cy sw".split())
+_HEAD_LAST = frozenset("en de nl sv da no nb nn is fi et hu tr zh ja ko ru uk cs sk".split())
 _INVERTED = re.compile(r"([^,(]+), ([^,&(]+)(\(.*)?")
 _SHORTEST_PART = 4
 

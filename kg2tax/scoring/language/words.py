@@ -17,26 +17,9 @@ _NUMBER = re.compile(r"\d(?<![^\W_]\d)\d{0,3}(?![^\W_])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # What follows one of these only qualifies the noun before it.
 PREPOSITIONS = frozenset(
-    {"of", "in", "by", "for", "with", "from", "to", "on", "at", "about", "between", "without"}
-    | {"under", "within", "as", "that", "which", "de", "du", "des", "del", "di", "da", "do", "en"}
-    | {
-        "pour",
-        "para",
-        "von",
-        "van",
-        "der",
-        "fur",
-        "mit",
-        "voor",
-        "im",
-        "zur",
-        "zum",
-        "aus",
-        "bei",
-        "con",
-        "por",
-    }
-    | {"sur", "avec", "dans", "della", "per", "com", "que", "qui", "che", "d"}
+    "of in by for with from to on at about between without under within as that which de "
+    "du des del di da do en pour para von van der fur mit voor im zur zum aus bei con por "
+    "sur avec dans della per com que qui che d".split()
 )
 _CONJUNCTION = re.compile(r"[,;/&:]|(?<![a-z])(?:and|or)(?![a-z])|(?<=[a-z])(?:And|Or)(?=[A-Z])")
 # Letters and digits in turn, as in a hash.

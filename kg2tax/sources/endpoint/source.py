@@ -63,10 +63,8 @@ class Endpoint:
         self._may_scan = not selection.sample or bool(selection.subject_query)
         if selection.subject_query and self._scope.default and self._scope.named:
             self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
-        triples, self._selection = (
-            TagTriples(self._reader.dialect, self._scope, selection),
-            selection,
-        )
+        self._selection = selection
+        triples = TagTriples(self._reader.dialect, self._scope, selection)
         if not selection.asserted:
             refuse_unmarked_types(reads.marks_in(self._reader, self._scope), self.names[0])
         if selection.sample:

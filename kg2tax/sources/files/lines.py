@@ -16,6 +16,7 @@ import polars as pl
 import pyoxigraph
 
 from kg2tax.model import Term
+from kg2tax.rdf.terms import PLAIN_IRI
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RDF, XSD
 from kg2tax.sources.files.limits import rest_of_line
 
@@ -26,17 +27,12 @@ _FEW_BYTES = 20_000
 _SHORTEST_USUAL_LINE = 40
 _BLANK_OR_COMMENT = r"^[ \t]*(?:#[^\r]*)?\r?$"
 
-_IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"
-_IRI = (
-    rf"<(?:[a-z]+://[A-Za-z0-9.\-]+(?::[0-9]+)?(?:/{_IRI_PART})?|urn:[a-z]{_IRI_PART})"
-    rf"(?:#{_IRI_PART})?>"
-)
-_NODE = rf"(?:{_IRI}|_:[A-Za-z0-9]+)"
+_NODE = rf"(?:{PLAIN_IRI}|_:[A-Za-z0-9]+)"
 _LITERAL = (
     r'"(?:[^"\\\x00-\x1F\x7F\uFFFE\uFFFF]|\\["\\nrtbf])*"'
-    rf"(?:@[a-z]{{2,3}}(?:-[a-z]{{2}})?|\^\^{_IRI})?"
+    rf"(?:@[a-z]{{2,3}}(?:-[a-z]{{2}})?|\^\^{PLAIN_IRI})?"
 )
-_CANONICAL = {"s": _NODE, "p": _IRI, "rest": rf"(?:{_NODE}|{_LITERAL})(?: {_NODE})? \."}
+_CANONICAL = {"s": _NODE, "p": PLAIN_IRI, "rest": rf"(?:{_NODE}|{_LITERAL})(?: {_NODE})? \."}
 # Valid, but not canonical: a plain string needs no datatype, and RDF's own need a language.
 _NEEDLESS_DATATYPES = [f'"^^{XSD["string"]}', f'"^^<{RDF.iri}']
 # A literal or a triple term ends in a quote, a suffix or brackets; only a graph ends like this.
