@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kg2tax.dag import ancestors, has_pairs
-from kg2tax.model import Ints, Mask
+from kg2tax.model import Basis, Ints, Mask
 from kg2tax.scoring.adjustments import many_topics, placed_by
 from kg2tax.scoring.candidates import Candidates
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
@@ -19,7 +19,7 @@ from kg2tax.scoring.graph import Graph
 from kg2tax.scoring.language.senses import Senses
 from kg2tax.scoring.language.words import phrases_of
 from kg2tax.scoring.observations import Observations
-from kg2tax.scoring.regime import BORNE_OUT
+from kg2tax.scoring.regime import BORNE_OUT, LEAST_RATIO
 
 _FEW = 50
 FOREIGN = "The class belongs to someone else's vocabulary, and the parent is from elsewhere."
@@ -87,6 +87,14 @@ def filler(found: Candidates, graph: Graph) -> Mask:
     return np.asarray(is_far & is_top[found.parent])
 
 
+def common_tag(found: Candidates, graph: Graph) -> Mask:
+    """A catalogue may give most records a flag, such as "open data", which then holds many tags."""
+    share = graph.counts[found.parent] / graph.observed.tag_sets.subject_count
+    by_counts = found.log_odds < found.parts.get(Basis.COUNTS.part, 0)
+    is_common = (LEAST_RATIO * share > 1) & (graph.tags > _FEW)
+    return np.asarray(~found.stated & ~graph.stated[found.child] & is_common & by_counts)
+
+
 def _follows(found: Candidates, graph: Graph, axioms: Ints) -> Mask:
     return has_pairs(ancestors(graph.size, *axioms.T), found.child, found.parent)
 
@@ -96,6 +104,7 @@ ABSTENTIONS = (
     Abstention(second_parent, "The class has a parent, and its subjects do not show this one."),
     Abstention(synonym, "The two are likely one class."),
     Abstention(filler, "The parent stands above nearly everything, and is hardly the direct one."),
+    Abstention(common_tag, "Most subjects have the parent, and little else speaks for it."),
     Abstention(not_chosen, "The counts point to another parent, or to none."),
     Abstention(
         kind_or_companion,

@@ -155,6 +155,14 @@ def test_many_subjects_inside_one_class_place_it_where_no_other_has_a_parent():
     assert edges(result) == {("Q11", "Q12")}
 
 
+def test_a_flag_on_most_subjects_is_left_for_review():
+    pairs = [(f"{tag}-{n}", f"{EX}Q{tag}") for tag in range(100, 160) for n in range(20)]
+    pairs += [(subject, EX + "Q12") for at, (subject, _) in enumerate(pairs) if at % 4]
+    pairs += [(f"flagged-{n}", EX + tag) for n in range(600) for tag in ("Q11", "Q12")]
+    assert not edges(kg2tax.induce(pairs))
+    assert ("Q11", "Q12") in edges(kg2tax.induce(pairs, min_probability=0))
+
+
 def test_a_class_for_everything_is_no_parent_of_a_narrow_one():
     names = ["entity", "dog breed", "violin", "lake", "bridge", "novel", "lawyer", *NAMES]
     pairs = [(f"{name}{number}", name) for name in names for number in range(6)]

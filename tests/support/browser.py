@@ -12,7 +12,7 @@ AXE = CACHE / "axe/node_modules/axe-core/axe.min.js"
 _CHROMIUM_FLAGS = """
     --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage
-""".split()  # noqa: SIM905
+""".split()
 _FIREFOX_OFF = """
     app.update.auto app.normandy.enabled extensions.update.enabled media.gmp-manager.updateEnabled
     extensions.systemAddon.update.enabled extensions.getAddons.cache.enabled browser.search.update
@@ -20,7 +20,7 @@ _FIREFOX_OFF = """
     dom.push.connection.enabled browser.region.update.enabled browser.download.alwaysOpenPanel
     browser.safebrowsing.malware.enabled browser.safebrowsing.phishing.enabled
     browser.safebrowsing.downloads.enabled datareporting.healthreport.uploadEnabled
-""".split()  # noqa: SIM905
+""".split()
 
 
 def start_browser(name, downloads):
