@@ -155,12 +155,11 @@ def test_many_subjects_inside_one_class_place_it_where_no_other_has_a_parent():
     assert edges(result) == {("Q11", "Q12")}
 
 
-def test_a_flag_on_most_subjects_is_left_for_review():
-    pairs = [(f"{tag}-{n}", f"{EX}Q{tag}") for tag in range(100, 160) for n in range(20)]
-    pairs += [(subject, EX + "Q12") for at, (subject, _) in enumerate(pairs) if at % 4]
-    pairs += [(f"flagged-{n}", EX + tag) for n in range(600) for tag in ("Q11", "Q12")]
-    assert not edges(kg2tax.induce(pairs))
-    assert ("Q11", "Q12") in edges(kg2tax.induce(pairs, min_probability=0))
+def test_a_flag_on_most_subjects_is_left_for_review(shared_data):
+    registry = shared_data / "published" / "aws-registry.nt.gz"
+    written = labelled(kg2tax.induce(registry, predicates="dcat:keyword", skos=True))
+    parents = {parent for _, parent in written}
+    assert "life sciences" in parents and "aws-pds" not in parents
 
 
 def test_a_class_for_everything_is_no_parent_of_a_narrow_one():
