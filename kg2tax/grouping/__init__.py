@@ -2,7 +2,8 @@
 
 `endings` gathers the siblings whose names end alike. Where the subjects' properties were read,
 `likeness` then compares what is left at the top, `nesting` turns that into a tree of few levels,
-and `labels` keeps the groups for which the dictionary has a name.
+and `labels` keeps the groups for which the dictionary has a name. `chains` takes the place of
+all that where a language model has named the missing parents.
 """
 
 from collections.abc import Mapping, Sequence
