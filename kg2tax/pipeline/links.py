@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
-from scipy.sparse import eye_array
 
 from kg2tax.dag import ancestors
 from kg2tax.model import Counts, Ints, PropertyUse, TagSets, Term
@@ -72,8 +71,7 @@ def parts_of(naming: Naming, ontology: ClassAxioms, asserted: IndexedAxioms) -> 
     direct = linked(naming, PART_OF_PREDICATES, size) + _among(ontology.parts, naming.terms)
     if not direct.nnz:
         return direct
-    lineages = asserted.above[:size, :size] + eye_array(size, dtype=np.int64)
-    return (lineages @ ancestors(size, *edges_of(direct))).tocsr()
+    return (asserted.lineages[:size, :size] @ ancestors(size, *edges_of(direct))).tocsr()
 
 
 def owners(terms: Sequence[Term], namespaces: Sequence[str]) -> Ints:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from kg2tax.dag import has_pairs
@@ -14,7 +13,7 @@ from kg2tax.pipeline.links import linked
 from kg2tax.pipeline.naming import Naming
 from kg2tax.rdf.vocabulary import SAME_AS, SKOS
 from kg2tax.scoring.classes import ClassTable
-from kg2tax.scoring.pairs import edges_of
+from kg2tax.scoring.pairs import dots, edges_of
 
 # More tags of one name than this are homonyms, such as "Other".
 _MOST_ALIKE = 4
@@ -84,9 +83,7 @@ def undecided(
     one, other = ends(first)
     is_known = asserted.entails(one, other) | asserted.entails(other, one)
     is_known |= has_pairs(asserted.related, one, other)
-    is_known |= (
-        np.asarray(asserted.disjoint[one].multiply(asserted.disjoint[other]).sum(axis=1)) > 0
-    )
+    is_known |= dots(asserted.disjoint, asserted.disjoint, one, other) > 0
     kept = (each for each, known in zip(first.values(), is_known, strict=True) if not known)
     return sorted(
         kept, key=lambda each: (not each.is_likely, -counts[each.tag], each.tag, each.into)

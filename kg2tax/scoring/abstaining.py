@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kg2tax.dag import ancestors, has_pairs
 from kg2tax.model import Basis, Ints, Mask
-from kg2tax.scoring.adjustments import many_topics, placed_by
+from kg2tax.scoring.adjustments import follows, many_topics, placed_by
 from kg2tax.scoring.candidates import Candidates
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
 from kg2tax.scoring.graph import Graph
@@ -50,7 +49,7 @@ def is_foreign(observed: Observations, child: Ints, parent: Ints) -> Mask:
 
 def foreign_class(found: Candidates, graph: Graph) -> Mask:
     foreign = is_foreign(graph.observed, found.child, found.parent)
-    return np.asarray(foreign & ~_follows(found, graph, graph.observed.known))
+    return np.asarray(foreign & ~follows(found, graph, graph.observed.known))
 
 
 def second_parent(found: Candidates, graph: Graph) -> Mask:
@@ -61,7 +60,7 @@ def second_parent(found: Candidates, graph: Graph) -> Mask:
     placed = np.concatenate([placed_by(observed.known), observed.accepted[:, 0], claimed[:, 0]])
     is_second = np.isin(found.child, placed) & (features["confidence"] < BORNE_OUT)
     given = np.vstack([observed.known, observed.accepted, claimed])
-    return np.asarray(is_second & ~_follows(found, graph, given))
+    return np.asarray(is_second & ~follows(found, graph, given))
 
 
 def synonym(found: Candidates, graph: Graph) -> Mask:
@@ -93,10 +92,6 @@ def common_tag(found: Candidates, graph: Graph) -> Mask:
     by_counts = found.log_odds < found.parts.get(Basis.COUNTS.part, 0)
     is_common = (LEAST_RATIO * share > 1) & (graph.tags > _FEW)
     return np.asarray(~found.stated & ~graph.stated[found.child] & is_common & by_counts)
-
-
-def _follows(found: Candidates, graph: Graph, axioms: Ints) -> Mask:
-    return has_pairs(ancestors(graph.size, *axioms.T), found.child, found.parent)
 
 
 ABSTENTIONS = (

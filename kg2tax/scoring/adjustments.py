@@ -69,7 +69,7 @@ def ontology_test(found: Candidates, graph: Graph) -> Candidates:
     known = graph.observed.known
     if not len(known):
         return found
-    true = has_pairs(ancestors(graph.size, *known.T), found.child, found.parent)
+    true = follows(found, graph, known)
     is_case = np.isin(found.child, np.setdiff1d(known[:, 0], known[:, 1]))
     order = best_first(found.child, found.direct)
     first = order[run_starts(found.child[order])]
@@ -83,6 +83,11 @@ def ontology_test(found: Candidates, graph: Graph) -> Candidates:
     return found.plus(Basis.ONTOLOGY.part, drift[found.parent] * found.stated)
 
 
+def follows(found: Candidates, graph: Graph, axioms: Ints) -> Mask:
+    """The candidates that these axioms entail."""
+    return has_pairs(ancestors(graph.size, *axioms.T), found.child, found.parent)
+
+
 def placed_by(axioms: Ints) -> Ints:
     """Their children. A root under which most classes stand directly places none of them."""
     child, parent = axioms.T
@@ -91,11 +96,10 @@ def placed_by(axioms: Ints) -> Ints:
 
 def passed_over(found: Candidates, graph: Graph) -> Candidates:
     """Whoever placed a class has passed over its other parents, unless its subjects show one."""
-    child, parent = graph.observed.known.T
-    if not len(child):
+    if not len(graph.observed.known):
         return found
     placed = placed_by(graph.observed.known)
-    entailed = has_pairs(ancestors(graph.size, child, parent), found.child, found.parent)
+    entailed = follows(found, graph, graph.observed.known)
     is_shown = found.features["confidence"] >= BORNE_OUT
     return found.plus("passed_over", -2.5 * (np.isin(found.child, placed) & ~entailed & ~is_shown))
 

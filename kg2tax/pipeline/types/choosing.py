@@ -82,8 +82,7 @@ def _clashing(found: Prediction, least: float) -> Mask:
 
 
 def _gains_clash(held: Counts, added: Counts, found: Prediction) -> Mask:
-    taxonomy = found.taxonomy
-    axioms = taxonomy.asserted.plus(taxonomy.taxonomy.child, taxonomy.taxonomy.parent)
+    axioms = found.axioms
     return clashes(axioms.widened(held + added), axioms) > clashes(axioms.widened(held), axioms)
 
 

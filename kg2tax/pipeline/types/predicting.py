@@ -8,6 +8,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from kg2tax.model import Counts, Floats, Ints, Mask
+from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.pipeline.candidates import axiom_table
 from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.pipeline.types.features import Features, features_of, link_use
@@ -35,6 +36,7 @@ _COLUMNS = {"subject": pl.Int64, "type": pl.Int64, "probability": pl.Float64, "o
 class Prediction:
     subjects: Subjects
     taxonomy: ReconciledTaxonomy
+    axioms: IndexedAxioms  # the ontology's and the taxonomy's together
     graph: TypedGraph
     features: Features
     model: Classifier | None  # None if too few subjects have a type
@@ -53,7 +55,8 @@ class Prediction:
 
 def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
     size, edges, rng = len(taxonomy.naming.terms), taxonomy.taxonomy, np.random.default_rng(0)
-    above = taxonomy.asserted.plus(edges.child, edges.parent).above[:size, :size]
+    axioms = taxonomy.asserted.plus(edges.child, edges.parent)
+    above = axioms.above[:size, :size]
     stated, uses = widened(subjects.stated, size), link_use(subjects)
     is_typed = np.diff(stated.indptr) > 0
     examples = rng.permutation(np.flatnonzero(is_typed))[:_MOST_EXAMPLES]
@@ -78,7 +81,9 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
     offers = offers.sort("subject", -pl.col("probability"), "type").unique(
         ["subject", "type"], keep="first", maintain_order=True
     )
-    return Prediction(subjects, taxonomy, graph, features, model, test, is_unfamiliar, offers)
+    return Prediction(
+        subjects, taxonomy, axioms, graph, features, model, test, is_unfamiliar, offers
+    )
 
 
 def in_batches(subjects: Ints, graph: TypedGraph) -> list[Ints]:

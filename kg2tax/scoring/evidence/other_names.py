@@ -54,7 +54,8 @@ class OtherNames(Evidence):
         self._of_child = matches(endings, firsts, size)
         endings += [(number, phrase.endings - {phrase.words}) for number, phrase in first]
         self._of_parent = matches(endings, others, size)
-        self._same = matches(((number, [words]) for number, words in others), firsts + others, size)
+        same = matches(((number, [words]) for number, words in others), firsts + others, size)
+        self._same = same + same.T
         for language, named in by_language.items():
             numbers, names = zip(*named, strict=True)
             phrases = list(zip(numbers, Grammar(names, language).phrases, strict=True))
@@ -73,7 +74,7 @@ class OtherNames(Evidence):
         self._counts = capped_log(np.array(list(map(len, table.other_names))), 2)
 
     def propose(self) -> Iterator[Edges]:
-        yield from (edges_of(strongest(each, 5)) for each in (self._any, self._same + self._same.T))
+        yield from (edges_of(strongest(each, 5)) for each in (self._any, self._same))
 
     def measure(self, child: Ints, parent: Ints) -> Features:
         shares, ends = self._wording.vocabulary.shares, at(self._any, child, parent)
@@ -85,7 +86,7 @@ class OtherNames(Evidence):
             "ends with another name": at(self._of_parent, child, parent) > 0,
             "longest in any name": (ends > 0) & longest,
             "reverse in other names": at(self._any, parent, child) > 0,
-            "a name in common": at(self._same + self._same.T, child, parent) > 0,
+            "a name in common": at(self._same, child, parent) > 0,
             "parent's words in other names": dots(self._bags, shares, child, parent),
             "child's words in other names": dots(shares, self._bags, child, parent),
         }
