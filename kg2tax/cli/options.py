@@ -88,7 +88,7 @@ connection = _all(
         metavar="'NAME: VALUE'",
         multiple=True,
         callback=_headers,
-        help="Send this HTTP header; repeatable. Keep a secret one in KG2TAX_HEADERS instead.",
+        help="Send this HTTP header too; repeatable. Keep a secret one in KG2TAX_HEADERS.",
     ),
     update_endpoint,
 )

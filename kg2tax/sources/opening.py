@@ -157,9 +157,8 @@ def connect(
     from kg2tax.sources.endpoint import Endpoint
     from kg2tax.sparql.tls import Tls
 
-    headers = options.get("headers") or parse_headers(
-        os.environ.get("KG2TAX_HEADERS", "").splitlines()
-    )
+    headers = parse_headers(os.environ.get("KG2TAX_HEADERS", "").splitlines())
+    headers.update(options.get("headers") or {})
     return Endpoint(
         target,
         graphs=tuple(graphs),

@@ -25,7 +25,7 @@ class ConnectionOptions(TypedDict, total=False):
     ca_file: PathName | None
     client_cert: PathName | None
     client_key: PathName | None
-    headers: Mapping[str, str] | None  # else KG2TAX_HEADERS
+    headers: Mapping[str, str] | None  # beside those of KG2TAX_HEADERS
     progress: Progress | None
 
 

@@ -397,6 +397,17 @@ def test_a_header_from_the_command_line_or_the_environment(zoo, relay, monkeypat
     run("inspect", url)
 
 
+def test_headers_from_the_command_line_join_those_of_the_environment(zoo, relay, monkeypatch):
+    monkeypatch.setenv("KG2TAX_HEADERS", "X-Api-Key: sesame\nX-Team: lions")
+    front = relay(zoo)
+    run("inspect", front.query_url, "--header", "x-team: owls", "--header", "X-Trace: 7")
+    sent = {
+        (r.headers["X-Api-Key"], *r.headers.get_all("X-Team"), r.headers["X-Trace"])
+        for r in front.requests
+    }
+    assert sent == {("sesame", "owls", "7")}
+
+
 def test_a_store_that_wants_aws_signatures_is_named(zoo, relay):
     denied = b'{"code":"AccessDeniedException","detailedMessage":"Missing Authentication Token"}'
     with pytest.raises(EndpointError, match="signed for AWS"):
