@@ -45,11 +45,23 @@ class Client:
 
     def identify(self) -> None:
         """The first request to a server, and so the one that meets a wrong URL or password."""
-        rows = self.select(bind("graphs/product"))
+        answer, address = self._answer(bind("graphs/product")), self.connection.address
+        rows = self._rows_of(answer)
         products = [("product", row["product"]["value"]) for row in rows if "product" in row]
-        path = ("path", self.connection.address.path)
-        self.dialect = recognised([*self._last_headers.items(), *products, path])
+        url = ("origin", address.origin), ("path", address.path)
+        meta = "meta", json.dumps(answer.get("meta"))
+        self.dialect = recognised([*self._last_headers.items(), *products, *url, meta])
         self._log_in()
+
+    def status_rules_out_reasoning(self) -> bool:
+        """Whether a store that has not named itself has a status page that does so."""
+        if self.dialect is not STANDARD:
+            return False
+        page = replace(self.connection, address=self.connection.address.beside("status"))
+        with suppress(EndpointError, RequestException):
+            reply = self.transport.send(page, Operation(b"", method="GET"))
+            return recognised([("status page", " ".join(reply.text.split()))]).gives_asserted
+        return False
 
     def _log_in(self) -> None:
         """A store that has not asked for the user's password may show them only its public part."""
@@ -69,7 +81,10 @@ class Client:
 
     def select(self, query: Query) -> list[Row]:
         """The rows that the server sent, which need not be all that there are."""
-        match self._answer(query):
+        return self._rows_of(self._answer(query))
+
+    def _rows_of(self, answer: dict[str, Any]) -> list[Row]:
+        match answer:
             case {"results": {"bindings": list(rows)}}:
                 return rows
         raise self.incomplete("answered a query without rows")
@@ -93,7 +108,7 @@ class Client:
     def incomplete(self, what: str, advice: str = "") -> IncompleteResultError:
         return IncompleteResultError(f"{self} {what}.", advice, url=str(self))
 
-    def _answer(self, query: Query) -> object:
+    def _answer(self, query: Query) -> dict[str, Any]:
         text = query.prologue + query.text
         parameters = (*self.dialect.asserted_only, *query.parameters)
         reply = self._send(Operation(text, True, query.graphs, parameters))
@@ -101,7 +116,7 @@ class Client:
             raise failures.reply_error(self.connection, reply, self.transport.secrets)
         try:
             # JSON shows where it ends, so a cut body or an appended error cannot pass for data.
-            return json.loads(reply.content, strict=False)
+            return dict(json.loads(reply.content, strict=False))
         except ValueError:
             raise failures.broken_answer(self.connection, reply) from None
 

@@ -39,6 +39,7 @@ class Operation:
     is_query: bool = False
     graphs: Sequence[str] = ()  # the dataset of a query, if not the store's own
     parameters: Sequence[tuple[str, str]] = ()
+    method: str = "POST"
 
 
 class Transport:
@@ -143,9 +144,10 @@ class Transport:
         # A session of its own keeps no cookie, and no connection that could go stale.
         with requests.Session() as session:
             session.mount("https://", self.tls)
-            return session.post(
+            return session.request(
+                operation.method,
                 address.url,
-                body,
+                data=body,
                 headers={name: value.encode() for name, value in headers.items()},
                 # With none, requests would put ~/.netrc in place of a token.
                 auth=(login and login.auth) or (lambda request: request),

@@ -66,7 +66,7 @@ class Relay(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.store = store
         self.behaviour = behaviour or (lambda request, forward: forward(request))
-        self.requests = []
+        self.requests, self.pages = [], {}
         self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.query_url = self.origin + urlsplit(store.query_url).path
         self.credentials = store.credentials
@@ -102,6 +102,12 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(response.body)
+
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self.send_response_only(200 if page else 404)
+        self.end_headers()
+        self.wfile.write(page or b"")
 
     def log_message(self, *_):
         pass

@@ -1,5 +1,6 @@
 """What is special about one store: its layout, its addresses and its reasoner."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import kg2tax
 from kg2tax.errors import EndpointError
 from kg2tax.resources import ONTOLOGIES
 from kg2tax.sources.endpoint import Endpoint
+from kg2tax.sparql.dialects import recognised
 from tests.sparql.relay import Response
 from tests.sparql.samples import (
     AWKWARD,
@@ -119,6 +121,43 @@ def test_complete_types_count_if_the_store_or_the_user_vouches(empty_store, name
     assert run_json("audit", store.query_url, "--asserted")["tested_axioms"] == 1
     store.load(f"{ZOO['extra']} a {ZOO['Actor']} .")
     run("audit", store.query_url)
+
+
+def as_qlever(request, forward):
+    answer = forward(request)
+    meta = {"query-time-ms": 0, "result-size-total": len(answer.rows)}
+    return replace(answer, body=json.dumps({**json.loads(answer.body), "meta": meta}).encode())
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "status_page", "status"),
+    [
+        (as_qlever, None, 0),
+        (None, {"status": "healthy", "dbEngineVersion": "1.4.0.0.R1", "role": "writer"}, 0),
+        (None, {"status": "healthy"}, 2),
+        (None, None, 2),
+    ],
+    ids=["qlever", "neptune", "another status page", "no status page"],
+)
+def test_qlever_and_neptune_have_no_reasoner(oxigraph, relay, behaviour, status_page, status):
+    oxigraph.load(FILMS.replace("subClassOf :Location", "subClassOf :Person"))
+    front = relay(oxigraph, behaviour)
+    front.pages["/status"] = status_page and json.dumps(status_page, indent=1).encode()
+    done = run("audit", front.query_url, status=status)
+    assert ("inferring" in done.output) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("origin", "is_neptune"),
+    [
+        ("https://films.cluster-c1.eu-west-1.neptune.amazonaws.com:8182", True),
+        ("https://films.cluster-c1.neptune.cn-north-1.amazonaws.com.cn:8182", True),
+        ("https://neptune.example.org", False),
+        ("https://a.neptune.amazonaws.com.example.org", False),
+    ],
+)
+def test_neptune_is_known_by_its_host(origin, is_neptune):
+    assert (recognised([("origin", origin)]).name == "Neptune") == is_neptune
 
 
 def test_a_store_with_the_address_of_rdf4j_keeps_its_default_graph(oxigraph, relay):

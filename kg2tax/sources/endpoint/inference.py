@@ -52,9 +52,12 @@ def without_inferred(
         suspects = [
             edges for edges in suspects if not _broken_elsewhere(reader, scope, found, edges)
         ]
+    may_reason = suspects or _infers_from_properties(reader, scope)
+    if not may_reason or reader.client.status_rules_out_reasoning():
+        return None
     if not suspects:
         # Domains and ranges give types too, and those cannot be taken back.
-        return found if _infers_from_properties(reader, scope) else None
+        return found
     child, parent = np.array([edge for edges in suspects for edge in edges], dtype=np.int64).T
     above = ancestors(len(found.tags), child, parent)
     entailed = found.rows @ (above - above.multiply(above.T))

@@ -8,14 +8,16 @@ from kg2tax.sparql.address import Address
 from kg2tax.sparql.dialects.blazegraph import BLAZEGRAPH
 from kg2tax.sparql.dialects.dialect import Dialect
 from kg2tax.sparql.dialects.fuseki import FUSEKI
+from kg2tax.sparql.dialects.neptune import NEPTUNE
 from kg2tax.sparql.dialects.oxigraph import OXIGRAPH
+from kg2tax.sparql.dialects.qlever import QLEVER
 from kg2tax.sparql.dialects.rdf4j import RDF4J
 from kg2tax.sparql.dialects.virtuoso import VIRTUOSO
 
 STANDARD = Dialect(
     "SPARQL 1.1", time_limit="timed out|cancelled", no_named_graphs="on a single graph"
 )
-_DIALECTS = (FUSEKI, OXIGRAPH, VIRTUOSO, BLAZEGRAPH, RDF4J, STANDARD)
+_DIALECTS = (FUSEKI, OXIGRAPH, VIRTUOSO, QLEVER, NEPTUNE, BLAZEGRAPH, RDF4J, STANDARD)
 
 
 def recognised(signs: Iterable[tuple[str, str]]) -> Dialect:

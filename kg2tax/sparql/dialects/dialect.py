@@ -16,7 +16,7 @@ def usual_update_addresses(query: Address, has_user: bool) -> list[Address]:
 @dataclass(frozen=True)
 class Dialect:
     name: str
-    # Found in the URL's path, the headers of an answer, or the answer to `graphs/product.rq`.
+    # Found in the URL, the answer to `graphs/product.rq` or its headers, or the status page.
     signature: str = ""
 
     # Patterns in the text of an error.
