@@ -1,27 +1,34 @@
 """The table of a model's answers, which a user keeps under version control.
 
-Rows are added as they arrive. Of those on one matter and one child, the highest `round` counts.
+Rows are only ever added, as they arrive, so the user and other runs may write to the file too.
 """
 
+import csv
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
+from kg2tax.chat.answers_text import COLUMNS, REQUIRED, AnswersText, append_whole, parsed, widened
 from kg2tax.errors import InputError
-from kg2tax.export.files import append_rows, rewrite_table
+from kg2tax.export.files import _check_place, _replacing, _table_lines, _version_of, _writing
+from kg2tax.ontology.axioms import BROADER
+from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import SUBCLASS_OF
 from kg2tax.scoring.answers import SURENESS
 
-_REQUIRED = ("child", "parent", "sureness")
-COLUMNS = (
-    *_REQUIRED,
-    *("child_label", "parent_label", "same_as", "part_of", "topic_of", "words"),
-    *("question", "model", "digest", "round"),
-)
 # The values of `question`. A second look is at the same matter as the first.
 PARENT, SECOND_LOOK, NEW_PARENT, NAME = "parent", "second look", "new parent", "name"
 _MATTER = pl.col("question").replace(SECOND_LOOK, PARENT)
+_ROUND = pl.col("round").cast(pl.Int64, strict=False)
+_SCHEMA = dict.fromkeys(COLUMNS, pl.String)
+_MOST_LISTED = 10
+
+
+class _ChangedError(Exception):
+    """Someone else has written to the file."""
 
 
 class AnswersFile:
@@ -29,72 +36,137 @@ class AnswersFile:
 
     def __init__(self, path: Path | None, *, may_be_new: bool) -> None:
         self.path, self._lock = path, threading.Lock()
+        self.warnings: list[str] = []
         is_new = not path or (may_be_new and not (path.exists() and path.stat().st_size))
-        empty = pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String))
-        self._parts = [_read(path, empty) if path and not is_new else empty]
+        self._parts = [self._read(path) if path and not is_new else pl.DataFrame(schema=_SCHEMA)]
+        self._round, self._header, self._ending = 0, list(COLUMNS), b""
+        self._version: tuple[int, ...] | None = None  # of the file, when those were last true
 
-    def rows(self, *questions: str) -> pl.DataFrame:
-        """Those that count, by child. An empty cell is an empty text."""
-        table = pl.concat(self._parts)
-        number = pl.col("round").cast(pl.Int64, strict=False).fill_null(0)
-        table = table.filter(number == number.max().over("child", _MATTER))
-        table = table.filter(pl.col("question").is_in(questions)) if questions else table
+    def rows(self, *questions: str, hierarchy: str = "") -> pl.DataFrame:
+        """Those that count, by child. An empty cell is an empty text.
+
+        Of the rows on one matter and one child, those are the user's own, which have no `round`,
+        and those of the highest. A row without a `hierarchy` serves any. A subclass is also a
+        narrower concept, so its rows serve a thesaurus that has none of its own.
+        """
+        table, given_for = pl.concat(self._parts), pl.col("hierarchy")
+        if hierarchy:
+            fits = given_for.is_in(["", hierarchy])
+            if hierarchy == text_of(BROADER):
+                fits |= (given_for == text_of(SUBCLASS_OF)) & ~fits.any().over("child", _MATTER)
+            table = table.filter(fits)
+        table = table.filter(_ROUND.is_null() | (_ROUND.max().over("child", _MATTER) == _ROUND))
+        table = table.filter(pl.col("question").is_in(questions))
         return table.sort("child", _MATTER, maintain_order=True)
 
-    def next_round(self) -> str:
-        rounds = pl.concat(self._parts)["round"].cast(pl.Int64, strict=False).drop_nulls()
-        return str(max(rounds, default=0) + 1)
-
-    def rewrite(self) -> None:
-        """With every column, in order and without the rows that no longer count."""
-        with self._lock:
-            if self.path:
-                rewrite_table(self.path, self.rows())
+    def start_round(self) -> None:
+        """Raises `OutputError`, before any answer is paid for, if the file cannot take one."""
+        self._round += 1
+        if self.path:
+            with _writing(self.path):
+                _check_place(self.path)
+                self._catch_up(self.path)
 
     def add(self, rows: Sequence[dict[str, str]]) -> None:
-        table = pl.DataFrame(rows, self._parts[0].schema).fill_null("")
         with self._lock:
-            self._parts.append(table)
-            if self.path:
-                append_rows(self.path, table)
+            if not self.path:
+                self._keep(rows)
+                return
+            with _writing(self.path):
+                self._catch_up(self.path)
+                table = self._keep(rows)
+                # The user's own columns stay empty, and may share a name or have none.
+                cells = table.select(
+                    (pl.col(name) if name in COLUMNS else pl.repeat("", len(table))).alias(str(at))
+                    for at, name in enumerate(self._header)
+                )
+                lines = self._ending + b"".join(_table_lines(cells)).partition(b"\n")[2]
+                size = self.path.stat().st_size
+                is_current = self._version == _version_of(self.path)
+                append_whole(self.path, lines)
+                if is_current and self.path.stat().st_size == size + len(lines):
+                    self._version, self._ending = _version_of(self.path), b""
 
+    def _keep(self, rows: Sequence[dict[str, str]]) -> pl.DataFrame:
+        numbered = [{**row, "round": str(self._round)} for row in rows]
+        self._parts.append(pl.DataFrame(numbered, _SCHEMA).fill_null(""))
+        return self._parts[-1]
 
-def _read(path: Path, empty: pl.DataFrame) -> pl.DataFrame:
-    def fault(cause: str, line: int | None = None) -> InputError:
-        place = f"{path}, line {line}" if line else str(path)
-        advice = f"It must be UTF-8 with tabs, and its first line must name {', '.join(_REQUIRED)}."
-        return InputError(
-            f"Cannot read the answers in {place}: {cause}.",
-            advice * (not line),
-            source=str(path),
-            line=line,
+    def _catch_up(self, path: Path) -> None:
+        """Learns the file's columns and rounds as they are now, and adds the columns it lacks."""
+
+        def require_unchanged() -> None:
+            if _version_of(path) != self._version:
+                raise _ChangedError
+
+        while (version := _version_of(path)) != self._version:
+            content = path.read_bytes() if version else b""
+            self._version = version
+            try:
+                text = parsed(content, strict=False)
+                wider = widened(content, text)
+            except csv.Error:
+                # An edit has spoilt the file, which must not cost the answers that are under way.
+                self._ending = b"\n"
+                return
+            if wider:
+                with suppress(_ChangedError), _replacing(path, require_unchanged) as output:
+                    output.write(wider)
+            self._header, self._ending = text.header, text.ending
+            # Two runs' answers about one class must not pass for two parents in one answer.
+            self._round = max(self._round, (_table(text).select(_ROUND.max()).item() or 0) + 1)
+
+    def _read(self, path: Path) -> pl.DataFrame:
+        try:
+            text = parsed(path.read_bytes())
+        except (OSError, UnicodeError, csv.Error) as error:
+            raise _fault(path, getattr(error, "strerror", None) or str(error)) from error
+        if missing := [name for name in REQUIRED if name not in text.header]:
+            raise _fault(path, f"there is no column {missing[0]}")
+        child, sureness = pl.col("child"), pl.col("sureness")
+        table = _table(text).with_columns(
+            pl.col("child", "parent", "hierarchy").str.strip_chars("<>"),
+            sureness.str.to_lowercase(),
+            pl.col("question").replace("", PARENT),
         )
+        # A row that begins with a hash, or has neither a parent nor a sureness, is a note.
+        is_note = child.str.starts_with("#") | (pl.concat_str("parent", sureness) == "")
+        table = table.filter(~is_note)
+        beginnings = [word[:end] for word in SURENESS for end in range(len(word) + 1)]
+        for line in table.filter(child != "", "fits", ~sureness.is_in(beginnings))["line"]:
+            raise _fault(path, "the sureness is not sure, probable or guess", line)
+        is_whole = (child != "") & sureness.is_in(SURENESS) & pl.col("fits")
+        if lines := [*table.filter(~is_whole)["line"], *filter(None, [text.cut_line])]:
+            listed = ", ".join(map(str, lines[:_MOST_LISTED])) + ", …" * (len(lines) > _MOST_LISTED)
+            self.warnings.append(
+                f"These lines of {path.name} are cut off or hold no whole answer, and are not "
+                f"used: {listed}."
+            )
+        return table.filter(is_whole).select(COLUMNS)
 
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        table = pl.read_csv(text.encode(), separator="\t", infer_schema=False)
-    except (OSError, UnicodeError, pl.exceptions.PolarsError) as error:
-        raise fault(getattr(error, "strerror", None) or str(error).partition("\n")[0]) from error
-    names = [name.strip().lower() for name in table.columns]
-    table.columns = [
-        name if name in COLUMNS and names.count(name) == 1 else own
-        for name, own in zip(names, table.columns, strict=True)
-    ]
-    if missing := [name for name in _REQUIRED if name not in table.columns]:
-        raise fault(f"there is no column {missing[0]}")
-    table = pl.concat([empty, table], how="diagonal").select(
-        pl.all().fill_null("").str.strip_chars()
+
+def _table(text: AnswersText) -> pl.DataFrame:
+    """The `COLUMNS`, the `line` of each row, and whether the header `fits` all its cells."""
+    places = {name: text.header.index(name) for name in COLUMNS if name in text.header}
+    rows = list(text.rows.values())
+    columns = {
+        name: [cells[at] if at < len(cells) else "" for cells in rows]
+        for name, at in places.items()
+    }
+    return pl.DataFrame(
+        dict.fromkeys(COLUMNS, [""] * len(rows))
+        | columns
+        | {"line": list(text.rows), "fits": [not any(row[len(text.header) :]) for row in rows]},
+        {**_SCHEMA, "line": pl.Int64, "fits": pl.Boolean},
     )
-    table = table.with_columns(
-        pl.col("child", "parent").str.strip_chars("<>"),
-        pl.col("sureness").str.to_lowercase(),
-        pl.col("question").replace("", PARENT),
+
+
+def _fault(path: Path, cause: str, line: int | None = None) -> InputError:
+    place = f"{path}, line {line}" if line else str(path)
+    advice = f"It must be UTF-8 with tabs, and its first line must name {', '.join(REQUIRED)}."
+    return InputError(
+        f"Cannot read the answers in {place}: {cause}.",
+        advice * (not line),
+        source=str(path),
+        line=line,
     )
-    used = table.with_row_index("line number", 2).filter(pl.concat_str(_REQUIRED) != "")
-    for cause, wrong in {
-        "the child is empty": pl.col("child") == "",
-        "the sureness is not sure, probable or guess": ~pl.col("sureness").is_in(SURENESS),
-    }.items():
-        for line in used.filter(wrong)["line number"]:
-            raise fault(cause, line)
-    return used.drop("line number")

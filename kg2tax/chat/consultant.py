@@ -100,24 +100,21 @@ class Consultant:
                 f"The answers of {', '.join(sorted(others))} were kept. To ask this model about "
                 "everything, give other `answers`."
             )
+        self.warnings += [each for each in self.file.warnings if each not in self.warnings]
         return ModelReport(names, answered, len(tokens), sum(tokens), planned, **trial)
 
-    def ask(self, questions: Questions, items: Sequence[int]) -> None:
+    def ask(self, questions: Questions, items: Sequence[int], hierarchy: str = "") -> None:
         """Adds the answers to the `file`. Raises `EndpointError` if there is none at all."""
         if not (self.model and len(items)):
             return
         if self.dry_run:
             self._planned += questions.requests(items, self._context, _BATCHES[0])
             return
-        self.file.rewrite()
-        marks, waiting = (
-            {"model": self.model, "round": self.file.next_round()},
-            dict.fromkeys(items),
-        )
+        self.file.start_round()
+        marks, waiting = {"model": self.model, "hierarchy": hierarchy}, dict.fromkeys(items)
         for most in _BATCHES:
             while waiting and not self._attempt(questions, waiting, most, marks, len(items)):
                 pass
-        self.file.rewrite()
         self._has_answered |= len(waiting) < len(items)
         if not self._has_answered:
             raise EndpointError(

@@ -47,7 +47,7 @@ def test_a_rerun_asks_about_new_and_changed_classes_and_keeps_other_columns(shop
         "Zorp": "A tap.",
     }
     assert {edge for edge in edges(result) if "Zorp" in edge} == {("Zorp", "Valve")}
-    assert answers.read_text().count("seen") == len(lines) - 1
+    assert answers.read_text().count("seen") == len(lines)
 
 
 def test_a_run_that_fails_keeps_the_answers_so_far(chat, tmp_path):

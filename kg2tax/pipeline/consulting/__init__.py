@@ -16,6 +16,7 @@ from kg2tax.chat.answers_file import NEW_PARENT, PARENT, SECOND_LOOK
 from kg2tax.chat.consultant import Consultant, ModelReport
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import TOP, Ints, Mask, ScoredEdges
+from kg2tax.ontology.axioms import BROADER, WIKIDATA_SUBCLASS_OF
 from kg2tax.pipeline.consulting import second_look
 from kg2tax.pipeline.consulting.catalogue import Catalogue
 from kg2tax.pipeline.consulting.questions import BETWEEN_WORDS, NewParentQuestions, ParentQuestions
@@ -24,6 +25,8 @@ from kg2tax.pipeline.reading import Inputs
 from kg2tax.pipeline.scoring import observations_of, score_dataset
 from kg2tax.pipeline.selection import select_admissible
 from kg2tax.pipeline.settings import Settings
+from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import SUBCLASS_OF
 from kg2tax.scoring.answers import SURENESS, Answers, Certainties, trial_of, with_answers
 from kg2tax.scoring.decode import written
 from kg2tax.scoring.regime import NEARLY_ALL
@@ -87,16 +90,19 @@ def advised(
     catalogue = Catalogue(dataset, Certainties(observations_of(dataset), scored))
     is_audited = np.isin(np.arange(scored.size), [] if audited is None else audited)
     consultant = inputs.consultant
-    advice = _Session(consultant, catalogue, concepts, is_audited, bool(consultant.model)).advice(
-        settings
-    )
+    link = dataset.existing.hierarchy_predicate or SUBCLASS_OF
+    # To kg2tax, Wikidata's property is another name for rdfs:subClassOf.
+    link = SUBCLASS_OF if link == WIKIDATA_SUBCLASS_OF else link
+    hierarchy = text_of(BROADER if concepts else link)
+    session = _Session(consultant, catalogue, hierarchy, is_audited, bool(consultant.model))
+    advice = session.advice(settings)
     if not (dataset.undecided and advice.report and (advice.report.trust or advice.new_parents)):
         return advice
 
     def undecided(plain: Dataset = dataset.undecided) -> Advice:
         sure = Certainties(observations_of(plain), score_dataset(plain, settings))
         nothing = np.zeros(sure.scored.size, dtype=np.bool_)
-        return _Session(consultant, Catalogue(plain, sure), concepts, nothing, False).advice(
+        return _Session(consultant, Catalogue(plain, sure), hierarchy, nothing, False).advice(
             settings
         )
 
@@ -107,14 +113,18 @@ def advised(
 class _Session:
     consultant: Consultant
     catalogue: Catalogue
-    concepts: bool
+    hierarchy: str  # the IRI of the predicate from a child to its parent
     audited: Mask
     may_ask: bool
+
+    @property
+    def concepts(self) -> bool:
+        return self.hierarchy == text_of(BROADER)
 
     def advice(self, settings: Settings) -> Advice:
         consultant, catalogue, sure = self.consultant, self.catalogue, self.catalogue.sure
         if self.may_ask:
-            consultant.ask(ParentQuestions(catalogue, self.concepts), self._unanswered())
+            self._ask(ParentQuestions(catalogue, self.concepts), self._unanswered())
         looked: set[int] = set()
         while True:
             rows = self._rows(PARENT, SECOND_LOOK)
@@ -124,15 +134,11 @@ class _Session:
             notes = self._notes(rows, answers, scored) if trial.trust and self.may_ask else {}
             if not notes.keys() - looked:
                 break
-            consultant.ask(
+            self._ask(
                 ParentQuestions(catalogue, self.concepts, notes), sorted(notes.keys() - looked)
             )
             looked.update(notes)
-        if rows.is_empty() and not consultant.model and len(consultant.file.rows(PARENT)):
-            path = consultant.file.path
-            raise InputError(
-                f"The answers in {path} are about none of these classes.", source=str(path)
-            )
+        warnings = [] if consultant.model else list(self._on_unused(rows))
 
         is_of_use = trial.trust > 0 or consultant.dry_run
         new_parents = self._new_parents(scored, asks=settings.new_classes) if is_of_use else None
@@ -146,7 +152,24 @@ class _Session:
             same=tuple(sorted({tuple(sorted(map(catalogue.iri, pair))) for pair in same})),
         )
         doubted = tuple(self._doubted(rows, answers)) if trial.trust else ()
-        return Advice(scored, report, tuple(consultant.warnings), rows, new_parents, doubted)
+        return Advice(scored, report, (*consultant.warnings, *warnings), rows, new_parents, doubted)
+
+    def _ask(self, questions: ParentQuestions, items: Sequence[int]) -> None:
+        self.consultant.ask(questions, items, self.hierarchy)
+
+    def _on_unused(self, used: pl.DataFrame) -> Iterator[str]:
+        """Warnings, or an error, for a file that was made for another run."""
+        file = self.consultant.file
+        fitting = file.rows(PARENT, SECOND_LOOK, hierarchy=self.hierarchy)
+        if used.is_empty() and len(fitting):
+            cause = f"The answers in {file.path} are about none of these classes."
+            raise InputError(cause, source=str(file.path))
+        others = file.rows(PARENT, SECOND_LOOK).join(fitting, "child", how="anti")
+        for (hierarchy,), rows in sorted(others.partition_by("hierarchy", as_dict=True).items()):
+            yield (
+                f"Answers that were given for {hierarchy}, and are not used for {self.hierarchy}: "
+                f"{len(rows):,}. Give `model` to ask again."
+            )
 
     @cached_property
     def _iris(self) -> pl.Enum:
@@ -160,7 +183,7 @@ class _Session:
         def numbered(column: str) -> pl.Expr:
             return pl.col(column).cast(self._iris, strict=False).to_physical().cast(pl.Int64)
 
-        rows = self.consultant.file.rows(*questions).with_columns(
+        rows = self.consultant.file.rows(*questions, hierarchy=self.hierarchy).with_columns(
             numbered("child"),
             numbered("parent").fill_null(pl.when(parent="").then(TOP)),
             *(numbered(column).fill_null(TOP) for column in _LINKS),
@@ -171,7 +194,9 @@ class _Session:
         )
 
     def _answered(self, *questions: str) -> set[int]:
-        digests = self._rows(*questions).select("child", "digest").rows()
+        """The answers for subclasses leave out the parts and subtopics of a thesaurus."""
+        own = pl.col("hierarchy").is_in(["", self.hierarchy])
+        digests = self._rows(*questions).filter(own).select("child", "digest").rows()
         return {child for child, digest in digests if digest in ("", self.catalogue.digest(child))}
 
     def _unanswered(self) -> list[int]:
@@ -223,7 +248,7 @@ class _Session:
             edges = zip(taxonomy.child.tolist(), taxonomy.parent.tolist(), strict=True)
             notes = {low: f"It stands under {self.catalogue.names[high]}." for low, high in edges}
             questions = NewParentQuestions(self.catalogue, self.concepts, notes)
-            self.consultant.ask(questions, sorted(set(top) - self._answered(NEW_PARENT)))
+            self._ask(questions, sorted(set(top) - self._answered(NEW_PARENT)))
         rows = self._rows(NEW_PARENT)
         named = rows.filter(
             pl.col("child").is_in(top), pl.col("words") != "", pl.col("sureness") != "guess"
