@@ -8,11 +8,14 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from kg2tax.errors import InputError, UsageError
+from kg2tax.errors import InputError, LimitError, UsageError
 from kg2tax.model import Term
+from kg2tax.ontology.indexed import MAX_DEPTH
 from kg2tax.rdf.terms import local_name, parse_iri
 
 # Each form, and the question that it answers. Two lines contradict each other if they answer one
@@ -141,6 +144,7 @@ def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
         if each.question == "finding"
     }
     axioms.sort(key=lambda axiom: (axiom.child, axiom.parent))
+    top_down(_merges(lines, "RELATION"), "this would merge a relation into itself.")
     classes, relations = _inventions(lines, "CLASS"), _inventions(lines, "RELATION")
     kept = frozenset(each.values["TAG"] for each in lines if each.verb == "keep")
     types = {
@@ -165,6 +169,32 @@ def unmatched_warnings(unmatched: Iterable[tuple[Place, str]]) -> list[str]:
         numbers = ", ".join(str(place.line) for place in rest)
         warnings[_SPELT_OUT:] = [f"{rest[0].file}: these lines match nothing either: {numbers}."]
     return warnings
+
+
+def top_down(links: Mapping[tuple[Term, Term], Place], circular: str) -> list[Term]:
+    """The terms of these links, each after all that it leads to.
+
+    Refuses a chain of over `MAX_DEPTH` links, and a circle. `circular` says what is wrong with the
+    last line of that, and may name its ends as `{0}` and `{1}`.
+    """
+    onward: dict[Term, list[Term]] = {}
+    for start, end in links:
+        onward.setdefault(start, []).append(end)
+    try:
+        order = list(TopologicalSorter(onward).static_order())
+    except CycleError as error:
+        last = max(pairwise(reversed(error.args[1])), key=lambda link: links[link].line)
+        raise links[last].error(circular.format(*map(local_name, last))) from None
+    depth: dict[Term, int] = {}
+    for term in order:
+        depth[term] = max((depth[end] + 1 for end in onward.get(term, ())), default=0)
+        if depth[term] > MAX_DEPTH:
+            place = links[term, max(onward[term], key=depth.__getitem__)]
+            raise LimitError(
+                f"{place}: this chain of decisions is over {MAX_DEPTH:,} levels deep, the limit.",
+                limit=MAX_DEPTH,
+            )
+    return order
 
 
 def _text_of(path: Path) -> str:
@@ -228,16 +258,16 @@ def _retagged(lines: list[_Line]) -> dict[Term, tuple[Term | None, Place]]:
     changing = {
         each.values["TAG"]: each for each in lines if each.question == "tag" and each.verb != "keep"
     }
-    found = {}
-    for tag, line in changing.items():
-        passed, into = {tag}, line.values.get("INTO")
-        while into in changing:
-            if into in passed:
-                raise line.place.error(f"this would merge {local_name(tag)} into itself.")
-            passed.add(into)
-            into = changing[into].values.get("INTO")
-        found[tag] = into, line.place
-    return found
+    becomes = {tag: line.values.get("INTO") for tag, line in changing.items()}
+    for tag in top_down(_merges(lines, "TAG"), "this would merge {0} into itself."):
+        if (into := becomes.get(tag)) in becomes:
+            becomes[tag] = becomes[into]
+    return {tag: (becomes[tag], line.place) for tag, line in changing.items()}
+
+
+def _merges(lines: list[_Line], slot: str) -> dict[tuple[Term, Term], Place]:
+    merging = (each for each in lines if each.verb == "merge" and slot in each.values)
+    return {(each.values[slot], each.values["INTO"]): each.place for each in merging}
 
 
 def _inventions(lines: list[_Line], slot: str) -> dict[Term, InventionDecision]:
@@ -254,11 +284,6 @@ def _inventions(lines: list[_Line], slot: str) -> dict[Term, InventionDecision]:
             said: dict[str, Any] = {fields[k]: v for k, v in line.values.items() if k in fields}
             if line.verb == "merge":
                 said["merged_at"] = line.place
-                into = line.values["INTO"]
-                while into != term and (later := found.get(into, InventionDecision()).merged_into):
-                    into = later
-                if into == term:
-                    raise line.place.error("this would merge a relation into itself.")
             accept = so_far.accept and line.verb != "reject"
             found[term] = replace(
                 so_far, places=(*so_far.places, line.place), accept=accept, **said

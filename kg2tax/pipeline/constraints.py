@@ -1,13 +1,14 @@
 """Turns the decisions on axioms into constraints between numbered classes."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kg2tax.decisions import Decisions, Place
 from kg2tax.model import Ints, Mask, Term
 from kg2tax.ontology.conflicts import find_conflicts
-from kg2tax.ontology.indexed import Edge, ends, nothing_asserted
+from kg2tax.ontology.indexed import Edge, ends
 from kg2tax.ontology.reconcile import Constraints
 from kg2tax.pipeline.reasons import objection
 from kg2tax.rdf.terms import local_name
@@ -53,21 +54,19 @@ def accepted_classes(decisions: Decisions) -> set[Term]:
         for term in filter(is_reserved, pair):
             advice = "To keep a class at the top, reject its parents."
             raise place.error(f"{term} cannot be part of an accepted axiom.", advice)
-    return {term for pair in accepted for term in pair}
+    # A merge or a drop that turns out to match nothing leaves the axiom as it was written.
+    untouched = decided_terms(replace(decisions, tags={}), accept=True)
+    return {term for pair in (*accepted, *untouched) for term in pair if not is_reserved(term)}
 
 
 def check_accepted(rules: Constraints, places: dict[Edge, Place]) -> None:
+    """Against the ontology. `with_decisions` has held them against each other."""
     child, parent = ends(rules.accepted)
-    # An edge that is already there makes the check look for cycles among the accepted alone.
-    among_themselves = nothing_asserted(rules.asserted.size).plus(child[:1], parent[:1])
-    for ontology in (among_themselves, rules.asserted):
-        for conflict in find_conflicts(ontology, rules.instances, child, parent).values():
-            place = places[conflict.child, conflict.parent]
-            ends_named = (
-                local_name(rules.asserted.terms[at]) for at in (conflict.child, conflict.parent)
-            )
-            why = objection(conflict, rules.asserted.terms)
-            raise place.error(f"this accepted axiom, {' under '.join(ends_named)}, {why}.")
+    terms = rules.asserted.terms
+    for conflict in find_conflicts(rules.asserted, rules.instances, child, parent).values():
+        edge = conflict.child, conflict.parent
+        named = " under ".join(local_name(terms[at]) for at in edge)
+        raise places[edge].error(f"this accepted axiom, {named}, {objection(conflict, terms)}.")
 
 
 def is_among(edges: Collection[Edge], child: Ints, parent: Ints) -> Mask:
