@@ -105,7 +105,9 @@ def test_a_tiny_model_trains_from_end_to_end(tmp_path):
     edges = np.array([(at, at // 6 - 1) for at in range(6, len(names))])
     taxonomy = BareTaxonomy(names, edges, names, np.arange(len(names)), np.ones(len(names)))
     encoded = rng.normal(size=(len(names), 384)).astype(np.float32)
-    save_english(tmp_path / "english", distil(names, encoded, heads), [taxonomy], 0, steps=12)
+    save_english(
+        tmp_path / "english", distil(names, encoded, heads), [taxonomy], {"go": 1}, 0, steps=12
+    )
 
     made = [simulations.populated(taxonomy, rng) for _ in range(3)]
     made += [

@@ -18,7 +18,7 @@ from training.corpus import DICTIONARIES, FOLDS, WORDNET, examples, files_of, fo
 from training.english import save_english, word_vectors
 from training.manifest import digest, digests_of, write_manifest
 from training.scorer import Measured, train_networks
-from training.taxonomies import read_table, read_wordnet
+from training.taxonomies import read_table, read_wordnet, verb_shares
 
 _loaded = cache(English)
 _ENGLISH_CODE = ("english", "encoder", "vectors", "bi_encoder", "networks", "taxonomies")
@@ -77,13 +77,17 @@ class Builder:
             return None
         tables = [self._data / "names" / f"{name}.tsv.gz" for name in sources[1:]]
         code = [Path(__file__).with_name(f"{name}.py") for name in _ENGLISH_CODE]
-        code += (Path(language.__file__).with_name(f"{name}.py") for name in ("words", "vectors"))
+        code += (
+            Path(language.__file__).with_name(f"{name}.py")
+            for name in ("words", "negation", "vectors")
+        )
         key = digest(digests_of([*tables, *self._wordnet.glob("*.noun"), *code]).values())
         folder = self._work / f"english-{self._seed}-{key}"
         if not folder.exists():
             nouns = read_wordnet(self._wordnet)
             vectors = word_vectors(nouns, self._wordnet, self._work)
-            save_english(folder, vectors, [nouns, *map(read_table, tables)], self._seed)
+            taxonomies = [nouns, *map(read_table, tables)]
+            save_english(folder, vectors, taxonomies, verb_shares(self._wordnet), self._seed)
         return folder
 
 

@@ -29,7 +29,12 @@ def word_vectors(nouns: BareTaxonomy, wordnet: Path, work: Path) -> WordVectors:
 
 
 def save_english(
-    folder: Path, vectors: WordVectors, taxonomies: list[BareTaxonomy], seed: int, steps: int = 2500
+    folder: Path,
+    vectors: WordVectors,
+    taxonomies: list[BareTaxonomy],
+    verbs: dict[str, float],
+    seed: int,
+    steps: int = 2500,
 ) -> None:
     lexicon = lexicon_of(taxonomies)
     as_child, as_parent = train_bi_encoder(taxonomies, vectors, seed, steps)
@@ -38,6 +43,8 @@ def save_english(
         "table": vectors.table,
         "scale": vectors.scale,
         "titles": _lines([title for each in taxonomies for title in each.titles]),
+        "verbs": _lines(list(verbs)),
+        "verb_shares": np.array(list(verbs.values()), dtype=np.float16),
         "entries": _lines(lexicon.entries),
         **_matrix("senses", lexicon.senses),
         **_matrix("broader", lexicon.broader),

@@ -1,7 +1,7 @@
 """Reads bare taxonomies: WordNet's nouns, and tables of child and parent names."""
 
 import gzip
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from kg2tax.model import Floats, Ints
 from kg2tax.scoring.language.lexicon import Lexicon
-from kg2tax.scoring.language.words import phrase_of
+from kg2tax.scoring.language.words import phrase_of, singular
 from kg2tax.scoring.pairs import weighted
 
 
@@ -100,6 +100,25 @@ def lexicon_of(taxonomies: Sequence[BareTaxonomy]) -> Lexicon:
 def wordnet_modifiers(folder: Path) -> list[str]:
     """Adjectives and verbs, which names hold beside their nouns."""
     return [fields[0] for kind in ("adj", "verb") for fields in _records(folder / f"index.{kind}")]
+
+
+def verb_shares(folder: Path) -> dict[str, float]:
+    """For each verb, the share of the word's uses in which it is one, and no noun or adjective.
+
+    The uses are those in WordNet's tagged corpus, plus one for each sense.
+    """
+    uses: defaultdict[str, Counter[bool]] = defaultdict(Counter)
+    for kind in ("noun", "verb", "adj", "adv"):
+        for lemma, _, senses, *_ in _records(folder / f"index.{kind}"):
+            uses[singular(lemma)][kind == "verb"] += int(senses)
+    # A sense key such as clean%2:35:00:: has the part of speech after its percent sign.
+    for key, _, count in _records(folder / "cntlist.rev"):
+        uses[singular(key.partition("%")[0])]["%2" in key] += int(count)
+    return {
+        word: counts[True] / counts.total()
+        for word, counts in sorted(uses.items())
+        if counts[True] and word.isalpha()
+    }
 
 
 def _records(path: Path, with_gloss: bool = False) -> list[list[str]]:

@@ -55,7 +55,7 @@ def with_groups(
 
     parent = np.full(size, TOP, dtype=np.int64)
     if english:
-        parent, labels = gather_endings(names, above, movable)
+        parent, labels = gather_endings(names, above, movable, english)
         names += labels
     by_name = len(parent)
     if english and observed.properties and observed.properties.links:

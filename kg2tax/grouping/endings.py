@@ -6,19 +6,24 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kg2tax.model import TOP, Ints, Mask
+from kg2tax.scoring.language.english import English
+from kg2tax.scoring.language.verbs import with_commands
 from kg2tax.scoring.language.words import Phrase, ending_as_spelt, phrases_of
 
 
-def gather_endings(names: Sequence[str], above: Ints, movable: Mask) -> tuple[Ints, list[str]]:
+def gather_endings(
+    names: Sequence[str], above: Ints, movable: Mask, english: English
+) -> tuple[Ints, list[str]]:
     """The new parent of each class and then of each group, or `TOP`, and the groups' labels.
 
     No group takes a name that a class or another group already has.
     """
-    phrases = phrases_of(names)
+    phrases = with_commands(phrases_of(names), english)
     taken = {phrase.words for phrase in phrases}
     siblings = defaultdict(list)
     for number in np.flatnonzero(movable).tolist():
-        if not phrases[number].alternatives and not phrases[number].is_denial:
+        phrase = phrases[number]
+        if not (phrase.alternatives or phrase.is_denial or phrase.is_command):
             siblings[int(above[number])].append(number)
 
     parent, labels = [TOP] * len(names), []

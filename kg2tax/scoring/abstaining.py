@@ -15,8 +15,9 @@ from kg2tax.scoring.adjustments import follows, many_topics, placed_by
 from kg2tax.scoring.candidates import Candidates
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
 from kg2tax.scoring.graph import Graph
+from kg2tax.scoring.language.negation import MAY_NEGATE, is_opposite
 from kg2tax.scoring.language.senses import Senses
-from kg2tax.scoring.language.words import phrases_of
+from kg2tax.scoring.language.words import phrase_of, phrases_of
 from kg2tax.scoring.observations import Observations
 from kg2tax.scoring.regime import BORNE_OUT, LEAST_RATIO
 
@@ -69,6 +70,19 @@ def synonym(found: Candidates, graph: Graph) -> Mask:
     return np.isin(found.keys(graph.size), keys)
 
 
+def opposite(found: Candidates, graph: Graph) -> Mask:
+    """Records on non-ferrous metals may all be tagged "ferrous metals" too, by way of contrast."""
+    names, opposed = graph.observed.classes.names, np.zeros(len(found.child), dtype=np.bool_)
+    negating = {
+        at: phrase_of(name).words for at, name in enumerate(names) if MAY_NEGATE.search(name)
+    }
+    for row in np.flatnonzero(np.isin(found.child, list(negating))).tolist():
+        opposed[row] = is_opposite(
+            negating[found.child[row]], phrase_of(names[found.parent[row]]).words
+        )
+    return opposed
+
+
 def filler(found: Candidates, graph: Graph) -> Mask:
     """That a dog breed is an entity is true, and tells nobody anything."""
     is_likely, size = found.probability >= 0.5, graph.size
@@ -98,6 +112,7 @@ ABSTENTIONS = (
     Abstention(foreign_class, FOREIGN),
     Abstention(second_parent, "The class has a parent, and its subjects do not show this one."),
     Abstention(synonym, "The two are likely one class."),
+    Abstention(opposite, "The name of the class negates that of the parent."),
     Abstention(filler, "The parent stands above nearly everything, and is hardly the direct one."),
     Abstention(common_tag, "Most subjects have the parent, and little else speaks for it."),
     Abstention(not_chosen, "The counts point to another parent, or to none."),

@@ -1,10 +1,12 @@
 """What is known about each class, apart from its subjects. Scoring and training share this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from kg2tax.model import Ints
+from kg2tax.scoring.language.english import English
 from kg2tax.scoring.language.grammar import Grammar
 from kg2tax.scoring.language.words import Phrase
 
@@ -20,19 +22,23 @@ class ClassTable:
     other_names: Sequence[Sequence[tuple[str, str]]] = ()
     codes: Sequence[str] = ()  # its notation
     paths: Sequence[str] = ()  # its IRI, where that ends in a code or extends another by a step
+    english: English | None = None  # the model of English, once the names are known to be English
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __getitem__(self, rows: Ints) -> "ClassTable":
         wanted = rows.tolist()
-        columns = self.names, self.definitions, self.other_names, self.codes, self.paths
-        names, *others = ([column[row] for row in wanted] if column else () for column in columns)
-        return ClassTable(names, self.language, *others)  # type: ignore[arg-type]
+        columns: dict[str, Any] = {
+            name: [column[row] for row in wanted]
+            for name in ("names", "definitions", "other_names", "codes", "paths")
+            if (column := getattr(self, name))
+        }
+        return replace(self, **columns)
 
     @cached_property
     def grammar(self) -> Grammar:
-        return Grammar(self.names, self.language)
+        return Grammar(self.names, self.language, self.english)
 
     @property
     def phrases(self) -> list[Phrase]:

@@ -172,12 +172,12 @@ def analyse(observed: Observations, english: English | None) -> Graph:
     shared = observed.cooccurrence.main_overlaps().sorted_indices()
     language = observed.classes.language
     is_english = language in ("", ENGLISH) and english is not None and english.understands(names)
+    if is_english:
+        classes = replace(observed.classes, language=ENGLISH, english=english)
+        observed = replace(observed, classes=classes)
     return Graph(
-        replace(
-            observed,
-            classes=replace(observed.classes, language=ENGLISH if is_english else language),
-        ),
-        english if is_english else None,
+        observed,
+        observed.classes.english,
         likelihood,
         regime_of(tag_sets, shared),
         widened(shared, len(names), len(names)),

@@ -50,6 +50,9 @@ def batches(pool: Pool, network: NetworkName, children: Mask | None = None) -> I
         for kept in [wanted[child] & (parent >= 0)]
     )
     for child, parent in in_parts(*union(proposals, len(pool.classes))):
+        if network is not NetworkName.STATED:
+            possible = ~pool.table.grammar.rules_out(child, parent)
+            child, parent = child[possible], parent[possible]
         yield Batch(
             pool.classes[child], pool.classes[parent], _inputs(pool, network, child, parent)
         )

@@ -153,3 +153,63 @@ def test_neighbours_are_found_in_blocks_of_bounded_size(monkeypatch):
     assert sorted(np.concatenate(blocks)) == list(range(600))
     nearest = neighbours.best_matches(vectors, vectors, np.arange(600), blocks, 1).indices
     assert np.mean(nearest == (np.arange(600) + 300) % 600) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "lookalike"),
+    [
+        ("Non-volatile memory", "Volatile memory"),
+        ("Volatile memory", "Non-volatile memory"),
+        ("NonResident", "Resident"),
+        ("Nonresident", "Resident"),
+        ("UnPublishAction", "PublishAction"),
+        ("Irregular verb", "Regular verb"),
+        ("Invertebrate", "Vertebrate"),
+        ("Nicht rostende Stähle", "Rostende Stähle"),
+        ("Nichtraucher", "Raucher"),
+        ("Kaffee ohne Milch", "Milch"),
+        ("Niet betaalde facturen", "Betaalde facturen"),
+        ("Onverharde wegen", "Verharde wegen"),
+        ("Non-fumeur", "Fumeur"),
+        ("Eau non potable", "Eau potable"),
+        ("Agua no potable", "Agua potable"),
+        ("Ticket category", "Ticket"),
+        ("Type of ticket", "Ticket"),
+        ("Erase disk", "Disk"),
+    ],
+)
+def test_a_name_is_no_kind_of_what_it_negates_classifies_or_acts_on(name, lookalike):
+    assert (
+        probabilities(observations_of(one_type_each(name, lookalike))).get((name, lookalike), 0)
+        < 0.3
+    )
+
+
+def test_a_negated_adjective_leaves_the_head_noun_a_parent():
+    names = ("Memory", "Volatile memory", "Non-volatile memory", "Agency", "UN agency")
+    assert default_edges(observations_of(one_type_each(*names))) == {
+        ("Volatile memory", "Memory"),
+        ("Non-volatile memory", "Memory"),
+        ("UN agency", "Agency"),
+    }
+
+
+def test_a_word_that_may_be_a_verb_is_one_only_among_commands():
+    nouns = ("Tank", "Test tank", "Copper tank")
+    assert ("Test tank", "Tank") in default_edges(observations_of(one_type_each(*nouns)))
+    among_commands = one_type_each(*nouns, "Inspect tank", "Remove tank")
+    assert default_edges(observations_of(among_commands)) == {("Copper tank", "Tank")}
+
+
+def test_a_verb_before_a_word_for_a_doing_makes_no_command():
+    names = ("Action", "Erase action", "Publish action")
+    assert default_edges(observations_of(one_type_each(*names))) == {
+        (name, "Action") for name in names[1:]
+    }
+
+
+def test_counts_alone_do_not_put_a_name_under_its_opposite():
+    subjects = typed(NonResident_Resident_Person=20, Resident_Person=30, Guest_Person=25)
+    assert default_edges(observations_of(subjects)) == {
+        (name, "Person") for name in ("NonResident", "Resident", "Guest")
+    }

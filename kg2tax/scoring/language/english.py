@@ -34,6 +34,11 @@ class English:
         return Lexicon(self._lines("entries"), self._matrix("senses"), self._matrix("broader"))
 
     @cached_property
+    def verb_shares(self) -> dict[str, float]:
+        """For each word that can be a verb, the share of its uses in which it is one."""
+        return dict(zip(self._lines("verbs"), self._array("verb_shares").tolist(), strict=True))
+
+    @cached_property
     def titles(self) -> list[str]:
         """What each concept of the dictionary is usually called."""
         return self._lines("titles")

@@ -3,17 +3,20 @@
 import re
 from itertools import takewhile
 
-from kg2tax.scoring.language.words import IDEOGRAPH, PREPOSITIONS, REMARK, plain_words, singular
+from kg2tax.scoring.language.words import (
+    IDEOGRAPH,
+    KINDS,
+    PREPOSITIONS,
+    REMARK,
+    plain_words,
+    singular,
+)
 
 _READ = 240
 _CLAUSE_END = re.compile(r"[.,;:，。；]\s|[，。；]| [-–—] ")
 _FILLERS = frozenset(
     "a an the any some one is are was this it ein eine einer der die das ist un una une "
     "el la le les los las es est l il lo o um uma een het".split()
-)
-_KINDS = frozenset(
-    "type kind form sort class category variety subtype subclass group art typ tipo clase "
-    "forma forme sorte".split()
 )
 _AFTER_NOUN = PREPOSITIONS | frozenset("who whose where used typically usually such die".split())
 
@@ -36,7 +39,8 @@ def read_definition(text: str, name: str) -> tuple[list[str], str]:
     ):
         start += len(own)
     while start < len(words) - 1:
-        if words[start] in _KINDS and words[start + 1] in PREPOSITIONS:
+        # "A kind of fish" defines a fish, unless the name itself is "Fish kind".
+        if words[start] in KINDS and words[start] not in own and words[start + 1] in PREPOSITIONS:
             start += 1
         elif words[start] not in _FILLERS:
             break

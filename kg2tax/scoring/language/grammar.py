@@ -1,15 +1,21 @@
 """Brings the names of any language into one form: narrowing words first, and the head noun last.
 
-It needs no dictionary. The names of the graph itself show where compounds part, and, unless their
-language is known, on which side the head noun stands.
+It needs a dictionary only to find English verbs. The names of the graph itself show where compounds
+part, and, unless their language is known, on which side the head noun stands.
 """
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
+from kg2tax.model import Ints, Mask
+from kg2tax.scoring.language.english import English
+from kg2tax.scoring.language.matches import Vocabulary
+from kg2tax.scoring.language.negation import negated_stems, with_negations_joined
+from kg2tax.scoring.language.verbs import with_commands
 from kg2tax.scoring.language.words import Phrase, phrases_of
+from kg2tax.scoring.pairs import Sparse, dots
 
 ENGLISH = "en"
 _HEAD_FIRST = frozenset("es fr it pt ca ro gl oc vi id ms he ar fa ga cy sw".split())
@@ -19,9 +25,11 @@ _SHORTEST_PART = 4
 
 
 class Grammar:
-    def __init__(self, names: Sequence[str], language: str) -> None:
+    def __init__(self, names: Sequence[str], language: str, english: English | None = None) -> None:
         """`language` is a main language tag, or empty if it is not known."""
         plain = phrases_of(_in_natural_order(names))
+        if english:
+            plain = with_commands(plain, english)
         self.head_first = language in _HEAD_FIRST or (
             language not in _HEAD_LAST and _is_head_first(plain)
         )
@@ -31,13 +39,33 @@ class Grammar:
         self.phrases = list(map(self.regular, plain))
 
     def regular(self, phrase: Phrase) -> Phrase:
-        words, core, alternatives, _ = phrase
+        words, core, alternatives, *_ = phrase
         if self.head_first:
             return Phrase(words[::-1], core[::-1], tuple(each[::-1] for each in alternatives), True)
         if self._compounds and core:
-            parted = core[:-1] + self._parts(core[-1])
+            parted = core[:-1] + with_negations_joined(self._parts(core[-1]))
             return Phrase(parted + words[len(core) :], parted, alternatives)
         return phrase
+
+    def rules_out(self, child: Ints, parent: Ints) -> Mask:
+        """Whether each child's name, however like the parent's, says that it is no kind of that.
+
+        One may negate a word of the other, as "illegal drug" does for "legal drug". Or the parent's
+        head noun is only what the child is about, as "file" is in "Upload file" and "File type".
+        """
+        words, negated, topics, heads = self._word_matrices
+        clashes = dots(negated, words, child, parent) + dots(words, negated, child, parent)
+        return clashes + dots(topics, heads, child, parent) > 0
+
+    @cached_property
+    def _word_matrices(self) -> tuple[Sparse, Sparse, Sparse, Sparse]:
+        vocabulary = Vocabulary([phrase.words for phrase in self.phrases])
+        return (
+            vocabulary.words,
+            vocabulary.bags([list(negated_stems(phrase.words)) for phrase in self.phrases]),
+            vocabulary.bags([list(phrase.topics) for phrase in self.phrases]),
+            vocabulary.bags([phrase.core[-1:] for phrase in self.phrases]),
+        )
 
     def _parts_of(self, word: str) -> tuple[str, ...]:
         """A compound is parted before the longest noun of the graph that ends it."""

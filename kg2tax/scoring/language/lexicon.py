@@ -45,6 +45,9 @@ class Lexicon:
             below = below + step
         return np.asarray(np.log1p(below))
 
+    def has(self, words: Sequence[str]) -> bool:
+        return " ".join(words) in self._number
+
     def look_up(self, phrases: Sequence[Phrase]) -> tuple[Sparse, Sparse]:
         """The senses of each whole name, and those of the longest known ending of its core."""
         whole, endings = [], []

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from kg2tax.scoring.language.negation import ACRONYM, NON, is_opposite, with_negations_joined
+
 # An acronym, or a letter and those after it that are not Latin capitals.
 # An ideograph is a word of its own.
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
@@ -19,7 +21,14 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 PREPOSITIONS = frozenset(
     "of in by for with from to on at about between without under within as that which de "
     "du des del di da do en pour para von van der fur mit voor im zur zum aus bei con por "
-    "sur avec dans della per com que qui che d".split()
+    "sur avec dans della per com que qui che d sans ohne zonder met".split()
+)
+_WITHOUT = frozenset({"without", "sans", "ohne", "zonder", "sin"})
+# Nouns for a class of classes. A product category is no product.
+KINDS = frozenset(
+    "type kind form sort class category variety subtype subclass subcategory classification genre "
+    "group art typ klasse kategorie soort categorie classe forme sorte tipo clase forma "
+    "categoria".split()
 )
 _CONJUNCTION = re.compile(r"[,;/&:]|(?<![a-z])(?:and|or)(?![a-z])|(?<=[a-z])(?:And|Or)(?=[A-Z])")
 # Letters and digits in turn, as in a hash.
@@ -29,9 +38,9 @@ _NUMBERED = 5
 _MOST_WORDS = 12
 # A shorter ending is too often an accident, as "ant" is in "plant".
 _SHORTEST_ENDING, _LONGEST_ENDING = 4, 24
-# A former capital is no capital, and a non-profit no profit.
+# A former capital is no capital.
 _DENIALS = frozenset(
-    {"non", "not", "no", "un", "anti", "former", "ex", "fictional", "pseudo", "quasi", "semi"}
+    {"anti", "former", "ex", "fictional", "pseudo", "quasi", "semi"}
     | {"false", "fake", "toy", "proposed", "vice", "deputy", "sub", "pre", "post", "counter"}
 )
 _NOT_PLURAL = ("ss", "us", "is", "ics", "ies", "news")
@@ -47,6 +56,7 @@ class Phrase(NamedTuple):
 
     # Whether the last word heads all the words, and not just the core. See `grammar`.
     is_turned: bool = False
+    is_command: bool = False  # whether the core is a verb, and the other words are its object
 
     @property
     def endings(self) -> set[tuple[str, ...]]:
@@ -62,7 +72,15 @@ class Phrase(NamedTuple):
     @property
     def is_denial(self) -> bool:
         """Whether a word says that this is no instance of its head noun."""
-        return not _DENIALS.isdisjoint(self.core[:-1])
+        return any(word in _DENIALS or word.startswith(NON) for word in self.core[:-1])
+
+    @property
+    def topics(self) -> set[str]:
+        """The nouns that it is about and is no kind of: "file" in "Upload file" or "File type"."""
+        is_about = self.is_command or not KINDS.isdisjoint(self.core[-1:])
+        if is_about or not _WITHOUT.isdisjoint(self.words):
+            return set(self.words).difference(self.core[-1:])
+        return set()
 
 
 def words_of(name: str) -> tuple[str, ...]:
@@ -109,6 +127,8 @@ def phrase_of(name: str) -> Phrase:
     plain = plain_words(name)
     kept = plain[-_MOST_WORDS:] if plain and IDEOGRAPH.match(plain[-1]) else plain[:_MOST_WORDS]
     words = tuple(map(singular, kept))
+    if name.isupper() or not ACRONYM.search(name):
+        words = with_negations_joined(words)
     if words:
         # They go first, so that "Level 2" narrows "Level", and no other name extends it.
         words = (*numbers[:2], *words)
@@ -131,6 +151,8 @@ def glued_endings(word: str) -> list[str]:
 
 def extends(narrow: tuple[str, ...], broad: tuple[str, ...]) -> bool:
     """Whether the first name has all the words of the second and more, or ends in its one word."""
+    if is_opposite(with_negations_joined(narrow), broad):
+        return False
     if len(broad) == 1 and narrow and broad[0] in glued_endings(narrow[-1]):
         return True
     return len(narrow) > len(broad) > 0 and set(broad).issubset(narrow)
