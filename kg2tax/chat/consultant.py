@@ -48,7 +48,7 @@ class ModelReport:
         tokens: An estimate of the tokens in those requests.
         planned: In a dry run, the messages of each request.
         tested: The classes with a known or likely parent, on which the answers were tested.
-        agreed: Those on which the model agreed.
+        agreed: Those on which the model gave that parent, or had a reason for another.
         trust: How far its answers count, from 0 to 1. `None` where nothing tests them.
         same: Pairs of IRIs that it calls the same class.
     """

@@ -12,24 +12,28 @@ from kg2tax.scoring.abstaining import FOREIGN, is_foreign
 from kg2tax.scoring.adjustments import placed_by
 from kg2tax.scoring.candidates import NEGLIGIBLE
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
+from kg2tax.scoring.language.matches import Vocabulary
 from kg2tax.scoring.network import probability_of
 from kg2tax.scoring.observations import Observations
-from kg2tax.scoring.pairs import at, best_first, logit, weighted
+from kg2tax.scoring.pairs import Sparse, at, best_first, edges_of, logit, weighted
 from kg2tax.scoring.regime import BORNE_OUT, NEARLY_ALL
 from kg2tax.scoring.trust import Checks, trust_after
-from kg2tax.segments import find, run_starts, scrambled
+from kg2tax.segments import find, place_in_run
 
 SURENESS = ("sure", "probable", "guess")
-# How often a capable model's parent is true, by its sureness, where it is sure of a usual share.
-_RIGHT, _USUALLY_SURE = np.array([0.96, 0.83, 0.57]), 0.6
-# The log odds that a candidate loses if such a model passes it over, or calls it no parent.
-_PASSED_OVER, _DENIED = 2.5, 4
-# Such a model agrees with a known parent this often, and one that picks related classes that often.
-_AGREEMENT, _RELATED = 0.9, 0.25
-# A candidate tests the model from this probability on.
-_LIKELY = 0.7
-# Under this trust, the answers are left out.
-_OF_USE = 0.4
+# How often a capable model's parent is true when it is sure, and when it guesses.
+_RIGHT_IF_SURE, _RIGHT_IF_GUESSED = 0.96, 0.57
+# From this probability on, kg2tax's first candidate for an open class is its *favourite*.
+_FAVOURITE = 0.7
+# A capable model passes the check of 75% to 100% of the classes with a known or favourite parent.
+_AGREEMENT = np.array([0.75, 1])
+# For the others it names one of the first three candidates, at half to twice the rate that kg2tax
+# expects the direct parent to be among those.
+_LEADING, _FORESIGHT = 3, np.array([0.5, 2])
+# On one graph in ten the favourites tell nothing about a model. The names may mislead, or a weak
+# model may get just the obvious classes right.
+_MISLEADING = 0.1
+_SHUFFLES = 5
 
 
 @dataclass(frozen=True)
@@ -100,70 +104,88 @@ class Certainties:
 
 
 def trial_of(answers: Answers, sure: Certainties) -> Trial:
+    """Checks each named parent in the best way that its class allows. See `trust`."""
     scored, size, named = sure.scored, sure.scored.size, answers.parent != TOP
     child, parent = answers.child[named], answers.parent[named]
-    if not len(answers.child):
-        return Trial(0, 0, 0)
-    first = scored[run_starts(scored.child)]
-    first = first[
-        (first.probability >= _LIKELY) & (first.abstention == 0) & ~sure.settled[first.child]
-    ]
-    rate = np.where(sure.settled & (np.diff(sure.above.indptr) > 0), _AGREEMENT, 0)
-    rate[first.child] = first.probability.clip(max=_AGREEMENT)
-    tested = np.intersect1d(answers.child, np.flatnonzero(rate))
-    expected = weighted(first.child, first.parent, 1, size)
-    direct = weighted(scored.child, scored.parent, scored.direct, size)
-    others = np.setdiff1d(child, tested)
+    first, leading = (scored[place_in_run(scored.child) < count] for count in (1, _LEADING))
+    is_favourite = (first.probability >= _FAVOURITE) & (first.abstention == 0)
+    favourites = first[is_favourite & ~sure.settled[first.child]]
+    expected = sure.above + weighted(favourites.child, favourites.parent, 1, size)
+    candidates = weighted(leading.child, leading.parent, leading.direct, size)
+    words = Vocabulary([phrase.words for phrase in sure.observed.classes.phrases]).words
 
-    def passes(parent: Ints) -> tuple[Mask, Mask]:
+    is_answered = np.isin(np.arange(size), child)
+    has_known = is_answered & sure.settled & (np.diff(sure.above.indptr) > 0)
+    has_favourite = is_answered & np.isin(np.arange(size), favourites.child)
+    has_neither = is_answered & ~has_known & ~has_favourite
+
+    def passing(parent: Ints) -> list[Mask]:
         said = weighted(child, parent, 1, size)
-        # The model may know a class between the two.
-        found = said.multiply(sure.above + expected) + (said @ said).multiply(sure.above + expected)
-        return found.sum(axis=1)[tested] > 0, said.multiply(direct).sum(axis=1)[others] > 0
+        # The model may know a class between the child and the expected parent.
+        agrees = (said + said @ said).multiply(expected).sum(axis=1) > 0
+        has_reason = agrees | (said.multiply(candidates).sum(axis=1) > 0)
+        has_reason |= _is_systematic(said, words)
+        # A model that merely picks a similar name puts many pairs under each other.
+        has_reason &= said.multiply(said.T).sum(axis=1) == 0
+        return [agrees[has_known], has_reason[has_favourite], has_reason[has_neither]]
 
-    agrees, is_candidate = passes(parent)
-    by_chance, chance = (
-        each.sum() / (len(each) + 1) for each in passes(parent[scrambled(len(parent))])
+    known, favourite, other = passing(parent)
+    rng = np.random.default_rng(0)
+    shuffled = zip(*(passing(rng.permutation(parent)) for _ in range(_SHUFFLES)), strict=True)
+    chance = [np.sum(passed) / (np.size(passed) + 1) for passed in shuffled]
+    foreseen = candidates.sum(axis=1)[has_neither].clip(max=1).sum() / max(len(other), 1)
+    trust = trust_after(
+        Checks(known, chance[0], _AGREEMENT),
+        Checks(favourite, chance[1], _AGREEMENT, _MISLEADING),
+        Checks(other, chance[2], (foreseen * _FORESIGHT).clip(max=1)),
     )
-    known = Checks(agrees, rate[tested], np.full(len(tested), max(by_chance, _RELATED)), 60)
-    # The true parent of an open class is among kg2tax's candidates for half their scores at least.
-    foreseen = chance + (1 - chance) * direct.sum(axis=1)[others].clip(max=1) / 2
-    open_ = Checks(is_candidate, foreseen, np.full(len(others), chance), 20)
-    # A weak model may get the obvious cases right, and no others.
-    lift = (is_candidate.sum() - chance * len(others) + 2) / ((foreseen - chance).sum() / 2 + 2)
-    trust = min(trust_after(known, open_), float(lift))
-    return Trial(round(trust, 2) if trust >= _OF_USE else 0, len(tested), int(agrees.sum()))
+    tests, trust = np.append(known, favourite), round(trust, 2)
+    # Answers that are more noise than knowledge are left out.
+    return Trial(trust if trust >= 0.5 and len(child) else 0, len(tests), int(tests.sum()))
+
+
+def _is_systematic(said: Sparse, words: Sparse) -> Mask:
+    """The classes that got the same parent as most others with some word of their name.
+
+    A model that puts "Sea horse", "Sea lion" and "Sea cow" all under "Marine animal" has a reason
+    for passing over "Horse", "Lion" and "Cow".
+    """
+    child, parent = edges_of(said)
+    answer, word = edges_of(words[child])
+    with_word, alike = (
+        np.bincount(word)[word] - 1,
+        at(words.T.tocsr() @ said, word, parent[answer]) - 1,
+    )
+    return np.isin(np.arange(said.shape[0]), child[answer[2 * alike > with_word]])
 
 
 def with_answers(answers: Answers, trust: float, sure: Certainties) -> ScoredEdges:
-    """The table with the model's parents raised, and those that it passed over lowered."""
+    """The table with the model's parents raised, and those that it passed over lowered.
+
+    An answer is informed and right with the probability w = trust · `_rates_right`, and otherwise
+    it tells nothing. So the named parent rises from p to w + (1 - w)·p, and the odds of a candidate
+    that the answers do not entail are multiplied by 1 - w.
+    """
     if not trust:
         return sure.scored
     size, child, parent = sure.scored.size, answers.child, answers.parent
     named = parent != TOP
-    counting = ~sure.settled[child] & ~(named & sure.refute(child, np.maximum(parent, 0)))
-    # A model that is seldom sure knows the field less well, also where it is sure.
-    known_well = 4 * (min(np.mean(answers.sureness == 0), 0.8) - _USUALLY_SURE)
-    right = trust * counting * probability_of(logit(_RIGHT) + known_well)[answers.sureness]
-    chosen, doubt = named & counting, np.zeros(size)
-    np.maximum.at(doubt, child, right * trust**2)
-    child, parent = child[chosen], parent[chosen]
+    counts = ~sure.settled[child] & ~(named & sure.refute(child, np.maximum(parent, 0)))
+    weight, of_class = trust * counts * _rates_right(answers.sureness), np.zeros(size)
+    np.maximum.at(of_class, child, weight)
+    child, parent, weight = (column[named & counts] for column in (child, parent, weight))
     scored = _with_rows(sure, child, parent)
-    ends, before, doubt = (scored.child, scored.parent), scored.probability, doubt[scored.child]
-    right = at(weighted(child, parent, right[chosen], size), *ends)
+    ends, before = (scored.child, scored.parent), scored.probability
+    right = at(weighted(child, parent, weight, size), *ends)
 
-    # Beside a capable model, kg2tax's own evidence adds little.
-    raised = np.maximum(before, right + (1 - right) * before * (1 - trust / 2))
     entailed = ancestors(size, *np.vstack([np.column_stack([child, parent]), sure.edges]).T)
     is_denied = at(weighted(answers.denied[:, 0], answers.denied[:, 1], 1, size), *ends) > 0
-    loss = np.where(is_denied, _DENIED, _PASSED_OVER * ~has_pairs(entailed, *ends))
-    loss = loss * doubt * ~has_pairs(sure.above, *ends)
-    part = np.where(right > 0, logit(raised) - logit(before), -loss).round(2)
-    parts = {**scored.parts, Basis.MODEL.part: part}
-    # Even its guesses are more often the direct parent than kg2tax's own first choice.
-    direct = np.where(
-        right > 0, 1 - (1 - right) ** 2 * (1 - scored.direct), scored.direct * (1 - doubt) ** 3
-    )
+    is_passed_over = (is_denied | ~has_pairs(entailed, *ends)) & ~has_pairs(sure.above, *ends)
+    gain = logit(right + (1 - right) * before) - logit(before)
+    loss = np.log(1 - of_class[scored.child]) * is_passed_over
+    parts = {**scored.parts, Basis.MODEL.part: np.where(right > 0, gain, loss).round(2)}
+    # An informed answer replaces kg2tax's own choice of the direct parent.
+    direct = right + (1 - trust * (of_class[scored.child] > 0)) * scored.direct
     scored = replace(
         scored,
         parts=parts,
@@ -179,6 +201,16 @@ def with_answers(answers: Answers, trust: float, sure: Certainties) -> ScoredEdg
         ),
     )
     return scored[best_first(scored.child, scored.direct)]
+
+
+def _rates_right(sureness: Ints) -> Floats:
+    """How often informed answers are right.
+
+    A model that is sure of most classes knows the field, so its "probable" is worth more. That lies
+    between a guess and a sure answer, as far towards the latter as the share of sure answers.
+    """
+    towards_sure = np.array([1, np.mean(sureness == 0), 0])[sureness]
+    return np.asarray(_RIGHT_IF_GUESSED + towards_sure * (_RIGHT_IF_SURE - _RIGHT_IF_GUESSED))
 
 
 def _with_rows(sure: Certainties, child: Ints, parent: Ints) -> ScoredEdges:

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import kg2tax
-from tests.chat.conftest import HIDDEN, OBVIOUS
+from tests.chat.conftest import HEADS, HIDDEN, OBVIOUS
 from tests.support.graphs import (
     EX,
     EXAMPLE,
@@ -43,6 +43,44 @@ def test_a_model_that_is_sure_of_nonsense_changes_nothing(shop, chat, seed):
     }
     assert kg2tax.induce(shop, **chat.options).axioms == kg2tax.induce(shop).axioms
     assert "of no use" in run("induce", shop, *chat.flags).stdout
+
+
+def test_a_model_that_overrules_misleading_names_is_trusted(chat, tmp_path):
+    looks = ("Horse", "Lion", "Dog", "Tiger", "Bear", "Camel")
+    chat.parents = {
+        f"{stuff}{animal}": "Ornament" for animal in looks for stuff in ("Stone", "Glass")
+    }
+    chat.parents |= {f"Plush{animal}": "Toy" for animal in looks} | dict.fromkeys(looks, "Mammal")
+    classes = [*chat.parents, "Ornament", "Toy", "Mammal"]
+    data = written(tmp_path / "a.ttl", typed(dict.fromkeys(classes, 5)))
+    assert ("StoneHorse", "Horse") in edges(kg2tax.induce(data))
+    assert edges(kg2tax.induce(data, **chat.options)) == set(chat.parents.items())
+
+
+def test_a_model_that_gets_only_the_obvious_classes_right_adds_nothing(chat, tmp_path):
+    kinds = {
+        "Bird": "Sparrow Eagle Parrot Pigeon Falcon Swan",
+        "Fish": "Salmon Trout Tuna Herring Cod Carp",
+        "Tree": "Oak Elm Birch Maple Willow Beech",
+        "Fruit": "Apple Pear Plum Peach Mango Cherry",
+        "Vehicle": "Truck Bicycle Bus Tractor Van Tram",
+    }
+    words = " ".join(kinds.values()).split()
+    chat.parents = OBVIOUS | {word: HEADS[at % len(HEADS)] for at, word in enumerate(words)}
+    classes = [*chat.parents, *HEADS, *kinds]
+    data = written(tmp_path / "a.ttl", typed(dict.fromkeys(classes, 5)))
+    result = kg2tax.induce(data, **chat.options)
+    assert not edges(result) - edges(kg2tax.induce(data))
+
+
+def test_a_guess_of_a_good_model_is_only_a_suggestion(shop, chat):
+    usual = chat.answer
+    chat.answer = lambda asked: (
+        usual(asked) | {"sureness": "guess" if asked["name"] == "Zorp" else "sure"}
+    )
+    assert edges(kg2tax.induce(shop, **chat.options)) == set((OBVIOUS | HIDDEN).items()) - {
+        ("Zorp", "Lamp")
+    }
 
 
 def test_counts_are_not_overruled(chat, tmp_path):
