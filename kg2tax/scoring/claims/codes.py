@@ -45,12 +45,11 @@ def _claim(codes: Sequence[str], found: Candidates, graph: Graph) -> Claim | Non
     chance = 1 / (1 + np.count_nonzero(np.diff(np.sort(parents, axis=0), axis=0), axis=0))
     telling = (alike.max(axis=0) > 0) & (chance < 1)
     wins, chance = (alike[0] > (alike * (parents != parent)).max(axis=0))[telling], chance[telling]
-    logs = Checks(wins, np.full(len(wins), 0.9), chance, 200).log_likelihoods
+    by_share = Checks(wins, chance.sum() / max(len(chance), 1), np.array([0.9, 0.9])).likelihoods
     # Random identifiers seldom extend each other, and serial numbers leave few gaps.
     is_regular = 2 * len(edges) >= sum(map(bool, codes)) and not _is_serial(codes)
     # Where codes nest, the likeness shows it for a third of the classes at least.
-    shown = logs[len(logs) // 3 :]
-    log_odds = np.logaddexp.reduce(shown) - np.log(len(shown)) - logs[0]
+    log_odds = np.log(by_share[len(by_share) // 3 :].mean() / by_share[0])
     nests = probability_of(log_odds + (_REGULAR if is_regular else -_REGULAR))
     return tested(Basis.CODES, edges, 0.97, graph, nests)
 
