@@ -52,12 +52,14 @@ def assemble(
     *,
     for_store: bool,
     for_merging: bool = False,
+    kinds: Mapping[Term, Term] | None = None,
 ) -> Document:
     """`content` is a `digest` of the findings, which names this version of the result.
 
     A file carries no time, so that the same result is the same bytes. A graph has no modification
     time of its own, so there the run says when it ended. A result `for_merging` into an ontology
-    has no run, which would bring its individuals along.
+    has no run, which would bring its individuals along. `kinds` are those that the user's
+    ontology gives properties, and go before their publishers'.
     """
     header = provenance.header
     version = f"{header[:-1]}:{content}>"
@@ -74,7 +76,11 @@ def assemble(
     used = {FORMAT_VERSION, KG2TAX["tripleCount"], *(term for row in front for term in row[1:])}
     for part in body:
         used |= _terms_used(part)
-    declarations = [row for row in _declarations() if row[0] in used]
+    declarations = [
+        (term, predicate, (kinds or {}).get(term, value) if predicate == TYPE else value)
+        for term, predicate, value in _declarations()
+        if term in used
+    ]
     size = 1 + len(front) + len(declarations) + sum(map(len, body))
     front.insert(1, (header, KG2TAX["tripleCount"], integer(size)))
 

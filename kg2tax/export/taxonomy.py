@@ -9,6 +9,7 @@ import polars as pl
 
 from kg2tax.errors import UsageError
 from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, digest
+from kg2tax.export.concepts import Kept, concept_triples
 from kg2tax.export.hierarchy import Hierarchy
 from kg2tax.export.memberships import IN_CLUSTER, cluster_terms, described
 from kg2tax.export.minting import MINTED_CLASS
@@ -53,8 +54,7 @@ class Style:
     # The kind that the user's ontology gives each property. A second kind would be illegal in OWL.
     kinds: Mapping[Term, Term] = field(default_factory=dict)
 
-    # What the sources say of the concepts, and a thesaurus keeps as it is.
-    kept: pl.DataFrame = field(default_factory=lambda: stated([]))
+    kept: Kept = field(default_factory=Kept)
 
     def __post_init__(self) -> None:
         if self.type_memberships and (self.axioms_only or self.link != SUBCLASS_OF):
@@ -70,6 +70,10 @@ class Style:
     def link(self) -> Term:
         """The predicate from a child to its parent."""
         return self.hierarchy_predicate or (BROADER if self.skos else SUBCLASS_OF)
+
+    @property
+    def is_thesaurus(self) -> bool:
+        return self.skos or self.link == BROADER
 
     @property
     def for_merging(self) -> bool:
@@ -93,9 +97,12 @@ def taxonomy_document(
     edges = written_edges(hierarchy, style)
     tags = facts.filter(~pl.col("p").is_in([IN_CLUSTER, ADDED_TAG])).select("p", "o").unique()
     wanted = pl.concat([edges["s"], edges["o"], tags["o"]]) if style.for_merging else None
-    body = [*_classes(hierarchy, wanted, style, provenance), *_axioms(edges, style)]
-    # A store has these already.
-    body += [] if for_store or style.for_merging else [style.kept]
+    body = _classes(hierarchy, wanted, style, provenance)
+    # A store, or the thesaurus that the result is merged into, has what the sources say.
+    stands_alone = not (for_store or style.for_merging)
+    if style.is_thesaurus:
+        body += concept_triples(hierarchy, style.kept, wanted, stands_alone=stands_alone)
+    body += _axioms(edges, style)
     if not style.axioms_only:
         body += _clusters(hierarchy)
     if len(tags):
@@ -105,7 +112,12 @@ def taxonomy_document(
     pieces = (rows for table in tables for rows in table.iter_slices(100_000))
     content = digest(*on_threads(lambda rows: digest(rows.write_csv(float_precision=4)), pieces))
     document = assemble(
-        provenance, content, body, for_store=for_store, for_merging=style.for_merging
+        provenance,
+        content,
+        body,
+        for_store=for_store,
+        for_merging=style.for_merging,
+        kinds=style.kinds,
     )
     return replace(document, link=style.link)
 
@@ -125,10 +137,18 @@ def tag_declarations(
     triples = [(ADDED_TAG, TAG_PROPERTY, predicate) for predicate in predicates]
     if not for_store:
         own = (term for term in predicates if not (is_reserved(term) or term == link))
-        triples += [(term, TYPE, kinds.get(term, _ANNOTATION)) for term in own]
+        triples += [(term, TYPE, kinds.get(term) or _usual_kind(term)) for term in own]
     if link != SUBCLASS_OF and not (for_store and link is None):
         triples += [(term, TYPE, OWL["Class"]) for term in sorted(tags.filter(p=TYPE)["o"])]
     return stated(triples)
+
+
+def _usual_kind(predicate: Term) -> Term:
+    """That which SKOS gives its own properties. An annotation can have any value."""
+    if predicate == SKOS["notation"]:
+        return OWL["DatatypeProperty"]
+    is_text = predicate.endswith(("Label>", "Note>", "#note>", "#definition>", "#example>"))
+    return _OBJECT if predicate.startswith(f"<{SKOS.iri}") and not is_text else _ANNOTATION
 
 
 def _classes(
@@ -156,8 +176,7 @@ def _classes(
         if not is_reserved(style.link):
             parts.append(stated([(style.link, TYPE, style.kinds.get(style.link, _OBJECT))]))
         kind = [(TYPE, pl.lit(INDIVIDUAL))]
-    if style.skos or style.link == BROADER:
-        labels = pl.concat([labels, _preferred_labels(hierarchy.labels)])
+    if style.is_thesaurus:
         kind.append((TYPE, pl.lit(SKOS["Concept"])))
         if not style.for_merging:
             scheme = f"{provenance.header[:-1]}:scheme>"
@@ -173,12 +192,8 @@ def _classes(
     tied = pl.DataFrame({"s": terms[later], "o": terms[firsts]})
     tied = tied.select("s", p=pl.lit(KG2TAX["unorderedWith"]), o="o")
     about = pl.concat([labels, tied])
-    if len(hierarchy.merged):
-        parts.append(
-            _merged(hierarchy, style).join(
-                style.kept, ["s", "p", "o"], "anti", maintain_order="left"
-            )
-        )
+    if len(hierarchy.merged) and (style.link == SUBCLASS_OF or not style.is_thesaurus):
+        parts.append(_merged(hierarchy, style))
     if wanted is not None:
         classes = classes.filter(pl.col("term").is_in(wanted.implode()))
         about = about.filter(pl.col("s").is_in(wanted.implode()))
@@ -186,7 +201,7 @@ def _classes(
 
 
 def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
-    """Two classes are equivalent. Two concepts are one, with the other's labels as alternatives."""
+    """Two classes are equivalent. Anything else gets the other's labels as alternatives."""
     merged = hierarchy.merged
     if style.link != SUBCLASS_OF:
         merged = merged.join(hierarchy.labels, ["term", "label"], "anti", maintain_order="left")
@@ -201,14 +216,6 @@ def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
         new.select(s="other", p=pl.lit(LABEL), o="label"),
     ]
     return pl.concat(said).unique(maintain_order=True).sort("s", maintain_order=True)
-
-
-def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:
-    """SKOS allows one in each language, so a concept that has its own gets no others."""
-    labels = labels.filter(pl.col("preferred") | ~pl.col("preferred").any().over("term"))
-    by_language = labels.with_columns(language=pl.col("label").str.extract(r'"@([^"]+)$'))
-    firsts = by_language.unique(["term", "language"], keep="first", maintain_order=True)
-    return firsts.select(s="term", p=pl.lit(SKOS["prefLabel"]), o="label")
 
 
 def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:

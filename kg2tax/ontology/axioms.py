@@ -47,6 +47,8 @@ class ClassAxioms:
     transitive: frozenset[Pair] = frozenset()  # those of the implied that SKOS spells out
     parts: frozenset[Pair] = frozenset()  # a class, and one that each of its instances is part of
     domains: frozenset[tuple[Link, Term]] = frozenset()  # a range is that of an incoming link
+    partitive: frozenset[Pair] = frozenset()  # a thesaurus's links from a part or an instance
+    individuals: frozenset[Term] = frozenset()  # those that the definitions of classes name
 
     @property
     def linked(self) -> set[Term]:
@@ -69,15 +71,16 @@ class ClassAxioms:
 def lineage_changes(before: Set[Pair], after: Set[Pair]) -> tuple[set[Pair], set[Pair]]:
     """The pairs of a class and an ancestor that a change of the links takes away, and adds."""
     changed = {child for child, _ in before ^ after}
-    below = _reacher((parent, child) for child, parent in before | after)(changed) | changed
+    below = reacher((parent, child) for child, parent in before | after)(changed) | changed
     old, new = (
         {(low, high) for low in below for high in above([low])}
-        for above in (_reacher(before), _reacher(after))
+        for above in (reacher(before), reacher(after))
     )
     return old - new, new - old
 
 
-def _reacher(links: Iterable[Pair]) -> Callable[[Iterable[Term]], set[Term]]:
+def reacher(links: Iterable[Pair]) -> Callable[[Iterable[Term]], set[Term]]:
+    """A function from some terms to all that one or more links lead to."""
     onwards = defaultdict(set)
     for start, end in links:
         onwards[start].add(end)
@@ -120,7 +123,7 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
     first, rest = dict(pairs(RDF["first"])), dict(pairs(RDF["rest"]))
 
     def lists(predicate: Term) -> list[tuple[Term, tuple[Term, ...]]]:
-        return [(owner, _items(head, first, rest)) for owner, head in pairs(predicate)]
+        return [(owner, list_items(head, first, rest)) for owner, head in pairs(predicate)]
 
     partitions = lists(OWL["disjointUnionOf"])
     equivalent = pairs(OWL["equivalentClass"])
@@ -140,7 +143,8 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
         *(parts for _, parts in partitions),
         *(members for axiom, members in lists(OWL["members"]) if axiom in exclusive),
     ]
-    stated = links_of(triples, hierarchy_predicate).select("child", "parent")
+    links = links_of(triples, hierarchy_predicate)
+    stated = links.select("child", "parent")
     related = pairs(SKOS["related"])
     successors = sorted(pair for predicate in _SUPERSEDED_BY for pair in pairs(predicate))
     flagged = {term for term, value in pairs(OWL["deprecated"]) if _is_true(value)}
@@ -173,7 +177,19 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
             for end in ("domain", "range")
             for predicate, of in pairs(RDFS[end])
         ),
+        _partitive(links),
+        frozenset(value for _, value in pairs(OWL["hasValue"])).union(
+            *(values for _, values in lists(OWL["oneOf"]))
+        ),
     )
+
+
+def _partitive(links: pl.DataFrame) -> frozenset[Pair]:
+    """Such a link is often stated as skos:broader too. Any other predicate makes it a kind."""
+    is_partitive = pl.col("p").is_in([*ISO_BROADER[1:], *ISO_NARROWER[1:]])
+    is_generic = ~is_partitive & ~pl.col("p").is_in([BROADER, NARROWER])
+    ends = ["child", "parent"]
+    return _proper(links.filter(is_partitive).join(links.filter(is_generic), ends, "anti")[ends])
 
 
 def _means_part_of(predicate: Term) -> bool:
@@ -195,7 +211,7 @@ def _proper(edges: list[Pair] | pl.DataFrame) -> frozenset[Pair]:
     return frozenset(table.filter(distinct_ends, _is_class("child"), _is_class("parent")).rows())
 
 
-def _items(node: Term, first: dict[Term, Term], rest: dict[Term, Term]) -> tuple[Term, ...]:
+def list_items(node: Term, first: dict[Term, Term], rest: dict[Term, Term]) -> tuple[Term, ...]:
     cells: dict[Term, Term] = {}
     # A malformed list may run in a circle.
     while node in first and node not in cells:

@@ -28,7 +28,7 @@ CONFLICTS = {
     "disjoint": "would contradict a disjointness",
     "related": "would put a concept above one that is skos:related to it",
     "deprecated": "would have a deprecated class as its parent",
-    "part": "would make a part a kind of its whole",
+    "part": "would take a part or an instance for a kind",
 }
 
 

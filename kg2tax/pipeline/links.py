@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import polars as pl
 
-from kg2tax.dag import ancestors
-from kg2tax.model import Counts, Ints, PropertyUse, TagSets, Term
+from kg2tax.dag import ancestors, has_pairs
+from kg2tax.model import Counts, Ints, Mask, PropertyUse, TagSets, Term
 from kg2tax.ontology.axioms import ClassAxioms
 from kg2tax.ontology.indexed import IndexedAxioms, ends
 from kg2tax.pipeline.naming import Naming
@@ -72,6 +72,21 @@ def parts_of(naming: Naming, ontology: ClassAxioms, asserted: IndexedAxioms) -> 
     if not direct.nnz:
         return direct
     return (asserted.lineages[:size, :size] @ ancestors(size, *edges_of(direct))).tocsr()
+
+
+def mistaken_for_kinds(
+    ontology: ClassAxioms, asserted: IndexedAxioms, child: Ints, parent: Ints
+) -> Mask:
+    """Which new edges rest on a thesaurus's link from a part or an instance.
+
+    A wheel is no kind of car, nor of anything that the car is under, and a car is no kind of wheel.
+    """
+    links = _among(ontology.partitive - ontology.stated, asserted.terms)
+    if not links.nnz:
+        return np.zeros(len(child), dtype=np.bool_)
+    wholes = asserted.lineages @ links
+    above = wholes @ asserted.plus(child, parent).plus(*edges_of(links)).lineages
+    return has_pairs((above + wholes.T).tocsr().sorted_indices(), child, parent)
 
 
 def owners(terms: Sequence[Term], namespaces: Sequence[str]) -> Ints:

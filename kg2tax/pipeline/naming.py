@@ -72,13 +72,7 @@ def read_classes(
     sources: Sequence[Source], terms: Sequence[Term], language: str | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Their labels and their other facts, in one read."""
-    known = [*LABEL_PREDICATES, *CLASS_FACT_PREDICATES]
-    below = pl.concat(statements_of(each, [RDFS["subPropertyOf"]], None) for each in sources)
-    below = below.filter(pl.col("o").is_in(LABEL_PREDICATES), ~pl.col("s").is_in(known))
-    own = below["s"].unique().sort().to_list()
-    # A graph's own kinds of label serve where there is no other.
-    found = statements_about(sources, terms, [*known, *own])
-    found = found.with_columns(pl.col("p").replace(dict.fromkeys(own, LABEL_PREDICATES[-1])))
+    found = statements_about(sources, terms, [*LABEL_PREDICATES, *CLASS_FACT_PREDICATES])
     is_label = pl.col("p").is_in(LABEL_PREDICATES)
     return best_labels(texts_among(found.filter(is_label)), language), found.filter(~is_label)
 

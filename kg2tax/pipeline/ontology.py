@@ -21,6 +21,7 @@ from kg2tax.rdf.vocabulary import (
     TYPE,
 )
 from kg2tax.sources.files import FileSource
+from kg2tax.sources.labels import statements_about
 from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
 from kg2tax.sources.options import SourceOptions
 from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source, schema_of, statements_of
@@ -122,7 +123,7 @@ class ExistingOntology:
     def _require_labels(self, tags: Sequence[Tag]) -> None:
         """A file with no axiom about a tag may still be there to name or to declare it."""
         own = sorted(filter(is_iri, {tag.value or tag.predicate for tag in tags}))
-        if any(len(files.statements([TYPE, *LABEL_PREDICATES], own)) for files in self.files):
+        if len(statements_about(self.files, own, [TYPE, *LABEL_PREDICATES])):
             return
         classes = sorted(read_axioms(self.of_files, self.hierarchy_predicate).classes)
         has = f"It has classes such as {text_of(classes[0])}" if classes else "It has no classes"

@@ -9,7 +9,7 @@ from kg2tax.chat.consultant import Consultant, ModelOptions
 from kg2tax.decisions import Decisions, load_decisions
 from kg2tax.errors import UsageError
 from kg2tax.model import Progress, no_progress
-from kg2tax.ontology.axioms import read_axioms
+from kg2tax.ontology.axioms import BROADER, read_axioms
 from kg2tax.pipeline.constraints import accepted_classes
 from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.merging import with_decisions
@@ -17,12 +17,15 @@ from kg2tax.pipeline.naming import name_tags, names_of, read_classes, read_label
 from kg2tax.pipeline.ontology import ExistingOntology, open_ontology, with_source_axioms
 from kg2tax.pipeline.retagging import Retagging
 from kg2tax.pipeline.settings import Settings
-from kg2tax.rdf.vocabulary import PREFIXES
+from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES
 from kg2tax.scoring.observations import has_one_type_each
 from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_iri
 from kg2tax.sources.options import PathName, TagOptions, option_files
 from kg2tax.sources.protocol import ReadsFiles, Source, prefixes_of
 from kg2tax.sources.tagging import no_tagging, read_tagging
+
+# In a hierarchy of these, a wheel may stand under a car, and the Nile under rivers.
+_OF_CONCEPTS = (BROADER, *ISO_BROADER[1:])
 
 
 @dataclass(frozen=True)
@@ -123,6 +126,8 @@ def read_dataset(
         language=options.get("language") or tagging.language,
     )
     ontology = existing.axioms_for(tags, naming.terms, naming.facts)
+    if ontology.partitive and not concepts and existing.hierarchy_predicate not in _OF_CONCEPTS:
+        ontology = ontology.without(ontology.partitive)
     if named := ontology.classes | accepted_classes(inputs.decisions):
         others = sorted(
             named.difference(naming.terms), key=lambda t: (t not in ontology.classes, t)

@@ -11,7 +11,7 @@ from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.ontology.reconcile import Constraints, admit
 from kg2tax.pipeline.constraints import check_accepted, decided_edges, is_among
 from kg2tax.pipeline.dataset import Dataset
-from kg2tax.pipeline.links import parts_of
+from kg2tax.pipeline.links import mistaken_for_kinds, parts_of
 from kg2tax.pipeline.settings import Settings
 from kg2tax.scoring.decode import select
 
@@ -33,13 +33,16 @@ def select_admissible(
     outcome[is_among(rules.rejected, child, parent)] = Outcome.REJECTED
     open_rows = ~is_among(rules.accepted, child, parent)
     is_part = has_pairs(parts_of(dataset.naming, dataset.ontology, rules.asserted), child, parent)
-    is_part &= ~rules.asserted.entails(child, parent)
+    is_new = ~rules.asserted.entails(child, parent)
     cooccurrence, withheld = dataset.cooccurrence, list[Conflict]()
     while True:
         barred = replace(scored, outcome=outcome)
         chosen = select(barred, settings.min_probability, strict_tree=settings.strict_tree)
         rows = open_rows & (chosen.outcome == Outcome.WRITTEN)
-        parts = np.column_stack([child, parent])[rows & is_part].tolist()
+        is_part[rows] |= mistaken_for_kinds(
+            dataset.ontology, rules.asserted, child[rows], parent[rows]
+        )
+        parts = np.column_stack([child, parent])[rows & is_part & is_new].tolist()
         conflicts = [Conflict(part, whole, "part") for part, whole in parts]
         if rows.any() and not parts and (rules.accepted or rules.asserted.constrains):
             edges = list(zip(child[rows].tolist(), parent[rows].tolist(), strict=True))

@@ -31,7 +31,8 @@ TRIPLE_COUNT = KG2TAX["tripleCount"]
 BORROWED = (
     *PROV.all("Activity Entity SoftwareAgent used wasAssociatedWith endedAtTime"),
     *SKOS.all("Concept ConceptScheme broader inScheme topConceptOf prefLabel"),
-    *SKOS.all("altLabel notation Collection member"),
+    *SKOS.all("altLabel hiddenLabel notation exactMatch"),
+    *SKOS.all("Collection OrderedCollection member memberList"),
 )
 
 ADDED_TAG, TAG_PROPERTY, FOR_MERGING = KG2TAX.all("addedTag tagProperty forMerging")

@@ -174,6 +174,11 @@ def local_name(term: Term) -> str:
     return unquote(name) if "%" in name else name
 
 
+def namespace_of(term: Term) -> str:
+    """What the IRIs of one vocabulary have in common."""
+    return term[: max(map(term.rfind, "/#:"))]
+
+
 def local_names(terms: pl.Series) -> pl.Series:
     """`local_name` of each. Nearly all end in a plain word or have no escape, and need no call."""
     plain = terms.str.extract("[^/#]*$", 0).str.strip_suffix(">")

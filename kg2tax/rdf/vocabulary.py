@@ -100,11 +100,17 @@ def path_term(steps: Iterable[tuple[str, bool]]) -> str:
     return PATH[",".join(quote("^" * back + term[1:-1], safe=":/") for term, back in steps)]
 
 
+PREFERRED, ALTERNATIVE, HIDDEN = SKOS.all("prefLabel altLabel hiddenLabel")
+# The path by which SKOS-XL gives each kind of label.
+XL_PATHS = {
+    SKOS[kind]: path_term((term, False) for term in SKOS_XL.all(f"{kind} literalForm"))
+    for kind in ("prefLabel", "altLabel", "hiddenLabel")
+}
 # In order of preference.
 LABEL_PREDICATES = (
     LABEL,
-    SKOS["prefLabel"],
-    path_term((term, False) for term in SKOS_XL.all("prefLabel literalForm")),
+    PREFERRED,
+    XL_PATHS[PREFERRED],
     *(scheme["name"] for scheme in SCHEMA_ORG),
     FOAF["name"],
     DCT["title"],
@@ -124,11 +130,13 @@ DEFINITION_PREDICATES = (
     SKOS["scopeNote"],
 )
 OTHER_NAME_PREDICATES = (
-    SKOS["altLabel"],
+    ALTERNATIVE,
+    XL_PATHS[ALTERNATIVE],
     OBO_IN_OWL["hasExactSynonym"],
     "<http://purl.obolibrary.org/obo/IAO_0000118>",
     *(scheme["alternateName"] for scheme in SCHEMA_ORG),
-    SKOS["hiddenLabel"],
+    HIDDEN,
+    XL_PATHS[HIDDEN],
 )
 
 TOPIC_PREDICATES = (DCT["subject"], DC["subject"], *DCAT.all("keyword theme"))
@@ -152,7 +160,7 @@ CLASS_FACT_PREDICATES = (
     *PART_OF_PREDICATES,
 )
 
-# ISO 25964's kinds of skos:broader and skos:narrower.
+# ISO 25964's kinds of skos:broader and skos:narrower. Only the first is one of subclasses.
 ISO_BROADER = ISO_THES.all("broaderGeneric broaderPartitive broaderInstantial")
 ISO_NARROWER = ISO_THES.all("narrowerGeneric narrowerPartitive narrowerInstantial")
 SHAPE_CLASSES = (
@@ -171,7 +179,7 @@ SCHEMA_PREDICATES = (
         " qualifiedCardinality minQualifiedCardinality maxQualifiedCardinality inverseOf"
         " equivalentProperty propertyDisjointWith propertyChainAxiom deprecated imports versionIRI"
     ),
-    *SKOS.all("broader narrower broaderTransitive narrowerTransitive related"),
+    *SKOS.all("broader narrower broaderTransitive narrowerTransitive related memberList"),
     *(*ISO_BROADER, *ISO_NARROWER),
     *(scheme["supersededBy"] for scheme in SCHEMA_ORG),
     DCT["isReplacedBy"],

@@ -16,7 +16,7 @@ import polars as pl
 from kg2tax.errors import InputError
 from kg2tax.model import Mask, Tag, TagSets, Term
 from kg2tax.rdf.terms import iri, language_of, literal, main_language, text_of
-from kg2tax.rdf.vocabulary import XSD
+from kg2tax.rdf.vocabulary import XSD, is_reserved
 
 # A comma between digits is part of a number or of a chemical name.
 _SEPARATORS = {",": r"(?<!\d),|,(?!\d)", ";": ";", "|": r"\|"}
@@ -28,7 +28,7 @@ _MEASURE_TYPES = XSD.all("date dateTime gYear gYearMonth time duration decimal d
 
 @dataclass(frozen=True)
 class Keywords:
-    # For the column of each string: the keywords that it gives, of which there may be none.
+    # For the column of each string or xsd:anyURI: the tags that it gives, which may be none.
     of_column: dict[int, list[Term]]
     language: str | None
     warnings: tuple[str, ...]
@@ -48,8 +48,13 @@ def clean_keywords(
         column: language_of(tag_sets.tags[column].value)
         for column in (values.str.starts_with('"') & ~values.str.ends_with(">")).arg_true()
     }
+    iris = {
+        column: [term]
+        for column in values.str.ends_with(f'"^^{XSD["anyURI"]}').arg_true()
+        if (term := _as_iri(text_of(tag_sets.tags[column].value).strip()))
+    }
     if not languages:
-        return Keywords({}, None, ())
+        return Keywords(iris, None, ())
     chosen, warnings = _choose_language(tag_sets, languages, language, are_keywords)
     counts = tag_sets.counts.tolist()
     texts = {
@@ -64,7 +69,8 @@ def clean_keywords(
     commonest: dict[str, Term] = {}
     for text, tag in sorted(uses, key=lambda spelling: (-uses[spelling], spelling)):
         if folded(text) not in commonest:
-            commonest[folded(text)] = _as_iri(text) or literal(text, language=tag)
+            term = _as_iri(text) if re.match("<?https?://", text) else None
+            commonest[folded(text)] = term or literal(text, language=tag)
     separator = None
     if are_keywords and not split:
         separator, example = _lists_in([(text, count) for (text, _), count in uses.items()])
@@ -76,7 +82,7 @@ def clean_keywords(
     of_column = {
         column: [commonest[folded(part)] for part in texts.get(column, ())] for column in languages
     }
-    return Keywords(of_column, chosen or None, tuple(warnings), separator)
+    return Keywords(of_column | iris, chosen or None, tuple(warnings), separator)
 
 
 def measures(tags: Sequence[Tag]) -> Mask:
@@ -97,9 +103,10 @@ def folded(text: str) -> str:
 
 
 def _as_iri(text: str) -> Term | None:
-    """A tag that is written as a string which holds its IRI."""
+    """The IRI that a literal holds, unless it is one of RDF's or OWL's, which are no classes."""
     with suppress(ValueError):
-        return iri(text.strip("<>")) if re.match("<?https?://", text) else None
+        term = iri(text.strip("<>"))
+        return None if is_reserved(term) else term
     return None
 
 

@@ -5,8 +5,14 @@ from collections.abc import Sequence
 import polars as pl
 
 from kg2tax.model import Term
+from kg2tax.ontology.axioms import reacher
 from kg2tax.rdf.terms import checked_language, main_language, spellings
-from kg2tax.rdf.vocabulary import LABEL_PREDICATES
+from kg2tax.rdf.vocabulary import (
+    CLASS_FACT_PREDICATES,
+    LABEL_PREDICATES,
+    OTHER_NAME_PREDICATES,
+    RDFS,
+)
 from kg2tax.sources.protocol import Source, statements_of
 
 # Names are evidence in English, so English wins if it labels nearly as many terms as any language.
@@ -20,12 +26,25 @@ def label_statements(sources: Sequence[Source], terms: Sequence[Term]) -> pl.Dat
 def statements_about(
     sources: Sequence[Source], terms: Sequence[Term], predicates: Sequence[Term]
 ) -> pl.DataFrame:
+    """A graph's own kinds of label or other name are read as those that they stand for."""
+    own = {kind: known for kind, known in _own_kinds(sources).items() if known in predicates}
     # An ontology may label a term of schema.org under the other scheme.
     other = {each: term for term in terms if "//schema.org/" in term for each in spellings(term)}
     other = {each: other[each] for each in other.keys() - set(terms if other else ())}
-    about = [*terms, *sorted(other)]
-    found = pl.concat(statements_of(source, predicates, about) for source in sources)
-    return found.with_columns(pl.col("s").replace(other))
+    about, wanted = [*terms, *sorted(other)], list(dict.fromkeys([*predicates, *sorted(own)]))
+    found = pl.concat(statements_of(source, wanted, about) for source in sources)
+    return found.with_columns(pl.col("s").replace(other), pl.col("p").replace(own))
+
+
+def _own_kinds(sources: Sequence[Source]) -> dict[Term, Term]:
+    """The predicate that each sub-property of a label or other name counts as, at any depth."""
+    links = pl.concat(statements_of(each, [RDFS["subPropertyOf"]], None) for each in sources)
+    # SKOS puts skos:altLabel under rdfs:label, which must not make it a concept's name.
+    links = links.filter(~pl.col("s").is_in([*LABEL_PREDICATES, *CLASS_FACT_PREDICATES]))
+    below = reacher(links.select("o", "s").iter_rows())
+    # As the last of the label predicates, an own kind serves where there is no other.
+    kinds = dict.fromkeys(below(LABEL_PREDICATES), LABEL_PREDICATES[-1])
+    return kinds | {kind: known for known in OTHER_NAME_PREDICATES for kind in below([known])}
 
 
 def texts_among(found: pl.DataFrame) -> pl.DataFrame:

@@ -22,7 +22,7 @@ from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.reading import Inputs, Knowledge, open_inputs, read_dataset
 from kg2tax.pipeline.settings import MethodName, Settings, settings_of
 from kg2tax.pipeline.stages import induce_taxonomy
-from kg2tax.pipeline.thesaurus import kept_statements
+from kg2tax.pipeline.thesaurus import kept_of
 from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated
 from kg2tax.scoring.decode import DEFAULT_MIN_PROBABILITY
@@ -155,9 +155,9 @@ def induce(
     dataset = read_dataset(inputs, settings, subjects=subjects, concepts=skos)
     advice = advised(inputs, dataset, settings, concepts=skos or link == BROADER)
     taxonomy = induce_taxonomy(dataset, settings, advice)
-    if style.link == BROADER:
+    if style.is_thesaurus:
         concepts = taxonomy.naming.terms[: taxonomy.taxonomy.size]
-        style = replace(style, kept=kept_statements(inputs.describers, dataset.naming, concepts))
+        style = replace(style, kept=kept_of(inputs.describers, dataset, concepts))
     result = Induction(
         taxonomy,
         inputs,
