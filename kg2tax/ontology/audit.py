@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from kg2tax.dag import has_pairs
-from kg2tax.model import TOP, Counts, Ints, Mask, Outcome, ScoredEdges
+from kg2tax.model import TOP, Counts, Ints, Mask, Outcome, ScoredEdges, Term
 from kg2tax.ontology.evidence import Evidence
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.scoring.regime import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
@@ -23,6 +23,10 @@ Kind: TypeAlias = Literal[
     "related",
     "top_concept",
     "same_label",
+    "several_labels",
+    "overlapping_labels",
+    "unlabelled",
+    "dangling",
     "doubted",
     "deprecated",
     "undeclared",
@@ -49,6 +53,7 @@ class Flag:
     parent: int = TOP
     shared: int = 0  # subjects of both classes
     proposed: int = TOP  # a better parent, where a model names one
+    label: Term = ""  # the literal that both classes have
 
 
 def audit_ontology(evidence: Evidence, scored: ScoredEdges, instances: Counts) -> list[Flag]:

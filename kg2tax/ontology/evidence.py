@@ -10,10 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
+from kg2tax.dag import has_pairs
 from kg2tax.model import Floats, Ints, Mask, TagSets
 from kg2tax.ontology.indexed import IndexedAxioms
+from kg2tax.rdf.terms import namespace_of
 from kg2tax.scoring.regime import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
-from kg2tax.segments import row_of_entries
+from kg2tax.segments import numbered, row_of_entries
 from kg2tax.tag_sets import incidence
 from kg2tax.taxonomy.cooccurrence import Cooccurrence
 
@@ -25,6 +27,7 @@ _OWN_VOTES = 3
 # The parent of an inverted axiom has at most this share of the child's subjects, and at most the
 # second share of the graph's sound axioms look as bad.
 _NARROWER, _RARE = 0.75, 0.05
+_SEVERAL = 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Evidence:
         habitual = (self._habit >= _HABIT) | (self._stated_on_siblings & self._elsewhere)
         never_stated = (siblings > 0) & (borne_out == 0) & ~np.isin(self.parent, higher)
         # Subjects with a single type show nothing about which broader ones they would be given.
-        has_types = np.isin(self.child, lower) | np.isin(self.child, higher)
+        has_types = self._lies_in_a_rival(lower, higher) | np.isin(self.child, higher)
         denied = self._elsewhere | ((self.shared == 0) & has_types)
         enough = np.where(self.inverted, self.shared, self._size) >= WELL_ATTESTED
         enough &= self._size - self.shared >= WELL_ATTESTED
@@ -119,7 +122,30 @@ class Evidence:
     @cached_property
     def _elsewhere(self) -> Mask:
         """Whether the data puts the child inside a class that the ontology does not."""
-        return np.isin(self.child, self._unasserted[0])
+        return self._lies_in_a_rival(*self._unasserted)
+
+    def _lies_in_a_rival(self, low: Ints, high: Ints) -> Mask:
+        """Whether one of these containments shows which broader types the child's subjects get.
+
+        A class without a parent may only mark a part of the graph, as skos:Concept does. It shows
+        nothing if its vocabulary is that of neither end of the axiom. Nor does one that holds
+        several classes and is the parent of none, unless the axiom's parent holds a class too.
+        """
+        asserted, tags, holders = self.asserted, len(self.tag_sets.tags), self._containment[1]
+        vocabulary = numbered(list(map(namespace_of, asserted.terms[:tags])))[1]
+
+        def in_own_vocabulary(rows: Mask) -> Mask:
+            inside = incidence(low[rows], vocabulary[high[rows]], (tags, tags))
+            of_child = has_pairs(inside, self.child, vocabulary[self.child])
+            return of_child | has_pairs(inside, self.child, vocabulary[self.parent])
+
+        holds_several = np.bincount(holders, minlength=tags)[high] >= _SEVERAL
+        may_mark = holds_several & ~np.isin(high, asserted.parent)
+        return (
+            np.isin(self.child, low[np.isin(high, asserted.child)])
+            | in_own_vocabulary(~may_mark)
+            | (in_own_vocabulary(may_mark) & np.isin(self.parent, holders))
+        )
 
     @cached_property
     def _habit(self) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kg2tax.chat.consultant import CONTEXT, REQUESTS
 from kg2tax.commands.audit.decided import changes_of, decision_warnings, with_waivers
-from kg2tax.commands.audit.judging import judge, offenders_table
+from kg2tax.commands.audit.judging import judge, lacks_data, offenders_table
 from kg2tax.commands.audit.patching import patch_of
 from kg2tax.commands.audit.result import Audit
 from kg2tax.commands.keywords import options_in
@@ -187,6 +187,11 @@ def _warnings(dataset: Dataset, evidence: Evidence) -> list[str]:
     tested, axioms = evidence.tested
     if not dataset.tag_count:
         notes.append("There are no subjects, so only the checks that need none were made.")
+    elif lacks_data(dataset):
+        notes.append(
+            "The few subjects are taken for the ontology's own values, so no class is reported as "
+            "unused. If they are data, give the ontology as `ontology`."
+        )
     elif axioms and 2 * evidence.expected.sum() < max(len(evidence.child), 1):
         notes.append(
             "This graph seldom states the parents of its subjects' classes, so the data cannot "

@@ -122,9 +122,29 @@ KINDS: dict[Kind, Wording] = {
         "Take {child} off the top concepts, or remove the link.",
     ),
     "same_label": Wording(
-        "Two classes have the same label in one language, so readers cannot tell them apart.",
-        "{child} and {parent} have the same label.",
+        "Two classes share a label in one language and scheme, so readers cannot tell them apart.",
+        "{child} and {parent} have the same label, {label}.",
         "Merge the two, or add a qualifier to one label.",
+    ),
+    "several_labels": Wording(
+        "SKOS allows a concept one preferred label in each language.",
+        "{child} has several preferred labels in one language: {label}.",
+        "Keep one, and make the others alternative labels.",
+    ),
+    "overlapping_labels": Wording(
+        "SKOS allows a text to be a concept's preferred, alternative or hidden label, but not two.",
+        "{child} has the same text as two kinds of label: {label}.",
+        "Keep it as one kind of label only.",
+    ),
+    "unlabelled": Wording(
+        "A concept has no label, although most others have one.",
+        "{child} has no label.",
+        "Give it a skos:prefLabel.",
+    ),
+    "dangling": Wording(
+        "A link leads to a concept that the thesaurus does not describe.",
+        "{child} is linked to {parent}, which has no type, label or link of its own.",
+        "Correct the IRI in the link, or add the concept.",
     ),
     "redundant": Wording(
         "A link follows from others.",
@@ -167,6 +187,7 @@ KINDS: dict[Kind, Wording] = {
         "Nothing needs to change, unless the class should have subjects or is no longer needed.",
     ),
 }
+OWN_PARENT = "{child} is asserted under itself.", "Remove that link."
 MISSING_WITHOUT_SUBJECTS = "{child} probably belongs under {parent}, though few subjects show it."
 
 

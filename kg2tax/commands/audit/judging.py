@@ -9,6 +9,7 @@ import polars as pl
 
 from kg2tax.commands.audit.findings import KINDS, Finding
 from kg2tax.commands.audit.subjects import SUPPORTED, clash_causes, sets_behind
+from kg2tax.commands.audit.thesaurus import thesaurus_findings
 from kg2tax.commands.audit.wording import Reporter, Shown
 from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.model import TOP, Ints, ScoredEdges, Term
@@ -21,8 +22,9 @@ from kg2tax.pipeline.dataset import Dataset
 from kg2tax.pipeline.examples import examples
 from kg2tax.pipeline.naming import names_of, read_labels
 from kg2tax.pipeline.reading import Inputs
-from kg2tax.rdf.terms import local_name, text_of
+from kg2tax.rdf.terms import local_name, namespace_of, text_of
 from kg2tax.rdf.vocabulary import SKOS, TYPE
+from kg2tax.segments import inverse
 from kg2tax.sources.protocol import statements_of
 
 # Examples are given labels in the most severe findings only, since each look-up costs a store time.
@@ -62,8 +64,9 @@ def judge(
             for f, n in zip(flags, both, strict=True)
         ]
         flags += [*audit_ontology(evidence, scored, instances), *_undeclared(inputs, dataset)]
-    else:
+    if lacks_data(dataset):
         flags = [replace(f, severity="error") if f.kind == "unsatisfiable" else f for f in flags]
+        flags = [flag for flag in flags if flag.kind != "unused"]
     for child, parent, proposed in doubted:
         shared = int(dataset.cooccurrence.supports(np.array([child]), np.array([parent]))[0])
         flags.append(Flag("doubted", "warning", child, parent, shared, proposed))
@@ -84,12 +87,34 @@ def judge(
     names = dataset.naming.shown
     reporter = Reporter(asserted, scored, names, sizes, dataset.ontology.deprecated)
     findings = [_missing_import(term) for term in dataset.existing.missing_imports]
+    findings += thesaurus_findings(inputs, dataset, schemes)
     first = len(findings)
     for at, (flag, iris) in enumerate(zip(flags, chosen, strict=True)):
         named = tuple(label_of.get(f"<{iri}>") or local_name(f"<{iri}>") for iri in iris)
         blamed = causes.get((at, flag.child), ()), causes.get((at, flag.parent), ())
         findings.append(reporter.finding(flag, Shown(offenders[at], tuple(iris), named, blamed)))
-    return Judgement(findings, (behind[0] + first, behind[1]))
+    order = np.lexsort(([kind(f.kind) for f in findings], [severity(f.severity) for f in findings]))
+    return Judgement([findings[at] for at in order], (inverse(order)[behind[0] + first], behind[1]))
+
+
+def lacks_data(dataset: Dataset) -> bool:
+    """Whether the source is an ontology alone, with at most some values of its own.
+
+    Those are the subjects that its definitions name. Others count as its values too if they are no
+    more than its classes, and leave most of those empty.
+    """
+    if not dataset.tag_count:
+        return True
+    tag_sets, ontology, members = dataset.tag_sets, dataset.ontology, dataset.members
+    assert members is not None
+    if dataset.existing.names or tag_sets.tags[0].predicate != TYPE:
+        return False
+    is_typed = np.diff(tag_sets.sets.indptr) > 0
+    named = members.filter(pl.col("subject").is_in(list(ontology.individuals)))["set"].to_numpy()
+    others = tag_sets.weights[is_typed].sum() - is_typed[named].sum()
+    used = np.unique(dataset.asserted.lineages[: dataset.tag_count].indices)
+    classes = len(ontology.classes)
+    return bool(not others or (others <= classes and 2 * len(used) < classes))
 
 
 def offenders_table(judgement: Judgement, dataset: Dataset) -> pl.DataFrame:
@@ -130,17 +155,13 @@ def _undeclared(inputs: Inputs, dataset: Dataset) -> list[Flag]:
     unknown = [term for term in tags if term not in known and not term.startswith(MINTED_CLASS)]
     for source in inputs.describers if unknown else ():
         known.update(statements_of(source, [TYPE], unknown).filter(o=SKOS["Concept"])["s"])
-    namespaces = set(map(_namespace, dataset.ontology.classes)) if unknown else set()
+    namespaces = set(map(namespace_of, dataset.ontology.classes)) if unknown else set()
     absent = set(unknown) - known
     return [
-        Flag("undeclared", "warning" if _namespace(term) in namespaces else "info", tag)
+        Flag("undeclared", "warning" if namespace_of(term) in namespaces else "info", tag)
         for tag, term in enumerate(tags)
         if term in absent
     ]
-
-
-def _namespace(term: Term) -> str:
-    return term[: max(map(term.rfind, "/#:"))]
 
 
 def _missing_import(term: Term) -> Finding:

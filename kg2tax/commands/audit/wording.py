@@ -48,6 +48,7 @@ class Reporter:
             "parent_size": self.sizes[parent],
             "shared": flag.shared,
             "lacking": size - flag.shared,
+            "label": flag.label,
         }
         wording = KINDS[flag.kind]
         unshown = flag.kind == "missing" and flag.shared < BORNE_OUT * size
