@@ -29,7 +29,10 @@ def statements(
     parts = [pl.DataFrame(schema=TRIPLE_COLUMNS)]
     if subjects != []:
         paths = [term for term in predicates if path_steps(term)]
-        parts += [_path_statements(reader, scope, path, subjects) for path in paths]
+        parts += [
+            _path_statements(reader, scope, path, subjects)
+            for path in _in_use(reader, scope, paths)
+        ]
         if plain := [term for term in predicates if term not in paths]:
             parts.append(_plain_statements(reader, scope.unsifted, plain, subjects))
     found = _sifted(reader, scope, pl.concat(parts))
@@ -53,6 +56,16 @@ def _plain_statements(
     return reader.read_about(table, subjects)
 
 
+def _in_use(reader: Reader, scope: Scope, paths: Sequence[Term]) -> list[Term]:
+    """The paths whose last step has a triple. SKOS-XL's share theirs, so one request tests all."""
+    last_step = {path: path_steps(path)[-1].predicate for path in paths}
+    is_used = {
+        step: reader.client.finds(bind("rows/page", rows=steps(scope, step), limit=1))
+        for step in dict.fromkeys(last_step.values())
+    }
+    return [path for path in paths if is_used[last_step[path]]]
+
+
 def _path_statements(
     reader: Reader, scope: Scope, path: Term, subjects: Sequence[Term] | None
 ) -> pl.DataFrame:
@@ -60,9 +73,6 @@ def _path_statements(
         triples = path_triples(scope, path, listed(batch) if batch else NOTHING)
         return Table(bind("ontology/path_statements", triples=triples), _TRIPLE)
 
-    first_step = steps(scope, path_steps(path)[0].predicate)
-    if not reader.client.finds(bind("rows/page", rows=first_step, limit=1)):
-        return pl.DataFrame(schema=TRIPLE_COLUMNS)
     return reader.read_about(table, subjects) if subjects else reader.read(table(None))
 
 
