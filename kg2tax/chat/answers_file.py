@@ -13,7 +13,7 @@ import polars as pl
 
 from kg2tax.chat.answers_text import COLUMNS, REQUIRED, AnswersText, append_whole, parsed, widened
 from kg2tax.errors import InputError
-from kg2tax.export.files import _check_place, _replacing, _table_lines, _version_of, _writing
+from kg2tax.export.files import check_place, replacing, table_lines, version_of, writing
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
@@ -63,8 +63,8 @@ class AnswersFile:
         """Raises `OutputError`, before any answer is paid for, if the file cannot take one."""
         self._round += 1
         if self.path:
-            with _writing(self.path):
-                _check_place(self.path)
+            with writing(self.path):
+                check_place(self.path)
                 self._catch_up(self.path)
 
     def add(self, rows: Sequence[dict[str, str]]) -> None:
@@ -72,7 +72,7 @@ class AnswersFile:
             if not self.path:
                 self._keep(rows)
                 return
-            with _writing(self.path):
+            with writing(self.path):
                 self._catch_up(self.path)
                 table = self._keep(rows)
                 # The user's own columns stay empty, and may share a name or have none.
@@ -80,12 +80,12 @@ class AnswersFile:
                     (pl.col(name) if name in COLUMNS else pl.repeat("", len(table))).alias(str(at))
                     for at, name in enumerate(self._header)
                 )
-                lines = self._ending + b"".join(_table_lines(cells)).partition(b"\n")[2]
+                lines = self._ending + b"".join(table_lines(cells)).partition(b"\n")[2]
                 size = self.path.stat().st_size
-                is_current = self._version == _version_of(self.path)
+                is_current = self._version == version_of(self.path)
                 append_whole(self.path, lines)
                 if is_current and self.path.stat().st_size == size + len(lines):
-                    self._version, self._ending = _version_of(self.path), b""
+                    self._version, self._ending = version_of(self.path), b""
 
     def _keep(self, rows: Sequence[dict[str, str]]) -> pl.DataFrame:
         numbered = [{**row, "round": str(self._round)} for row in rows]
@@ -96,10 +96,10 @@ class AnswersFile:
         """Learns the file's columns and rounds as they are now, and adds the columns it lacks."""
 
         def require_unchanged() -> None:
-            if _version_of(path) != self._version:
+            if version_of(path) != self._version:
                 raise _ChangedError
 
-        while (version := _version_of(path)) != self._version:
+        while (version := version_of(path)) != self._version:
             content = path.read_bytes() if version else b""
             self._version = version
             try:
@@ -110,7 +110,7 @@ class AnswersFile:
                 self._ending = b"\n"
                 return
             if wider:
-                with suppress(_ChangedError), _replacing(path, require_unchanged) as output:
+                with suppress(_ChangedError), replacing(path, require_unchanged) as output:
                     output.write(wider)
             self._header, self._ending = text.header, text.ending
             # Two runs' answers about one class must not pass for two parents in one answer.

@@ -72,7 +72,7 @@ def write_table(
     path: PathName, table: pl.DataFrame, *, inputs: Collection[Path], force: bool
 ) -> None:
     """With tabs and a header. Each row stays one line, and no cell is a spreadsheet's formula."""
-    _write(Path(path), TABLE, _table_lines(table), inputs, force)
+    _write(Path(path), TABLE, table_lines(table), inputs, force)
 
 
 def write_sheet(
@@ -81,9 +81,9 @@ def write_sheet(
     """The extension picks the format. Excel needs the byte-order mark to read a CSV as UTF-8."""
     extension = Path(path).suffix.lower()
     if extension == ".csv":
-        chunks: Iterable[bytes] = chain([codecs.BOM_UTF8], _table_lines(table, ","))
+        chunks: Iterable[bytes] = chain([codecs.BOM_UTF8], table_lines(table, ","))
     else:
-        chunks = _table_lines(table) if extension == ".tsv" else [_workbook(table)]
+        chunks = table_lines(table) if extension == ".tsv" else [_workbook(table)]
     _write(Path(path), SHEET, chunks, inputs, force)
 
 
@@ -100,26 +100,13 @@ def _workbook(table: pl.DataFrame) -> bytes:
     return content.getvalue()
 
 
-def rewrite_table(path: Path, table: pl.DataFrame) -> None:
-    """For a table that was read whole, and that its user may edit. So it has no checksum."""
-    with _writing(path):
-        _check_place(path)
-        with _replacing(path) as output:
-            output.writelines(_table_lines(table))
-
-
-def append_rows(path: Path, rows: pl.DataFrame) -> None:
-    with _writing(path), path.open("ab") as output:
-        output.write(b"".join(_table_lines(rows)).partition(b"\n")[2])
-
-
 def check_output(
     path: PathName, kind: FileKind, *, inputs: Collection[Path] = (), force: bool = False
 ) -> None:
     """Raises unless such a file can go there with nothing lost. `force` never reaches an input."""
     path = Path(path)
-    with _writing(path):
-        _check_place(path)
+    with writing(path):
+        check_place(path)
         refuse_input(path, inputs)
     if path.suffix.lower() not in kind:
         endings = ("one of " if len(kind) > 1 else "") + ", ".join(kind)
@@ -162,7 +149,7 @@ def _is_unchanged(path: Path, kind: FileKind) -> bool:
     return beside.is_file() and checksum.hexdigest().encode() == beside.read_bytes().strip()
 
 
-def _check_place(path: Path) -> None:
+def check_place(path: Path) -> None:
     folder = Path(os.path.realpath(path)).parent
     if not folder.is_dir():
         raise _cannot_write(path, f"there is no folder {path.parent}")
@@ -175,11 +162,11 @@ def _check_place(path: Path) -> None:
 def _write(
     path: Path, kind: FileKind, chunks: Iterable[bytes], inputs: Collection[Path], force: bool
 ) -> None:
-    checked = _version_of(path)
+    checked = version_of(path)
     check_output(path, kind, inputs=inputs, force=force)
 
     def require_unchanged() -> None:
-        if _version_of(path) != checked:
+        if version_of(path) != checked:
             raise OutputError(
                 f"{path} was changed while kg2tax wrote its replacement, and is left as it is.",
                 "Choose another name, or run again with `force=True`.",
@@ -187,27 +174,27 @@ def _write(
             )
 
     trailer, checksum = kind[path.suffix.lower()], hashlib.sha256()
-    with _writing(path):
-        with _replacing(path, require_unchanged) as output:
+    with writing(path):
+        with replacing(path, require_unchanged) as output:
             for chunk in chunks:
                 checksum.update(chunk)
                 output.write(chunk)
             if trailer:
                 output.write((trailer % checksum.hexdigest()).encode())
         if not trailer:
-            with _replacing(_checksum_file(path)) as output:
+            with replacing(_checksum_file(path)) as output:
                 output.write(f"{checksum.hexdigest()}\n".encode())
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise _cannot_write(path, error.strerror or str(error)) from error
 
 
-def _version_of(path: Path) -> tuple[int, ...]:
+def version_of(path: Path) -> tuple[int, ...]:
     """Differs after any write to the file. Empty if there is none."""
     with suppress(OSError):
         found = path.stat()
@@ -216,7 +203,7 @@ def _version_of(path: Path) -> tuple[int, ...]:
 
 
 @contextmanager
-def _replacing(path: Path, last_check: Callable[[], None] = lambda: None) -> Iterator[IO[bytes]]:
+def replacing(path: Path, last_check: Callable[[], None] = lambda: None) -> Iterator[IO[bytes]]:
     target = path.resolve()
     draft = target.with_name(f".kg2tax-{secrets.token_hex(6)}.tmp")
     try:
@@ -232,7 +219,7 @@ def _replacing(path: Path, last_check: Callable[[], None] = lambda: None) -> Ite
         draft.unlink(missing_ok=True)
 
 
-def _table_lines(table: pl.DataFrame, separator: str = "\t") -> Iterator[bytes]:
+def table_lines(table: pl.DataFrame, separator: str = "\t") -> Iterator[bytes]:
     text = pl.col(pl.String).str.replace_all(r"[\p{Cc}\u2028\u2029]", " ")
     harmless = text.str.replace(r"^(\s*[=+@-])", "'$1").replace("", None)
     for start in range(0, max(len(table), 1), _TABLE_ROWS):

@@ -12,7 +12,7 @@ from kg2tax.pipeline.ontology import ExistingOntology
 from kg2tax.rdf.terms import is_iri, is_literal, language_of, local_name, main_language, text_of
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, OTHER_NAME_PREDICATES, SKOS, TYPE
 from kg2tax.sources.keywords import folded
-from kg2tax.sources.labels import texts_among
+from kg2tax.sources.labels import statements_about, texts_among
 from kg2tax.sources.protocol import Source, statements_of
 
 
@@ -29,9 +29,8 @@ class Retagging:
         tags = [tag for tag in found if tag.predicate != TYPE]
         iris = [tag.value for tag in tags if is_iri(tag.value)]
         holders = [self.source, *self.given.files] if iris else []
-        collections = {
-            term for each in holders for term in statements_of(each, [SKOS["member"]], iris)["s"]
-        }
+        listing = SKOS.all("member memberList")
+        collections = {term for each in holders for term in statements_of(each, listing, iris)["s"]}
         edits: dict[Tag, Tag | None] = {tag: None for tag in tags if tag.value in collections}
         if edits:
             self.warnings.append(
@@ -49,9 +48,7 @@ class Retagging:
         typed = pl.concat(each.statements([TYPE], None) for each in files).filter(o=SKOS["Concept"])
         concepts = axioms.classes.union(typed["s"]).difference(axioms.deprecated)
         predicates = [*LABEL_PREDICATES, *OTHER_NAME_PREDICATES]
-        labels = texts_among(
-            pl.concat(each.statements(predicates, sorted(concepts)) for each in files)
-        )
+        labels = texts_among(statements_about(files, sorted(concepts), predicates))
         having = defaultdict(set)
         for concept, label, language in labels.select("s", "o", "language").iter_rows():
             having[folded(text_of(label))].add((concept, language))

@@ -152,3 +152,13 @@ def test_subclasses_serve_a_thesaurus_until_the_model_is_asked(shop, chat, tmp_p
     chat.parents["Zorp"] = "Valve"
     result = kg2tax.induce(shop, answers=answers, skos=True, **chat.options)
     assert {edge for edge in edges(result) if "Zorp" in edge} == {("Zorp", "Valve")}
+
+
+def test_an_audit_of_classes_ignores_a_thesaurus_beside_them(shop, chat, tmp_path):
+    answers = tmp_path / "a.tsv"
+    shop.write_text(
+        shop.read_text() + ":OfficeLamp rdfs:subClassOf :Lamp . :red skos:broader :colour ."
+    )
+    kg2tax.audit(shop, answers=answers, **chat.options)
+    assert SUBCLASS in answers.read_text()
+    assert BROADER not in answers.read_text()

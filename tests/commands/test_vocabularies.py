@@ -171,3 +171,11 @@ def test_a_wikibase_dump(shared_inputs):
     path = shared_inputs / "vocabularies" / "wikibase.ttl"
     assert "wdt:P31" in run_json("inspect", path)["next_command"]
     assert not any("genid" in iri for iri in kg2tax.induce(path, predicates="wdt:P31").classes)
+
+
+def test_a_keyword_matches_a_label_of_the_thesaurus_own_kind(tmp_path):
+    data = written(tmp_path / "a.ttl", keywords(vehicles_motors=8, vehicles=5))
+    own = ':slang rdfs:subPropertyOf skos:altLabel . :c :slang "motors"@en .'
+    thesaurus = written(tmp_path / "t.ttl", THESAURUS + own)
+    result = kg2tax.induce(data, ontology=thesaurus, predicates="dcat:keyword", skos=True)
+    assert result.classes[EX + "c"].subjects == 8

@@ -94,7 +94,9 @@ def audit(
     untested = np.setdiff1d(
         dataset.asserted.edges_between(dataset.tag_count)[0], evidence.child[evidence.expected]
     )
-    is_thesaurus = (dataset.existing.triples["p"] == BROADER).any()
+    # A graph may hold a thesaurus beside the classes that are its tags.
+    narrower = dataset.existing.triples.filter(p=BROADER)["s"]
+    is_thesaurus = narrower.is_in(dataset.naming.terms[: dataset.tag_count or None]).any()
     above = dataset.asserted.classes_above(np.arange(dataset.tag_count), dataset.tag_count)
     advice = advised(
         inputs, dataset, Settings(), concepts=is_thesaurus, audited=np.append(untested, above)

@@ -141,7 +141,7 @@ def induce(
         ca_file: A certificate authority to trust for TLS.
         client_cert: A PEM certificate to log in with, which may hold its key too.
         client_key: The key of that certificate, in a file of its own.
-        headers: Further HTTP headers, such as an API key. By default KG2TAX_HEADERS.
+        headers: Further HTTP headers, such as an API key. They join those of KG2TAX_HEADERS.
         update_endpoint: Where updates go, if not the store's usual place.
         progress: Called with the name of a step, the work done and the total, if that is known.
     """
