@@ -1,19 +1,23 @@
 """Scores `types` and SDType on graphs with hidden types, and prints a Markdown table.
 
 python -m benchmarks.types DATA/types
+python -m benchmarks.types DATA/kinds --hide-classes
 
 Nothing is trained beforehand: each run learns from the typed subjects of its own graph.
 """
 
 import argparse
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
 import kg2tax
 from benchmarks.quality import Figures, table_of
+from kg2tax.ontology.axioms import lineage_changes, read_axioms
 from kg2tax.pipeline.types.features import link_use
+from kg2tax.rdf.vocabulary import RESERVED_STARTS, TYPE
 from kg2tax.sources.opening import open_documents
 
 
@@ -65,10 +69,66 @@ def figures(folder: Path, name: str) -> Figures:
     }
 
 
+def without_classes(path: Path, seed: int) -> Figures:
+    """The subjects of a fifth of the classes lose all their types, as do a tenth of the rest."""
+    triples, rng = open_documents(path, {}).triples(), np.random.default_rng(seed)
+    is_type = (pl.col("p") == TYPE) & ~pl.col("o").str.contains_any(RESERVED_STARTS)
+    stated = triples.filter(is_type, pl.col("s").str.starts_with("<")).select("s", "o").unique()
+    subjects = stated["s"].unique().sort()
+    sizes = stated.group_by("o").len().filter(pl.col("len") < len(subjects) / 3).sort("o")
+    classes = sizes["o"].gather(rng.permutation(len(sizes))[: -(-len(sizes) // 5)])
+    strangers = stated.filter(pl.col("o").is_in(classes.implode()))["s"]
+    members = subjects.filter(rng.random(len(subjects)) < 0.1)
+    members = members.filter(~members.is_in(strangers.implode()))
+    is_stripped = pl.col("s").is_in(pl.concat([strangers, members]).implode())
+    with TemporaryDirectory() as folder:
+        kept = triples.filter(~(is_type & is_stripped)).select("s", "p", "o", end=pl.lit("."))
+        file = Path(folder, "stripped.nt")
+        kept.write_csv(file, include_header=False, separator=" ", quote_style="never")
+        written = kg2tax.types(file).to_frame()
+    # A type is right if it was stated, or if the graph's own axioms entail it.
+    axioms = read_axioms(triples)
+    lineages = lineage_changes(set(), axioms.stated | axioms.implied)[1]
+    above = pl.DataFrame(list(lineages), {"o": pl.String, "above": pl.String}, orient="row")
+    true = pl.concat(
+        [
+            stated,
+            *(
+                triples.filter(p=link.predicate).select(
+                    s="o" if link.incoming else "s", o=pl.lit(domain)
+                )
+                for link, domain in axioms.domains
+            ),
+        ]
+    )
+    true = pl.concat([true, true.join(above, "o").select("s", o="above")])
+    written = written.select(
+        "probability", s="<" + pl.col("subject") + ">", o="<" + pl.col("type") + ">"
+    )
+    written = written.filter(is_stripped)
+    right = written.join(true, ["s", "o"], "semi")
+    return {
+        "Written": len(written),
+        "Wrong": len(written) - len(right),
+        "Expected wrong": round((1 - written["probability"]).sum()),
+        "Other subjects typed": members.is_in(right["s"].implode()).sum() / max(len(members), 1),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--hide-classes", action="store_true", help="of each graph in the folder")
+    arguments = parser.parse_args()
+    folder = arguments.folder
+    if arguments.hide_classes:
+        paths = sorted(path for path in folder.glob("*.nt.gz") if len(path.suffixes) == 2)
+        rows = {
+            path.name.removesuffix(".nt.gz"): [without_classes(path, seed) for seed in range(3)]
+            for path in paths
+        }
+        print(*table_of("Graph", rows), sep="\n")
+        return
     names = sorted(path.name.removesuffix(".test.nt.gz") for path in folder.glob("*.test.nt.gz"))
     print(*table_of("Set", {name: [figures(folder, name)] for name in names}), sep="\n")
 

@@ -29,7 +29,13 @@ from kg2tax.cli.writing import Destinations
     metavar="P",
     help="Write the types that are at least this likely.",
 )
-@shared.predicates
+@click.option(
+    "--predicate",
+    "predicates",
+    metavar="IRI",
+    multiple=True,
+    help="Whose objects are predicted. It cannot be a path.  [default: rdf:type]",
+)
 @shared.split
 @shared.asserted
 @shared.ontology
@@ -85,8 +91,13 @@ def _summary(counts: dict[str, Any]) -> Iterator[str]:
         yield counts["why_few"]
     if counts["unfamiliar"]:
         yield (
-            f"No type is guessed for {counted(counts['unfamiliar'], 'subject')} whose properties "
-            "the typed ones hardly have."
+            f"No type is learnt for {counted(counts['unfamiliar'], 'subject')} unlike the typed "
+            "ones, which may be another kind of thing."
+        )
+    if counts["unprecedented"]:
+        yield (
+            f"A type is held back for {counted(counts['unprecedented'], 'subject')}, since only "
+            "a name speaks for it, or no subject of that kind has it."
         )
     if counts["withheld"]:
         yield f"{counted(counts['withheld'], 'likely type')} withheld, for a disjointness."

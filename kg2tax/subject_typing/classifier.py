@@ -1,13 +1,13 @@
 """Softmax regression of low rank, which names a hidden type from features and the visible types."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from kg2tax.model import Counts, Floats, Ints
+from kg2tax.model import Counts, Floats, Ints, Mask
 from kg2tax.scoring.pairs import Sparse, dots, edges_of
 from kg2tax.subject_typing.graph import TypedGraph, evened
 
@@ -27,6 +27,11 @@ class Classifier:
     def inputs(self, features: Sparse, visible: Counts) -> Sparse:
         return hstack([features, evened(self.graph.closed(visible))], "csr")
 
+    def blind_to(self, features: Mask) -> "Classifier":
+        vectors = self.vectors.copy()
+        vectors[np.flatnonzero(features)] = 0
+        return replace(self, vectors=vectors)
+
     def odds(self, hidden: Any, visible: Counts) -> Any:
         """For each type that a subject lacks, the chance that it is the hidden one."""
         scores = hidden @ self.outputs + self.prior
@@ -35,12 +40,10 @@ class Classifier:
         np.exp((scores - scores.max(axis=1, keepdims=True)).clip(-30), out=scores)
         return scores / scores.sum(axis=1, keepdims=True)
 
-    def likeliest(self, subjects: Ints, visible: Counts, count: int = SHOWN) -> Sparse:
-        """The highest `odds` of each subject, in the columns of all classes."""
-        odds = self.odds(
-            self.inputs(self.graph.features[subjects], visible) @ self.vectors, visible
-        )
-        count, rows = min(count, odds.shape[1]), np.arange(len(subjects))
+    def likeliest(self, subjects: Ints, visible: Counts, barred: Counts) -> Sparse:
+        """The highest `odds` of each subject but the `barred`, in the columns of all classes."""
+        odds = self.odds(self.inputs(self.graph.features[subjects], visible) @ self.vectors, barred)
+        count, rows = min(SHOWN, odds.shape[1]), np.arange(len(subjects))
         columns, values = np.zeros((len(rows), count), np.int64), np.zeros((len(rows), count))
         for place in range(count):
             columns[:, place] = best = odds.argmax(axis=1)

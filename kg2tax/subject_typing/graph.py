@@ -13,6 +13,7 @@ from kg2tax.tag_sets import incidence
 
 # The cost of a prediction grows with the types, so only the largest are told apart.
 MOST_TYPES = 5000
+FEWEST_EXAMPLES = 10
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,16 @@ class TypedGraph:
     @cached_property
     def sizes(self) -> Ints:
         return np.bincount(self.stated.indices, minlength=self.stated.shape[1])
+
+    @cached_property
+    def members(self) -> Ints:
+        """For each class, the subjects that state or entail it."""
+        return np.asarray(self.closed(self.stated).sum(axis=0))
+
+    @property
+    def has_contrast(self) -> bool:
+        """If all typed subjects have the same types, nothing shows who would not have them."""
+        return bool((self.sizes[self.learnt] < np.count_nonzero(np.diff(self.stated.indptr))).any())
 
     @cached_property
     def learnt(self) -> Ints:

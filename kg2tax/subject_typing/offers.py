@@ -28,6 +28,7 @@ class Offers:
     subject: Ints
     type: Ints
     case: Ints
+    odds: Floats  # the classifier's, with those of narrower types
     own: Floats  # the share of its odds that are not those of narrower types
     measures: Floats  # a row for each, from which its probability is made
     true: Mask  # whether the graph states or entails it
@@ -40,8 +41,12 @@ def joined(parts: Sequence[Offers]) -> Offers:
     return Offers(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def offers_for(model: Classifier, subjects: Ints, visible: Counts) -> Offers:
-    graph, own = model.graph, model.likeliest(subjects, visible)
+def offers_for(
+    model: Classifier, subjects: Ints, visible: Counts, barred: "Counts | None" = None
+) -> Offers:
+    """The classifier chooses as if it did not know a subject's `barred` classes."""
+    graph = model.graph
+    own = model.likeliest(subjects, visible, visible if barred is None else barred)
     inherited, entailed = own @ graph.above, graph.closed(visible)
     # What a subject's types entail is offered only where the graph is used to stating it.
     inherited = inherited - inherited.multiply(entailed)
@@ -62,4 +67,4 @@ def offers_for(model: Classifier, subjects: Ints, visible: Counts) -> Offers:
         has_pairs(stated, row, types) | has_pairs(graph.closed(stated), row, types) & ~is_entailed
     )
     measures = np.ones(len(row)), log_odds, log_odds.clip(0), company, np.log1p(known), 1 - share
-    return Offers(subjects[row], types, case, share, np.column_stack(measures), true)
+    return Offers(subjects[row], types, case, odds, share, np.column_stack(measures), true)

@@ -1,11 +1,11 @@
 """Hides the types of subjects that a classifier has not seen, to learn how far to trust one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kg2tax.model import Floats, Ints
+from kg2tax.model import Floats, Ints, Mask
 from kg2tax.scoring.network import probability_of
 from kg2tax.subject_typing.classifier import Classifier
 from kg2tax.subject_typing.graph import TypedGraph
@@ -20,6 +20,7 @@ _FOLDS, _ENOUGH = 5, 8000
 class SelfTest:
     subjects: Ints
     untyped: Offers  # for those, with all their types hidden
+    strangers: Offers  # for those again, as if their classes were unknown
     weights: Floats  # a row for each `Case`
     stated_share: float  # of the further types that are as good as certain
 
@@ -48,12 +49,13 @@ def folds(graph: TypedGraph) -> Iterator[tuple[Ints, Ints]]:
 
 def self_test(trials: list[tuple[Classifier, Ints]], rng: np.random.Generator) -> SelfTest:
     """Each trial is a classifier, and subjects that it has not seen."""
-    untyped, typed, counts = [], [], []
+    untyped, strangers, typed, counts = [], [], [], []
     for model, subjects in trials:
         graph, stated = model.graph, model.graph.stated[subjects]
-        untyped.append(
-            offers_for(model, subjects, incidence(subjects[:0], subjects[:0], stated.shape))
-        )
+        nothing = incidence(subjects[:0], subjects[:0], stated.shape)
+        untyped.append(offers_for(model, subjects, nothing))
+        foreign = offers_for(model, subjects, nothing, barred=graph.closed(stated))
+        strangers.append(foreign[~foreign.true])
         visible = graph.with_one_hidden(stated, rng)
         whole, partly = offers_for(model, subjects, stated), offers_for(model, subjects, visible)
         # A subject counts once against each further type that it lacks, and once for each that it
@@ -65,24 +67,41 @@ def self_test(trials: list[tuple[Classifier, Ints]], rng: np.random.Generator) -
         counts += [np.ones(len(whole.case)), np.where(partly.true, stands_for, 1)]
     first = joined(untyped)
     cases, count = joined([first, *typed]), np.concatenate([np.ones(len(first.case)), *counts])
-    weights = [_fitted(cases[rows], count[rows]) for rows in (cases.case == case for case in Case)]
+    weights = [
+        _calibration(cases[rows], count[rows]) for rows in (cases.case == case for case in Case)
+    ]
     tested = np.concatenate([subjects for _, subjects in trials])
-    test = SelfTest(tested, first, np.array(weights), 1)
+    test = SelfTest(tested, first, joined(strangers), np.array(weights), 1)
     share = test.share_stated(cases) * (cases.case == Case.FURTHER)
     surest = share >= np.quantile(np.append(share[cases.true & (share > 0)], 1), 0.8)
     stated_share = ((count * cases.true)[surest].sum() + 9.9) / (count[surest].sum() + 10)
-    return SelfTest(tested, first, test.weights, max(stated_share, 0.5))
+    return replace(test, stated_share=max(stated_share, 0.5))
 
 
-def _fitted(offers: Offers, count: Floats) -> Floats:
-    """Logistic regression by Newton's method. Without cases, it takes the odds with some doubt."""
-    measures, prior = offers.measures, np.zeros(offers.measures.shape[1])
+def _calibration(offers: Offers, count: Floats) -> Floats:
+    """Without cases, it takes the classifier's odds with some doubt."""
+    prior = np.zeros(offers.measures.shape[1])
     prior[:2] = -1, 0.7
+    return fitted(offers.measures, offers.true, count, prior)
+
+
+def fitted(measures: Floats, true: Mask, count: Floats, prior: Floats) -> Floats:
+    """Logistic regression by Newton's method, with weights that are drawn towards the `prior`."""
+
+    def loss(weights: Floats) -> float:
+        errors = np.logaddexp(0, np.where(true, -1, 1) * (measures @ weights))
+        return float(count @ errors + np.square(weights - prior).sum() / 2)
+
     weights = prior.copy()
     for _ in range(40):
         expected = probability_of(measures @ weights)
-        slope = measures.T @ (count * (offers.true - expected)) - (weights - prior)
+        slope = measures.T @ (count * (true - expected)) - (weights - prior)
         curvature = measures.T * (count * expected * (1 - expected)) @ measures + np.eye(len(prior))
-        step = np.linalg.solve(curvature, slope)
-        weights += step / max(1, np.abs(step).max())
+        step, before = np.linalg.solve(curvature, slope), loss(weights)
+        if np.abs(step).max() < 1e-5:
+            break
+        # Where the odds are extreme a whole step overshoots, and the next swings back for ever.
+        while loss(weights + step) > before:
+            step /= 2
+        weights += step
     return weights

@@ -53,7 +53,7 @@ def types(
         source: An endpoint's URL, RDF files, or a graph in memory.
         min_probability: Write the types that are at least this likely. Below a half, only a
             subject's likeliest one is written.
-        predicates: Whose objects are predicted. By default rdf:type.
+        predicates: Whose objects are predicted. By default rdf:type. A path is refused.
         decisions: A file of accepted and rejected types and axioms.
 
     The other keywords mean what they do for `induce`.
@@ -65,7 +65,10 @@ def types(
         raise UsageError("This source has only tags, and `types` needs the subjects' properties.")
     selected = selection_of(options, inputs.source).predicates
     if any(map(path_steps, selected)):
-        raise UsageError("`types` writes one triple for each type, so it cannot follow a path.")
+        raise UsageError(
+            "`types` writes one triple for each type, so it cannot follow a path.",
+            "Give the last step alone, to predict it for the nodes that the path leads through.",
+        )
     # These come first, so that files are read only once.
     links = inputs.source.links()
     dataset = read_dataset(inputs, Settings(), subjects=True, concepts=True)

@@ -13,11 +13,11 @@ from kg2tax.export.files import write_page, write_table
 from kg2tax.export.types import types_document
 from kg2tax.pipeline.types.choosing import chosen, with_outcomes
 from kg2tax.pipeline.types.explaining import doubtful_types, reasons_for
-from kg2tax.pipeline.types.predicting import FEWEST_EXAMPLES, Prediction
+from kg2tax.pipeline.types.predicting import Prediction
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import text_of
 from kg2tax.sources.options import PathName
-from kg2tax.subject_typing.graph import MOST_TYPES
+from kg2tax.subject_typing.graph import FEWEST_EXAMPLES, MOST_TYPES
 
 # The self-test went badly if it wrote a type for a smaller share of its subjects.
 _LITTLE = 0.3
@@ -127,6 +127,7 @@ class Types(RdfResult):
                     pl.col("probability") >= self._min_probability, outcome="withheld"
                 )
             ),
+            "unprecedented": self._offers.filter("held_back")["subject"].n_unique(),
             "self_test": self._self_test,
             "why_few": self._why_few(),
         }
@@ -148,8 +149,10 @@ class Types(RdfResult):
         }
 
     def _why_few(self) -> str | None:
-        if not self._self_test:
+        if len(self._found.graph.examples) < FEWEST_EXAMPLES:
             return f"Under {FEWEST_EXAMPLES} subjects have a type, which is too few to learn from."
+        if not self._self_test:
+            return "All typed subjects have the same types, so nothing shows what sets them apart."
         if self._self_test["typed"] < _LITTLE:
             return "Links and names say little about types in this graph, so few are sure enough."
         return None

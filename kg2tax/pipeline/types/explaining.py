@@ -17,6 +17,7 @@ _REASONS = 3
 # A stated type looks wrong if it is not offered at this probability, and an unrelated one is at
 # that.
 _UNLIKELY, _SURE = 0.02, 0.9
+_UNPRECEDENTED = "; but only its name speaks for the type, or no subject of its kind has it"
 _FORMS = {
     "^": "its name starts with “{}”",
     "$": "its name ends with “{}”",
@@ -57,7 +58,9 @@ def reasons_for(rows: pl.DataFrame, found: Prediction) -> pl.Series:
         predicate, incoming = found.subjects.links[link]
         domains[link] = f"it is the {'range' if incoming else 'domain'} of {local_name(predicate)}"
     by_link = rows["link"].replace_strict(domains, default=None, return_dtype=pl.String)
-    return by_link.fill_null(texts).set(rows["probability"].is_null(), "a decision names it")
+    texts = by_link.fill_null(texts)
+    texts = (texts + _UNPRECEDENTED).zip_with(rows["held_back"].fill_null(False), texts)
+    return texts.set(rows["probability"].is_null(), "a decision names it")
 
 
 def _in_words(column: int, found: Prediction) -> str:
@@ -67,7 +70,7 @@ def _in_words(column: int, found: Prediction) -> str:
     key, family = meanings.row(column)
     if family == "word":
         return f"its name has the word “{key}”"
-    if family == "form":
+    if family in ("form", "letters", "namespace"):
         return _FORMS[key[0]].format(key[1:])
 
     def linked(link: int, other: str = "something") -> str:

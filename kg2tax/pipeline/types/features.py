@@ -20,6 +20,8 @@ Keyed = Callable[[pl.DataFrame], pl.DataFrame]
 _MOST_TRAITS = 3
 _MOST_LETTERS = 120
 _AT_ONCE = 200_000
+# These say what kind of thing a subject is, whether or not its neighbours have types.
+_TRAITS = ("link", "neighbour", "word", "namespace")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Features:
     matrix: Sparse
     # For each column: its `family`, and its `key`, which is a text or two numbers in one.
     meanings: pl.DataFrame
+    # For each family of `_TRAITS`, ones from the subjects to its features, learnt or not.
+    traits: list[Counts]
 
 
 def link_use(subjects: Subjects) -> Counts:
@@ -34,10 +38,11 @@ def link_use(subjects: Subjects) -> Counts:
     return _ones(subjects.ends, "link", (len(subjects.terms), len(subjects.links)))
 
 
-def features_of(subjects: Subjects, uses: Counts, examples: Ints) -> Features:
-    """A feature is kept if two of the `examples` have it."""
+def features_of(subjects: Subjects, uses: Counts, examples: Ints, untyped: Ints) -> Features:
+    """A feature is kept if two of the `examples` have it. The `untyped` count too for a trait."""
     size, ends = len(subjects.terms), subjects.ends
     is_example = pl.Series(np.isin(np.arange(size), examples))
+    is_sampled = is_example | pl.Series(np.isin(np.arange(size), untyped))
     is_untyped = pl.Series(np.diff(subjects.stated.indptr) == 0)
     # Its own types must not come back to a subject as a neighbour's.
     ends = ends.filter(pl.col("other") != NOBODY, pl.col("other") != pl.col("subject"))
@@ -58,16 +63,24 @@ def features_of(subjects: Subjects, uses: Counts, examples: Ints) -> Features:
         "neighbour's link": (ends.filter(is_untyped.gather(ends["other"])), _by_traits(uses)),
         "word": (named, lambda rows: _listed(rows, _WORDS)),
         "form": (named, lambda rows: _listed(rows, _FORM)),
+        "letters": (named, lambda rows: _listed(rows, _LETTERS)),
+        "namespace": (named, lambda rows: _listed(rows, _NAMESPACE)),
     }
-    blocks, meanings = [], []
+    blocks, meanings, traits = [], [], []
     for family, (table, keyed) in families.items():
-        seen = keyed(table.filter(is_example.gather(table["subject"]))).unique()
+        among = is_sampled if family in _TRAITS else is_example
+        seen = keyed(table.filter(among.gather(table["subject"]))).unique()
         keys = seen.group_by("key").len().filter(pl.col("len") > 1).select("key").sort("key")
         known = partial(_known, keyed, keys.with_row_index("column"))
         found = pl.concat(on_threads(known, table.iter_slices(_AT_ONCE) if len(table) else [table]))
-        blocks.append(evened(_ones(found, "column", (size, len(keys)))))
+        having = _ones(found, "column", (size, len(keys)))
+        if family in _TRAITS:
+            traits.append(having)
+            is_learnt = having[examples].sum(axis=0) > 1
+            having, keys = having[:, np.flatnonzero(is_learnt)], keys.filter(is_learnt)
+        blocks.append(evened(having))
         meanings.append(keys.select(pl.col("key").cast(pl.String), family=pl.lit(family)))
-    return Features(hstack(blocks, "csr"), pl.concat(meanings))
+    return Features(hstack(blocks, "csr"), pl.concat(meanings), traits)
 
 
 _NAME = pl.col("name")
@@ -78,15 +91,17 @@ _FORM = pl.concat_list(
     "$" + _NAME.str.extract(r"(\w+)\W*$"),
     "(" + _NAME.str.extract(r"\((.*)\)"),
     "~" + _NAME.str.extract(r"^\w+ (\w+)"),
+    "=" + (pl.col("links") + 1).log(2).floor().cast(pl.String),
+)
+_LETTERS = pl.concat_list(
     "-" + _NAME.str.tail(2),
     "-" + _NAME.str.tail(3),
     "#"
     + _NAME.str.replace_all(r"\p{Lu}", "A")
     .str.replace_all(r"\p{Ll}+", "a")
     .str.replace_all(r"\d", "0"),
-    pl.col("term").str.replace("[^/#:]*$", ""),
-    "=" + (pl.col("links") + 1).log(2).floor().cast(pl.String),
 )
+_NAMESPACE = pl.concat_list(pl.col("term").str.replace("[^/#:]*$", ""))
 
 
 def _known(keyed: Keyed, columns: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:

@@ -12,23 +12,27 @@ from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.pipeline.candidates import axiom_table
 from kg2tax.pipeline.reconciled import ReconciledTaxonomy
 from kg2tax.pipeline.types.features import Features, features_of, link_use
+from kg2tax.pipeline.types.precedents import KEPT_WITHOUT_PRECEDENT, with_precedents
 from kg2tax.pipeline.types.reading import Subjects
 from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.scoring.pairs import at, edges_of
 from kg2tax.subject_typing.classifier import Classifier, train
-from kg2tax.subject_typing.graph import TypedGraph
+from kg2tax.subject_typing.graph import FEWEST_EXAMPLES, TypedGraph
 from kg2tax.subject_typing.offers import Offers, offers_for
 from kg2tax.subject_typing.self_test import SelfTest, folds, self_test
-from kg2tax.tag_sets import widened
+from kg2tax.subject_typing.strangers import chance_of_stranger, guesses_of
+from kg2tax.tag_sets import incidence, widened
 from kg2tax.threads import on_threads
 
 # More typed subjects than this add time, and little else.
 _MOST_EXAMPLES = 100_000
-FEWEST_EXAMPLES = 10
 # The scores of so many pairs of a subject and a type stand in memory at once.
 _SCORES_AT_ONCE = 4_000_000
 _NEGLIGIBLE = 0.002
 # A domain or a range is expected to hold this often, which counts as four typed subjects.
 _DOMAIN_HOLDS, _PRIOR_TESTS = 0.95, 4
+# A type rests on the letters of a name if it keeps less than this share of its odds without them.
+_WITHOUT_LETTERS = 2 / 3
 _COLUMNS = {"subject": pl.Int64, "type": pl.Int64, "probability": pl.Float64, "own": pl.Float64}
 
 
@@ -39,10 +43,11 @@ class Prediction:
     axioms: IndexedAxioms  # the ontology's and the taxonomy's together
     graph: TypedGraph
     features: Features
-    model: Classifier | None  # None if too few subjects have a type
+    model: Classifier | None  # None if too few subjects have a type, or all have the same
     test: SelfTest | None
     is_unfamiliar: Mask  # the subjects that are unlike all typed ones
-    # `subject`, `type`, `probability`, `own` as in `Offers`, and the `link` whose domain gives it.
+    # `subject`, `type`, `probability`, `own` as in `Offers`, the `link` whose domain gives it,
+    # and whether it is `held_back` for lack of a precedent.
     offers: pl.DataFrame
 
     @property
@@ -60,11 +65,13 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
     stated, uses = widened(subjects.stated, size), link_use(subjects)
     is_typed = np.diff(stated.indptr) > 0
     examples = rng.permutation(np.flatnonzero(is_typed))[:_MOST_EXAMPLES]
-    features = features_of(subjects, uses, examples)
-    graph = TypedGraph(features.matrix, stated, (above > above.T).astype(np.int64), examples)
     is_unfamiliar = subjects.is_individual & ~is_typed & ~_is_familiar(uses, is_typed)
-    found, model, test = [_by_domains(subjects, uses, graph, taxonomy)], None, None
-    if len(examples) >= FEWEST_EXAMPLES:
+    untyped = np.flatnonzero(subjects.is_individual & ~is_typed & ~is_unfamiliar)
+    features = features_of(subjects, uses, examples, rng.permutation(untyped)[:_MOST_EXAMPLES])
+    graph = TypedGraph(features.matrix, stated, (above > above.T).astype(np.int64), examples)
+    domains = _domains(subjects, taxonomy)
+    found, model, test = [_by_domains(subjects, uses, graph, domains)], None, None
+    if len(examples) >= FEWEST_EXAMPLES and graph.has_contrast:
         splits = [(examples, examples[:0]), *folds(graph)]
         with threadpool_limits(limits=1, user_api="blas"):
             model, *others = on_threads(
@@ -73,10 +80,18 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
             test = self_test(
                 list(zip(others, (tested for _, tested in splits[1:]), strict=True)), rng
             )
-            wanted = np.flatnonzero((subjects.is_individual | is_typed) & ~is_unfamiliar)
-            offered = partial(_offered, model, test, _soundness(taxonomy, graph))
-            found += on_threads(offered, in_batches(wanted, graph))
+            blind = model.blind_to((features.meanings["family"] == "letters").to_numpy())
+            offered = partial(_offered, model, blind, test, _soundness(taxonomy, graph))
+            found += on_threads(offered, in_batches(np.flatnonzero(is_typed), graph))
+            guessed = pl.concat(on_threads(offered, in_batches(untyped, graph)))
+            columns = guessed.select("subject", "type", "probability")
+            guesses = guesses_of(graph, *(column.to_numpy() for column in columns))
+            stranger = chance_of_stranger(graph, features.traits, test, guesses)
+        is_unfamiliar |= stranger > 0.5
+        member = 1 - stranger[guessed["subject"].to_numpy()]
+        found.append(guessed.with_columns(pl.col("probability") * member))
     offers = pl.concat(found, how="diagonal")
+    offers = with_precedents(offers, subjects, uses, graph, taxonomy.dataset, domains)
     offers = offers.filter(~taxonomy.asserted.deprecated[offers["type"].to_numpy()])
     offers = offers.sort("subject", -pl.col("probability"), "type").unique(
         ["subject", "type"], keep="first", maintain_order=True
@@ -95,11 +110,23 @@ def _table(offers: Offers, probability: Floats) -> pl.DataFrame:
     return pl.DataFrame([offers.subject, offers.type, probability, offers.own], _COLUMNS)
 
 
-def _offered(model: Classifier, test: SelfTest, sound: Floats, subjects: Ints) -> pl.DataFrame:
+def _offered(
+    model: Classifier, blind: Classifier, test: SelfTest, sound: Floats, subjects: Ints
+) -> pl.DataFrame:
+    """The `blind` classifier does not see the letters of names."""
     offers = offers_for(model, subjects, model.graph.stated[subjects])
     offers = offers[test.share_stated(offers) >= _NEGLIGIBLE]
     doubt = (1 - offers.own) * (1 - sound[offers.type])
-    return _table(offers, test.probability(offers) * (1 - doubt))
+    probability, graph = test.probability(offers) * (1 - doubt), model.graph
+    is_likely = probability > KEPT_WITHOUT_PRECEDENT
+    some, row = np.unique(offers.subject[is_likely], return_inverse=True)
+    plain = blind.likeliest(some, graph.stated[some], graph.stated[some])
+    by_letters = is_likely.copy()
+    by_letters[is_likely] = (
+        at(plain + plain @ graph.above, row, offers.type[is_likely])
+        < _WITHOUT_LETTERS * offers.odds[is_likely]
+    )
+    return _table(offers, probability).with_columns(by_letters=by_letters)
 
 
 def _soundness(taxonomy: ReconciledTaxonomy, graph: TypedGraph) -> Floats:
@@ -125,28 +152,38 @@ def _is_familiar(uses: Counts, is_typed: Mask) -> Mask:
     return np.asarray(np.where(links > 0, 2 * usual >= links, is_usual[-1]))
 
 
-def _by_domains(
-    subjects: Subjects, uses: Counts, graph: TypedGraph, taxonomy: ReconciledTaxonomy
-) -> pl.DataFrame:
-    """A domain or a range holds as far as the typed subjects with that link bear it out."""
-    found = [pl.DataFrame(schema={**_COLUMNS, "link": pl.Int64})]
+def _domains(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Counts:
+    """Ones from each link to the types that its domain or its range gives."""
     dataset = taxonomy.dataset
-    if not dataset.ontology.domains or dataset.tag_sets.tags[0].predicate != TYPE:
-        return found[0]
     links = {link: at for at, link in enumerate(subjects.links)}
     classes = {term: at for at, term in enumerate(taxonomy.naming.terms)}
-    users = uses.T.tocsr()
-    for link, domain in sorted(dataset.ontology.domains):
-        if link in links and domain in classes:
-            using = users[[links[link]]].indices.astype(np.int64)
-            using = using[subjects.is_individual[using]]
-            types = graph.closed(graph.stated[using])
-            has = types[:, [classes[domain]]].toarray()[:, 0] > 0
-            # A subject whose types are all broader than the domain does not speak against it.
-            broader = types @ graph.above[[classes[domain]]].toarray()[0]
-            judged = (broader < np.diff(types.indptr)).sum()
-            holds = (has.sum() + _DOMAIN_HOLDS * _PRIOR_TESTS) / (judged + _PRIOR_TESTS)
-            values = {"type": classes[domain], "probability": holds, "own": 0, "link": links[link]}
-            lacking = pl.DataFrame({"subject": using[~has]}).with_columns(**values)
-            found.append(lacking.cast(found[0].schema))
+    pairs = [
+        (links[link], classes[domain])
+        for link, domain in dataset.ontology.domains
+        if link in links and domain in classes and dataset.tag_sets.tags[0].predicate == TYPE
+    ]
+    link, domain = np.array(pairs, np.int64).reshape(-1, 2).T
+    return incidence(link, domain, (len(links), len(classes)))
+
+
+def _by_domains(
+    subjects: Subjects, uses: Counts, graph: TypedGraph, domains: Counts
+) -> pl.DataFrame:
+    """A domain or a range holds as far as the typed subjects with that link bear it out."""
+    found, users = (
+        [pl.DataFrame(schema={**_COLUMNS, "link": pl.Int64, "by_letters": pl.Boolean})],
+        uses.T.tocsr(),
+    )
+    for link, domain in zip(*edges_of(domains), strict=True):
+        using = users[[link]].indices.astype(np.int64)
+        using = using[subjects.is_individual[using]]
+        types = graph.closed(graph.stated[using])
+        has = types[:, [domain]].toarray()[:, 0] > 0
+        # A subject whose types are all broader than the domain does not speak against it.
+        broader = types @ graph.above[[domain]].toarray()[0]
+        judged = (broader < np.diff(types.indptr)).sum()
+        holds = (has.sum() + _DOMAIN_HOLDS * _PRIOR_TESTS) / (judged + _PRIOR_TESTS)
+        values = {"type": domain, "probability": holds, "own": 0, "link": link}
+        lacking = pl.DataFrame({"subject": using[~has]}).with_columns(**values)
+        found.append(lacking.with_columns(by_letters=False).cast(found[0].schema))
     return pl.concat(found)
