@@ -58,19 +58,16 @@ def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
             steps = [f"  {use}", "Or, for the individuals that it has itself:", *steps]
     elif result.tags and not (result.tags.ancestors_stated or result.tags.with_parent):
         steps.append("Add --new-classes to have parent classes invented too, for you to review.")
-    tags = result.tags
-    # The tags that have a label are subjects too.
-    untyped = result.subjects - tags.subjects - tags.labelled if tags and result.graphs else 0
-    if untyped > result.subjects / 10 and not result.is_ontology:
+    if result.untagged:
         chosen = dict(zip(result.suggested_options, result.suggested_options[1:], strict=False))
         kept = (
             word
-            for flag in ("--predicate", "--split")
+            for flag in ("--predicate", "--split", "--hierarchy-predicate", "--language")
             if flag in chosen
             for word in (flag, chosen[flag])
         )
         steps += [
-            f"{counted(untyped, 'subject')} with no such tag could get one:",
+            f"{counted(result.untagged, 'subject')} may lack such a tag. To predict it:",
             f"  {shlex.join(['kg2tax', 'types', *names, *_repeated(options), *kept])}",
         ]
     is_bare = not (result.candidates or result.suggested_options or result.is_ontology)

@@ -89,3 +89,36 @@ def test_it_shows_itself_briefly(tmp_path):
 def test_published_files(shared_data, name, options):
     found = kg2tax.inspect(shared_data / "published" / name)
     assert " ".join(found.suggested_options) == options
+
+
+def advised(path):
+    lines = run("inspect", path).stdout.splitlines()
+    return [shlex.split(line)[1:] for line in lines if line.startswith("  kg2tax ")]
+
+
+TOOLS = items(":t{n} a :Tool ; :rack :r{a} ; :category :k{a}, :top{b} .")
+
+
+@pytest.mark.parametrize(
+    ("text", "lacking"),
+    [
+        (TOOLS + items(":u{n} a :Tool ; :rack :r{a} .", 12), 12),
+        (TOOLS + items(":u{n} a :Fitter ; :shift {b} ."), 0),
+        (GRAPHS["--predicate :classifiedBy/:assigned"] + items(":u{n} a :Object ."), 0),
+    ],
+    ids=["same class", "other class", "path"],
+)
+def test_types_is_advised_only_where_it_has_something_to_write(tmp_path, text, lacking):
+    data = written(tmp_path / "a.ttl", text)
+    assert kg2tax.inspect(data).untagged == lacking
+    typed = [run_json(*words)["summary"]["newly_typed"] for words in advised(data)[1:]]
+    assert typed == [lacking] * bool(lacking)
+
+
+def test_every_command_that_is_advised_for_a_public_graph_has_a_result(shared_data):
+    paths = sorted((shared_data / "kinds").glob("*.nt.gz"))
+    commands = [words for path in paths for words in advised(path) if "YOUR_DATA" not in words]
+    assert len(commands) >= len(paths) > 0
+    for words in commands:
+        found = run_json(*words)
+        assert "findings" in found if words[0] == "audit" else found["classes"], words

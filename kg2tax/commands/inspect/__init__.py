@@ -12,6 +12,7 @@ from kg2tax.commands.inspect.choosing import (
 )
 from kg2tax.commands.inspect.findings import TagInfo, describe_tags
 from kg2tax.commands.inspect.result import GraphInfo, Inspection, PredicateInfo
+from kg2tax.commands.inspect.untagged import untagged
 from kg2tax.commands.keywords import options_in
 from kg2tax.errors import InputError, UsageError
 from kg2tax.model import Progress
@@ -89,6 +90,7 @@ def inspect(
     keywords, tags, warnings = (
         (given, None, ()) if is_thesaurus else _suggestion(opened, survey, best, given, at_endpoint)
     )
+    is_ontology = is_thesaurus or _is_ontology(survey, best)
     return Inspection(
         tuple(map(public_name, opened.names)) if at_endpoint else opened.names,
         survey.subjects,
@@ -96,11 +98,14 @@ def inspect(
         tuple(_info(summary, survey, prefixes) for summary in found),
         tuple(_info(summary, survey, prefixes) for summary in others),
         tags,
-        is_thesaurus or _is_ontology(survey, best),
+        is_ontology,
         keywords,
         _as_options(keywords),
         (*opened.warnings, *warnings),
         sum(each.triples for each in survey.predicates if each.predicate in _LINKS),
+        untagged(opened, survey, best, tags)
+        if best and tags and not (sample or is_ontology)
+        else 0,
     )
 
 

@@ -61,6 +61,8 @@ class Inspection:
         suggested_options: The same as options of the command line.
         warnings: What you should know about the read.
         hierarchy_links: The triples that give a class or a concept a parent or a child.
+        untagged: The subjects that `types` might give one of the tags. 0 where there are too few
+            to be worth a run, or where it could not run.
     """
 
     sources: tuple[str, ...]
@@ -74,6 +76,7 @@ class Inspection:
     suggested_options: tuple[str, ...]
     warnings: tuple[str, ...]
     hierarchy_links: int = 0
+    untagged: int = 0
 
     def __repr__(self) -> str:
         return f"<Inspection: {self.subjects:,} subjects; next: {self._call}>"
