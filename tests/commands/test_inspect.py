@@ -122,3 +122,10 @@ def test_every_command_that_is_advised_for_a_public_graph_has_a_result(shared_da
     for words in commands:
         found = run_json(*words)
         assert "findings" in found if words[0] == "audit" else found["classes"], words
+
+
+def test_a_path_that_gives_every_subject_the_same_tags_is_not_advised(tmp_path):
+    sizes = ", ".join(f"[ a :Size ; :sizeType :{name} ]" for name in ("height", "width", "depth"))
+    data = written(tmp_path / "a.ttl", items(":o{n} a :K{a} ; :size " + sizes + " ."))
+    assert advised(data) == [["induce", str(data)]]
+    assert any("/" in each.name for each in kg2tax.inspect(data).candidates)

@@ -80,6 +80,9 @@ def is_topical(predicate: Term) -> bool:
 
 def is_promising(summary: PredicateSummary) -> bool:
     """A predicate that is not known to classify needs subjects with several values."""
+    # Tags that nearly all subjects have alike, such as height and weight, tell none apart.
+    if summary.triples > 0.95 * summary.subjects * summary.values:
+        return False
     if classifies(summary.predicate):
         return summary.values > 1
     return summary.subjects_with_several >= summary.subjects / 4
