@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kg2tax.dag import taxonomy_of
-from kg2tax.model import Basis, Taxonomy
+from kg2tax.core.dag import taxonomy_of
+from kg2tax.core.datatypes import Basis, Taxonomy
 
 _PREPOSITION = re.compile(r" (?:of|in|by|for|with) ")
 

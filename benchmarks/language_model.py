@@ -14,12 +14,12 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.quality import Figures, Trial, mean_of, table_of, trials_of
-from kg2tax.pipeline.consulting import advised
-from kg2tax.pipeline.gold import numbered
-from kg2tax.pipeline.reading import open_inputs
-from kg2tax.pipeline.settings import Settings
-from kg2tax.pipeline.stages import induce_taxonomy
 from kg2tax.taxonomy import metrics
+from kg2tax.taxonomy.consulting import advised
+from kg2tax.taxonomy.dataset.reading import open_inputs
+from kg2tax.taxonomy.metrics import numbered
+from kg2tax.taxonomy.settings import Settings
+from kg2tax.taxonomy.stages import induce_taxonomy
 from training.corpus import set_files
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kg2tax.rdf.vocabulary import DCAT, LABEL, SKOS, TYPE
-from kg2tax.scoring.score import Scorer
+from kg2tax.taxonomy.scoring import Scorer
 
 _EX = "<http://example.org/"
 

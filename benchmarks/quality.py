@@ -19,20 +19,20 @@ import numpy as np
 import polars as pl
 
 from benchmarks.head_word import head_word_rule
-from kg2tax.dag import ancestors, has_pairs
-from kg2tax.model import Ints, Mask
-from kg2tax.pipeline.candidates import among_the_best, candidate_table
-from kg2tax.pipeline.consulting import Advice
-from kg2tax.pipeline.dataset import Dataset
-from kg2tax.pipeline.gold import numbered
-from kg2tax.pipeline.reading import open_inputs, read_dataset
-from kg2tax.pipeline.reconciled import ReconciledTaxonomy
-from kg2tax.pipeline.scoring import score_dataset
-from kg2tax.pipeline.settings import PUBLISHED_ALPHA, Settings
-from kg2tax.pipeline.stages import induce_taxonomy
+from kg2tax.core.dag import ancestors, has_pairs
+from kg2tax.core.datatypes import Ints, Mask
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
-from kg2tax.scoring.score import Scorer
 from kg2tax.taxonomy import metrics
+from kg2tax.taxonomy.candidates import among_the_best, candidate_table
+from kg2tax.taxonomy.consulting import Advice
+from kg2tax.taxonomy.dataset import Dataset
+from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
+from kg2tax.taxonomy.metrics import numbered
+from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
+from kg2tax.taxonomy.scoring import Scorer
+from kg2tax.taxonomy.selection import score_dataset
+from kg2tax.taxonomy.settings import PUBLISHED_ALPHA, Settings
+from kg2tax.taxonomy.stages import induce_taxonomy
 from training import corpus
 
 Figures = Mapping[str, float]

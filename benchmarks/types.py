@@ -16,9 +16,9 @@ import polars as pl
 import kg2tax
 from benchmarks.quality import Figures, table_of
 from kg2tax.ontology.axioms import lineage_changes, read_axioms
-from kg2tax.pipeline.types.features import link_use
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, TYPE
 from kg2tax.sources.opening import open_documents
+from kg2tax.type_prediction.features import link_use
 
 
 def sd_type(result: kg2tax.Types) -> pl.DataFrame:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kg2tax import segments
+from kg2tax.core import segments
 
 pytest_plugins = ["tests.stores.fixtures", "tests.support.browser", "tests.support.chat"]
 

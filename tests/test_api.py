@@ -11,7 +11,7 @@ import pytest
 
 import kg2tax
 from kg2tax.cli import main
-from kg2tax.sources.options import TagOptions
+from kg2tax.sources.selection import TagOptions
 
 GENERATOR = Path(__file__).parent.parent / "docs" / "make_reference.py"
 # The command line does these itself, through the methods of a result.

@@ -47,7 +47,7 @@ def test_an_installed_copy_finds_its_queries_templates_and_weights(tmp_path, rou
 
     # A module in the working folder comes before the checkout's.
     place = call(
-        sys.executable, "-c", "import kg2tax.resources as r; print(r.ONTOLOGIES)", cwd=site
+        sys.executable, "-c", "import kg2tax.core.resources as r; print(r.ONTOLOGIES)", cwd=site
     )
     assert place.startswith(str(site))
     oxigraph.load(Path(place.strip()) / "example.ttl")

@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 import pytest
 
-from kg2tax.errors import InputError
-from kg2tax.scoring.decode import select, written
-from kg2tax.scoring.evidence import KINDS, features_of
-from kg2tax.scoring.evidence.kind import NetworkName
-from kg2tax.scoring.evidence.wording import Wording
-from kg2tax.scoring.language.english import English
-from kg2tax.scoring.model import MANIFEST, SHIPPED, load_model
-from kg2tax.scoring.regime import regime_of
-from kg2tax.scoring.score import Scorer, score
+from kg2tax.core.errors import InputError
+from kg2tax.core.regime import regime_of
+from kg2tax.taxonomy.scoring import Scorer, score
+from kg2tax.taxonomy.scoring.decode import select, written
+from kg2tax.taxonomy.scoring.evidence import KINDS, features_of
+from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
+from kg2tax.taxonomy.scoring.evidence.wording import Wording
+from kg2tax.taxonomy.scoring.language.english import English
+from kg2tax.taxonomy.scoring.predicting import MANIFEST, SHIPPED, load_model
 from tests.taxonomy.graphs import named_edges, observations_of, one_type_each, typed
 from training import corpus, graphs, simulations
 from training.corpus import FOLDS, SETS, UNTRAINED, family_of

@@ -10,9 +10,9 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from kg2tax.scoring import language
-from kg2tax.scoring.language.english import English
-from kg2tax.scoring.model import SHIPPED
+from kg2tax.taxonomy.scoring import language
+from kg2tax.taxonomy.scoring.language.english import English
+from kg2tax.taxonomy.scoring.predicting import SHIPPED
 from training import encoder
 from training.corpus import DICTIONARIES, FOLDS, WORDNET, examples, files_of, fold_folder
 from training.english import save_english, word_vectors
@@ -77,10 +77,7 @@ class Builder:
             return None
         tables = [self._data / "names" / f"{name}.tsv.gz" for name in sources[1:]]
         code = [Path(__file__).with_name(f"{name}.py") for name in _ENGLISH_CODE]
-        code += (
-            Path(language.__file__).with_name(f"{name}.py")
-            for name in ("words", "negation", "vectors")
-        )
+        code += (Path(language.__file__).with_name(f"{name}.py") for name in ("words", "english"))
         key = digest(digests_of([*tables, *self._wordnet.glob("*.noun"), *code]).values())
         folder = self._work / f"english-{self._seed}-{key}"
         if not folder.exists():

@@ -8,12 +8,12 @@ import jax.numpy as jnp
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.dag import ancestors
-from kg2tax.model import Floats, Ints
-from kg2tax.scoring.language.embedding import INPUT_LENGTH
-from kg2tax.scoring.language.vectors import WordVectors
-from kg2tax.scoring.language.words import phrase_of
-from kg2tax.tag_sets import incidence
+from kg2tax.core.dag import ancestors
+from kg2tax.core.datatypes import Floats, Ints
+from kg2tax.core.segments import incidence
+from kg2tax.taxonomy.scoring.language.english import WordVectors
+from kg2tax.taxonomy.scoring.language.senses import INPUT_LENGTH
+from kg2tax.taxonomy.scoring.language.words import phrase_of
 from training.networks import Layers, fit, forward, new_layers
 from training.taxonomies import BareTaxonomy
 

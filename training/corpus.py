@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kg2tax.dag import ancestors
-from kg2tax.model import Mask
-from kg2tax.pipeline.dataset import Dataset
-from kg2tax.pipeline.gold import gold_edges, numbered
-from kg2tax.pipeline.reading import open_inputs, read_dataset
-from kg2tax.pipeline.settings import Settings
-from kg2tax.scoring.pairs import edges_of
+from kg2tax.core.dag import ancestors
+from kg2tax.core.datatypes import Mask
+from kg2tax.core.sparse import edges_of
 from kg2tax.sources.opening import open_documents
+from kg2tax.taxonomy.dataset import Dataset
+from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
+from kg2tax.taxonomy.metrics import gold_edges, numbered
+from kg2tax.taxonomy.settings import Settings
 from training import graphs, simulations
 from training.graphs import GoldGraph, Rng
 from training.languages import foreign

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.scoring.language.vectors import WordVectors
-from kg2tax.scoring.language.words import plain_words
+from kg2tax.taxonomy.scoring.language.english import WordVectors
+from kg2tax.taxonomy.scoring.language.words import plain_words
 from training import encoder
 from training.bi_encoder import train_bi_encoder
 from training.manifest import digest

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import block_diag, csr_array, vstack
 
-from kg2tax.dag import transitive_reduction
-from kg2tax.model import Counts, Ints, Mask, PropertyUse, Tag, TagSets
-from kg2tax.scoring.classes import ClassTable
-from kg2tax.scoring.observations import Observations, has_one_type_each
-from kg2tax.scoring.pairs import edges_of
-from kg2tax.tag_sets import distinct_rows, incidence
-from kg2tax.taxonomy.cooccurrence import Cooccurrence
+from kg2tax.core.cooccurrence import Cooccurrence
+from kg2tax.core.dag import transitive_reduction
+from kg2tax.core.datatypes import Counts, Ints, Mask, PropertyUse, Tag, TagSets
+from kg2tax.core.segments import distinct_rows, incidence
+from kg2tax.core.sparse import edges_of
+from kg2tax.taxonomy.scoring.observations import ClassTable, Observations, has_one_type_each
 
 Rng = np.random.Generator
 

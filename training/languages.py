@@ -4,8 +4,8 @@ import string
 import zlib
 from dataclasses import replace
 
-from kg2tax.scoring.classes import ClassTable
-from kg2tax.scoring.language.words import PREPOSITIONS, REMARK, plain_words, singular
+from kg2tax.taxonomy.scoring.language.words import PREPOSITIONS, REMARK, plain_words, singular
+from kg2tax.taxonomy.scoring.observations import ClassTable
 from training.graphs import GoldGraph, Rng
 
 _SHIFTED = str.maketrans(

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from kg2tax.scoring.evidence import features_of
-from kg2tax.scoring.evidence.kind import NetworkName
-from kg2tax.scoring.model import MANIFEST
+from kg2tax.taxonomy.scoring.evidence import features_of
+from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
+from kg2tax.taxonomy.scoring.predicting import MANIFEST
 
 
 def digest(texts: Iterable[str]) -> str:

@@ -9,16 +9,22 @@ import numpy as np
 import optax
 from numpy.typing import NDArray
 
-from kg2tax.dag import has_pairs
-from kg2tax.model import Mask
-from kg2tax.scoring.evidence import features_of
-from kg2tax.scoring.evidence.kind import NetworkName
-from kg2tax.scoring.graph import analyse
-from kg2tax.scoring.language.english import English
-from kg2tax.scoring.measuring import Batch, batches, placing_batches, stated_pool, unstated_pool
-from kg2tax.scoring.network import Network
-from kg2tax.scoring.pairs import edges_of
-from kg2tax.scoring.predicting import predict_unstated
+from kg2tax.core.dag import has_pairs
+from kg2tax.core.datatypes import Mask
+from kg2tax.core.sparse import edges_of
+from kg2tax.taxonomy.scoring.evidence import features_of
+from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
+from kg2tax.taxonomy.scoring.graph import analyse
+from kg2tax.taxonomy.scoring.language.english import English
+from kg2tax.taxonomy.scoring.measuring import (
+    Batch,
+    batches,
+    placing_batches,
+    stated_pool,
+    unstated_pool,
+)
+from kg2tax.taxonomy.scoring.network import Network
+from kg2tax.taxonomy.scoring.predicting import predict_unstated
 from training.corpus import Example
 from training.graphs import Rng
 from training.networks import Layers, fit, forward, layer_arrays, new_layers

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.dag import ancestors
-from kg2tax.model import Link, PropertyUse
-from kg2tax.scoring.classes import ClassTable
-from kg2tax.scoring.pairs import edges_of
-from kg2tax.segments import best_of_runs, spans
-from kg2tax.tag_sets import incidence
+from kg2tax.core.dag import ancestors
+from kg2tax.core.datatypes import Link, PropertyUse
+from kg2tax.core.segments import best_of_runs, incidence, spans
+from kg2tax.core.sparse import edges_of
+from kg2tax.taxonomy.scoring.observations import ClassTable
 from training.graphs import GoldGraph, Rng, nameless, with_ancestors
 from training.taxonomies import BareTaxonomy
 

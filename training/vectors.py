@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, vstack
 
-from kg2tax.scoring.descent import accelerated_descent
-from kg2tax.scoring.language.vectors import WordVectors, unit
-from kg2tax.scoring.language.words import singular
-from kg2tax.scoring.pairs import Sparse
+from kg2tax.core.sparse import Sparse
+from kg2tax.taxonomy.scoring.counts.naming import accelerated_descent
+from kg2tax.taxonomy.scoring.language.english import WordVectors, unit
+from kg2tax.taxonomy.scoring.language.words import singular
 
 DIMENSIONS = 128
 _STEPS = 40

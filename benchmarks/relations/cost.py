@@ -11,8 +11,8 @@ from sklearn.cluster import SpectralClustering  # type: ignore[import-untyped]
 
 from benchmarks.measure import KG2TAX, measure
 from benchmarks.relations.tasks import VAGUE, Task, published, triples_of
-from kg2tax.discovery.discover import discover
 from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.relation_discovery.clustering import discover
 
 SIZES = (10_000, 100_000, 1_000_000)
 

@@ -20,8 +20,8 @@ from benchmarks.relations.tasks import (
     text_mixture,
     triples_of,
 )
-from kg2tax.discovery.metrics import RelationScores, score
-from kg2tax.model import Ints
+from kg2tax.core.datatypes import Ints
+from kg2tax.relation_discovery.gold import RelationScores, score
 
 PIPELINE = "en_core_web_sm"
 # A mixture's sizes, and how many relations it has. Each size is drawn with each count.

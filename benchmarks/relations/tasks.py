@@ -14,19 +14,18 @@ import polars as pl
 from scipy.sparse import csr_matrix
 
 import kg2tax
-from kg2tax.discovery.graph_contexts import GraphContexts, graph_space
-from kg2tax.discovery.metrics import RelationScores
-from kg2tax.discovery.text_contexts import text_space
-from kg2tax.model import Ints
-from kg2tax.pipeline.relations.gold import read_gold
-from kg2tax.pipeline.relations.graph import graph_pairs
-from kg2tax.pipeline.relations.pairs import Pairs
-from kg2tax.pipeline.relations.text import json_lines_pairs
+from kg2tax.core.datatypes import Ints
 from kg2tax.rdf.terms import parse_iri
 from kg2tax.rdf.vocabulary import is_reserved
+from kg2tax.relation_discovery.clustering.graph_method import GraphContexts, graph_space
+from kg2tax.relation_discovery.clustering.text_method import text_space
+from kg2tax.relation_discovery.gold import RelationScores, read_gold
+from kg2tax.relation_discovery.graph import graph_pairs
+from kg2tax.relation_discovery.pairs import Pairs
+from kg2tax.relation_discovery.text.contexts import contexts_of
+from kg2tax.relation_discovery.text.pairs import json_lines_pairs
 from kg2tax.sources.files import file_inputs
 from kg2tax.sources.opening import open_source
-from kg2tax.sources.text.contexts import contexts_of
 
 VAGUE = parse_iri("dct:relation")
 GRAPHS, TEXTS = ("codex", "dbpedia"), ("fewrel", "semeval")

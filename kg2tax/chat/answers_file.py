@@ -12,12 +12,12 @@ from pathlib import Path
 import polars as pl
 
 from kg2tax.chat.answers_text import COLUMNS, REQUIRED, AnswersText, append_whole, parsed, widened
-from kg2tax.errors import InputError
+from kg2tax.chat.requests import SURENESS
+from kg2tax.core.errors import InputError
 from kg2tax.export.files import check_place, replacing, table_lines, version_of, writing
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
-from kg2tax.scoring.answers import SURENESS
 
 # The values of `question`. A second look is at the same matter as the first.
 PARENT, SECOND_LOOK, NEW_PARENT, NAME = "parent", "second look", "new parent", "name"

@@ -10,7 +10,7 @@ from typing import Any
 import openai
 
 from kg2tax.chat.requests import Request, TooLongError
-from kg2tax.errors import EndpointError, UsageError
+from kg2tax.core.errors import EndpointError, UsageError
 from kg2tax.rdf.addresses import safe_address
 from kg2tax.sparql.address import parse_address
 from kg2tax.version import __version__

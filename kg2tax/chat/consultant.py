@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from kg2tax.chat.answers_file import AnswersFile
 from kg2tax.chat.requests import Questions, Request, TooLongError, keyed
-from kg2tax.errors import EndpointError, UsageError
-from kg2tax.model import Progress
-from kg2tax.sources.options import PathName
+from kg2tax.core.datatypes import Progress
+from kg2tax.core.errors import EndpointError, UsageError
+from kg2tax.sources.selection import PathName
 
 if TYPE_CHECKING:
     from kg2tax.chat.client import Chat

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from kg2tax.scoring.answers import SURENESS
+SURENESS = ("sure", "probable", "guess")
+
 
 # A cautious estimate, as the model's tokenizer is not known.
 BYTES_PER_TOKEN = 3.2

@@ -8,10 +8,9 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
-from kg2tax.cli.model import model_lines
-from kg2tax.cli.terminal import counted, say, say_json, session, shortened, warn
+from kg2tax.cli.terminal import counted, model_lines, say, say_json, session, shortened, warn
 from kg2tax.cli.writing import Destinations
-from kg2tax.errors import UsageError
+from kg2tax.core.errors import UsageError
 
 _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
 

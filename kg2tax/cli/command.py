@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from kg2tax.cli.terminal import in_flags, printable
-from kg2tax.errors import Kg2taxError, UsageError
+from kg2tax.core.errors import Kg2taxError, UsageError
 
 # Options by their names in Python. A command's own, which are in no section, come first.
 SECTIONS = {

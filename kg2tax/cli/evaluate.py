@@ -7,8 +7,7 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
-from kg2tax.cli.model import model_lines
-from kg2tax.cli.terminal import say, say_json, session, table, warn
+from kg2tax.cli.terminal import model_lines, say, say_json, session, table, warn
 from kg2tax.cli.writing import Destinations
 
 _COLUMNS = {

@@ -7,8 +7,7 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
-from kg2tax.cli.model import model_lines
-from kg2tax.cli.terminal import counted, say, say_json, session, warn
+from kg2tax.cli.terminal import counted, model_lines, say, say_json, session, warn
 
 
 @shared.command(short_help="Say why a tag stands where it does.")

@@ -7,10 +7,19 @@ import click
 
 import kg2tax
 from kg2tax.cli import options as shared
-from kg2tax.cli.model import model_lines
-from kg2tax.cli.terminal import as_flags, counted, roughly, say, say_json, session, shortened, warn
+from kg2tax.cli.terminal import (
+    as_flags,
+    counted,
+    model_lines,
+    roughly,
+    say,
+    say_json,
+    session,
+    shortened,
+    warn,
+)
 from kg2tax.cli.writing import Destinations
-from kg2tax.errors import UsageError
+from kg2tax.core.errors import UsageError
 
 _KINDS_OF_GRAPH = {
     True: "Subjects here mostly carry their broader tags too, so counts are the main evidence.",

@@ -44,7 +44,7 @@ def _headers(
 ) -> dict[str, str] | None:
     if not given:
         return None
-    from kg2tax.sources.options import parse_headers
+    from kg2tax.sources.selection import parse_headers
 
     return parse_headers(given)
 

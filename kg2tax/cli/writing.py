@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kg2tax.cli.terminal import counted, shortened
-from kg2tax.errors import UsageError
+from kg2tax.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from kg2tax.commands.results import Change, RdfResult
+    from kg2tax.export.results import Change, RdfResult
 
 # Each option that names a file other than the RDF, and the method of a result that writes it.
 _WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs", "patch": "save_patch"}

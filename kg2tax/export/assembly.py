@@ -9,12 +9,12 @@ from functools import cache
 import polars as pl
 import pyoxigraph
 
+from kg2tax.core.datatypes import Term
+from kg2tax.core.resources import ONTOLOGIES
 from kg2tax.export.sections import Members, Section, stated
-from kg2tax.model import Term
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import integer, literal
 from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, TYPE, XSD
-from kg2tax.resources import ONTOLOGIES
 from kg2tax.version import __version__
 
 FORMAT = 3

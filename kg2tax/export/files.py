@@ -20,9 +20,9 @@ from typing import IO, TypeAlias
 
 import polars as pl
 
-from kg2tax.errors import OutputError, UsageError
+from kg2tax.core.errors import OutputError, UsageError
 from kg2tax.export.serialising import SYNTAXES, serialised
-from kg2tax.sources.options import PathName
+from kg2tax.sources.selection import PathName
 
 # The extensions of one kind of output, each with the text that carries its checksum.
 FileKind: TypeAlias = Mapping[str, str]

@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
+from kg2tax.core.datatypes import Tag, Term
 from kg2tax.export.assembly import digest
-from kg2tax.model import Tag, Term
 from kg2tax.rdf.terms import local_name
 
 MINTED_CLASS = "<urn:kg2tax:class#"

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from kg2tax.model import Ints, Term
+from kg2tax.core.datatypes import Ints, Term
+from kg2tax.core.segments import blocks_of_work, spans
 from kg2tax.rdf.vocabulary import XSD
-from kg2tax.segments import blocks_of_work, spans
 from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
 # Larger blocks are slower, since their text no longer fits in the memory that the last one freed.

@@ -13,10 +13,10 @@ import polars as pl
 import pyoxigraph
 from pyoxigraph import RdfFormat
 
-from kg2tax.errors import OutputError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import OutputError
+from kg2tax.core.threads import on_threads
 from kg2tax.rdf.vocabulary import KG2TAX, OWL, PREFIXES, TYPE, XSD
-from kg2tax.threads import on_threads
 
 SYNTAXES = {
     ".owl": RdfFormat.RDF_XML,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from kg2tax.model import Link, Term
+from kg2tax.core.datatypes import Link, Term
 from kg2tax.rdf.vocabulary import (
     ISO_BROADER,
     ISO_NARROWER,

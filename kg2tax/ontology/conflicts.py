@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy.sparse import eye_array, vstack
 
-from kg2tax.model import Counts, Ints, Mask
+from kg2tax.core.datatypes import Counts, Ints, Mask
+from kg2tax.core.segments import row_of_entries
 from kg2tax.ontology.indexed import IndexedAxioms
-from kg2tax.segments import row_of_entries
 
 Reason: TypeAlias = Literal["cycle", "disjoint", "related", "deprecated", "part"]
 

@@ -8,10 +8,10 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import eye_array
 
-from kg2tax.dag import ancestors, closure, has_pairs
-from kg2tax.model import Counts, Ints, Mask, Term
+from kg2tax.core.dag import ancestors, closure, has_pairs
+from kg2tax.core.datatypes import Counts, Ints, Mask, Term
+from kg2tax.core.segments import incidence, widened
 from kg2tax.ontology.axioms import ClassAxioms
-from kg2tax.tag_sets import incidence, widened
 
 Edge = tuple[int, int]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import KG2TAX, RDFS
 

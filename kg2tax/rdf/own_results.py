@@ -9,8 +9,8 @@ from collections.abc import Collection
 
 import polars as pl
 
-from kg2tax.errors import InputError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import InputError
 from kg2tax.rdf.terms import literal, local_name
 from kg2tax.rdf.vocabulary import (
     FORMAT_VERSION,

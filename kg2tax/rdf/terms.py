@@ -8,8 +8,8 @@ from urllib.parse import unquote
 import polars as pl
 import pyoxigraph
 
-from kg2tax.errors import UsageError
-from kg2tax.model import Link, Term
+from kg2tax.core.datatypes import Link, Term
+from kg2tax.core.errors import UsageError
 from kg2tax.rdf.vocabulary import PATH, PREFIXES, SCHEMA_ORG, TYPE, XSD, path_term
 
 _IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"

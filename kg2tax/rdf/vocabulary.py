@@ -203,3 +203,6 @@ RESERVED_STARTS = tuple(f"<{space.iri}" for space in (RDF, RDFS, OWL, XSD, KG2TA
 def is_reserved(term: str) -> bool:
     """Whether a term is RDF's, OWL's or kg2tax's own, and so says nothing about the data."""
     return term.startswith(RESERVED_STARTS)
+
+
+IN_CLUSTER = KG2TAX["inCluster"]

@@ -10,9 +10,9 @@ from typing import Any
 
 import jinja2
 
-from kg2tax.decisions import ABOUT, FORMS, Decisions
 from kg2tax.export.assembly import digest
 from kg2tax.rdf.vocabulary import PREFIXES, RESERVED_STARTS
+from kg2tax.review.decisions import ABOUT, FORMS, Decisions
 from kg2tax.version import __version__
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from kg2tax.errors import InputError
-from kg2tax.model import Mask, Tag, TagSets, Term
+from kg2tax.core.datatypes import Mask, Tag, TagSets, Term
+from kg2tax.core.errors import InputError
 from kg2tax.rdf.terms import iri, language_of, literal, main_language, text_of
 from kg2tax.rdf.vocabulary import XSD, is_reserved
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
 from kg2tax.ontology.axioms import reacher
-from kg2tax.rdf.terms import checked_language, main_language, spellings
+from kg2tax.rdf.terms import checked_language, local_names, main_language, spellings
 from kg2tax.rdf.vocabulary import (
     CLASS_FACT_PREDICATES,
     LABEL_PREDICATES,
@@ -83,3 +83,19 @@ def best_labels(found: pl.DataFrame, language: str | None) -> pl.DataFrame:
         .select(term="s", label="o", preferred=is_preferred)
         .unique(maintain_order=True)
     )
+
+
+def read_labels(
+    sources: Sequence[Source], terms: Sequence[Term], language: str | None = None
+) -> pl.DataFrame:
+    """As `best_labels` gives them. The default language is the commonest."""
+    return best_labels(label_statements(sources, terms), language)
+
+
+def names_of(terms: Sequence[Term], labels: pl.DataFrame) -> list[str]:
+    return local_names(best_label_or_term(pl.Series(terms, dtype=pl.String), labels)).to_list()
+
+
+def best_label_or_term(terms: pl.Series, labels: pl.DataFrame) -> pl.Series:
+    best = labels.unique("term", keep="first")
+    return terms.replace(best["term"], best["label"]) if len(best) else terms

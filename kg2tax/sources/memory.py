@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 import polars as pl
 
-from kg2tax.errors import InputError, UsageError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import InputError, UsageError
 from kg2tax.rdf.formats import RELATIVE_BASE
 from kg2tax.rdf.terms import iri, literal
 from kg2tax.rdf.vocabulary import DCAT, TYPE

@@ -7,15 +7,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from kg2tax.errors import UsageError
-from kg2tax.model import Term, no_progress
+from kg2tax.core.datatypes import Term, no_progress
+from kg2tax.core.errors import UsageError
 from kg2tax.rdf.addresses import public_name, safe_address
 from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SHEETS, SYNTAXES, WEB_PAGE, extension_of
 from kg2tax.rdf.terms import parse_iri
 from kg2tax.sources.files import FileSource, Input, file_inputs
 from kg2tax.sources.files.json_ld import read_contexts
 from kg2tax.sources.memory import PairSource, graph_input, is_frame, is_graph, is_pair
-from kg2tax.sources.options import (
+from kg2tax.sources.protocol import ReadsFiles, Source
+from kg2tax.sources.selection import (
     ConnectionOptions,
     SourceOptions,
     listed,
@@ -23,8 +24,7 @@ from kg2tax.sources.options import (
     parse_iris,
     prefixes_for,
 )
-from kg2tax.sources.protocol import ReadsFiles, Source
-from kg2tax.sources.sheets.source import SheetSource
+from kg2tax.sources.sheets import SheetSource
 
 if TYPE_CHECKING:
     from kg2tax.sources.endpoint import Endpoint
@@ -119,7 +119,7 @@ def _on_cluster(items: list[SourceLike], options: SourceOptions, scheduler: str)
     if any(map(is_endpoint, items)):
         raise UsageError("`scheduler` reads files. An endpoint does its own counting.")
     try:
-        from kg2tax.sources.dask.source import DaskSource
+        from kg2tax.sources.dask import DaskSource
     except ImportError as error:
         advice = "Install kg2tax with its [dask] extra."
         raise UsageError("`scheduler` needs Dask.", advice) from error
@@ -155,7 +155,7 @@ def connect(
 ) -> "Endpoint":
     # Imported on use: SPARQLWrapper and rdflib take a tenth of a second that files do not need.
     from kg2tax.sources.endpoint import Endpoint
-    from kg2tax.sparql.tls import Tls
+    from kg2tax.sparql.connection import Tls
 
     headers = parse_headers(os.environ.get("KG2TAX_HEADERS", "").splitlines())
     headers.update(options.get("headers") or {})

@@ -12,7 +12,7 @@ from typing import Literal, Protocol, Self, runtime_checkable
 
 import polars as pl
 
-from kg2tax.model import Ints, PropertyUse, Tag, TagSets, Term
+from kg2tax.core.datatypes import Ints, PropertyUse, Tag, TagSets, Term
 from kg2tax.rdf.terms import spellings
 from kg2tax.rdf.vocabulary import TYPE
 

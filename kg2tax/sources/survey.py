@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 
-from kg2tax.errors import EndpointError, InputError, LimitError
+from kg2tax.core.errors import EndpointError, InputError, LimitError
 from kg2tax.rdf.terms import abbreviated, text_of
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, TYPE, is_reserved
 from kg2tax.sources.protocol import (

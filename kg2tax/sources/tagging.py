@@ -9,18 +9,18 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.errors import UsageError
-from kg2tax.model import Counts, Ints, Mask, PropertyUse, Tag, TagSets, Term
+from kg2tax.core.datatypes import Counts, Ints, Mask, PropertyUse, Tag, TagSets, Term
+from kg2tax.core.errors import UsageError
+from kg2tax.core.segments import incidence, numbered
 from kg2tax.ontology.axioms import ClassAxioms
 from kg2tax.rdf.formats import RELATIVE_BASE
 from kg2tax.rdf.terms import checked_language, spellings
 from kg2tax.rdf.vocabulary import SCHEMA_ORG, TYPE
-from kg2tax.segments import numbered
 from kg2tax.sources.keywords import clean_keywords, measures
-from kg2tax.sources.options import TagOptions, selection_of
 from kg2tax.sources.protocol import HasPropertyUse, Sample, Selection, Source
+from kg2tax.sources.selection import TagOptions, selection_of
 from kg2tax.sources.survey import no_tags_error
-from kg2tax.tag_sets import incidence, retagged
+from kg2tax.sources.tag_sets import retagged
 
 _SCHEMA_ORG = tuple(f"<{scheme.iri}" for scheme in SCHEMA_ORG)
 

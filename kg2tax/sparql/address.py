@@ -6,7 +6,7 @@ from string import punctuation
 from typing import TypeAlias
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
-from kg2tax.errors import UsageError
+from kg2tax.core.errors import UsageError
 from kg2tax.rdf.addresses import safe_address
 
 Parameters: TypeAlias = tuple[tuple[str, str], ...]

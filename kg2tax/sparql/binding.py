@@ -16,10 +16,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeAlias
 
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.resources import QUERIES
 from kg2tax.rdf.terms import iri
 from kg2tax.rdf.vocabulary import RESERVED_STARTS
-from kg2tax.resources import QUERIES
 from kg2tax.sparql.address import Parameters
 
 _MARKED_LINE = re.compile(r"^ *(.*?) *# (param|data)(?: ([\w ]+))?$", re.MULTILINE)

@@ -11,12 +11,11 @@ from requests import RequestException, Response
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader, MaxRetryError
 
-from kg2tax.errors import EndpointError, IncompleteResultError
+from kg2tax.core.errors import EndpointError, IncompleteResultError
 from kg2tax.sparql import failures
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.connection import Connection
-from kg2tax.sparql.dialects import STANDARD, recognised
-from kg2tax.sparql.dialects.dialect import Dialect
+from kg2tax.sparql.dialects import STANDARD, Dialect, recognised
 from kg2tax.sparql.transport import Operation, Transport
 
 # One solution of a SELECT query, as the SPARQL JSON format has it.

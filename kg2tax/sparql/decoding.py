@@ -9,11 +9,11 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
 from kg2tax.rdf.terms import PLAIN_IRI, literal
 from kg2tax.rdf.vocabulary import XSD
 from kg2tax.sparql.binding import is_valid_iri
-from kg2tax.sparql.dialects.dialect import Dialect
+from kg2tax.sparql.dialects import Dialect
 
 # A blank node whose label the store keeps to itself, or a triple term.
 UNNAMED = "_:"

@@ -10,7 +10,7 @@ from urllib.parse import quote, quote_plus
 
 from requests import Response
 
-from kg2tax.errors import EndpointError, IncompleteResultError
+from kg2tax.core.errors import EndpointError, IncompleteResultError
 from kg2tax.sparql.address import Address, parse_address
 from kg2tax.sparql.connection import Connection
 from kg2tax.sparql.dialects import in_any_dialect

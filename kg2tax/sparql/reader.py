@@ -12,13 +12,13 @@ from typing import TypeVar
 
 import polars as pl
 
-from kg2tax.errors import IncompleteResultError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import IncompleteResultError
 from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.client import Client, Row
 from kg2tax.sparql.decoding import INVALID, UNNAMED, from_json, packing, unpacked, validated
-from kg2tax.sparql.dialects.dialect import Dialect
+from kg2tax.sparql.dialects import Dialect
 from kg2tax.sparql.failures import TimeLimitError
 
 Answer = TypeVar("Answer")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
 from kg2tax.rdf.own_results import OWN
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sparql.address import Parameters

@@ -16,11 +16,10 @@ from requests import Response
 from SPARQLWrapper import BASIC, INSERT, JSON, POST, SELECT, SPARQLWrapper
 from SPARQLWrapper import __agent__ as stock_agent
 
-from kg2tax.errors import EndpointError, UsageError
+from kg2tax.core.errors import EndpointError, UsageError
 from kg2tax.sparql.address import GRAPH_PARAMETER, Address, is_passed_on, parse_address
-from kg2tax.sparql.connection import Connection, Login, Password
+from kg2tax.sparql.connection import Connection, Login, Password, Tls
 from kg2tax.sparql.dialects import query_address
-from kg2tax.sparql.tls import Tls
 from kg2tax.version import __version__
 
 Target: TypeAlias = str | SPARQLWrapper

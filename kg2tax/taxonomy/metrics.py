@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.dag import ancestors, has_pairs, tree_levels
-from kg2tax.model import TOP, Clusters, Counts, Ints, ScoredEdges, TagSets, Taxonomy
-from kg2tax.segments import row_of_entries, run_starts
-from kg2tax.tag_sets import incidence
+from kg2tax.core.dag import ancestors, has_pairs, tree_levels
+from kg2tax.core.datatypes import TOP, Clusters, Counts, Ints, ScoredEdges, TagSets, Taxonomy
+from kg2tax.core.errors import InputError
+from kg2tax.core.segments import incidence, row_of_entries, run_starts
+from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, links_of
+from kg2tax.rdf.vocabulary import SUBCLASS_OF, THING
+from kg2tax.sources.files.source import FileSource
 
 # Classes with fewer instances than this take no part in triplet agreement.
 TRIPLET_MIN_INSTANCES = 10
@@ -160,3 +164,22 @@ def _lineages(size: int, child: Ints, parent: Ints, classes: Ints) -> Counts:
 
 def _share(part: float, whole: int) -> float:
     return float(part / whole) if whole else 0.0
+
+
+# MERGED: A hierarchy that is known to be right, to score a result against.
+
+
+def gold_edges(gold: FileSource) -> pl.DataFrame:
+    links = links_of(gold.statements((SUBCLASS_OF, BROADER, NARROWER, WIKIDATA_SUBCLASS_OF), None))
+    edges = links.select("child", "parent").filter(pl.col("parent") != THING)
+    if edges.is_empty():
+        names = ", ".join(gold.names)
+        raise InputError(f"{names} has no rdfs:subClassOf or skos:broader triple.", source=names)
+    return edges
+
+
+def numbered(edges: pl.DataFrame, terms: list[str]) -> tuple[Ints, Ints, int]:
+    """Children, parents and the number of classes. The gold's others come after the `terms`."""
+    classes = pl.concat([pl.Series(terms), *edges]).unique(maintain_order=True)
+    child, parent = (end.cast(pl.Enum(classes)).to_physical().cast(pl.Int64) for end in edges)
+    return child.to_numpy(), parent.to_numpy(), len(classes)

@@ -9,9 +9,9 @@ the alphabet would favour some names, and of equal parents the first placed wins
 
 import numpy as np
 
-from kg2tax.dag import taxonomy_of
-from kg2tax.model import TOP, Basis, Counts, Floats, Ints, TagSets, Taxonomy
-from kg2tax.segments import (
+from kg2tax.core.dag import taxonomy_of
+from kg2tax.core.datatypes import TOP, Basis, Counts, Floats, Ints, TagSets, Taxonomy
+from kg2tax.core.segments import (
     best_of_runs,
     distinct,
     entries_of,

@@ -9,7 +9,7 @@ import pytest
 import kg2tax
 from kg2tax.chat.client import Chat
 from kg2tax.chat.requests import Request, TooLongError, object_schema
-from kg2tax.resources import ONTOLOGIES
+from kg2tax.core.resources import ONTOLOGIES
 from tests.stores.server import CACHE, free_port
 
 pytestmark = pytest.mark.slow

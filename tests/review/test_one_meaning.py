@@ -6,7 +6,7 @@ import pytest
 from rdflib import RDFS, Graph, URIRef
 
 import kg2tax
-from kg2tax.resources import ONTOLOGIES
+from kg2tax.core.resources import ONTOLOGIES
 from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, written
 from tests.support.relations import vague_graph
 

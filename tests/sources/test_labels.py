@@ -1,9 +1,9 @@
 import pytest
 
 import kg2tax
-from kg2tax.pipeline.naming import name_tags
 from kg2tax.sources.opening import open_source
 from kg2tax.sources.protocol import Selection
+from kg2tax.taxonomy.dataset.naming import name_tags
 from tests.support.graphs import written
 
 XL = "http://www.w3.org/2008/05/skos-xl#"

@@ -5,9 +5,9 @@ import json
 import pyoxigraph
 import pytest
 
+from kg2tax.core.resources import ONTOLOGIES
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import KG2TAX, SUBCLASS_OF
-from kg2tax.resources import ONTOLOGIES
 from tests.sparql.samples import TARGET, TARGET_IRI, working_graphs
 from tests.stores.server import DATA_GRAPH, PASSWORD, USER
 from tests.support.graphs import run, run_json

@@ -16,10 +16,10 @@ import trustme
 from SPARQLWrapper import DIGEST, SPARQLWrapper
 
 from kg2tax import __version__
-from kg2tax.errors import EndpointError, OutputError, UsageError
+from kg2tax.core.errors import EndpointError, OutputError, UsageError
 from kg2tax.sources.endpoint import Endpoint
 from kg2tax.sources.protocol import Selection
-from kg2tax.sparql.tls import Tls
+from kg2tax.sparql.connection import Tls
 from tests.sparql.relay import Response
 from tests.sparql.samples import (
     AWKWARD,

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import kg2tax
-from kg2tax.errors import EndpointError
-from kg2tax.resources import ONTOLOGIES
+from kg2tax.core.errors import EndpointError
+from kg2tax.core.resources import ONTOLOGIES
 from kg2tax.sources.endpoint import Endpoint
 from kg2tax.sparql.dialects import recognised
 from tests.sparql.relay import Response

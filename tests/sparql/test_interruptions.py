@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pytest
 
-from kg2tax.errors import EndpointError, IncompleteResultError, OutputError
+from kg2tax.core.errors import EndpointError, IncompleteResultError, OutputError
 from kg2tax.rdf.vocabulary import KG2TAX
-from kg2tax.sparql.publish import lease
+from kg2tax.sparql.publish import staging as lease
 from kg2tax.sparql.publish.staging import Staging
 from tests.sparql.relay import Response
 from tests.sparql.samples import (

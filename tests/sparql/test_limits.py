@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from kg2tax.errors import IncompleteResultError
+from kg2tax.core.errors import IncompleteResultError
 from kg2tax.rdf.vocabulary import LABEL
 from kg2tax.sources.protocol import Selection
 from kg2tax.sparql.binding import Query

@@ -3,9 +3,9 @@
 import pytest
 
 import kg2tax
-from kg2tax.errors import InputError
+from kg2tax.core.errors import InputError
+from kg2tax.core.resources import ONTOLOGIES
 from kg2tax.rdf.vocabulary import FORMAT_VERSION
-from kg2tax.resources import ONTOLOGIES
 from kg2tax.sources.endpoint import catalogue
 from tests.sparql.samples import (
     AWKWARD,

@@ -3,11 +3,11 @@
 import polars as pl
 import pytest
 
-from kg2tax.errors import InputError, OutputError
+from kg2tax.core.errors import InputError, OutputError
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, SUBCLASS_OF
 from kg2tax.sources.protocol import Selection
-from kg2tax.sparql.publish.publisher import GraphChange
+from kg2tax.sparql.publish import GraphChange
 from kg2tax.sparql.publish.writer import Writer
 from tests.sparql.samples import (
     AWKWARD,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kg2tax.resources import QUERIES
+from kg2tax.core.resources import QUERIES
 from kg2tax.sparql.binding import Query, bind
 from tests.sparql.samples import AWKWARD, ZOO
 from tests.stores import Blazegraph

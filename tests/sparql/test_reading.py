@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from kg2tax.errors import InputError, UsageError
+from kg2tax.core.errors import InputError, UsageError
 from kg2tax.rdf.vocabulary import LABEL, LABEL_PREDICATES, OWL, SUBCLASS_OF, TYPE, path_term
 from kg2tax.sources.protocol import Selection
 from tests.sparql.samples import (

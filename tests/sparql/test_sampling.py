@@ -7,12 +7,12 @@ import pytest
 from scipy.sparse import csr_array
 
 import kg2tax
-from kg2tax.errors import EndpointError, LimitError
+from kg2tax.core.cooccurrence import Cooccurrence
+from kg2tax.core.errors import EndpointError, LimitError
 from kg2tax.rdf.terms import local_name
 from kg2tax.rdf.vocabulary import SUBCLASS_OF, TYPE, path_term
 from kg2tax.sources.endpoint.sampling import discovery, strata, weights
 from kg2tax.sources.protocol import Selection
-from kg2tax.taxonomy.cooccurrence import Cooccurrence
 from tests.sparql.relay import Response
 from tests.sparql.samples import TARGET_IRI, ZOO, comparable, endpoint, from_file
 from tests.stores import Blazegraph

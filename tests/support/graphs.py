@@ -6,9 +6,9 @@ import random
 from click.testing import CliRunner
 
 from kg2tax.cli import main
+from kg2tax.core.resources import ONTOLOGIES
 from kg2tax.rdf.terms import local_name
 from kg2tax.rdf.vocabulary import PREFIXES, TYPE
-from kg2tax.resources import ONTOLOGIES
 
 EX = "http://example.org/kitchen#"
 EXAMPLE = ONTOLOGIES / "example.ttl"

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from kg2tax.dag import taxonomy_of
-from kg2tax.model import Tag
-from kg2tax.scoring import score as scoring
-from kg2tax.scoring.classes import ClassTable
-from kg2tax.scoring.observations import Observations
-from kg2tax.tag_sets import collect_tag_sets, incidence
-from kg2tax.taxonomy.cooccurrence import Cooccurrence
+from kg2tax.core.cooccurrence import Cooccurrence
+from kg2tax.core.dag import taxonomy_of
+from kg2tax.core.datatypes import Tag
+from kg2tax.core.segments import incidence
+from kg2tax.sources.tag_sets import collect_tag_sets
+from kg2tax.taxonomy import scoring
+from kg2tax.taxonomy.scoring.observations import ClassTable, Observations
 
 
 def tag_sets_of(subjects):

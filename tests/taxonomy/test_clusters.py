@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from kg2tax.model import TOP
+from kg2tax.core.datatypes import TOP
 from kg2tax.taxonomy.clusters import assign_clusters
 from tests.taxonomy.graphs import (
     messy_subjects,

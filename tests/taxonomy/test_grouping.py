@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from kg2tax.grouping import with_groups
-from kg2tax.model import Link, PropertyUse
-from kg2tax.scoring.score import Scorer
+from kg2tax.core.datatypes import Link, PropertyUse
+from kg2tax.taxonomy.new_classes import with_groups
+from kg2tax.taxonomy.scoring import Scorer
 from tests.taxonomy.graphs import (
     named_edges,
     observations_of,

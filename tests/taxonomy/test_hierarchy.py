@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kg2tax.dag import ancestors, depths, taxonomy_of, transitive_reduction
+from kg2tax.core.dag import ancestors, depths, taxonomy_of, transitive_reduction
 from tests.taxonomy.graphs import arrays_of, random_edges, reachable
 
 

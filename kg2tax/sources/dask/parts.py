@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import fsspec
 
-from kg2tax.errors import OutputError
+from kg2tax.core.errors import OutputError
 from kg2tax.rdf.addresses import safe_address
 
 _PART_NAME = re.compile(r"memberships-\d{5,}\.nt")

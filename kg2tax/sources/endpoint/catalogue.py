@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
-from kg2tax.errors import IncompleteResultError, InputError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import IncompleteResultError, InputError
 from kg2tax.rdf.own_results import is_own_graph, is_whole_result
 from kg2tax.rdf.terms import is_literal, text_of
 from kg2tax.sources.protocol import GraphSummary

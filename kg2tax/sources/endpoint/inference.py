@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.dag import ancestors
-from kg2tax.errors import IncompleteResultError
-from kg2tax.model import Term
+from kg2tax.core.dag import ancestors
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import IncompleteResultError
+from kg2tax.core.segments import incidence
 from kg2tax.rdf.terms import is_iri
 from kg2tax.rdf.vocabulary import RDFS, SUBCLASS_OF, TYPE, is_reserved
 from kg2tax.sources.endpoint.patterns import BARE
@@ -20,7 +21,6 @@ from kg2tax.sources.protocol import Selection
 from kg2tax.sparql.binding import Query, is_valid_iri
 from kg2tax.sparql.reader import BATCH, Reader, Table
 from kg2tax.sparql.scope import Scope
-from kg2tax.tag_sets import incidence
 
 WARNING = (
     "The store infers types from its ontology, or may do so: no subject lacks a parent of its "

@@ -1,17 +1,64 @@
 """Builds the patterns that bind `?s`, `?p` and `?o` to the triples that give tags."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from kg2tax.model import Term
-from kg2tax.rdf.terms import path_steps
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import UsageError
+from kg2tax.rdf.terms import is_iri, path_steps, text_of
 from kg2tax.rdf.vocabulary import TYPE
-from kg2tax.sources.endpoint.restriction import restriction
 from kg2tax.sources.protocol import Selection
 from kg2tax.sparql.binding import Query, Value, checked, joined, not_reserved, union
-from kg2tax.sparql.dialects.dialect import Dialect
+from kg2tax.sparql.dialects import Dialect
 from kg2tax.sparql.scope import Scope
+
+# MERGED: Turns `subject_class` and `subject_query` into a pattern that binds `?s`.
+
+_PROLOGUE = re.compile(r"(?:\s|#[^\r\n]*|(?:PREFIX\s*[^\s:]*:|BASE)\s*<[^>]*>)*", re.IGNORECASE)
+
+
+def restriction(selection: Selection, scope: Scope) -> Query:
+    """Empty if every subject is wanted."""
+    parts = []
+    if selection.subject_class:
+        parts.append(
+            scope.bind("tags/subjects_of_class", subject_class=selection.subject_classes).nested
+        )
+    if selection.subject_query:
+        parts.append(_subquery(selection.subject_query, scope))
+    return joined("\n".join(part.text for part in parts), *parts)
+
+
+def _subquery(text: str, scope: Scope) -> Query:
+    variable = _selected_variable(text)
+    prologue = _PROLOGUE.match(text)
+    start = prologue.end() if prologue else 0
+    renamed = "?s" if variable == "s" else f"(?{variable} AS ?s)"
+    # The user's patterns name no graph, so the named graphs being read become the default graph.
+    graphs = () if scope.default else tuple(map(text_of, filter(is_iri, scope.named)))
+    # The line break ends a comment on the last line.
+    body = f"{{ SELECT DISTINCT {renamed} WHERE {{ {{ {text[start:]}\n}} }} }}"
+    return Query(body, text[:start] + "\n", graphs)
+
+
+def _selected_variable(text: str) -> str:
+    """Also proves that the text is one whole query, which cannot reach out of its braces."""
+    # Slow to import, and only this option needs it.
+    from pyparsing import ParseBaseException
+    from rdflib.plugins.sparql.parser import parseQuery
+
+    try:
+        query = parseQuery(text)[1]
+    except (ParseBaseException, ValueError) as error:
+        raise UsageError(f"`subject_query` is not a valid SPARQL query: {error}") from None
+    if query.name != "SelectQuery" or len(query.projection or ()) != 1:
+        raise UsageError("`subject_query` must SELECT one variable, by name: the subjects.")
+    if query.datasetClause:
+        raise UsageError("`subject_query` cannot have FROM.", "Name the graphs in `graphs`.")
+    return str(query.projection[0].var or query.projection[0].evar)
+
 
 # The queries put these in place of an object, to pass a property off as a tag.
 BARE = "<urn:kg2tax:marker:bare>"

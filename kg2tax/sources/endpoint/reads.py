@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from kg2tax.errors import IncompleteResultError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import IncompleteResultError
 from kg2tax.rdf import own_results
 from kg2tax.rdf.own_results import MARK_PREDICATES, is_own_graph
 from kg2tax.rdf.terms import is_iri, path_steps

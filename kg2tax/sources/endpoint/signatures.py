@@ -6,22 +6,67 @@ subjects are taken in ever smaller slices.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from kg2tax.errors import IncompleteResultError
-from kg2tax.model import Counts, Ints, Progress, Tag
+from kg2tax.core.datatypes import Counts, Ints, Progress, Tag, Term
+from kg2tax.core.errors import IncompleteResultError
+from kg2tax.core.segments import incidence
 from kg2tax.rdf.terms import is_literal
 from kg2tax.sources.endpoint.patterns import TagTriples
-from kg2tax.sources.endpoint.tag_encoding import TagEncoding, can_have_keys, keyed, spelled_out
-from kg2tax.sparql.binding import NOTHING, Query, bind, bind_known
-from kg2tax.sparql.decoding import BLANK_STARTS, INVALID, UNNAMED, validated
-from kg2tax.sparql.reader import ChangedError, Reader, Table, numbers
-from kg2tax.tag_sets import incidence
+from kg2tax.sparql.binding import NOTHING, Query, bind, bind_known, checked, is_valid_iri
+from kg2tax.sparql.decoding import BLANK_STARTS, INVALID, UNNAMED, packing, unpacked, validated
+from kg2tax.sparql.dialects import Dialect
+from kg2tax.sparql.reader import BATCH, ChangedError, Reader, Table, numbers
+
+# MERGED: The ways in which a store can write a tag into a signature.
+
+
+@dataclass(frozen=True)
+class TagEncoding:
+    expression: str  # SPARQL that makes a word of `?p` and `?o`
+    tags_for: Callable[[Sequence[str]], list[Tag]]
+
+
+def can_have_keys(tags: Collection[Tag]) -> bool:
+    """Literals cannot: a store may match them by value, or read escapes in them."""
+    terms = (term for tag in tags for term in tag)
+    return 0 < len(tags) <= BATCH and all(map(is_valid_iri, terms))
+
+
+def keyed(tags: Sequence[Tag]) -> tuple[TagEncoding, Query]:
+    """Each tag is a short number, which spares the store from looking up and sending IRIs.
+
+    Also returns the pattern that binds each tag to its number.
+    """
+    by_key = {str(key): tag for key, tag in enumerate(tags)}
+    rows = " ".join(f'({" ".join(map(checked, tag))} "{key}")' for key, tag in by_key.items())
+    encoding = TagEncoding("?key", lambda words: [by_key.get(word, Tag(INVALID)) for word in words])
+    return encoding, Query(f"VALUES (?p ?o ?key) {{ {rows} }}")
+
+
+def spelled_out(tags: Collection[Tag], dialect: Dialect) -> TagEncoding:
+    """Each tag is its packed text, without the parts that these tags do not need."""
+    value = "STR(?o)" if all(is_valid_iri(tag.value) for tag in tags) else packing("o", dialect)
+    predicate, *more = {tag.predicate for tag in tags}
+    if not more:
+        return TagEncoding(value, lambda words: [Tag(predicate, term) for term in _terms(words)])
+
+    def tags_for(words: Sequence[str]) -> list[Tag]:
+        halves = [word.partition("<") for word in words]
+        predicates, values = (_terms([half[side] for half in halves]) for side in (0, 2))
+        return list(map(Tag, predicates, values))
+
+    return TagEncoding(f'CONCAT(STR(?p), "<", {value})', tags_for)
+
+
+def _terms(words: Sequence[str]) -> list[Term]:
+    return validated(pl.Series(map(unpacked, words), dtype=pl.String)).to_list()
+
 
 _SLICE_COUNTS = (4, 16, 64, 256)
 

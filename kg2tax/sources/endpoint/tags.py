@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.model import Link, Progress, PropertyUse, Tag
+from kg2tax.core.datatypes import Link, Progress, PropertyUse, Tag
 from kg2tax.sources.endpoint.patterns import BARE, INCOMING, OUTGOING, TagTriples, listed
 from kg2tax.sources.endpoint.signatures import SignatureReader, Signatures
 from kg2tax.sources.protocol import Reading, Sample, Selection
+from kg2tax.sources.tag_sets import DROPPED, collect_tag_sets
 from kg2tax.sparql.binding import NOTHING, bind
 from kg2tax.sparql.decoding import INVALID
 from kg2tax.sparql.reader import Reader, Table
-from kg2tax.tag_sets import DROPPED, collect_tag_sets
 
 
 def reading_of(

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from kg2tax.errors import InputError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import InputError
 from kg2tax.rdf.own_results import TAG_PROPERTY, TRIPLE_COUNT, is_own_graph, is_whole_result
 from kg2tax.rdf.terms import text_of
 from kg2tax.sources.files.lines import BadLine, Block

@@ -18,7 +18,7 @@ from typing import IO, Any, BinaryIO, cast
 
 from xopen import xopen
 
-from kg2tax.errors import InputError
+from kg2tax.core.errors import InputError
 from kg2tax.rdf.addresses import safe_address
 from kg2tax.rdf.formats import SYNTAXES, extension_of, is_read
 

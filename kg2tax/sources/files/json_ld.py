@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import pyoxigraph
 
-from kg2tax.errors import InputError
+from kg2tax.core.errors import InputError
 from kg2tax.rdf.addresses import safe_address
 from kg2tax.rdf.formats import Syntax
 from kg2tax.rdf.vocabulary import PREFIXES, SCHEMA_ORG

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from kg2tax.errors import LimitError
+from kg2tax.core.errors import LimitError
 
 MOST_LINE_BYTES = 64 << 20
 # For JSON-LD and OWL, whose parsers take a document whole.

@@ -15,7 +15,7 @@ from typing import BinaryIO
 import polars as pl
 import pyoxigraph
 
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
 from kg2tax.rdf.terms import PLAIN_IRI
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RDF, XSD
 from kg2tax.sources.files.limits import rest_of_line

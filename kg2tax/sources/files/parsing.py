@@ -6,22 +6,66 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import polars as pl
+import pyoxigraph
 
-from kg2tax.errors import InputError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import InputError
+from kg2tax.core.threads import on_threads
 from kg2tax.rdf.formats import SYNTAXES, Syntax
 from kg2tax.sources.files.census import Census, Flaw, scoped
 from kg2tax.sources.files.documents import Document, documents, syntax_by_content
 from kg2tax.sources.files.inputs import Input, reading
 from kg2tax.sources.files.json_ld import Contexts, json_ld_quads
-from kg2tax.sources.files.limits import too_deep, too_long, triple_term_guard
+from kg2tax.sources.files.limits import (
+    MOST_LINE_BYTES,
+    guarded,
+    too_deep,
+    too_long,
+    triple_term_guard,
+)
 from kg2tax.sources.files.lines import Block, cause_of, check_lines, line_chunks, quad_chunks
-from kg2tax.sources.files.owl import functional_lines
-from kg2tax.sources.files.turtle import GRAMMARS, turtle_chunks, turtle_parser
-from kg2tax.threads import on_threads
+from kg2tax.sources.files.xml import functional_lines
+
+# MERGED: Turtle, TriG and N3, as pyoxigraph reads them.
+
+# TriG includes Turtle.
+GRAMMARS = {Syntax.TURTLE: pyoxigraph.RdfFormat.TRIG, Syntax.N3: pyoxigraph.RdfFormat.N3}
+_STRUCTURE = re.compile(rb"""["'<>:\\\n\r\x80-\xff]""")
+_LONGEST_RUN = 4 << 20
+
+
+def turtle_chunks(document: Document) -> Iterator[bytes]:
+    """Runs of N-Quads lines that are not validated yet."""
+    # `check_lines` validates each distinct term once, where a strict parser does every time.
+    parser = turtle_parser(document, lenient=True)
+    for chunk in chain(quad_chunks(parser), [b""]):
+        document.prefixes.update(parser.prefixes)
+        yield from [chunk] if chunk else ()
+
+
+def turtle_parser(document: Document, *, lenient: bool) -> pyoxigraph.QuadParser:
+    pieces = iter(partial(document.stream.read, 1 << 18), b"")
+    stream = guarded(_shortened(pieces, document.name), triple_term_guard(document.name))
+    grammar = GRAMMARS[document.syntax]
+    return pyoxigraph.parse(stream, grammar, base_iri=document.base, lenient=lenient)
+
+
+def _shortened(pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """Without the middle of a geometry or an embedded file, which the parser could not hold.
+
+    Megabytes without a quote, a colon, a bracket or a line's end can only lie inside a literal.
+    """
+    run = 0
+    for piece in pieces:
+        run = 0 if _STRUCTURE.search(piece) else run + len(piece)
+        if run > MOST_LINE_BYTES:
+            raise too_long(name, "a term", MOST_LINE_BYTES)
+        if run < _LONGEST_RUN:
+            yield piece
+
 
 _ONLY_LINES = re.compile(rb"(?:#.*\n)*(?:[<_]\S+ <.*\.\r?\n){3}")
 

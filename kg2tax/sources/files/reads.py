@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.segments import distinct, run_starts
 from kg2tax.rdf.own_results import MARK_PREDICATES
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
-from kg2tax.segments import distinct, run_starts
 from kg2tax.sources.files.census import graph_of
 from kg2tax.sources.files.table import (
     is_blank,

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import polars as pl
 
-from kg2tax.errors import LimitError
-from kg2tax.model import Ints, Link, Term
+from kg2tax.core.datatypes import Ints, Link, Term
+from kg2tax.core.errors import LimitError
 from kg2tax.rdf.terms import abbreviated, path_steps
 from kg2tax.rdf.vocabulary import RESERVED_STARTS
 

@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.model import Counts, Ints, Link, PropertyUse, Tag
+from kg2tax.core.datatypes import Counts, Ints, Link, PropertyUse, Tag
+from kg2tax.core.segments import incidence
 from kg2tax.rdf.vocabulary import SAME_AS, TYPE
 from kg2tax.sources.files.table import is_iri, matching, numbered, open_predicates, text
 from kg2tax.sources.protocol import Reading, Selection
-from kg2tax.tag_sets import DROPPED, collect_tag_sets, incidence
+from kg2tax.sources.tag_sets import DROPPED, collect_tag_sets
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ first, except for long RDF/XML that has none of these, where it would double the
 
 import re
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 import pyoxigraph
@@ -16,9 +16,47 @@ from lxml import etree
 from kg2tax.rdf.vocabulary import OWL, PREFIXES, RDF
 from kg2tax.sources.files.documents import Document
 from kg2tax.sources.files.inputs import HEAD_BYTES
-from kg2tax.sources.files.limits import MOST_LEVELS, MOST_LINE_BYTES, MOST_WHOLE_BYTES, too_long
+from kg2tax.sources.files.limits import (
+    MOST_LEVELS,
+    MOST_LINE_BYTES,
+    MOST_WHOLE_BYTES,
+    nesting,
+    too_deep,
+    too_long,
+    whole,
+)
 from kg2tax.sources.files.lines import quad_chunks
-from kg2tax.sources.files.owl import STANDARD_PREFIXES, owl_lines
+
+# MERGED: OWL/XML and OWL functional syntax, which py-horned-owl maps to RDF.
+
+STANDARD_PREFIXES = ("owl", "rdf", "rdfs", "xsd")
+_COMMENT_LINE = re.compile(rb"^\s*#.*", re.MULTILINE)
+
+
+def functional_lines(document: Document) -> Iterator[bytes]:
+    text = whole(document.stream, document.name)
+    # Protégé puts each class's label in a comment, with whatever quotes and brackets it has.
+    if nesting(_COMMENT_LINE.sub(b"", text), b"(", b")") > MOST_LEVELS:
+        raise too_deep(document.name, "expressions")
+    # OWL lets a document use these undeclared.
+    standard = "".join(f"Prefix({name}:=<{PREFIXES[name]}>)" for name in STANDARD_PREFIXES)
+    yield owl_lines(standard.encode() + text, "ofn", document)
+
+
+def owl_lines(text: bytes, syntax: Literal["ofn", "owx"], document: Document) -> bytes:
+    """N-Triples, not validated yet."""
+    import pyhornedowl
+
+    try:
+        ontology: Any = pyhornedowl.open_ontology_from_string(text.decode(), syntax)
+        document.prefixes.update(dict(iter(ontology.prefix_mapping)))
+        return str(ontology.save_to_string("nt")).encode()
+    except ValueError as error:
+        cause = str(error).removeprefix("Failed to open ontology: ")
+        if found := re.search(r"positives: \[(.*?)\].*?line_col: \w+\(\((\d+)", cause):
+            cause = f"line {found[2]}: expected {found[1]}"
+        raise SyntaxError(cause[:300]) from error
+
 
 _SAFE: dict[str, Any] = {
     "resolve_entities": "internal",

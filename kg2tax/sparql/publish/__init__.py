@@ -4,3 +4,207 @@ A published graph holds the document, a `kg2tax:checksum` on its header, and the
 declares this annotation property. Its `kg2tax:tripleCount` includes both. Only a graph whose count
 and checksum still fit is ever replaced or removed.
 """
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from kg2tax.core.datatypes import Progress, Term
+from kg2tax.core.errors import EndpointError, IncompleteResultError, InputError, OutputError
+from kg2tax.rdf.document import Document
+from kg2tax.rdf.own_results import TRIPLE_COUNT
+from kg2tax.rdf.terms import integer, text_of
+from kg2tax.sparql.failures import TimeLimitError
+from kg2tax.sparql.publish import checksum
+from kg2tax.sparql.publish.checksum import IS_PLAIN, GraphState, state_of
+from kg2tax.sparql.publish.staging import Staging, lease
+from kg2tax.sparql.publish.writer import UPLOAD_SIZE, Writer, pieces
+
+# MERGED: Replaces or removes a result graph, and never any other.
+
+# An early look at a larger graph counts its triples, and leaves the checksum to `publish`.
+_QUICK_CHECKSUM = 50_000
+_SLOWEST_DELETION = 10_000  # triples a second
+_CHECKSUM_TRIPLES = 2
+
+
+@dataclass(frozen=True)
+class GraphChange:
+    """The size of a graph before and after, or what it would be after a dry run."""
+
+    graph: Term
+    triples_before: int
+    triples_after: int
+    dry_run: bool
+
+
+class Publisher:
+    def __init__(self, writer: Writer, target: Term, progress: Progress) -> None:
+        self._writer = writer
+        self._target = target
+        self._progress = progress
+        self._run = Staging(writer, target)
+        self._before = 0
+        self._staging_is_only_copy = False
+
+    def check(self, *, quickly: bool = False) -> None:
+        """Raises `OutputError` if it holds anything kg2tax did not write."""
+        reader = self._writer.reader
+        state = state_of(reader, self._target)
+        while state.triples and not self._is_untouched(state, quickly) and not self._is_torn():
+            # Another run may have published between the queries.
+            earlier, state = state, state_of(reader, self._target)
+            if state == earlier:
+                raise self._not_ours(state)
+        self._before = state.triples
+
+    def publish(self, document: Document, *, dry_run: bool) -> GraphChange:
+        size = document.size + _CHECKSUM_TRIPLES
+        self.check(quickly=not dry_run)
+        if not dry_run:
+            with self._running():
+                started = time.monotonic()
+                staged = self._write(document, self._run.graph, "Staging")
+                # Publishing takes less time than staging did, plus the time to delete.
+                seconds = 2 * (time.monotonic() - started) + self._before / _SLOWEST_DELETION
+                self._progress("Publishing", 0, None)
+                with lease(self._run, seconds, self.check):
+                    self._replace(document, staged)
+        return GraphChange(self._target, self._before, size, dry_run)
+
+    def remove(self, *, dry_run: bool) -> GraphChange:
+        self.check(quickly=not dry_run)
+        if not dry_run:
+            with self._running(), lease(self._run, self._before / _SLOWEST_DELETION, self.check):
+                self._writer.drop(self._target)
+        if not self._before:
+            raise InputError(f"There is no graph {text_of(self._target)} to remove.")
+        return GraphChange(self._target, self._before, 0, dry_run)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Clears away this run's graphs, also on Ctrl-C, and after a success everyone's."""
+        leftovers = [self._run]
+        try:
+            self._run.begin()
+            yield
+            leftovers += self._run.others()
+        finally:
+            try:
+                for run in [] if self._staging_is_only_copy else leftovers:
+                    run.clear_away()
+            except EndpointError as error:
+                self._writer.reader.warn(f"A staging graph is left for the next run. {error}")
+
+    def _write(self, document: Document, graph: Term, step: str) -> GraphState:
+        """Fill an empty graph with the document and its checksum, and prove that it is whole."""
+        size, done = document.size + _CHECKSUM_TRIPLES, 0
+        reader = self._writer.reader
+
+        def add(triples: pl.DataFrame) -> None:
+            nonlocal done
+            for piece in pieces(triples, UPLOAD_SIZE):
+                self._progress(step, done, size)
+                self._run.require_lock()
+                self._writer.add(graph, piece)
+                done += len(piece)
+
+        is_count = (pl.col("s") == document.header) & (pl.col("p") == TRIPLE_COUNT)
+        add(_frame((document.header, TRIPLE_COUNT, integer(size)), checksum.DECLARATION))
+        for block in document.blocks():
+            add(block.filter(~IS_PLAIN, ~is_count))
+        total = checksum.stored(reader, graph)
+        for block in document.blocks():
+            plain = block.filter(IS_PLAIN)
+            add(plain)
+            total += checksum.of_plain(plain)
+        add(_frame((document.header, checksum.CHECKSUM, integer(total))))
+
+        state = state_of(reader, graph)
+        if state != GraphState(size, size, total):
+            self._run.require_lock()
+            raise reader.client.incomplete(
+                f"took {size:,} triples into {text_of(graph)} and holds {state.triples:,}",
+                "Check the server's log and its free space.",
+            )
+        return state
+
+    def _replace(self, document: Document, staged: GraphState) -> None:
+        failure = None
+        try:
+            self._run.replace_target()
+        except EndpointError as error:
+            failure = error
+        except KeyboardInterrupt:
+            state = state_of(self._writer.reader, self._target)
+            self._staging_is_only_copy = bool(state.triples) and not state.is_complete
+            raise
+        held_lock = self._run.holds_lock()
+        # The update may still be running, or may yet arrive. This settles it one way or the other.
+        self._run.revoke()
+        state = state_of(self._writer.reader, self._target)
+        if state == staged:
+            return
+        stopped = isinstance(failure, TimeLimitError) and self._writer.dialect.commits_at_time_limit
+        if stopped and not state.is_complete:
+            self._mend(document)
+        elif state.is_complete and not held_lock and not stopped:
+            raise self._run.overtaken()
+        elif state.is_complete or not state.triples:
+            failure = failure or EndpointError("The store ignored the update.")
+            cause = f"{text_of(self._target)} is unchanged. {failure.cause}"
+            raise replace(failure, cause=cause)
+        else:
+            self._staging_is_only_copy = True
+            raise IncompleteResultError(
+                f"{text_of(self._target)} has {state.triples:,} triples where {staged.triples:,} "
+                f"were published. The whole result is in {text_of(self._run.graph)}.",
+                "Run again.",
+                url=str(self._writer.reader.client),
+            )
+
+    def _mend(self, document: Document) -> None:
+        """For a store that has kept half of an update that met its time limit."""
+        self._staging_is_only_copy = True
+        self._run.begin()
+        self._writer.drop(self._target)
+        self._write(document, self._target, "Publishing")
+        self._staging_is_only_copy = False
+        self._writer.reader.warn(
+            "The store's time limit is too short to publish this result in one step, so it went "
+            "in piece by piece. Raise MaxQueryExecutionTime to keep readers from seeing a part."
+        )
+
+    def _is_untouched(self, state: GraphState, quickly: bool) -> bool:
+        if not state.is_complete:
+            return False
+        if quickly and state.triples > _QUICK_CHECKSUM:
+            return True
+        self._progress("Checking the earlier result", 0, None)
+        return checksum.stored(self._writer.reader, self._target) == state.stated_checksum
+
+    def _is_torn(self) -> bool:
+        """Whether the target is half-way to a whole result that an earlier run staged."""
+        return any(
+            state_of(self._writer.reader, run.graph).is_complete and run.accounts_for_target()
+            for run in self._run.others()
+        )
+
+    def _not_ours(self, state: GraphState) -> OutputError:
+        what = (
+            "holds a result of kg2tax that someone has since added to or changed"
+            if state.stated_triples
+            else f"holds {state.triples:,} triples that kg2tax did not publish there"
+        )
+        return OutputError(
+            f"The graph {text_of(self._target)} {what}, so it is left as it is.",
+            "Name another graph, or drop this one yourself if nothing in it is needed.",
+            target=text_of(self._target),
+        )
+
+
+def _frame(*triples: tuple[Term, Term, Term]) -> pl.DataFrame:
+    return pl.DataFrame(triples, ["s", "p", "o"], orient="row")

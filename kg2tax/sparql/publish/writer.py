@@ -10,8 +10,8 @@ from functools import cached_property
 
 import polars as pl
 
-from kg2tax.errors import EndpointError
-from kg2tax.model import Term
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import EndpointError
 from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.client import Client

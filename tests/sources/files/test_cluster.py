@@ -14,7 +14,8 @@ from distributed import LocalCluster
 
 import kg2tax
 from kg2tax.rdf.own_results import GUESSES_WARNING
-from kg2tax.sources.dask import buckets, shards
+from kg2tax.sources.dask import shards
+from kg2tax.sources.dask import shards as buckets
 from tests.support.graphs import EX, KITCHEN, outcome, random_sizes, run, typed, written
 
 pytestmark = pytest.mark.slow

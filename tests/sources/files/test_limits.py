@@ -6,7 +6,8 @@ import json
 import pytest
 
 import kg2tax
-from kg2tax.sources.files import limits, lines, turtle, xml
+from kg2tax.sources.files import limits, lines, xml
+from kg2tax.sources.files import parsing as turtle
 from tests.support.graphs import EX, KITCHEN, KITCHEN_EDGES, edges, typed, written
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"

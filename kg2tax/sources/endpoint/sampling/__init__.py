@@ -3,3 +3,213 @@
 `discovery` finds tags, `strata` counts and draws the subjects of each, and `sampler` reads all
 tags of those subjects. `weights` then says how many of the graph's subjects each one stands for.
 """
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, hstack
+
+from kg2tax.core.datatypes import Counts, Floats, Ints, Progress, Tag, Term
+from kg2tax.core.segments import distinct_rows, incidence
+from kg2tax.rdf.vocabulary import is_reserved
+from kg2tax.sources.endpoint.patterns import BARE, TagTriples, listed
+from kg2tax.sources.endpoint.sampling import weights
+from kg2tax.sources.endpoint.sampling.batches import Batches, Journal
+from kg2tax.sources.endpoint.sampling.discovery import discover, require_few
+from kg2tax.sources.endpoint.sampling.strata import Size, Strata, Stratum, can_be_asked_for
+from kg2tax.sources.endpoint.signatures import Signatures
+from kg2tax.sparql.binding import bind
+from kg2tax.sparql.reader import Reader, Table
+
+# MERGED: Draws subjects for every tag, reads their tags, and weighs them.
+
+_SUBJECT_COST = 300  # of reading one subject's tags, in counted rows
+_CONFIRMED_ROWS = 400_000
+_EXCEPTIONS_DRAWN = 5
+_CHECKED_SUBJECTS = 1000
+
+TagsOf = Mapping[Term, Sequence[Tag]]
+
+
+class Sampler:
+    def __init__(
+        self, reader: Reader, triples: TagTriples, size: int, progress: Progress, *, resume: bool
+    ) -> None:
+        self._reader, self._triples, self._size, self._progress = reader, triples, size, progress
+        home = reader.client.connection
+        self._journal = Journal(
+            repr((home.address.url, home.login.identity, triples.scope, triples.selection))
+        )
+        if not resume:
+            self._journal.discard()
+        self._batches = Batches(self._journal, progress)
+        self._strata = Strata(reader, triples, self._batches)
+        self._sizes: dict[Stratum, Size] = {}
+        self._drawn: dict[Stratum, int] = {}
+        self._tags_of: dict[Term, Sequence[Tag]] = {}
+        self._hashed = 0
+        self._weight_of: dict[Term, float] = {}
+
+    def read(self) -> Signatures:
+        """The weights are estimates, and the subjects are those that were drawn.
+
+        Of an interrupted run's answers, all counts and some subjects' tags are asked for again.
+        If one differs, this raises `StaleJournalError`, and a new sampler must start afresh.
+        """
+        is_resumed = bool(self._journal.earlier)
+        tags, is_complete = self._discovered()
+        known: set[Tag] = set()
+        # The subjects of one tag show others, which are drawn in their turn.
+        while new := sorted(filter(_is_tag, set(tags) - known)):
+            known.update(new)
+            require_few(len(known))
+            self._draw_from(new, len(known))
+            if not self._triples.selection.tags_under:
+                tags = [tag for found in self._tags_of.values() for tag in found]
+        wanted = known if self._triples.selection.tags_under else None
+        self._confirm_close_calls(wanted)
+        tags, sets, set_of, estimates = self._weighed(wanted)
+        self._weight_of = dict(
+            zip(self._tags_of, (estimates / np.bincount(set_of))[set_of], strict=True)
+        )
+        if is_resumed:
+            self._reader.warn("This run went on with the sample of one that was interrupted.")
+        self._warn_of_gaps(known, is_complete)
+        self._journal.discard()
+        subjects = pl.DataFrame(
+            {"subject": list(self._tags_of), "row": set_of}, {"subject": pl.String, "row": pl.Int64}
+        )
+        return Signatures(tags, sets, np.rint(estimates).astype(np.int64), subjects)
+
+    def with_links(self) -> Signatures:
+        """The subjects that `read` has drawn, with their properties as further tags."""
+        triples = replace(self._triples, with_links=True)
+        tags_of = self._described("Reading properties", triples, list(self._tags_of))
+        self._journal.discard()
+        tags, sets, set_of = _tag_sets(tags_of, None)
+        estimates = np.bincount(set_of, [self._weight_of[subject] for subject in tags_of])
+        return Signatures(tags, sets, np.rint(estimates).astype(np.int64), None)
+
+    def _discovered(self) -> tuple[list[Tag], bool]:
+        self._progress("Looking for tags", 0, None)
+        tags, is_complete = discover(self._reader, self._triples, has_index=self._strata.has_index)
+        self._journal.record({"all tags": is_complete and sorted(set(tags))})
+        return tags, is_complete
+
+    def _draw_from(self, tags: Sequence[Tag], of_all: int) -> None:
+        sizes = self._strata.sizes([Stratum(tag) for tag in tags], len(tags) / of_all)
+        self._sizes |= sizes
+        rows = {stratum: size.subjects for stratum, size in sizes.items() if size.subjects}
+        self._hashed = self._hashed or self._strata.hashed_rows(len(rows) or 1, self._size)
+        draws = self._strata.draws(rows, self._hashed, self._size)
+        self._drawn |= {stratum: len(subjects) for stratum, subjects in draws.items()}
+        self._read_tags(draws)
+
+    def _read_tags(self, draws: Mapping[Stratum, Sequence[Term]]) -> None:
+        new = {subject for drawn in draws.values() for subject in drawn} - self._tags_of.keys()
+        self._tags_of |= self._described("Reading tags", self._triples, sorted(new))
+
+    def _described(self, step: str, triples: TagTriples, subjects: Sequence[Term]) -> TagsOf:
+        costs = dict.fromkeys(subjects, _SUBJECT_COST)
+        ask = partial(_tags_of, self._reader, triples)
+        found = self._batches.answers(step, costs, ask, checked=_CHECKED_SUBJECTS)
+        return {subject: [Tag(*tag) for tag in tags] for subject, tags in found.items() if tags}
+
+    def _confirm_close_calls(self, wanted: Collection[Tag] | None) -> None:
+        """Counts a child's subjects that lack its parent, and draws some if none was seen."""
+        tags, sets, _, estimates = self._weighed(wanted)
+        strata = [Stratum(tag) for tag in tags]
+        sizes = [self._sizes.get(stratum, Size(0, False)) for stratum in strata]
+        counts = np.array([size.subjects * size.is_exact for size in sizes], dtype=np.int64)
+        is_estimate = counts > np.array([self._drawn.get(stratum, 0) for stratum in strata])
+        is_clustered = (counts > self._hashed) & (not self._strata.has_index)
+        rows: dict[Stratum, int] = {}
+        left = _CONFIRMED_ROWS
+        for child, parent in weights.close_calls(sets, estimates, is_estimate, is_clustered):
+            if counts[child] <= left and len(rows) < 2 * len(tags) and _is_tag(tags[parent]):
+                rows[Stratum(tags[child], tags[parent])] = int(counts[child])
+                left -= int(counts[child])
+        exceptions = self._strata.exceptions(rows)
+        self._sizes |= exceptions
+        seen: Ints = np.asarray(_members(sets, tags, list(exceptions)).sum(axis=0))
+        unseen = {
+            stratum: rows[stratum]
+            for (stratum, size), examples in zip(exceptions.items(), seen, strict=True)
+            if size.subjects and not examples
+        }
+        self._read_tags(
+            self._strata.draws(unseen, self._hashed, min(self._size, _EXCEPTIONS_DRAWN))
+        )
+
+    def _weighed(self, wanted: Collection[Tag] | None) -> tuple[list[Tag], Counts, Ints, Floats]:
+        """The tags, their distinct sets, each subject's set, and each set's estimated size."""
+        tags, sets, set_of = _tag_sets(self._tags_of, wanted)
+        present = {None, *tags}
+        strata = [stratum for stratum in self._sizes if present.issuperset(stratum)]
+        sizes, is_exact = np.array([self._sizes[s] for s in strata], np.int64).reshape(-1, 2).T
+        drawn = np.array([self._drawn.get(stratum, 0) for stratum in strata], dtype=np.int64)
+        members = _members(sets, tags, strata)
+        return (
+            tags,
+            sets,
+            set_of,
+            weights.estimate(members, np.bincount(set_of), drawn, sizes, is_exact > 0),
+        )
+
+    def _warn_of_gaps(self, tags: Collection[Tag], is_complete: bool) -> None:
+        warn = self._reader.warn
+        if not is_complete:
+            warn(
+                "The endpoint is too large to list its tags, so the sample may lack rare ones. "
+                "Those of an `ontology`, or those under `tags_under`, are all looked for."
+            )
+        if large := [size.subjects for size in self._sizes.values() if not size.is_exact]:
+            warn(
+                f"{len(large):,} of the tags have too many subjects to count. Their samples come "
+                f"from the first {min(large):,} or more that the store lists, and may be biased."
+            )
+        strata = [Stratum(tag) for tag in tags]
+        in_use = [each for each in strata if self._sizes.get(each, Size(1, False)).subjects]
+        if missed := sum(not self._drawn.get(stratum) for stratum in in_use):
+            warn(
+                f"No subject could be drawn for {missed:,} of the tags. The store failed on "
+                "them, or their subjects are blank nodes, which a sample cannot ask about."
+            )
+
+
+def _is_tag(tag: Tag) -> bool:
+    return can_be_asked_for(tag) and not is_reserved(
+        tag.predicate if tag.value == BARE else tag.value
+    )
+
+
+def _tags_of(reader: Reader, triples: TagTriples, subjects: Sequence[Term]) -> TagsOf:
+    query = bind("sampling/tags_of_subjects", triples=triples.of_subjects(listed(subjects)))
+    found: dict[Term, list[Tag]] = {subject: [] for subject in subjects}
+    for subject, *tag in reader.read(Table(query, ["s", "p", "o"]), at_once=True).iter_rows():
+        found.setdefault(subject, []).append(Tag(*tag))
+    return {subject: sorted(found[subject]) for subject in subjects}
+
+
+def _tag_sets(tags_of: TagsOf, wanted: Collection[Tag] | None) -> tuple[list[Tag], Counts, Ints]:
+    uses = [
+        (row, tag)
+        for row, tags in enumerate(tags_of.values())
+        for tag in tags
+        if wanted is None or tag in wanted or is_reserved(tag.value)
+    ]
+    column = {tag: place for place, tag in enumerate(sorted({tag for _, tag in uses}))}
+    rows, columns = np.array([(row, column[tag]) for row, tag in uses], np.int64).reshape(-1, 2).T
+    return list(column), *distinct_rows(incidence(rows, columns, (len(tags_of), len(column))))
+
+
+def _members(sets: Counts, tags: Sequence[Tag], strata: Sequence[Stratum]) -> Counts:
+    """Which tag sets are in which stratum."""
+    column: dict[Tag | None, int] = {tag: place for place, tag in enumerate(tags)}
+    padded = hstack([sets, csr_array((sets.shape[0], 1), dtype=np.int64)], format="csc")
+    places = [[column.get(tag, len(tags)) for tag in stratum] for stratum in strata]
+    has, lacks = (padded[:, side] for side in np.array(places, np.int64).reshape(-1, 2).T)
+    return csr_array(has > lacks).astype(np.int64)

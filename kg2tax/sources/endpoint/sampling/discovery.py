@@ -7,8 +7,8 @@ from functools import partial
 
 import polars as pl
 
-from kg2tax.errors import IncompleteResultError, LimitError
-from kg2tax.model import Tag, Term
+from kg2tax.core.datatypes import Tag, Term
+from kg2tax.core.errors import IncompleteResultError, LimitError
 from kg2tax.rdf.vocabulary import PREFIXES, SKOS, SUBCLASS_OF, TYPE
 from kg2tax.sources.endpoint.patterns import BARE, TagTriples, one_of, steps
 from kg2tax.sparql.binding import bind

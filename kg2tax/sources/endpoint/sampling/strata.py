@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from kg2tax.errors import EndpointError
-from kg2tax.model import Tag, Term
+from kg2tax.core.datatypes import Tag, Term
+from kg2tax.core.errors import EndpointError
 from kg2tax.rdf.terms import is_literal
 from kg2tax.sources.endpoint.patterns import BARE, TagTriples, steps
 from kg2tax.sources.endpoint.sampling.batches import Batches

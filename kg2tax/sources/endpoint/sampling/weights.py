@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from kg2tax.model import Counts, Floats, Ints, Mask
+from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
 
 _ROUNDS = 40
 _LOG_BOUND, _LARGEST_LOG = 5, 40

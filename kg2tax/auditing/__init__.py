@@ -1,0 +1,207 @@
+"""`audit`: where an ontology and its data disagree."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from kg2tax.auditing.decided import changes_of, decision_warnings, with_waivers
+from kg2tax.auditing.evidence import Evidence
+from kg2tax.auditing.judging import judge, lacks_data, offenders_table
+from kg2tax.auditing.patch import patch_of
+from kg2tax.auditing.result import Audit
+from kg2tax.chat.consultant import CONTEXT, REQUESTS
+from kg2tax.core.datatypes import Progress, Term
+from kg2tax.core.errors import InputError
+from kg2tax.core.keywords import options_in
+from kg2tax.export.results import origin_of
+from kg2tax.ontology.axioms import BROADER, links_of, read_axioms
+from kg2tax.ontology.indexed import index_axioms
+from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import TOPIC_PREDICATES
+from kg2tax.sources.opening import SourceLike, paths_read, public_names
+from kg2tax.sources.protocol import statements_of
+from kg2tax.sources.selection import PathName, TagOptions
+from kg2tax.sources.survey import NoTagsError
+from kg2tax.taxonomy.consulting import advised
+from kg2tax.taxonomy.dataset import Dataset
+from kg2tax.taxonomy.dataset.reading import Inputs, Knowledge, open_inputs, read_dataset
+from kg2tax.taxonomy.selection import select_admissible
+from kg2tax.taxonomy.settings import Settings
+
+
+def audit(
+    source: SourceLike,
+    *,
+    ontology: SourceLike = None,
+    hierarchy_predicate: str | None = None,
+    decisions: PathName | None = None,
+    model: str | None = None,
+    model_url: str | None = None,
+    answers: PathName | None = None,
+    model_context: int = CONTEXT,
+    model_requests: int = REQUESTS,
+    dry_run: bool = False,
+    predicates: str | Iterable[str] = (),
+    tags: Literal["values", "predicates", "pairs"] = "values",
+    min_support: int | None = None,
+    language: str | None = None,
+    split: str | None = None,
+    columns: Iterable[str] = (),
+    subject_class: str | None = None,
+    subject_query: PathName | None = None,
+    sample: int | None = None,
+    tags_under: str | None = None,
+    asserted: bool = False,
+    graphs: str | Iterable[str] = (),
+    skip_invalid: bool = False,
+    contexts: Mapping[str, PathName] | None = None,
+    scheduler: str | None = None,
+    user: str | None = None,
+    password: str | Callable[[], str] | None = None,
+    token: str | None = None,
+    timeout: float | None = None,
+    ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
+    update_endpoint: str | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """Hold the axioms in the source, and in `ontology`, against the source's subjects.
+
+    Raises `InputError` if it cannot judge, as when the ontology names none of the tags.
+
+    Args:
+        source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
+        ontology: The ontology to audit, beside any axioms in the source.
+        hierarchy_predicate: Read the hierarchy with this predicate too, child first.
+        decisions: A file that waives findings, and accepts or rejects axioms.
+
+    The other keywords mean what they do for `induce`.
+    """
+    options = options_in(locals(), TagOptions)
+    inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
+    dataset = _read(inputs)
+    axioms = dataset.asserted
+    if (changes := changes_of(dataset)).removed:
+        # A rejected axiom is judged like any other for as long as the ontology holds it.
+        axioms = index_axioms(dataset.ontology, dataset.naming.terms)
+    edges = axioms.edges_between(dataset.tag_count)
+    evidence = Evidence(dataset.tag_sets, dataset.cooccurrence, axioms, *edges)
+    untested = np.setdiff1d(
+        dataset.asserted.edges_between(dataset.tag_count)[0], evidence.child[evidence.expected]
+    )
+    # A graph may hold a thesaurus beside the classes that are its tags.
+    narrower = dataset.existing.triples.filter(p=BROADER)["s"]
+    is_thesaurus = narrower.is_in(dataset.naming.terms[: dataset.tag_count or None]).any()
+    above = dataset.asserted.classes_above(np.arange(dataset.tag_count), dataset.tag_count)
+    advice = advised(
+        inputs, dataset, Settings(), concepts=is_thesaurus, audited=np.append(untested, above)
+    )
+    scored, _ = select_admissible(advice.scored, dataset, Settings())
+    inputs.progress("Auditing", 0, None)
+    judgement = judge(inputs, dataset, evidence, scored, advice.doubted)
+    findings, idle = with_waivers(judgement.findings, dataset, changes)
+    added, removed = (
+        tuple((text_of(child), text_of(parent)) for child, parent in pairs)
+        for pairs in (changes.added, changes.removed)
+    )
+    return Audit(
+        public_names(inputs.source),
+        dataset.existing.names,
+        tuple(finding for finding in findings if not finding.waived),
+        tuple(finding for finding in findings if finding.waived),
+        added,
+        removed,
+        *evidence.tested,
+        advice.report,
+        (
+            *_warnings(dataset, evidence),
+            *advice.warnings,
+            *decision_warnings(dataset, axioms, scored, idle),
+        ),
+        dataset,
+        origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)).inputs,
+        partial(offenders_table, replace(judgement, findings=findings), dataset),
+        partial(patch_of, changes, dataset, inputs.source),
+    )
+
+
+def _read(inputs: Inputs) -> Dataset:
+    """A source that is only an ontology or a thesaurus is read without tags."""
+    read = partial(read_dataset, inputs, Settings(), subjects=True, concepts=True)
+    try:
+        dataset = read()
+    except NoTagsError:
+        if not _is_vocabulary(inputs, alone := read(tagless=True), ()):
+            raise
+        return alone
+    subjects = dataset.members["subject"] if dataset.members is not None else ()
+    if not dataset.ontology.stated and not inputs.given.names:
+        alone = read(tagless=True)
+        if _is_vocabulary(inputs, alone, subjects):
+            return alone
+    _require_a_verdict(dataset)
+    return dataset
+
+
+def _is_vocabulary(inputs: Inputs, alone: Dataset, subjects: Collection[Term]) -> bool:
+    """Whether most typed `subjects` are its own concepts, and nothing is indexed by those."""
+    classes, existing = alone.ontology.classes, alone.existing
+    if inputs.options.get("predicates") or not len(
+        links_of(existing.of_source, existing.hierarchy_predicate)
+    ):
+        return False
+    indexed = statements_of(inputs.source, TOPIC_PREDICATES, None)
+    is_used = any(
+        concept in classes and item not in classes for item, _, concept in indexed.iter_rows()
+    )
+    return not is_used and 2 * len(classes.intersection(subjects)) >= len(subjects)
+
+
+def _require_a_verdict(dataset: Dataset) -> None:
+    if dataset.tagging.inferred:
+        raise InputError(
+            "The store may be inferring types: no subject lacks a parent of its classes. Inferred "
+            "types cannot test the axioms that gave them.",
+            "Audit an endpoint without a reasoner, or a dump of the asserted triples. If this "
+            "store has no reasoner, say so with `asserted=True`.",
+        )
+    ontology, existing = dataset.ontology, dataset.existing
+    if not ontology.classes.union(ontology.deprecated).isdisjoint(
+        dataset.naming.terms[: dataset.tag_count]
+    ):
+        return
+    if existing.names or read_axioms(existing.triples, existing.hierarchy_predicate).stated:
+        raise InputError(
+            "The ontology has none of the tags as a class, so there is nothing to judge.",
+            "Check the namespaces, `predicates` and `hierarchy_predicate`.",
+        )
+
+
+def _warnings(dataset: Dataset, evidence: Evidence) -> list[str]:
+    notes = [note for note in dataset.warnings if note != dataset.existing.import_warning]
+    if not len(evidence.asserted.child):
+        notes.append("No subclass axioms were found, so all are missing. See `ontology`.")
+    tested, axioms = evidence.tested
+    if not dataset.tag_count:
+        notes.append("There are no subjects, so only the checks that need none were made.")
+    elif lacks_data(dataset):
+        notes.append(
+            "The few subjects are taken for the ontology's own values, so no class is reported as "
+            "unused. If they are data, give the ontology as `ontology`."
+        )
+    elif axioms and 2 * evidence.expected.sum() < max(len(evidence.child), 1):
+        notes.append(
+            "This graph seldom states the parents of its subjects' classes, so the data cannot "
+            f"test {axioms - tested:,} of the {axioms:,} axioms. Those may be wrong all the same."
+        )
+    if dataset.tagging.sample:
+        notes.append(
+            "The audit read a sample. Its counts are estimates, and it lists only the subjects "
+            "that were drawn."
+        )
+    return notes

@@ -1,1 +1,0 @@
-"""One function for each command, with the type of its result."""

@@ -1,0 +1,1 @@
+"""What every task builds on: errors, data types, and operations on arrays and graphs."""

@@ -1,1 +1,0 @@
-"""Clustering pairs into relations."""

@@ -1,0 +1,254 @@
+"""What every result that is RDF can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from kg2tax.core.datatypes import Progress, Term, no_progress
+from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
+from kg2tax.core.keywords import options_in
+from kg2tax.export.files import RDF, check_output, refuse_input, write_rdf
+from kg2tax.export.owlready import load_in_owlready2
+from kg2tax.export.serialising import as_ntriples
+from kg2tax.rdf.document import Document
+from kg2tax.rdf.terms import local_name, parse_iri, text_of
+from kg2tax.rdf.vocabulary import (
+    FORMAT_VERSION,
+    IN_CLUSTER,
+    LABEL,
+    PREFIXES,
+    RDFS,
+    SKOS,
+    SUBCLASS_OF,
+    THING,
+)
+from kg2tax.sources.files import file_inputs
+from kg2tax.sources.files.parsing import read_blocks
+from kg2tax.sources.opening import SourceLike, as_list, connect, is_endpoint, target_endpoint
+from kg2tax.sources.selection import ConnectionOptions, PathName, SourceOptions, tls_files
+
+if TYPE_CHECKING:
+    import rdflib
+
+_SUBPROPERTY_OF = RDFS["subPropertyOf"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a write did, or would do.
+
+    Attributes:
+        target: The file or the graph.
+        triples: How many triples it holds. A sheet holds none.
+        replaces_result: Whether an earlier result was there.
+        added: The axioms that the earlier result lacked, as the IRIs of a child and a parent.
+        removed: The axioms that only the earlier result had.
+        dry_run: Whether nothing was really written.
+        labels: The name of each IRI in those axioms.
+        warnings: What you should know about the write.
+    """
+
+    target: str
+    triples: int
+    replaces_result: bool
+    added: tuple[tuple[str, str], ...]
+    removed: tuple[tuple[str, str], ...]
+    dry_run: bool
+    labels: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a result came from: what it must not overwrite, and where it is published."""
+
+    source: SourceLike = field(repr=False)
+    options: SourceOptions = field(repr=False)  # may hold a password
+    inputs: frozenset[Path]
+
+
+def origin_of(source: SourceLike, options: SourceOptions, inputs: Iterable[Path]) -> Origin:
+    endpoints = [item for item in as_list(source) if is_endpoint(item)]
+    paths = {*inputs, *tls_files(options)}
+    return Origin(endpoints[0] if endpoints else "", options, frozenset(paths))
+
+
+class RdfResult(ABC):
+    _origin: Origin
+
+    @abstractmethod
+    def _document(self, *, for_store: bool) -> Document: ...
+
+    def check_destination(self, path: PathName) -> None:
+        """Raises `OutputError` if this file was an input of the run."""
+        refuse_input(Path(path), self._origin.inputs)
+
+    def save(self, path: PathName, *, dry_run: bool = False, force: bool = False) -> Change:
+        """Write a file atomically, and return what changed.
+
+        Args:
+            path: Its extension picks the syntax: .owl, .rdf, .ttl, .nt or .jsonld.
+            dry_run: Only say what would change.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+                Otherwise that raises `OutputError`, as an input of the run always does.
+        """
+        check_output(path, RDF, inputs=self._origin.inputs, force=force or not dry_run)
+        document = self._document(for_store=False)
+        earlier = _outline_of_file(Path(path), _compared(document)) if Path(path).exists() else None
+        if not dry_run:
+            (self._origin.options.get("progress") or no_progress)("Writing", 0, None)
+            write_rdf(path, document.blocks(), inputs=self._origin.inputs, force=force)
+        return _change(str(path), document, document.size, earlier, dry_run)
+
+    def publish(
+        self,
+        graph: str,
+        endpoint: SourceLike = None,
+        *,
+        dry_run: bool = False,
+        update_endpoint: str | None = None,
+        user: str | None = None,
+        password: str | Callable[[], str] | None = None,
+        token: str | None = None,
+        timeout: float | None = None,
+        ca_file: PathName | None = None,
+        client_cert: PathName | None = None,
+        client_key: PathName | None = None,
+        headers: Mapping[str, str] | None = None,
+        progress: Progress | None = None,
+    ) -> Change:
+        """Replace a named graph, and return what changed.
+
+        Raises `OutputError` if the graph holds anything that kg2tax did not write.
+
+        Args:
+            graph: The IRI of the graph.
+            endpoint: The store, by default the one that was read. Another store gets only the
+                keywords given here, and never the source's credentials.
+            dry_run: Only say what would change.
+
+        The other keywords mean what they do for `induce`.
+        """
+        given = {name: value for name, value in locals().items() if value is not None}
+        options = options_in(given, ConnectionOptions)
+        target = parse_iri(graph)
+        if endpoint is None:
+            store = target_endpoint(self._origin.source, {**self._origin.options, **options})
+        else:
+            store = connect(endpoint, options)
+        document = self._document(for_store=True)
+        stored = store.stored_statements(target, _compared(document))
+        done = store.publish(document, target, dry_run=dry_run)
+        earlier = stored if done.triples_before else None
+        change = _change(text_of(target), document, done.triples_after, earlier, dry_run)
+        return replace(change, warnings=tuple(store.warnings))
+
+    def to_rdflib(self) -> "rdflib.Graph":
+        """The triples that `save` writes."""
+        import rdflib
+
+        graph = rdflib.Graph()
+        graph.bind("kg2tax", PREFIXES["kg2tax"])
+        return graph.parse(data=as_ntriples(self._document(for_store=False).blocks()), format="nt")
+
+    def to_owlready2(self) -> Any:
+        """The same as an owlready2 ontology, in a world of its own."""
+        document = self._document(for_store=False)
+        return load_in_owlready2(document.blocks(), text_of(document.header))
+
+
+def _compared(document: Document) -> list[Term]:
+    """The predicates that tell two results apart. Relations also label each of their pairs."""
+    if document.link == _SUBPROPERTY_OF:
+        return [_SUBPROPERTY_OF, SUBCLASS_OF]
+    return sorted({document.link, SUBCLASS_OF, SKOS["broader"], _SUBPROPERTY_OF, LABEL})
+
+
+def _outline(blocks: Iterable[pl.DataFrame], predicates: list[Term]) -> pl.DataFrame:
+    """The axioms and labels of a result."""
+    kept = []
+    for block in blocks:
+        kept.append(block.filter(pl.col("p").is_in(predicates)).select("s", "p", "o"))
+        if (block["p"] == IN_CLUSTER).any():
+            break  # memberships come last, and may be millions
+    return pl.concat(kept)
+
+
+def _outline_of_file(path: Path, predicates: list[Term]) -> pl.DataFrame | None:
+    """None unless the file is an earlier result."""
+    with suppress(InputError, LimitError):
+        (source,) = file_inputs([path])
+        blocks = (block.quads for block in read_blocks(source))
+        first = next(blocks, None)
+        if first is not None and (first["p"] == FORMAT_VERSION).any():
+            return _outline(chain([first], blocks), predicates)
+    return None
+
+
+def _axioms(outline: pl.DataFrame) -> set[tuple[Term, Term]]:
+    links = outline.filter(pl.col("p") != LABEL, pl.col("o") != THING)
+    return set(links.select("s", "o").iter_rows())
+
+
+def _change(
+    target: str, document: Document, triples: int, earlier: pl.DataFrame | None, dry_run: bool
+) -> Change:
+    if earlier is None:
+        return Change(target, triples, False, (), (), dry_run)
+    current = _outline(document.blocks(), [*_compared(document), LABEL])
+    before, now = _axioms(earlier), _axioms(current)
+    changed = sorted({term for axiom in before ^ now for term in axiom})
+    labels = pl.concat([current, earlier]).filter(pl.col("s").is_in(changed), p=LABEL)
+    label_of = dict(labels.unique("s", keep="first").select("s", "o").iter_rows())
+    added, removed = (
+        tuple(sorted((text_of(child), text_of(parent)) for child, parent in axioms))
+        for axioms in (now - before, before - now)
+    )
+    names = {text_of(term): local_name(label_of.get(term, term)) for term in changed}
+    return Change(target, triples, True, added, removed, dry_run, names)
+
+
+# MERGED: `remove`: deletes a result graph.
+
+
+def remove(
+    endpoint: SourceLike,
+    graph: str,
+    *,
+    dry_run: bool = False,
+    user: str | None = None,
+    password: str | Callable[[], str] | None = None,
+    token: str | None = None,
+    timeout: float | None = None,
+    ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
+    update_endpoint: str | None = None,
+    progress: Progress | None = None,
+) -> int:
+    """Delete a graph that kg2tax wrote, and return how many triples it held.
+
+    Raises `OutputError`, and deletes nothing, if it holds anything else.
+
+    Args:
+        endpoint: The URL of a SPARQL endpoint, or a configured `SPARQLWrapper`.
+        graph: The IRI of the result graph.
+        dry_run: Check and count the graph, and leave it in place.
+
+    The other keywords mean what they do for `induce`.
+    """
+    options = options_in(locals(), ConnectionOptions)
+    if not is_endpoint(endpoint):
+        raise UsageError("Give the endpoint's URL, starting with http:// or https://.")
+    store = connect(endpoint, options)
+    removed = store.remove(parse_iri(graph), dry_run=dry_run).triples_before
+    if store.warnings:
+        raise EndpointError(" ".join(["The graph is removed.", *store.warnings]))
+    return removed

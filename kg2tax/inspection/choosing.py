@@ -1,0 +1,179 @@
+"""Chooses the predicate, or the path, that an expert would take a graph's tags from."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import EndpointError, LimitError
+from kg2tax.inspection.result import TagInfo
+from kg2tax.rdf.terms import local_name, path_steps
+from kg2tax.rdf.vocabulary import (
+    LABEL,
+    SCHEMA_PREDICATES,
+    TOPIC_PREDICATES,
+    TYPE,
+    WDT,
+    Namespace,
+    is_reserved,
+    path_term,
+)
+from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey, statements_of
+from kg2tax.sources.survey import tag_predicates
+from kg2tax.type_prediction.graph import FEWEST_EXAMPLES
+
+# The words with which vocabularies say what a thing is, or is about.
+_CLASSIFYING = re.compile(
+    r"(?i)(type|class|kind|categor|genre|subject|topic|theme|keyword|concept|tag|about|occupation)"
+    r"(y|ies|e?s|ification|ified_?(as|by))?$|assigned$|instance_?of$"
+)
+# Instance of, occupation, genre and main subject.
+_WIKIDATA = WDT.all("P31 P106 P136 P921")
+_USUAL = (TYPE, WDT["P31"], *TOPIC_PREDICATES)
+_TOPICAL = re.compile("(?i)subject|topic|theme|keyword|concept|tag|about|categor")
+_WIKIBASE = Namespace("http://wikiba.se/ontology#")
+_MOST_PATHS = 4
+# A predicate with more triples is judged by the survey alone, and not read.
+MOST_TRIED = 5_000_000
+
+
+def sampled_survey(source: Source, sample: int) -> Survey:
+    """The usual predicates of tags, with estimates of their counts."""
+    tried = (_summary(source, Selection((predicate,), sample=sample)) for predicate in _USUAL)
+    found = tuple(summary for summary in tried if summary.values)
+    return Survey((), max((summary.subjects for summary in found), default=0), found)
+
+
+def candidates(source: Source, survey: Survey, *, is_sampled: bool) -> list[PredicateSummary]:
+    """The predicates and paths that could give tags, the best first."""
+    found = list(survey.predicates)
+    if not is_sampled:
+        plain = [
+            _measured(source, summary) if summary.predicate == TYPE else summary
+            for summary in tag_predicates(survey)
+            if summary.predicate not in SCHEMA_PREDICATES
+        ]
+        found = [each for each in (*plain, *_paths(source, survey, plain)) if each.values]
+    widest = max((each.subjects for each in found if classifies(each.predicate)), default=0)
+    first = _instance_of(source, survey)
+    return sorted(
+        found, key=lambda each: (each.predicate in first, _rank(each, widest)), reverse=True
+    )
+
+
+def _instance_of(source: Source, survey: Survey) -> set[Term]:
+    """In a full Wikibase dump, rdf:type only tells items from statements."""
+    used = {each.predicate for each in survey.predicates}
+    if not any(term.startswith(f"<{_WIKIBASE.iri}") for term in used):
+        return set()
+    direct = statements_of(source, [_WIKIBASE["directClaim"]], None)
+    labels = statements_of(source, [LABEL], direct["s"].to_list())
+    named = direct.filter(pl.col("s").is_in(labels.filter(o='"instance of"@en')["s"].implode()))
+    return set(named["o"]) or {term for term in used if term.endswith("/prop/direct/P31>")}
+
+
+def is_topical(predicate: Term) -> bool:
+    """Whether its objects say what a thing is about, and not what it is."""
+    last = path_steps(predicate)[-1].predicate if path_steps(predicate) else predicate
+    return last == WDT["P921"] or bool(_TOPICAL.search(local_name(last)))
+
+
+def is_promising(summary: PredicateSummary) -> bool:
+    """A predicate that is not known to classify needs subjects with several values."""
+    # Tags that nearly all subjects have alike, such as height and weight, tell none apart.
+    if summary.triples > 0.95 * summary.subjects * summary.values:
+        return False
+    if classifies(summary.predicate):
+        return summary.values > 1
+    return summary.subjects_with_several >= summary.subjects / 4
+
+
+def classifies(predicate: Term) -> bool:
+    last = path_steps(predicate)[-1].predicate if path_steps(predicate) else predicate
+    return last in _WIKIDATA or bool(_CLASSIFYING.search(local_name(last)))
+
+
+def _rank(summary: PredicateSummary, widest: int) -> tuple[int, float]:
+    """A tier, and then how many subjects it could tell something about."""
+    several, subjects = summary.subjects_with_several, summary.subjects
+    # Where types serve about as well as other tags, they make the better classes.
+    # And a path reaches the things themselves, where its last step alone does not.
+    is_favoured = summary.predicate == TYPE or path_steps(summary.predicate)
+    worth = (several + subjects / 4) * (2 if is_favoured else 1)
+    if not is_promising(summary):
+        return 0, worth
+    if not classifies(summary.predicate):
+        return (2 if subjects >= widest / 4 else 1), worth
+    if subjects < widest / 4 and not path_steps(summary.predicate):
+        return 1, worth
+    if several >= subjects / 10 and summary.values > 2:
+        return 5, worth
+    if path_steps(summary.predicate):
+        # Such a graph types its nodes by their role in the model, and classifies things this way.
+        return 4, worth
+    return (3 if summary.values >= 5 else 2), worth
+
+
+def _paths(source: Source, survey: Survey, plain: list[PredicateSummary]) -> list[PredicateSummary]:
+    """Paths through a node that each subject has to itself, such as an act of classification."""
+    likely = [
+        (first, last)
+        for last in plain
+        if last.predicate != TYPE and classifies(last.predicate) and last.triples <= MOST_TRIED
+        for first in survey.predicates
+        if not is_reserved(first.predicate) and first.values >= 0.9 * first.triples
+        if 0.9 * last.subjects <= first.values <= 1.1 * last.subjects
+    ]
+    likely.sort(key=lambda steps: (not classifies(steps[0].predicate), -steps[1].subjects))
+    paths = (path_term((step.predicate, False) for step in steps) for steps in likely[:_MOST_PATHS])
+    tried = [_measured(source, PredicateSummary(path, 0, 0, 0, 0)) for path in paths]
+    pairs = zip(tried, likely, strict=False)
+    return [path for path, (first, _) in pairs if path.subjects >= first.subjects / 2]
+
+
+def _measured(source: Source, summary: PredicateSummary) -> PredicateSummary:
+    """Its counts as a run would see them: without declarations such as owl:Class, for one."""
+    if summary.triples <= MOST_TRIED:
+        with suppress(EndpointError, LimitError):
+            return _summary(source, Selection((summary.predicate,)))
+    return summary
+
+
+def _summary(source: Source, selection: Selection) -> PredicateSummary:
+    read = source.read_tags(selection, subjects=False).tag_sets
+    sizes = np.diff(read.sets.indptr)
+    return PredicateSummary(
+        selection.predicates[0],
+        triples=int(read.counts.sum()),
+        subjects=int(read.weights[sizes > 0].sum()),
+        values=len(read.tags),
+        subjects_with_several=int(read.weights[sizes > 1].sum()),
+    )
+
+
+# MERGED: Counts the subjects that lack a tag although those of their kind have one.
+
+# A class has the predicate if this share of its subjects do. A run must concern as large a share.
+_SOME = 0.1
+
+
+def untagged(source: Source, survey: Survey, best: PredicateSummary, tags: TagInfo) -> int:
+    """It is 0 where `types` could not run, or would have little to do."""
+    types = sum(each.triples for each in survey.predicates if each.predicate == TYPE)
+    if path_steps(best.predicate) or tags.subjects < FEWEST_EXAMPLES or types > MOST_TRIED:
+        return 0
+    # The tags that have a label are subjects too.
+    count = survey.subjects - tags.subjects - tags.labelled
+    if best.predicate != TYPE and types:
+        read = source.read_tags(Selection((TYPE, best.predicate)), subjects=False).tag_sets
+        is_class = np.array([tag.predicate == TYPE for tag in read.tags])
+        classes, has_tag = read.sets[:, np.flatnonzero(is_class)], read.sets @ ~is_class > 0
+        never_has = (read.weights * has_tag) @ classes < _SOME * (read.weights @ classes)
+        is_classed = np.diff(classes.indptr) > 0
+        if 2 * read.weights[has_tag & is_classed].sum() > tags.subjects:
+            count = read.weights[~has_tag & is_classed & (classes @ never_has == 0)].sum()
+        else:
+            count -= read.weights[~has_tag & (classes @ never_has > 0)].sum()
+    return int(count) if count > _SOME * (count + tags.subjects) else 0

@@ -1,1 +1,0 @@
-"""The stages that every taxonomy command runs, from a source to clusters."""

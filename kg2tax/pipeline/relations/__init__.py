@@ -1,1 +1,0 @@
-"""The stages of `relations`, around the clustering in `discovery`."""

@@ -1,1 +1,0 @@
-"""The pipeline of `types`: `reading`, `features`, `predicting`, `choosing` and `explaining`."""

@@ -1,1 +1,0 @@
-"""Checks a result with an OWL reasoner."""

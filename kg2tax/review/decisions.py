@@ -1,0 +1,291 @@
+"""The decisions file, which all commands share.
+
+Each line is one decision, in one of the `FORMS`. The review pages read and write the same lines.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import InputError, LimitError, UsageError
+from kg2tax.ontology.indexed import MAX_DEPTH
+from kg2tax.rdf.terms import local_name, parse_iri
+
+# Each form, and the question that it answers. Two lines contradict each other if they answer one
+# question about the same thing differently. A word in capitals stands for a value.
+FORMS = {
+    "accept CHILD PARENT": "axiom",
+    "reject CHILD PARENT": "axiom",
+    "waive KIND CHILD PARENT": "finding",
+    "waive KIND CHILD": "finding",
+    "accept class CLASS": "class",
+    "reject class CLASS": "class",
+    "rename class CLASS NAME": "class name",
+    "identify class CLASS IRI": "class iri",
+    "merge tag TAG INTO": "tag",
+    "drop tag TAG": "tag",
+    "keep tag TAG": "tag",
+    "accept type TYPE": "type",
+    "reject type TYPE": "type",
+    "accept type TYPE SUBJECT": "type",
+    "reject type TYPE SUBJECT": "type",
+    "accept relation RELATION": "relation",
+    "reject relation RELATION": "relation",
+    "merge relation RELATION INTO": "relation",
+    "rename relation RELATION NAME": "relation name",
+    "identify relation RELATION IRI": "relation iri",
+    "recognise relation RELATION SAMPLE": "relation sample",
+}
+# The values that say what a line is about; the others are part of its answer.
+ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION", "TAG", "TYPE", "SUBJECT")
+
+# A hash starts a comment only where it starts a word, so IRIs and quoted names may hold one.
+# An IRI in brackets may also hold a space from outside ASCII.
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|<[^<> \t]*>(?!\S)|#.*|\S+')
+_SAMPLE = re.compile(r"\d{1,12}:[0-9a-f]{8}(,[0-9a-f]{8})*")
+_SPELT_OUT = 20
+
+FindingKey: TypeAlias = tuple[str, Term, Term | None]  # kind, child, parent
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a decision stands. As text: `decisions.txt, line 3`."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def error(self, cause: str, advice: str = "") -> InputError:
+        return InputError(f"{self}: {cause}", advice, source=self.file, line=self.line)
+
+
+@dataclass(frozen=True)
+class AxiomDecision:
+    accept: bool
+    child: Term
+    parent: Term
+    place: Place
+
+
+@dataclass(frozen=True)
+class InventionDecision:
+    """All the lines about one class or relation that kg2tax made up."""
+
+    places: tuple[Place, ...] = ()
+    accept: bool = True  # to name a thing, or give it an IRI, is to accept it
+    name: str | None = None
+    iri: Term | None = None  # the user's own, to be written in place of kg2tax's
+    merged_into: Term | None = None  # relations only; merges never form a circle
+    merged_at: Place | None = None
+    sample: str | None = None  # relations only: finds its pairs again after the data has changed
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """`Decisions()` holds none. Classes and relations go by the IRI that kg2tax gave them."""
+
+    path: Path | None = None
+    text: str = ""  # the file as it is, for the page to start from
+    axioms: tuple[AxiomDecision, ...] = ()  # sorted by child and parent
+    waivers: Mapping[FindingKey, Place] = field(default_factory=dict)
+    classes: Mapping[Term, InventionDecision] = field(default_factory=dict)
+    relations: Mapping[Term, InventionDecision] = field(default_factory=dict)
+    # What each tag is merged into in the end, or None if it is dropped.
+    tags: Mapping[Term, tuple[Term | None, Place]] = field(default_factory=dict)
+    kept_tags: frozenset[Term] = frozenset()  # those that are no synonyms of another
+    # Whether a type is accepted, for one subject or for all that it is proposed for.
+    types: Mapping[tuple[Term, Term | None], tuple[bool, Place]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Line:
+    verb: str
+    question: str
+    values: dict[str, str]
+    place: Place = field(compare=False)
+
+
+def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
+    """Raises `InputError` for a line that has no known form, or that contradicts another."""
+    if path is None:
+        return Decisions()
+    file = Path(path)
+    text = _text_of(file)
+    answers: dict[tuple[str | None, ...], _Line] = {}
+    for number, written in enumerate(text.split("\n"), start=1):
+        if words := [word for word in _WORD.findall(written) if not word.startswith("#")]:
+            # Warnings reach reports, which must not show the user's folders.
+            line = _parsed(words, Place(file.name, number))
+            earlier = answers.setdefault((line.question, *map(line.values.get, ABOUT)), line)
+            if earlier != line:
+                cause = f"{line.place} contradicts {earlier.place}."
+                raise InputError(cause, "Remove one.", source=file.name, line=number)
+    lines = list(answers.values())
+    axioms = [
+        AxiomDecision(
+            each.verb == "accept", each.values["CHILD"], each.values["PARENT"], each.place
+        )
+        for each in lines
+        if each.question == "axiom"
+    ]
+    waivers = {
+        (each.values["KIND"], each.values["CHILD"], each.values.get("PARENT")): each.place
+        for each in lines
+        if each.question == "finding"
+    }
+    axioms.sort(key=lambda axiom: (axiom.child, axiom.parent))
+    top_down(_merges(lines, "RELATION"), "this would merge a relation into itself.")
+    classes, relations = _inventions(lines, "CLASS"), _inventions(lines, "RELATION")
+    kept = frozenset(each.values["TAG"] for each in lines if each.verb == "keep")
+    types = {
+        (each.values["TYPE"], each.values.get("SUBJECT")): (each.verb == "accept", each.place)
+        for each in lines
+        if each.question == "type"
+    }
+    return Decisions(
+        file, text, tuple(axioms), waivers, classes, relations, _retagged(lines), kept, types
+    )
+
+
+def unmatched_warnings(unmatched: Iterable[tuple[Place, str]]) -> list[str]:
+    """Names every line, and gives the reason for the first few.
+
+    >>> unmatched_warnings([(Place("d.txt", 3), "No subject has the class Fork.")])
+    ['d.txt, line 3: this decision matches nothing. No subject has the class Fork.']
+    """
+    found = sorted(unmatched, key=lambda item: item[0].line)
+    warnings = [f"{place}: this decision matches nothing. {why}" for place, why in found]
+    if rest := [place for place, _ in found[_SPELT_OUT:]]:
+        numbers = ", ".join(str(place.line) for place in rest)
+        warnings[_SPELT_OUT:] = [f"{rest[0].file}: these lines match nothing either: {numbers}."]
+    return warnings
+
+
+def top_down(links: Mapping[tuple[Term, Term], Place], circular: str) -> list[Term]:
+    """The terms of these links, each after all that it leads to.
+
+    Refuses a chain of over `MAX_DEPTH` links, and a circle. `circular` says what is wrong with the
+    last line of that, and may name its ends as `{0}` and `{1}`.
+    """
+    onward: dict[Term, list[Term]] = {}
+    for start, end in links:
+        onward.setdefault(start, []).append(end)
+    try:
+        order = list(TopologicalSorter(onward).static_order())
+    except CycleError as error:
+        last = max(pairwise(reversed(error.args[1])), key=lambda link: links[link].line)
+        raise links[last].error(circular.format(*map(local_name, last))) from None
+    depth: dict[Term, int] = {}
+    for term in order:
+        depth[term] = max((depth[end] + 1 for end in onward.get(term, ())), default=0)
+        if depth[term] > MAX_DEPTH:
+            place = links[term, max(onward[term], key=depth.__getitem__)]
+            raise LimitError(
+                f"{place}: this chain of decisions is over {MAX_DEPTH:,} levels deep, the limit.",
+                limit=MAX_DEPTH,
+            )
+    return order
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        cause = f"Cannot read the decisions file {path}: {error.strerror}."
+        raise InputError(cause, source=str(path)) from error
+    except UnicodeError as error:
+        cause = f"The decisions file {path} is not UTF-8."
+        raise InputError(cause, "Save it as UTF-8.", source=str(path)) from error
+
+
+def _parsed(words: list[str], place: Place) -> _Line:
+    verb = words[0].lower()
+    alike = [form for form in FORMS if form.startswith(f"{verb} ")]
+    # The forms with a noun come later, and are tried first.
+    for form in reversed(alike):
+        slots = form.split()
+        given = dict(zip(slots, words, strict=False))
+        fixed = all(slot.isupper() or slot == word.lower() for slot, word in given.items())
+        if fixed and len(slots) == len(words):
+            values = {
+                slot: _value(slot, word, place) for slot, word in given.items() if slot.isupper()
+            }
+            if "PARENT" in values and values["CHILD"] == values["PARENT"]:
+                raise place.error("the child and the parent are the same class.")
+            return _Line(verb, FORMS[form], values, place)
+    expected = " or ".join(f"`{form}`" for form in alike or list(FORMS)[:2])
+    expected = expected.replace("NAME", '"NAME"') + ("" if alike else " or another decision")
+    raise place.error(f"expected {expected}, not: {' '.join(words)[:200]}")
+
+
+def _value(slot: str, word: str, place: Place) -> str:
+    if slot == "KIND":
+        return word.lower()
+    if slot == "SAMPLE":
+        if not _SAMPLE.fullmatch(word):
+            raise place.error("this sample is damaged.", "Download the decisions again.")
+        return word
+    if slot == "NAME":
+        return _name(word, place)
+    try:
+        return parse_iri(word)
+    except UsageError as error:
+        raise place.error(error.cause, error.advice) from error
+
+
+def _name(word: str, place: Place) -> str:
+    try:
+        name = " ".join(json.loads(word, strict=False).split()) if word[0] == '"' else ""
+        name.encode()  # an escape may spell half a character
+    except ValueError:
+        name = ""
+    if not name:
+        raise place.error(f"expected a name in straight double quotes, not: {word[:200]}")
+    return name
+
+
+def _retagged(lines: list[_Line]) -> dict[Term, tuple[Term | None, Place]]:
+    changing = {
+        each.values["TAG"]: each for each in lines if each.question == "tag" and each.verb != "keep"
+    }
+    becomes = {tag: line.values.get("INTO") for tag, line in changing.items()}
+    for tag in top_down(_merges(lines, "TAG"), "this would merge {0} into itself."):
+        if (into := becomes.get(tag)) in becomes:
+            becomes[tag] = becomes[into]
+    return {tag: (becomes[tag], line.place) for tag, line in changing.items()}
+
+
+def _merges(lines: list[_Line], slot: str) -> dict[tuple[Term, Term], Place]:
+    merging = (each for each in lines if each.verb == "merge" and slot in each.values)
+    return {(each.values[slot], each.values["INTO"]): each.place for each in merging}
+
+
+def _inventions(lines: list[_Line], slot: str) -> dict[Term, InventionDecision]:
+    fields = {"NAME": "name", "IRI": "iri", "INTO": "merged_into", "SAMPLE": "sample"}
+    found: dict[Term, InventionDecision] = {}
+    owners: dict[Term, _Line] = {}
+    for line in lines:
+        if term := line.values.get(slot):
+            if "IRI" in line.values:
+                other = owners.setdefault(line.values["IRI"], line)
+                if other is not line:
+                    raise line.place.error(f"{other.place} gives this IRI to something else.")
+            so_far = found.get(term, InventionDecision())
+            said: dict[str, Any] = {fields[k]: v for k, v in line.values.items() if k in fields}
+            if line.verb == "merge":
+                said["merged_at"] = line.place
+            accept = so_far.accept and line.verb != "reject"
+            found[term] = replace(
+                so_far, places=(*so_far.places, line.place), accept=accept, **said
+            )
+    return found

@@ -1,1 +1,0 @@
-"""Gives each candidate axiom a probability. `score` tells the whole story on one page."""

@@ -1,0 +1,129 @@
+"""The options that several jobs share."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Literal, TypeAlias, TypedDict
+
+from kg2tax.core.datatypes import Progress, Term
+from kg2tax.core.errors import InputError, UsageError
+from kg2tax.rdf.terms import parse_iri, parse_predicate, prefixes_in
+from kg2tax.rdf.vocabulary import PREFIXES, TYPE
+from kg2tax.sources.protocol import Selection, Source, prefixes_of
+
+PathName: TypeAlias = str | os.PathLike[str]
+
+
+class ConnectionOptions(TypedDict, total=False):
+    """How to reach an endpoint."""
+
+    update_endpoint: str | None
+    user: str | None
+    password: str | Callable[[], str] | None  # else KG2TAX_PASSWORD
+    token: str | None  # else KG2TAX_TOKEN
+    timeout: float | None  # seconds for one request
+    ca_file: PathName | None
+    client_cert: PathName | None
+    client_key: PathName | None
+    headers: Mapping[str, str] | None  # beside those of KG2TAX_HEADERS
+    progress: Progress | None
+
+
+class SourceOptions(ConnectionOptions, total=False):
+    """What to read."""
+
+    graphs: str | Iterable[str]
+    skip_invalid: bool
+    contexts: Mapping[str, PathName] | None  # the local file for each remote JSON-LD context
+    language: str | None
+    columns: Iterable[str]  # of a spreadsheet: the subjects, and then their tags
+    split: str | None
+
+
+class TagOptions(SourceOptions, total=False):
+    """What counts as a tag, and whose tags count."""
+
+    predicates: str | Iterable[str]
+    tags: Literal["values", "predicates", "pairs"]
+    min_support: int | None
+    subject_class: str | None
+    subject_query: PathName | None
+    sample: int | None
+    tags_under: str | None
+    asserted: bool
+    scheduler: str | None
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def listed(given: str | Iterable[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
+
+
+def parse_iris(
+    given: str | Iterable[str], declared: Mapping[str, str] | None = None
+) -> tuple[Term, ...]:
+    return tuple(sorted({parse_iri(text, declared) for text in listed(given)}))
+
+
+def prefixes_for(texts: Iterable[str | None], source: Source | None) -> Mapping[str, str]:
+    """The source's own prefixes, if any of these IRIs, as a user typed them, could need them."""
+    needed = {prefix for text in texts if text for prefix in prefixes_in(text)}
+    return prefixes_of(source, needed - set(PREFIXES)) if source and needed else {}
+
+
+def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+    """From lines such as `X-Api-Key: 123`. The error repeats none, as they hold secrets."""
+    halves = [line.partition(":") for line in lines if line.strip()]
+    if not all(colon for _, colon, _ in halves):
+        raise UsageError("Give each header, also in KG2TAX_HEADERS, as NAME: VALUE.")
+    return {name.strip(): value.strip() for name, _, value in halves}
+
+
+def tls_files(options: ConnectionOptions) -> list[Path]:
+    names = options.get("ca_file"), options.get("client_cert"), options.get("client_key")
+    return [Path(name) for name in names if name]
+
+
+def option_files(options: TagOptions) -> frozenset[Path]:
+    """The files that options name for reading."""
+    names = [options.get("subject_query"), *(options.get("contexts") or {}).values()]
+    return frozenset(Path(name) for name in names if name)
+
+
+def selection_of(options: TagOptions, source: Source | None = None) -> Selection:
+    kind = options.get("tags", "values")
+    check_choice("kind of tags", kind, ("values", "predicates", "pairs"))
+    min_support, sample = options.get("min_support"), options.get("sample")
+    if min_support is None:
+        # Most pairs are a name or a number that one subject has, and would each become a class.
+        min_support = 2 if kind == "pairs" else 1
+    for name, number in {"min_support": min_support, "sample": sample}.items():
+        if number is not None and number < 1:
+            raise UsageError(f"`{name}` must be at least 1.")
+    subject_class, query = options.get("subject_class"), options.get("subject_query")
+    given, tags_under = listed(options.get("predicates")), options.get("tags_under")
+    if tags_under and not sample:
+        raise UsageError("`tags_under` needs `sample`.")
+    declared = prefixes_for([*given, subject_class, tags_under], source)
+    predicates = sorted({term for text in given for term in parse_predicate(text, declared)})
+    return Selection(
+        predicates=tuple(predicates) or ((TYPE,) if kind == "values" else ()),
+        bare=kind == "predicates",
+        min_support=min_support,
+        subject_class=parse_iri(subject_class, declared) if subject_class else None,
+        subject_query=_query_text(Path(query)) if query else None,
+        sample=sample,
+        tags_under=parse_iri(tags_under, declared) if tags_under else None,
+        asserted=options.get("asserted", False),
+    )
+
+
+def _query_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read the query in {path}: {error}.", source=str(path)) from error

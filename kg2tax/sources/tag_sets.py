@@ -1,0 +1,65 @@
+"""Brings what any source has read into one form, whatever order it came in."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import block_diag, csr_array, hstack
+
+from kg2tax.core.datatypes import Counts, Ints, Tag, TagSets
+from kg2tax.core.segments import distinct_rows, incidence, numbered
+from kg2tax.rdf.vocabulary import RESERVED_STARTS, THING, TYPE
+
+# Marks a row that describes no subject of the data, such as a class declaration.
+DROPPED = -1
+# Blank nodes, triple terms and reserved IRIs.
+_NEVER_TAGS = ("_:", "<<", *RESERVED_STARTS)
+
+
+def collect_tag_sets(
+    tags: Sequence[Tag], rows: Counts, weights: Ints, min_support: int = 1
+) -> tuple[TagSets, Ints]:
+    """Drop reserved and rare tags, sort the rest and merge equal rows.
+
+    `rows` has ones only, and a column for each of the distinct `tags`. Also returns the set that
+    each row became, or `DROPPED`. A subject that has only rare tags, or only owl:Thing, stays,
+    with the empty set.
+    """
+    terms = [value or predicate for predicate, value in tags]
+    usable = np.array([not term.startswith(_NEVER_TAGS) for term in terms], dtype=np.bool_)
+    describes = usable.copy()
+    describes[~usable] = [term == THING for term in itertools.compress(terms, ~usable)]
+    described = np.asarray(rows @ describes) > 0
+    frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
+    order = sorted(frequent.tolist(), key=tags.__getitem__)
+
+    kept = (rows if described.all() else rows[described])[:, np.array(order, dtype=np.int64)]
+    sets, set_of_kept = distinct_rows(kept)
+    set_weights = np.zeros(sets.shape[0], dtype=np.int64)
+    np.add.at(set_weights, set_of_kept, weights[described])
+    set_of_row = np.full(rows.shape[0], DROPPED, dtype=np.int64)
+    set_of_row[described] = set_of_kept
+    return TagSets(tuple(map(tags.__getitem__, order)), sets, set_weights), set_of_row
+
+
+def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets, list[Ints]]:
+    """Join the tag sets of different subjects. Equal tags become one, also within a part.
+
+    Also returns, for each part, the set that each of its sets became.
+    """
+    tags, columns = numbered([tag for part in parts for tag in part.tags])
+    same = incidence(np.arange(len(columns)), columns, (len(columns), len(tags)))
+    rows = csr_array(block_diag([part.sets for part in parts], "csr")) @ same
+    weights = np.concatenate([part.weights for part in parts])
+    merged, set_of = retagged(tags, rows, weights, min_support)
+    return merged, np.split(set_of, np.cumsum([len(part.weights) for part in parts])[:-1])
+
+
+def retagged(
+    tags: Sequence[Tag], rows: Counts, weights: Ints, min_support: int
+) -> tuple[TagSets, Ints]:
+    """`collect_tag_sets` for rows that all stay, and in which a tag may count more than once."""
+    # owl:Thing on every row keeps the empty sets.
+    thing = csr_array(np.ones((len(weights), 1), dtype=np.int64))
+    ones = csr_array(hstack([rows.minimum(1), thing], "csr"))
+    return collect_tag_sets([*tags, Tag(TYPE, THING)], ones, weights, min_support)

@@ -1,0 +1,147 @@
+"""What a model is asked about classes, and how its replies become rows of the answers file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kg2tax.chat.answers_file import NEW_PARENT, PARENT, SECOND_LOOK
+from kg2tax.chat.requests import (
+    NAME_SCHEMA,
+    SURENESS_SCHEMA,
+    Request,
+    in_batches,
+    keyed,
+    object_schema,
+    one_line,
+    sureness_of,
+    tokens_of,
+)
+from kg2tax.taxonomy.consulting.catalogue import Catalogue
+
+BETWEEN_WORDS = " | "
+_NAMES_SCHEMA = {"type": "array", "items": NAME_SCHEMA, "maxItems": 3}
+# The reply to one question, with its line in the schema.
+_REPLY_TOKENS = 38
+_LINKS = {"same": "same_as", "part_of": "part_of", "topic_of": "topic_of"}
+
+_ENTRIES = """A question gives a class's name, and maybe what it "means", other names ("aka"), its
+number of subjects ("size"), tags that most of those also carry ("meets", which need not be
+parents), and parents that the owner has rejected ("not")."""
+_KIND = """Every instance of a class must be an instance of its parent. Among fields, genres or
+subject headings, a parent is the next broader one. A whole, a material or a related class is no
+parent."""
+_BROADER = """These are the concepts of a thesaurus. A parent is the next broader concept, of which
+this one is a kind, a part, a case or a subtopic. A concept that is merely related is no parent."""
+_PARENTS = """You arrange the classes of a knowledge graph in a taxonomy. Find the most specific
+direct parent of each class among the graph's other classes. If you recognise the vocabulary that
+they come from, recall its published hierarchy and follow that, passing over any class that this
+graph lacks. Otherwise go by meaning. {meaning} {entries}
+
+Answer like {{"1":{{"parents":["oak"],"sureness":"sure"}},"2":{{"parents":[],"sureness":"guess"}}}}.
+- parents: if you see "all classes", the one best parent, spelt as listed. Look through the whole
+list for the narrowest. Give none only if no class is above this one, not even a very broad one. If
+you see only "some classes", give up to three ever broader names in the graph's language. Start with
+the direct parent that you expect, listed or not, and end with the narrowest listed one that fits.
+The first that exists is used.
+- sureness: sure if you would stake the graph on it, else probable or guess.
+Add these only where they apply:
+- second: a further direct parent that you are just as sure of, and that is not above the first.
+- same: a class that means exactly the same.
+- part_of, topic_of: a class that could be mistaken for a parent, but of which this is only a part
+or a topic.
+A question with a "note" is asked a second time. Weigh the note, and answer afresh."""
+_NEW_PARENTS = """These classes of a knowledge graph have no parent, or only the broad one in their
+"note", because the classes directly above them are missing. Name those, as a careful ontology
+engineer would. {meaning} {entries}
+
+Answer like {{"1":{{"parents":["Bowed instrument","Instrument"],"sureness":"sure"}}}}.
+- parents: up to three ever broader new classes, each of which also holds another of the graph's
+classes. Use plain, singular names in the graph's language, spelt the same each time. Give no
+lists, no classes that exist, and nothing as wide as thing or entity. Give none if none is needed.
+- sureness: sure, probable or guess."""
+
+
+@dataclass(frozen=True)
+class ParentQuestions:
+    catalogue: Catalogue
+    concepts: bool
+    notes: Mapping[int, str] = field(default_factory=dict)  # for a second look
+
+    def requests(self, items: Sequence[int], context: int, most: int) -> Iterator[Request]:
+        instructions = self._instructions().format(
+            meaning=_BROADER if self.concepts else _KIND, entries=_ENTRIES
+        )
+        room = context - tokens_of(instructions) - 150
+        entries = {item: self.catalogue.entry(item) for item in self.catalogue.in_order(items)}
+        for item in entries.keys() & self.notes:
+            entries[item]["note"] = self.notes[item]
+
+        def cost(item: int) -> float:
+            return tokens_of(entries[item]) + _REPLY_TOKENS
+
+        for batch in in_batches(list(entries), cost, 0.42 * room, most):
+            listing = self.catalogue.listing(batch, room - sum(map(cost, batch)))
+            data = {**listing, "questions": keyed([entries[item] for item in batch])}
+            yield Request(batch, instructions, data, self._schema())
+
+    def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
+        if (row := self._row(item, answer)) is None:
+            return []
+        catalogue, words = self.catalogue, _names_in(answer)
+
+        def other(name: object) -> int | None:
+            found = catalogue.index.find(one_line(name)) if name else None
+            return None if found == item else found
+
+        found = list(map(other, words))
+        first = next((at for at, number in enumerate(found) if number is not None), len(found))
+        parents = dict.fromkeys([*found[first : first + 1], other(answer.get("second"))])
+        rows = [
+            {**row, "parent": catalogue.iri(number), "parent_label": catalogue.names[number]}
+            for number in parents
+            if number is not None
+        ] or [row]
+        if rows[1:]:
+            # Models are wrong more often about a second parent.
+            rows[1]["sureness"] = "probable" if row["sureness"] == "sure" else "guess"
+        rows[0] |= {column: catalogue.iri(other(answer.get(key))) for key, column in _LINKS.items()}
+        rows[0]["words"] = BETWEEN_WORDS.join(words[:first])
+        return rows
+
+    def _row(self, item: int, answer: Mapping[str, Any]) -> dict[str, str] | None:
+        if not (sureness_of(answer) and isinstance(answer.get("parents"), list | str)):
+            return None
+        return {
+            "child": self.catalogue.iri(item),
+            "child_label": self.catalogue.names[item],
+            "sureness": sureness_of(answer),
+            "question": SECOND_LOOK if item in self.notes else PARENT,
+            "digest": self.catalogue.digest(item),
+        }
+
+    def _instructions(self) -> str:
+        return _PARENTS
+
+    def _schema(self) -> dict[str, Any]:
+        optional = dict.fromkeys(["second", *_LINKS], NAME_SCHEMA)
+        fields = {"parents": _NAMES_SCHEMA, "sureness": SURENESS_SCHEMA, **optional}
+        return object_schema(fields, "parents", "sureness")
+
+
+class NewParentQuestions(ParentQuestions):
+    def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
+        row, words = self._row(item, answer), BETWEEN_WORDS.join(_names_in(answer))
+        return [{**row, "question": NEW_PARENT, "words": words}] if row else []
+
+    def _instructions(self) -> str:
+        return _NEW_PARENTS
+
+    def _schema(self) -> dict[str, Any]:
+        return object_schema(
+            {"parents": _NAMES_SCHEMA, "sureness": SURENESS_SCHEMA}, "parents", "sureness"
+        )
+
+
+def _names_in(answer: Mapping[str, Any]) -> list[str]:
+    given = answer["parents"]
+    return list(filter(None, map(one_line, given[:3] if isinstance(given, list) else [given])))

@@ -1,0 +1,203 @@
+"""Gathers what the sources say about each class, whatever language the result is in."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from kg2tax.core.dag import ancestors, has_pairs
+from kg2tax.core.datatypes import Counts, Ints, Mask, PropertyUse, TagSets, Term
+from kg2tax.core.regime import NEARLY_ALL
+from kg2tax.core.segments import incidence
+from kg2tax.core.sparse import edges_of
+from kg2tax.ontology.axioms import ClassAxioms
+from kg2tax.ontology.indexed import IndexedAxioms, ends
+from kg2tax.rdf.terms import local_names, main_language
+from kg2tax.rdf.vocabulary import (
+    BROAD_MATCH,
+    CODE_PREDICATES,
+    DEFINITION_PREDICATES,
+    LABEL,
+    NARROW_MATCH,
+    OTHER_NAME_PREDICATES,
+    PART_OF_PREDICATES,
+    SAME_PREDICATES,
+    TYPE,
+    WELL_KNOWN,
+)
+from kg2tax.sources.labels import texts_among
+from kg2tax.taxonomy.dataset.naming import Naming
+from kg2tax.taxonomy.scoring.language.grammar import ENGLISH
+from kg2tax.taxonomy.scoring.observations import ClassTable
+
+_PREDICATES = (LABEL, *OTHER_NAME_PREDICATES, *DEFINITION_PREDICATES)
+# The names are compared in English if it has labels for this share of what any language has.
+_ENGLISH_SUFFICES = 0.6
+_MOST_OTHER_NAMES = 8
+
+
+def class_table(naming: Naming, size: int) -> ClassTable:
+    """For the first so many classes."""
+    terms = pl.Series("s", naming.terms[:size], dtype=pl.String)
+    return replace(_in_words(naming, size), codes=_codes(terms, naming.facts), paths=_paths(terms))
+
+
+def _codes(terms: pl.Series, facts: pl.DataFrame) -> Sequence[str]:
+    """A class may have a notation in each of several schemes, which their datatypes tell apart."""
+    codes = facts.filter(pl.col("p").is_in(CODE_PREDICATES), pl.col("o").str.starts_with('"'))
+    if codes.is_empty():
+        return ()
+    scheme = pl.col("o").str.extract(r'"([^"]*)$')
+    codes = codes.filter(scheme == scheme.mode().min()).sort("o").unique("s", keep="first")
+    texts = local_names(codes["o"]).str.strip_chars(" .")
+    return terms.replace_strict(codes["s"], texts, default="").to_list()
+
+
+def _paths(terms: pl.Series) -> Sequence[str]:
+    iris = terms.str.strip_chars("<>").str.strip_chars_end("/")
+    above = iris.str.replace("/[^/]*$", "")
+    is_step = (above != iris) & above.is_in(iris.implode()) | iris.is_in(above.implode())
+    if not is_step.any():
+        is_step = iris.str.contains(r"[/#:][A-Z]{0,3}\d[\dA-Z.-]*$")
+    return iris.set(~is_step, "").to_list() if is_step.any() else ()
+
+
+def _in_words(naming: Naming, size: int) -> ClassTable:
+    names, language = naming.names[:size], main_language(naming.language or "")
+    labels = naming.labels.select(s="term", p=pl.lit(LABEL), o="label")
+    if naming.facts.is_empty() and labels["s"].is_unique().all():
+        return ClassTable(names, language)
+    classes = pl.DataFrame({"s": naming.terms[:size], "name": names}).with_row_index("row")
+    texts = texts_among(
+        pl.concat([labels, naming.facts.filter(pl.col("p").is_in(_PREDICATES)).sort("o")])
+    )
+    texts = texts.with_columns(text=local_names(texts["o"])).join(
+        classes.drop("name"), "s", maintain_order="left"
+    )
+    labelled = dict(texts.filter(p=LABEL).group_by("language").agg(pl.n_unique("s")).rows())
+    if labelled.get(ENGLISH, 0) >= _ENGLISH_SUFFICES * max(labelled.values(), default=1):
+        language = ENGLISH
+    elif labelled:
+        language = min(labelled, key=lambda each: (-labelled[each], each))
+    # A text that has no language is taken to be in that of the names.
+    is_own = pl.col("language").is_in([language, ""])
+    texts = texts.sort(
+        pl.col("language") != language, pl.col("p").cast(pl.Enum(_PREDICATES)), maintain_order=True
+    )
+
+    def column(found: pl.DataFrame, value: pl.Expr) -> pl.Series:
+        of_class = found.group_by("row").agg(value.alias("value"))
+        return classes.join(of_class, "row", "left", maintain_order="left")["value"]
+
+    name = column(texts.filter(is_own, p=LABEL), pl.first("text")).fill_null(classes["name"])
+    is_definition = pl.col("p").is_in(DEFINITION_PREDICATES)
+    definition = column(texts.filter(is_own, is_definition), pl.first("text")).fill_null("")
+    others = texts.filter(~is_definition, pl.col("text") != name.gather(texts["row"]))
+    others = others.sort(pl.col("p") != LABEL, "language", maintain_order=True).unique(
+        ["row", "text"], maintain_order=True
+    )
+    other_names: list[list[tuple[str, str]]] = [[] for _ in names] if len(others) else []
+    for row, tag, text in (
+        others.group_by("row", maintain_order=True)
+        .head(_MOST_OTHER_NAMES)
+        .select("row", "language", "text")
+        .rows()
+    ):
+        other_names[row].append((tag, text))
+    return ClassTable(
+        name.to_list(),
+        language,
+        definition.to_list() if (definition != "").any() else (),
+        other_names,
+    )
+
+
+# MERGED: What the sources say about how classes relate, short of subclass axioms.
+
+_OWN_CLASSES = "urn:kg2tax:"
+
+
+def linked(naming: Naming, predicates: Sequence[Term], size: int) -> Counts:
+    """Ones between the first so many classes, where a triple with such a predicate joins them."""
+    facts = naming.facts.filter(pl.col("p").is_in(predicates))
+    return _among(facts.select("s", "o").rows(), naming.terms[:size])
+
+
+def mapped_edges(naming: Naming, asserted: IndexedAxioms, size: int) -> Ints:
+    """A class goes under its broader match, and under the parents of its exact one."""
+    same = linked(naming, SAME_PREDICATES, size)
+    broader = linked(naming, [BROAD_MATCH], size) + linked(naming, [NARROW_MATCH], size).T
+    if same.nnz:
+        same = same + same.T
+        broader = broader + same @ asserted.parents[:size, :size]
+        # A parent that has a match of its own stands for that.
+        is_matched = np.diff(same.indptr) > 0
+        broader = broader @ same + broader.multiply(~is_matched).tocsr()
+    child, parent = edges_of((broader > 0).tocsr())
+    return np.asarray(np.column_stack([child, parent])[child != parent])
+
+
+def domain_edges(
+    tag_sets: TagSets, use: PropertyUse | None, ontology: ClassAxioms, terms: Sequence[Term]
+) -> Ints:
+    """From a type to the domain or range of each property that nearly all its subjects use."""
+    if use is None or not ontology.domains:
+        return np.empty((0, 2), dtype=np.int64)
+    link, number = (dict(zip(keys, range(len(keys)), strict=True)) for keys in (use.links, terms))
+    pairs = [
+        (link[one], number[to]) for one, to in ontology.domains if one in link and to in number
+    ]
+    tag, used = edges_of(use.subjects)
+    is_type = np.array([each.predicate == TYPE for each in tag_sets.tags])
+    usual = is_type[tag] & (use.subjects.data >= NEARLY_ALL * tag_sets.counts[tag])
+    uses = incidence(tag[usual], used[usual], (len(terms), len(link)))
+    inside = (uses @ incidence(*ends(pairs), (len(link), len(terms)))).sign()
+    # Two classes that share their properties say nothing about which is the broader.
+    child, parent = edges_of((inside > inside.T).tocsr())
+    return np.column_stack([child, parent])
+
+
+def parts_of(naming: Naming, ontology: ClassAxioms, asserted: IndexedAxioms) -> Counts:
+    """Ones from each class to the wholes that it, or a class above it, is a part of."""
+    size = len(naming.terms)
+    direct = linked(naming, PART_OF_PREDICATES, size) + _among(ontology.parts, naming.terms)
+    if not direct.nnz:
+        return direct
+    return (asserted.lineages[:size, :size] @ ancestors(size, *edges_of(direct))).tocsr()
+
+
+def mistaken_for_kinds(
+    ontology: ClassAxioms, asserted: IndexedAxioms, child: Ints, parent: Ints
+) -> Mask:
+    """Which new edges rest on a thesaurus's link from a part or an instance.
+
+    A wheel is no kind of car, nor of anything that the car is under, and a car is no kind of wheel.
+    """
+    links = _among(ontology.partitive - ontology.stated, asserted.terms)
+    if not links.nnz:
+        return np.zeros(len(child), dtype=np.bool_)
+    wholes = asserted.lineages @ links
+    above = wholes @ asserted.plus(child, parent).plus(*edges_of(links)).lineages
+    return has_pairs((above + wholes.T).tocsr().sorted_indices(), child, parent)
+
+
+def owners(terms: Sequence[Term], namespaces: Sequence[str]) -> Ints:
+    """A number for each vocabulary of someone else, and 0 for the user's own classes.
+
+    Without `namespaces`, all is the user's but the well-known vocabularies.
+    """
+    iris = pl.Series(terms, dtype=pl.String).str.strip_chars("<>")
+    vocabulary = iris.str.extract(f"^https?://((?:{'|'.join(WELL_KNOWN)}))")
+    if namespaces:
+        is_own = iris.str.contains(
+            f"^(?:{'|'.join(map(pl.escape_regex, [*namespaces, _OWN_CLASSES]))})"
+        )
+        vocabulary = vocabulary.fill_null(iris.str.replace("[^/#:]*$", "")).set(is_own, None)
+    return vocabulary.rank("dense").fill_null(0).to_numpy().astype(np.int64)
+
+
+def _among(pairs: Collection[tuple[Term, Term]], terms: Sequence[Term]) -> Counts:
+    number = {term: place for place, term in enumerate(terms)} if pairs else {}
+    edges = [(number[one], number[other]) for one, other in pairs if {one, other} <= number.keys()]
+    return incidence(*ends(edges), (len(terms), len(terms)))

@@ -1,0 +1,159 @@
+"""The first stage, and the only one that asks a source anything."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Unpack
+
+from kg2tax.chat.consultant import Consultant, ModelOptions
+from kg2tax.core.datatypes import Progress, no_progress
+from kg2tax.core.errors import UsageError
+from kg2tax.ontology.axioms import BROADER, read_axioms
+from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES
+from kg2tax.review.decisions import Decisions, load_decisions
+from kg2tax.sources.labels import names_of, read_labels
+from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_iri
+from kg2tax.sources.protocol import ReadsFiles, Source, prefixes_of
+from kg2tax.sources.selection import PathName, TagOptions, option_files
+from kg2tax.sources.tagging import no_tagging, read_tagging
+from kg2tax.taxonomy.constraints import accepted_classes
+from kg2tax.taxonomy.dataset import Dataset
+from kg2tax.taxonomy.dataset.merging import with_decisions
+from kg2tax.taxonomy.dataset.naming import name_tags, read_classes
+from kg2tax.taxonomy.dataset.ontology import ExistingOntology, open_ontology, with_source_axioms
+from kg2tax.taxonomy.dataset.retagging import Retagging
+from kg2tax.taxonomy.scoring.observations import has_one_type_each
+from kg2tax.taxonomy.settings import Settings
+
+# In a hierarchy of these, a wheel may stand under a car, and the Nile under rivers.
+_OF_CONCEPTS = (BROADER, *ISO_BROADER[1:])
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a run was given. The small files are read, so that their mistakes show first."""
+
+    source: Source
+    given: ExistingOntology  # from files alone
+    ignore_ontology: bool
+    decisions: Decisions
+    consultant: Consultant | None
+    options: TagOptions = field(repr=False)  # may hold a password
+    namespaces: tuple[str, ...] = ()
+
+    @property
+    def progress(self) -> Progress:
+        return self.options.get("progress") or no_progress
+
+    @property
+    def describers(self) -> list[Source]:
+        """Where labels come from."""
+        return [self.source, *self.given.files]
+
+    @property
+    def paths(self) -> frozenset[Path]:
+        answers = self.consultant.file.path if self.consultant else None
+        named = filter(None, [self.decisions.path, answers, *option_files(self.options)])
+        return paths_read(*self.describers).union(named)
+
+
+class Knowledge(ModelOptions, total=False):
+    """What a run is told beside its source."""
+
+    ontology: SourceLike
+    ignore_ontology: bool
+    hierarchy_predicate: str | None
+    decisions: PathName | None
+    namespaces: str | Iterable[str]
+
+
+def open_inputs(source: SourceLike, options: TagOptions, **given: Unpack[Knowledge]) -> Inputs:
+    ontology, ignore_ontology = given.get("ontology"), given.get("ignore_ontology", False)
+    if ignore_ontology and ontology is not None:
+        raise UsageError("`ignore_ontology` cannot be combined with `ontology`.")
+    decided, predicate = load_decisions(given.get("decisions")), given.get("hierarchy_predicate")
+    consultant = Consultant.of(given, options.get("progress") or no_progress)
+    opened = open_source(source, options, options.get("scheduler"))
+    link = resolve_iri(predicate, opened) if predicate else None
+    own = given.get("namespaces", ())
+    return Inputs(
+        opened,
+        open_ontology(ontology, options, link),
+        ignore_ontology,
+        decided,
+        consultant,
+        options,
+        tuple(_namespace(each, opened) for each in ([own] if isinstance(own, str) else own)),
+    )
+
+
+def _namespace(text: str, source: Source) -> str:
+    """An IRI, or a prefix with or without its colon."""
+    found = (PREFIXES | dict(prefixes_of(source))).get(text.removesuffix(":"))
+    return found or resolve_iri(text, source)[1:-1]
+
+
+def read_dataset(
+    inputs: Inputs,
+    settings: Settings,
+    *,
+    subjects: bool,
+    concepts: bool = False,
+    tagless: bool = False,
+) -> Dataset:
+    """With `concepts`, every tag keeps its IRI, even if the source types it as no class.
+
+    A `tagless` dataset has the ontology alone.
+    """
+    source, options, existing = inputs.source, inputs.options, inputs.given
+    # Only a store has a use for them, and a large ontology takes a while.
+    given = None if isinstance(source, ReadsFiles) else read_axioms(existing.of_files)
+    retagging = Retagging(source, existing)
+    if tagless:
+        tagging = no_tagging()
+    else:
+        tagging = read_tagging(
+            source, options, subjects=subjects, ontology=given, rewrite=retagging
+        )
+    if not inputs.ignore_ontology:
+        existing = with_source_axioms(existing, source, options)
+
+    tags, describers = tagging.tag_sets.tags, [source, *existing.files]
+    naming = name_tags(
+        tags,
+        describers,
+        pairs=options.get("tags") == "pairs",
+        concepts=concepts or existing.hierarchy_predicate is not None,
+        language=options.get("language") or tagging.language,
+    )
+    ontology = existing.axioms_for(tags, naming.terms, naming.facts)
+    if ontology.partitive and not concepts and existing.hierarchy_predicate not in _OF_CONCEPTS:
+        ontology = ontology.without(ontology.partitive)
+    if named := ontology.classes | accepted_classes(inputs.decisions):
+        others = sorted(
+            named.difference(naming.terms), key=lambda t: (t not in ontology.classes, t)
+        )
+        labels, facts = read_classes(describers, others, naming.language)
+        naming = naming.plus(others, names_of(others, labels), labels, facts)
+
+    use, property_names = None, []
+    is_new = ontology.domains and not set(naming.terms[: len(tags)]) <= ontology.linked
+    if settings.has_probabilities and tags and (is_new or has_one_type_each(tagging.tag_sets)):
+        use = tagging.property_use(source)
+        predicates = [link.predicate for link in use.links]
+        labels = read_labels([source], sorted(set(predicates)), naming.language)
+        property_names = names_of(predicates, labels)
+    warnings = (*source.warnings, *tagging.warnings, *retagging.warnings, *existing.warnings)
+    inputs.progress("Inducing", 0, None)
+    plain = Dataset(
+        tagging,
+        naming,
+        use,
+        property_names,
+        existing,
+        ontology,
+        Decisions(),
+        warnings,
+        inputs.namespaces,
+    )
+    return with_decisions(plain, inputs.decisions)

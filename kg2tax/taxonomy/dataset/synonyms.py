@@ -1,0 +1,139 @@
+"""Proposes that two tags are one. Only a decision merges them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from kg2tax.core.dag import has_pairs
+from kg2tax.core.datatypes import Ints
+from kg2tax.core.sparse import dots, edges_of
+from kg2tax.ontology.indexed import IndexedAxioms, ends
+from kg2tax.rdf.vocabulary import SAME_AS, SKOS
+from kg2tax.review.decisions import Decisions
+from kg2tax.taxonomy.dataset.describing import linked
+from kg2tax.taxonomy.dataset.naming import Naming
+from kg2tax.taxonomy.scoring.observations import ClassTable
+
+# More tags of one name than this are homonyms, such as "Other".
+_MOST_ALIKE = 4
+# Typing errors are looked for in so many of the largest tags, and in names of this length.
+_MOST_CHECKED, _SHORTEST_CHECKED = 5000, 7
+_SINGULAR = {
+    r"\b(\w\w+)ies\b": "${1}y",
+    r"(ss|x|ch|sh|[^aeo]us)es\b": "$1",
+    r"(\w[ae]u)x\b": "$1",
+    r"\b(new|mean|good|arm|custom|saving|art)s\b": "${1}ss",
+    r"(\w\w[^\Wsuic])s\b": "$1",
+}
+_AMERICAN = {
+    r"(\w{3})our\b": "${1}or",
+    r"(\w{3}[iy])s(e|ation|ing|ed)\b": "${1}z$2",
+    r"(\wt)re\b": "${1}er",
+    r"(\w)ae(\w{3})": "${1}e$2",
+    r"logue\b": "log",
+}
+
+
+class Synonym(NamedTuple):
+    tag: int
+    into: int  # the one with more subjects
+    evidence: str
+    is_likely: bool = True
+
+
+def find_synonyms(
+    naming: Naming, classes: ClassTable, counts: Ints, asserted: IndexedAxioms, decisions: Decisions
+) -> list[Synonym]:
+    """The likely ones first, and then by their size."""
+    size = len(counts)
+    names = pl.Series(classes.names[:size], dtype=pl.String)
+    # Signs that belong to a name, as in C++, stay.
+    plain = names.str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2").str.to_lowercase()
+    plain = plain.str.replace_all(r"[\s_-]+", " ").str.strip_chars()
+    singular = _replaced(plain, _SINGULAR)
+    spelt = _replaced(singular, _AMERICAN).str.normalize("NFKD")
+    spelt = spelt.str.replace_all(r"(\p{Latin})\p{Mn}+", "$1").str.replace_all(r"(\D)[ .'’]", "$1")
+    found: list[Synonym] = []
+    for name, predicate in (("owl:sameAs", SAME_AS), ("skos:exactMatch", SKOS["exactMatch"])):
+        pairs = zip(*edges_of(linked(naming, [predicate], size)), strict=True)
+        found += (Synonym(one, other, name) for one, other in pairs)
+    for evidence, keys in (("the same name", plain), ("a plural", singular), ("a spelling", spelt)):
+        found += (Synonym(*pair, evidence) for pair in _alike(keys, counts))
+    found += _by_other_names(classes, plain)
+    found += (
+        Synonym(*pair, "one letter differs", False) for pair in _one_letter_apart(spelt, counts)
+    )
+    return undecided(found, naming, counts, asserted, decisions)
+
+
+def undecided(
+    found: Iterable[Synonym],
+    naming: Naming,
+    counts: Ints,
+    asserted: IndexedAxioms,
+    decisions: Decisions,
+) -> list[Synonym]:
+    """Each pair once, unless the user keeps the two apart, or the ontology says how they relate."""
+    first: dict[tuple[int, int], Synonym] = {}
+    for each in found:
+        tag, into = sorted(map(int, each[:2]), key=lambda at: (counts[at], -at))
+        if tag != into and naming.terms[tag] not in decisions.kept_tags:
+            first.setdefault((tag, into), each._replace(tag=tag, into=into))
+    one, other = ends(first)
+    is_known = asserted.entails(one, other) | asserted.entails(other, one)
+    is_known |= has_pairs(asserted.related, one, other)
+    is_known |= dots(asserted.disjoint, asserted.disjoint, one, other) > 0
+    kept = (each for each, known in zip(first.values(), is_known, strict=True) if not known)
+    return sorted(
+        kept, key=lambda each: (not each.is_likely, -counts[each.tag], each.tag, each.into)
+    )
+
+
+def _replaced(texts: pl.Series, patterns: dict[str, str]) -> pl.Series:
+    for pattern, replacement in patterns.items():
+        texts = texts.str.replace_all(pattern, replacement)
+    return texts
+
+
+def _alike(keys: pl.Series, counts: Ints) -> Iterator[tuple[int, int]]:
+    """Each tag with the largest one that has its key."""
+    table = keys.to_frame("key").with_row_index().filter(keys.is_duplicated() & (keys != ""))
+    for tags in table.group_by("key", maintain_order=True).agg("index")["index"].to_list():
+        largest = max(tags, key=lambda at: counts[at])
+        yield from ((tag, largest) for tag in tags if len(tags) <= _MOST_ALIKE)
+
+
+def _by_other_names(classes: ClassTable, plain: pl.Series) -> Iterator[Synonym]:
+    """Publishers often list narrower terms as other names, so only a bare tag is likely one."""
+    if not classes.other_names:
+        return
+    number = {name: at for at, name in enumerate(plain)}
+    pairs = {
+        (tag, number[name.lower()])
+        for tag, others in enumerate(classes.other_names[: len(plain)])
+        for language, name in others
+        if language in ("", classes.language) and name.lower() in number
+    }
+    for tag, other in sorted(pairs):
+        is_described = classes.other_names[other] or any(classes.definitions[other : other + 1])
+        yield Synonym(tag, other, "another name of it", not is_described)
+
+
+def _one_letter_apart(keys: pl.Series, counts: Ints) -> Iterator[tuple[int, int]]:
+    """A rare name that is a common one with a letter more or less, or two letters swapped."""
+    if len(keys) > _MOST_CHECKED:
+        return
+    number = {
+        key: at for at, key in enumerate(keys) if len(key) >= _SHORTEST_CHECKED and key.isalpha()
+    }
+    for key, tag in number.items():
+        for at in range(1, len(key) - 1):
+            for changed in (
+                key[:at] + key[at + 1 :],
+                key[:at] + key[at + 1] + key[at] + key[at + 2 :],
+            ):
+                if changed in number and max(sizes := counts[[tag, number[changed]]]) >= 3 * min(
+                    sizes
+                ):
+                    yield tag, number[changed]

@@ -1,0 +1,270 @@
+"""`evaluate`: scores a method against a gold taxonomy that it never sees."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from kg2tax.chat.consultant import CONTEXT, REQUESTS, ModelOptions, ModelReport
+from kg2tax.core.datatypes import Progress
+from kg2tax.core.errors import InputError
+from kg2tax.core.keywords import options_in
+from kg2tax.export.files import write_page
+from kg2tax.export.results import origin_of
+from kg2tax.rdf.terms import text_of
+from kg2tax.review.page import render_page
+from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
+from kg2tax.sources.selection import PathName, TagOptions
+from kg2tax.taxonomy import metrics
+from kg2tax.taxonomy.consulting import advised
+from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
+from kg2tax.taxonomy.metrics import CalibrationBin, gold_edges, numbered
+from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
+from kg2tax.taxonomy.scoring.decode import DEFAULT_MIN_PROBABILITY
+from kg2tax.taxonomy.settings import MethodName, Settings, settings_of
+from kg2tax.taxonomy.stages import induce_taxonomy
+
+# MERGED: The page for an evaluation.
+
+_METRICS = {
+    "hie_f1": "Hie-F1",
+    "sub_f1": "Sub-F1",
+    "tag_f1": "Tag-F1",
+    "ancestor_precision": "Ancestor precision",
+    "ancestor_recall": "Ancestor recall",
+}
+
+
+def evaluation_page(scores: Mapping[str, Any]) -> str:
+    """`scores` is what `--json` prints."""
+    content = {"scores": scores, "metrics": _METRICS, "against": scores["gold"]}
+    return render_page("evaluation", {**scores, **content})
+
+
+SWEEP = tuple(step / 20 for step in range(1, 20))
+
+
+@dataclass(frozen=True)
+class Scores:
+    """How one taxonomy compares with the gold. Axioms under owl:Thing do not count.
+
+    Attributes:
+        method: Either auto or smict.
+        alpha: The decay of smict.
+        min_probability: The threshold of auto.
+        hie_f1: The F1 of the axioms against the gold's direct ones.
+        hie_precision: The share of the axioms that the gold states.
+        hie_recall: The share of the gold's axioms that were found.
+        ancestor_precision: The share of the entailed pairs that the gold entails too.
+        ancestor_recall: The share of the gold's entailed pairs of tags that were found.
+        sub_f1: The mean F1 of each cluster against the subjects of its tag.
+        tag_f1: The mean F1 of each tag against the cluster that suits it best.
+        axioms: How many were written.
+        wrong_axioms: How many of them the gold does not entail.
+        filler: How many name a parent that is above half of all tags, and not the direct one.
+        share_right: The share of the axioms that the gold entails, leaving out the filler.
+        clusters: How many are left after pruning.
+        triplet_agreement: For invented classes, how often the gold agrees on which of two classes
+            is closer to a third.
+    """
+
+    method: str
+    alpha: float | None
+    min_probability: float | None
+    hie_f1: float
+    hie_precision: float
+    hie_recall: float
+    ancestor_precision: float
+    ancestor_recall: float
+    sub_f1: float
+    tag_f1: float
+    axioms: int
+    wrong_axioms: int
+    filler: int
+    share_right: float
+    clusters: int
+    triplet_agreement: float | None
+
+
+@dataclass(frozen=True)
+class Evaluation(Scores):
+    """The result of `evaluate`: the `Scores` of what `induce` would write, and these.
+
+    Attributes:
+        sources: What was read.
+        gold: The names of the gold's files.
+        best_guess: The scores of auto with a `min_probability` of 0.
+        sweep: The scores of smict at each α, if asked for.
+        rows: All the scores of this run, each once.
+        calibration: Each class's first candidate, in five bins by its probability.
+        calibration_error: How far those probabilities lie from the share that is right.
+        model: What the language model was asked and how it did, if there was one.
+        warnings: What you should know about this run.
+    """
+
+    sources: tuple[str, ...]
+    gold: tuple[str, ...]
+    best_guess: Scores | None
+    sweep: tuple[Scores, ...] = field(repr=False)
+    rows: tuple[Scores, ...] = field(repr=False)
+    calibration: tuple[CalibrationBin, ...] = field(repr=False)
+    calibration_error: float | None
+    model: ModelReport | None
+    warnings: tuple[str, ...]
+    _inputs: frozenset[Path] = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return pl.DataFrame(map(vars, self.rows))._repr_html_()
+
+    @property
+    def best_alpha(self) -> float | None:
+        """The α of the sweep with the highest Hie-F1, unless all score 0."""
+        best = max(self.sweep, key=lambda scores: scores.hie_f1, default=None)
+        return best.alpha if best and best.hie_f1 else None
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences that help to read the scores."""
+        notes = [
+            f"The best α for smict is {scores.alpha:.2f}, with Hie-F1 {scores.hie_f1:.3f}."
+            + " The auto method does better."
+            * (self.method == "auto" and self.hie_f1 > scores.hie_f1)
+            for scores in self.sweep
+            if scores.alpha == self.best_alpha
+        ]
+        if self.triplet_agreement is not None:
+            notes.append(
+                f"Triplet agreement: {self.triplet_agreement:.3f}. No gold names the invented "
+                "classes, so their axioms all count as wrong. Go by this figure instead."
+            )
+        return notes
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        public = {name: value for name, value in asdict(self).items() if name != "_inputs"}
+        return {**public, "best_alpha": self.best_alpha, "notes": self.notes}
+
+    def report(self, path: PathName, *, force: bool = False) -> None:
+        """Write one self-contained HTML page.
+
+        Args:
+            path: A name that ends in .html.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        pass
+
+        write_page(path, evaluation_page(self.to_dict()), inputs=self._inputs, force=force)
+
+
+def evaluate(
+    source: SourceLike,
+    gold: SourceLike,
+    *,
+    sweep: bool = False,
+    method: MethodName | None = None,
+    alpha: float | None = None,
+    min_probability: float = DEFAULT_MIN_PROBABILITY,
+    new_classes: bool = False,
+    strict_tree: bool = False,
+    model: str | None = None,
+    model_url: str | None = None,
+    answers: PathName | None = None,
+    model_context: int = CONTEXT,
+    model_requests: int = REQUESTS,
+    dry_run: bool = False,
+    predicates: str | Iterable[str] = (),
+    tags: Literal["values", "predicates", "pairs"] = "values",
+    min_support: int | None = None,
+    language: str | None = None,
+    split: str | None = None,
+    columns: Iterable[str] = (),
+    subject_class: str | None = None,
+    subject_query: PathName | None = None,
+    sample: int | None = None,
+    tags_under: str | None = None,
+    asserted: bool = False,
+    graphs: str | Iterable[str] = (),
+    skip_invalid: bool = False,
+    contexts: Mapping[str, PathName] | None = None,
+    scheduler: str | None = None,
+    user: str | None = None,
+    password: str | Callable[[], str] | None = None,
+    token: str | None = None,
+    timeout: float | None = None,
+    ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
+    update_endpoint: str | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Score a method against a gold taxonomy.
+
+    Axioms in the source are ignored, so the gold cannot reach the method even from there.
+
+    Args:
+        source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
+        gold: Files or a graph with the right hierarchy, in RDFS, SKOS or Wikidata's terms.
+        sweep: Also score smict at each α in steps of 0.05, and auto beside it.
+
+    The other keywords mean what they do for `induce`.
+    """
+    options, settings = options_in(locals(), TagOptions), settings_of(locals())
+    inputs = open_inputs(
+        source, options, ignore_ontology=True, **options_in(locals(), ModelOptions)
+    )
+    gold_files = open_documents(gold, options)
+    edges = gold_edges(gold_files)
+    auto = Settings() if sweep and not settings.has_probabilities else settings
+    dataset = read_dataset(inputs, auto, subjects=False, concepts=True)
+    gold_terms = {*edges["child"], *edges["parent"]}
+    if gold_terms.isdisjoint(dataset.naming.terms):
+        raise InputError(
+            f"The gold names none of the tags. It has {text_of(min(gold_terms))}, for example, "
+            f"where the source has {text_of(dataset.naming.terms[0])}."
+        )
+
+    rows: dict[Settings, Scores] = {}
+    best_guess, bins, error = replace(auto, min_probability=0), tuple[CalibrationBin, ...](), None
+    advice = advised(inputs, dataset, auto) if auto.has_probabilities or inputs.consultant else None
+    if advice:
+        for each in dict.fromkeys([auto, best_guess]):
+            rows[each] = _scores(induce_taxonomy(dataset, each, advice), edges)
+        bins, error = metrics.calibration(advice.scored, *numbered(edges, dataset.naming.terms))
+    swept = [Settings("smict", alpha) for alpha in SWEEP] if sweep else []
+    own = Settings("smict", settings.alpha) if not settings.has_probabilities else settings
+    for done, each in enumerate(sorted({own, *swept} - {*rows}, key=lambda at: at.alpha or 0)):
+        inputs.progress("Scoring smict", done, len(swept) or None)
+        rows[each] = _scores(induce_taxonomy(dataset, each), edges)
+    return Evaluation(
+        **vars(rows[own]),
+        sources=public_names(inputs.source),
+        gold=public_names(gold_files),
+        best_guess=rows.get(best_guess) if auto.has_probabilities else None,
+        sweep=tuple(rows[each] for each in swept),
+        rows=tuple(rows.values()),
+        calibration=bins,
+        calibration_error=error,
+        model=advice.report if advice else None,
+        warnings=dataset.warnings + (advice.warnings if advice else ()),
+        _inputs=origin_of(source, options, inputs.paths | paths_read(gold_files)).inputs,
+    )
+
+
+def _scores(result: ReconciledTaxonomy, edges: pl.DataFrame) -> Scores:
+    gold, settings, triplets = numbered(edges, result.naming.terms), result.settings, None
+    if settings.new_classes:
+        classes = np.flatnonzero(result.dataset.tag_sets.counts >= metrics.TRIPLET_MIN_INSTANCES)
+        triplets = metrics.triplet_agreement(result.taxonomy, *gold, classes)
+    return Scores(
+        method=settings.method,
+        alpha=settings.alpha,
+        min_probability=settings.min_probability if settings.has_probabilities else None,
+        **vars(metrics.score_edges(result.taxonomy, *gold)),
+        **vars(metrics.score_clusters(result.class_sets, result.clusters)),
+        clusters=int(result.clusters.kept.sum()),
+        triplet_agreement=triplets,
+    )

@@ -1,0 +1,253 @@
+"""`explain`: why a tag stands where it does."""
+
+import difflib
+import html
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from kg2tax.chat.consultant import CONTEXT, REQUESTS, ModelReport
+from kg2tax.core.cooccurrence import sets_by_second_tag, sets_with
+from kg2tax.core.datatypes import TOP, Progress
+from kg2tax.core.errors import InputError, UsageError
+from kg2tax.core.keywords import options_in
+from kg2tax.core.segments import widened
+from kg2tax.rdf.terms import local_name, spellings, text_of
+from kg2tax.sources.opening import SourceLike, resolve_iri
+from kg2tax.sources.protocol import Source
+from kg2tax.sources.selection import PathName, TagOptions
+from kg2tax.taxonomy.candidates import candidate_table, examples
+from kg2tax.taxonomy.consulting import advised
+from kg2tax.taxonomy.dataset.reading import Knowledge, open_inputs, read_dataset
+from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
+from kg2tax.taxonomy.scoring import PARTS
+from kg2tax.taxonomy.scoring.decode import DEFAULT_MIN_PROBABILITY
+from kg2tax.taxonomy.settings import MethodName, settings_of
+from kg2tax.taxonomy.stages import induce_taxonomy
+from kg2tax.taxonomy.unmatched import decision_warnings
+
+RUNNERS_UP = 5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A class, weighed as a parent of the tag.
+
+    Attributes:
+        iri: The class.
+        label: Its name.
+        subjects: How many subjects it has.
+        support: How many subjects carry both tags.
+        confidence: Their share of the tag's subjects.
+        probability: That the tag is a subclass of it, directly or not. `None` if not scored.
+        evidence: A prior and named parts, whose sum is the log odds of the probability.
+        outcome: What became of it, in a word, such as written, implied or too_weak.
+        reason: The same as a sentence.
+        counter_examples: Subjects of the tag that lack this class, though others have it.
+    """
+
+    iri: str
+    label: str
+    subjects: int
+    support: int
+    confidence: float
+    probability: float | None
+    evidence: dict[str, float]
+    outcome: str
+    reason: str
+    counter_examples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The result of `explain`.
+
+    Attributes:
+        tag: The IRI of its class.
+        label: Its name.
+        subjects: How many subjects it has.
+        examples: The first few of them.
+        path: Labels, from the top down through the strongest parents.
+        parents: Those that are written.
+        runners_up: The other candidates, the likeliest direct parent first.
+        asked: The `parent` that you asked about.
+        answer: What the language model said about the tag, in a sentence.
+        model: What it was asked, and how it did.
+        warnings: What you should know about this run.
+    """
+
+    tag: str
+    label: str
+    subjects: int
+    examples: tuple[str, ...]
+    path: tuple[str, ...]
+    parents: tuple[Candidate, ...]
+    runners_up: tuple[Candidate, ...]
+    asked: Candidate | None
+    answer: str | None
+    model: ModelReport | None
+    warnings: tuple[str, ...]
+
+    def _repr_html_(self) -> str:
+        weighed = [*filter(None, [self.asked]), *self.parents, *self.runners_up]
+        rows = "".join(
+            f"<li>{html.escape(f'{each.label}: {each.reason}')}"
+            + ("" if each.probability is None else f" Probability {each.probability:.3f}.")
+            for each in weighed
+        )
+        return f"<b>{html.escape(' > '.join(self.path))}</b><ul>{rows}</ul>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return asdict(self)
+
+
+def explain(
+    source: SourceLike,
+    tag: str,
+    *,
+    parent: str | None = None,
+    method: MethodName | None = None,
+    alpha: float | None = None,
+    min_probability: float = DEFAULT_MIN_PROBABILITY,
+    new_classes: bool = False,
+    strict_tree: bool = False,
+    min_confidence: float = 0.0,
+    ontology: SourceLike = None,
+    ignore_ontology: bool = False,
+    hierarchy_predicate: str | None = None,
+    decisions: PathName | None = None,
+    namespaces: str | Iterable[str] = (),
+    model: str | None = None,
+    model_url: str | None = None,
+    answers: PathName | None = None,
+    model_context: int = CONTEXT,
+    model_requests: int = REQUESTS,
+    dry_run: bool = False,
+    skos: bool = False,
+    predicates: str | Iterable[str] = (),
+    tags: Literal["values", "predicates", "pairs"] = "values",
+    min_support: int | None = None,
+    language: str | None = None,
+    split: str | None = None,
+    columns: Iterable[str] = (),
+    subject_class: str | None = None,
+    subject_query: PathName | None = None,
+    sample: int | None = None,
+    tags_under: str | None = None,
+    asserted: bool = False,
+    graphs: str | Iterable[str] = (),
+    skip_invalid: bool = False,
+    contexts: Mapping[str, PathName] | None = None,
+    scheduler: str | None = None,
+    user: str | None = None,
+    password: str | Callable[[], str] | None = None,
+    token: str | None = None,
+    timeout: float | None = None,
+    ca_file: PathName | None = None,
+    client_cert: PathName | None = None,
+    client_key: PathName | None = None,
+    headers: Mapping[str, str] | None = None,
+    update_endpoint: str | None = None,
+    progress: Progress | None = None,
+) -> Explanation:
+    """Explain what `induce` does with one tag, given the same source and choices.
+
+    Args:
+        source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
+        tag: Its IRI, or a name that only one class has.
+        parent: Another class. Also say why the tag is, or is not, under this one.
+        skos: Take the tags as SKOS concepts, as `induce` then does.
+
+    The other keywords mean what they do for `induce`.
+    """
+    options, settings = options_in(locals(), TagOptions), settings_of(locals())
+    inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
+    dataset = read_dataset(inputs, settings, subjects=True, concepts=skos)
+    result = induce_taxonomy(dataset, settings, advised(inputs, dataset, settings, concepts=skos))
+    child, taxonomy, naming = _find(tag, result, inputs.source), result.taxonomy, result.naming
+    asked = None if parent is None else _find(parent, result, inputs.source)
+    if asked == child:
+        raise UsageError("`tag` and `parent` name the same class.")
+
+    sets = widened(result.class_sets.sets, len(naming.terms))
+    subjects = np.asarray(sets.T @ dataset.tag_sets.weights).tolist()
+    path = [child]
+    while path[0] < taxonomy.size and taxonomy.strongest_parent[path[0]] != TOP:
+        path.insert(0, int(taxonomy.strongest_parent[path[0]]))
+    stated = result.asserted.parents[[child]].indices
+    weighed = [*path[:-1], *stated[stated < len(naming.terms)].tolist()]
+    pairs = [(child, other) for other in (*weighed, asked) if other is not None]
+    rows = candidate_table(result, np.array([child]), pairs)
+    others = rows["parent"].to_numpy()
+    against = sets_by_second_tag(sets, np.full(len(others), child), others, present=False)
+    candidates = {
+        row["parent"]: Candidate(
+            text_of(naming.terms[row["parent"]]),
+            naming.shown[row["parent"]],
+            subjects[row["parent"]],
+            row["support"],
+            row["confidence"],
+            row["probability"],
+            {kind: row[kind] for kind in PARTS if row[kind]},
+            row["outcome"],
+            row["reason"],
+            tuple(lacking) if row["support"] else (),
+        )
+        for row, lacking in zip(
+            rows.to_dicts(), examples(dataset.members, against, len(rows)), strict=True
+        )
+    }
+    parents = [candidates[other] for other in taxonomy.parent[taxonomy.child == child].tolist()]
+    unwritten = [
+        each
+        for other, each in candidates.items()
+        if each.outcome != "written" and (each.outcome != "unscored" or other in weighed)
+    ]
+    return Explanation(
+        text_of(naming.terms[child]),
+        naming.shown[child],
+        subjects[child],
+        tuple(examples(dataset.members, sets_with(sets, np.array([child])), 1)[0]),
+        tuple(naming.shown[step] for step in path),
+        tuple(parents),
+        tuple(unwritten[:RUNNERS_UP]),
+        None if asked is None else candidates[asked],
+        result.advice.in_words(dataset.naming.shown).get(child),
+        result.advice.report,
+        (*dataset.warnings, *result.advice.warnings, *decision_warnings(result)),
+    )
+
+
+def _find(name: str, result: ReconciledTaxonomy, source: Source) -> int:
+    terms, names = result.naming.terms, result.naming.names
+    own = [tag.value or tag.predicate for tag in result.dataset.tag_sets.tags]
+    try:
+        term = resolve_iri(name, source)
+    except UsageError:
+        term = ""
+    everything = range(len(terms))
+    spelt = set(spellings(term))
+    matches = [at for at in everything if not spelt.isdisjoint([terms[at], *own[at : at + 1]])]
+    if not matches and not term:
+        wanted = name.casefold()
+        matches = [
+            at
+            for at in everything
+            if wanted in (names[at].casefold(), local_name(terms[at]).casefold())
+        ]
+    # A tag comes before a class of the ontology that has the same name.
+    matches = [at for at in matches if at < len(own)] or matches
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        listed = ", ".join(text_of(terms[at]) for at in matches[:10])
+        raise InputError(f"Several classes go by {name}. Give one of: {listed}")
+    iri_of = {local_name(known): text_of(known) for known in terms}
+    if not term:
+        iri_of |= {label: repr(label) for label in names}
+    close = difflib.get_close_matches(local_name(term) if term else name, iri_of, n=3)
+    hint = f" Did you mean {' or '.join(iri_of[found] for found in close)}?" if close else ""
+    raise InputError(f"No tag or class goes by {name}.{hint}")

@@ -1,0 +1,174 @@
+"""The labels, notations and collections of a SKOS result."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from kg2tax.core.datatypes import Term
+from kg2tax.export.assembly import INDIVIDUAL, Triple, digest
+from kg2tax.export.minting import MINTED_CLASS
+from kg2tax.export.sections import stated
+from kg2tax.ontology.axioms import list_items, reacher
+from kg2tax.rdf.vocabulary import (
+    ALTERNATIVE,
+    HIDDEN,
+    LABEL,
+    PREFERRED,
+    RDF,
+    RDFS,
+    SKOS,
+    TYPE,
+    XL_PATHS,
+    is_reserved,
+)
+from kg2tax.sources.protocol import Source, statements_of
+from kg2tax.taxonomy.dataset import Dataset
+from kg2tax.taxonomy.export.hierarchy import Hierarchy
+
+_TRIPLE = ["s", "p", "o"]
+_KINDS_OF_LABEL = (PREFERRED, ALTERNATIVE, HIDDEN)
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What a thesaurus takes over from its sources."""
+
+    # Triples with the notations and other labels of the concepts, merged ones too, and with all
+    # the labels of the collections.
+    names: pl.DataFrame = field(default_factory=lambda: stated([]))
+    members: Mapping[Term, Sequence[Term]] = field(default_factory=dict)  # of each collection
+    orders: Mapping[Term, Sequence[Term]] = field(default_factory=dict)  # of each ordered one
+
+
+def concept_triples(
+    hierarchy: Hierarchy, kept: Kept, wanted: pl.Series | None, *, stands_alone: bool
+) -> list[pl.DataFrame]:
+    """Unless the result `stands_alone`, it only adds to what the sources say.
+
+    If only some concepts are `wanted`, the others get no preferred label.
+    """
+    labels = hierarchy.labels
+    if wanted is not None:
+        labels = labels.filter(pl.col("term").is_in(wanted.implode()))
+    gone = hierarchy.merged.join(hierarchy.classes, left_on="other", right_on="term", how="anti")
+    own = kept.names.filter(~pl.col("s").is_in(gone["other"].implode()))
+    inherited = pl.concat(
+        [
+            hierarchy.merged.join(hierarchy.labels, ["term", "label"], "anti").select(
+                s="term", p=pl.lit(ALTERNATIVE), o="label"
+            ),
+            gone.join(kept.names, left_on="other", right_on="s").select("p", "o", s="term")[
+                _TRIPLE
+            ],
+        ]
+    )
+    # What a concept has goes before what it inherits, and each kind of label before the next.
+    own, inherited = (
+        names.sort("s", pl.col("p") != PREFERRED, "p", "o") for names in (own, inherited)
+    )
+    if stands_alone:
+        names = _each_text_once(_preferred_labels(labels), own, inherited)
+        return [names, _datatypes(names), _matches(hierarchy), stated(list(_collections(kept)))]
+    names = _each_text_once(own, _preferred_labels(labels), inherited).join(
+        own, _TRIPLE, "anti", maintain_order="left"
+    )
+    return [names, _datatypes(names), _matches(hierarchy)]
+
+
+def _each_text_once(*triples: pl.DataFrame) -> pl.DataFrame:
+    """SKOS allows a text as only one kind of label. The first that it has stays."""
+    names = pl.concat(triples).unique(maintain_order=True)
+    is_label = pl.col("p").is_in(_KINDS_OF_LABEL)
+    is_first = pl.struct("s", "o", is_label).is_first_distinct()
+    return names.filter(~is_label | is_first).sort("s", maintain_order=True)
+
+
+def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:
+    """SKOS allows one in each language, so a concept that has its own gets no others."""
+    labels = labels.filter(pl.col("preferred") | ~pl.col("preferred").any().over("term"))
+    by_language = labels.with_columns(language=pl.col("label").str.extract(r'"@([^"]+)$'))
+    firsts = by_language.unique(["term", "language"], keep="first", maintain_order=True)
+    return firsts.select(s="term", p=pl.lit(PREFERRED), o="label")
+
+
+def _datatypes(names: pl.DataFrame) -> pl.DataFrame:
+    """A notation often has a datatype of the publisher's own, which OWL wants declared."""
+    used = names["o"].str.extract(r'"\^\^(<[^"]+>)$').drop_nulls().unique().sort()
+    return stated([(term, TYPE, RDFS["Datatype"]) for term in used if not is_reserved(term)])
+
+
+def _matches(hierarchy: Hierarchy) -> pl.DataFrame:
+    """The IRI of a merged concept, which data may still use, leads to the one that is kept."""
+    pairs = hierarchy.merged.filter(~pl.col("other").str.starts_with(MINTED_CLASS))
+    triples = []
+    for other, term in sorted(set(pairs.select("other", "term").rows())):
+        triples += [(other, SKOS["exactMatch"], term), (term, SKOS["exactMatch"], other)]
+    return stated(triples)
+
+
+def _collections(kept: Kept) -> Iterator[Triple]:
+    for collection, members in sorted(kept.members.items()):
+        yield collection, TYPE, INDIVIDUAL
+        yield collection, TYPE, SKOS["Collection"]
+        yield from ((collection, SKOS["member"], member) for member in members)
+        if order := kept.orders.get(collection):
+            cells = [f"_:list{digest(collection)}_{at}" for at in range(len(order))]
+            yield collection, TYPE, SKOS["OrderedCollection"]
+            yield collection, SKOS["memberList"], cells[0]
+            for cell, member, rest in zip(cells, order, [*cells[1:], RDF["nil"]], strict=True):
+                yield cell, RDF["first"], member
+                yield cell, RDF["rest"], rest
+
+
+# MERGED: Reads what a SKOS result takes over from its sources.
+
+_NAMES = (SKOS["notation"], ALTERNATIVE, HIDDEN, XL_PATHS[ALTERNATIVE], XL_PATHS[HIDDEN])
+
+
+def kept_of(sources: Sequence[Source], dataset: Dataset, concepts: Sequence[Term]) -> Kept:
+    """The notations and other labels of the concepts, and the collections that hold them."""
+    # A merged concept leaves its place in a collection to the one that is kept.
+    written_as = dict(dataset.merged.select("other", "term").rows())
+    written_as |= zip(concepts, concepts, strict=True)
+    orders = _member_lists(dataset.existing.triples)
+    stated = pl.concat(statements_of(each, [SKOS["member"]], None) for each in sources)
+    pairs = {(member, holder) for holder, order in orders.items() for member in order}
+    pairs.update(stated.select("o", "s").rows())
+    collections = reacher(pairs)(written_as) - written_as.keys()
+
+    names = [plain_names(dataset.naming.facts).filter(pl.col("s").is_in(list(written_as)))]
+    if collections:
+        predicates = [LABEL, PREFERRED, XL_PATHS[PREFERRED], *_NAMES]
+        found = pl.concat(statements_of(each, predicates, sorted(collections)) for each in sources)
+        names.append(plain_names(found, predicates))
+    written_as |= zip(collections, collections, strict=True)
+    members = defaultdict(set)
+    for member, holder in pairs:
+        if member in written_as and holder in collections:
+            members[holder].add(written_as[member])
+    return Kept(
+        pl.concat(names),
+        {holder: sorted(held) for holder, held in members.items()},
+        {
+            holder: list(dict.fromkeys(filter(None, map(written_as.get, order))))
+            for holder, order in orders.items()
+        },
+    )
+
+
+def plain_names(facts: pl.DataFrame, predicates: Sequence[Term] = _NAMES) -> pl.DataFrame:
+    """The triples that give such names, with SKOS-XL's labels as those of SKOS that they entail."""
+    names = facts.filter(pl.col("p").is_in(predicates), pl.col("o").str.starts_with('"'))
+    return names.with_columns(pl.col("p").replace({path: kind for kind, path in XL_PATHS.items()}))
+
+
+def _member_lists(triples: pl.DataFrame) -> dict[Term, tuple[Term, ...]]:
+    heads = triples.filter(pl.col("s").str.starts_with("<"), p=SKOS["memberList"])
+    if heads.is_empty():
+        return {}
+    first, rest = (dict(triples.filter(p=p).select("s", "o").rows()) for p in RDF.all("first rest"))
+    lists = [(holder, list_items(head, first, rest)) for holder, _, head in heads.rows()]
+    # Of several lists, as when an export is merged into its source, the longest counts.
+    return dict(sorted(lists, key=lambda each: (len(each[1]), each)))

@@ -1,0 +1,71 @@
+"""What each decision on a taxonomy means. `review/scripts/taxonomy/outline.js` does the same.
+
+Decisions edit the taxonomy that a run without any would write. They do nothing else to it, so a
+page can show what the next run will write.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from kg2tax.core.datatypes import Term
+from kg2tax.review.decisions import Decisions
+from kg2tax.taxonomy.constraints import decided_terms
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A taxonomy before any decision. A class's strongest parent comes first."""
+
+    classes: Sequence[Term]
+    # Also for the ontology's other classes, which an accepted axiom may bring in.
+    parents: Mapping[Term, Sequence[Term]]
+    # The likely grandparents, for a class whose parents are all rejected.
+    fallbacks: Mapping[Term, Sequence[Term]]
+    invented: Mapping[Term, str]  # with their labels
+    wants_invented: bool  # whether those are written without a decision
+    is_strict: bool  # whether a class gets one parent at most
+
+
+def as_decided(
+    outline: Outline, decisions: Decisions, real: set[Term], overruled: Iterable[tuple[Term, Term]]
+) -> dict[Term, list[Term]]:
+    """Each class that is written, with its parents. Some of those may still be redundant."""
+    merged = {tag: into for tag, (into, _) in decisions.tags.items() if into}
+    own = {term: made.iri for term, made in decisions.classes.items() if made.iri}
+    # An invented class that is given a real one's IRI is merged into that.
+    becomes, origin = merged | own, {iri: term for term, iri in own.items() if iri not in real}
+    wanted = {term: made.accept for term, made in decisions.classes.items()}
+    passed = {term for term in outline.invented if not wanted.get(term, outline.wants_invented)}
+    passed.update(decisions.tags.keys() - merged.keys())
+    rejected = {*decided_terms(decisions, accept=False), *overruled}
+    accepted: dict[Term, list[Term]] = {}
+    for child, parent in decided_terms(decisions, accept=True):
+        accepted.setdefault(child, []).append(parent)
+
+    def standing(child: Term, parents: Iterable[Term]) -> list[Term]:
+        """A class that is not written hands its children on to its own parents."""
+        found, seen, waiting = [], set(), list(parents)[::-1]
+        while waiting:
+            parent = waiting.pop()
+            kept = becomes.get(parent, parent)
+            if parent in seen or (child, parent) in rejected or (child, kept) in rejected:
+                continue
+            seen.add(parent)
+            if parent in passed or kept == child:
+                waiting += outline.parents.get(parent, ())[::-1]
+            else:
+                found.append(kept)
+        return found
+
+    written: dict[Term, list[Term]] = {}
+    waiting = [becomes.get(term, term) for term in outline.classes if term not in passed]
+    for child in (waiting := [*waiting, *accepted]):
+        if child not in written:
+            before, given = origin.get(child, child), accepted.get(child, [])
+            others = standing(child, outline.parents.get(before, ()))
+            if not (others or given):
+                others = standing(child, outline.fallbacks.get(before, ()))
+            parents = given or others[:1] if outline.is_strict else [*given, *others]
+            written[child] = list(dict.fromkeys(parents))
+            waiting += written[child]
+    return written

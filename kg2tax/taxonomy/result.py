@@ -1,0 +1,373 @@
+"""The result of `induce`."""
+
+import html
+import math
+import os
+from functools import cached_property, partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from kg2tax.core.errors import UsageError
+from kg2tax.export.assembly import Provenance
+from kg2tax.export.files import RDF, SHEET, check_output, write_page, write_sheet, write_table
+from kg2tax.export.results import Change, Origin, RdfResult
+from kg2tax.ontology.indexed import new_type_facts
+from kg2tax.rdf.document import Document
+from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import SUBCLASS_OF
+from kg2tax.sources.protocol import WritesParts
+from kg2tax.sources.selection import PathName
+from kg2tax.taxonomy.advice import placed_share, synonym_note, what_would_help
+from kg2tax.taxonomy.candidates import among_the_best, suggestion_table
+from kg2tax.taxonomy.check import check_axioms
+from kg2tax.taxonomy.constraints import decided_terms, objection
+from kg2tax.taxonomy.dataset.reading import Inputs
+from kg2tax.taxonomy.export import Style, taxonomy_document, written_edges
+from kg2tax.taxonomy.export.hierarchy import ResultTables
+from kg2tax.taxonomy.export.memberships import (
+    NO_FACTS,
+    cluster_facts,
+    cluster_terms,
+    cluster_types,
+    entailed_tags,
+    marked,
+    membership_lines,
+)
+from kg2tax.taxonomy.export.sheet import taxonomy_sheet
+from kg2tax.taxonomy.export.tree import text_tree
+from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
+from kg2tax.taxonomy.records import Axiom, Class, Cluster, Synonyms, Withheld
+from kg2tax.taxonomy.scoring import PARTS
+from kg2tax.taxonomy.unmatched import decision_warnings
+
+
+class Induction(RdfResult):
+    """The result of `induce`: a taxonomy and its clusters.
+
+    Attributes:
+        model: What the language model was asked and how it did, if there was one.
+        warnings: What you should know about this run.
+    """
+
+    def __init__(
+        self,
+        result: ReconciledTaxonomy,
+        inputs: Inputs,
+        style: Style,
+        provenance: Provenance,
+        origin: Origin,
+    ) -> None:
+        self._result, self._inputs, self._style = result, inputs, style
+        self._provenance, self._origin = provenance, origin
+        self._dataset, self._tables = result.dataset, ResultTables(result)
+        inputs.progress("Clustering", 0, None)
+        self._hierarchy = self._tables.hierarchy
+        self._checked, self._entailed = False, None
+        if style.add_types:
+            tag_sets = self._dataset.tag_sets
+            self._entailed = entailed_tags(self._hierarchy, tag_sets, only_new=style.only_new)
+        self.model = result.advice.report
+        self.warnings = (
+            *self._dataset.warnings,
+            *result.advice.warnings,
+            *decision_warnings(result),
+            *filter(None, [synonym_note(result)]),
+        )
+
+    def __repr__(self) -> str:
+        sizes = len(self._hierarchy.classes), len(self._hierarchy.edges)
+        return "<Induction: {:,} classes, {:,} axioms>".format(*sizes)
+
+    def _repr_html_(self) -> str:
+        head = f"{repr(self)[1:-1]}, {len(self._suggested):,} suggestions"
+        return f"<pre>{html.escape(chr(10).join([head, *self.warnings, self.tree(25)]))}</pre>"
+
+    @cached_property
+    def axioms(self) -> tuple[Axiom, ...]:
+        """The subclass axioms that are written, without those under owl:Thing."""
+        return _axioms(self.to_frame())
+
+    @cached_property
+    def suggestions(self) -> tuple[Axiom, ...]:
+        """The axioms that may well be true but are not likely enough, the likeliest first."""
+        ranked = self._suggested.sort("probability", descending=True, maintain_order=True)
+        return _axioms(self._named(ranked))
+
+    @cached_property
+    def classes(self) -> dict[str, Class]:
+        """Each class of the taxonomy, by its IRI."""
+        rows = (
+            self._tables.classes.filter("written").select(_bare("term"), "label", "subjects").rows()
+        )
+        parents: list[list[str]] = [[] for _ in rows]
+        for child, parent in self._hierarchy.edges.select("child", "parent").iter_rows():
+            parents[child].append(rows[parent][0])
+        return {
+            iri: Class(iri, label, subjects, tuple(above))
+            for (iri, label, subjects), above in zip(rows, parents, strict=True)
+        }
+
+    @cached_property
+    def clusters(self) -> tuple[Cluster, ...]:
+        """The cluster tree, without the clusters that no subject joined."""
+        table = self._hierarchy.clusters.hstack(cluster_terms(self._hierarchy))
+        iri_of = dict(table.select("tag", _bare("term")).iter_rows())
+        rows = table.select("tag", _bare("class_term"), "parent", "members", "subjects")
+        return tuple(
+            Cluster(iri_of[tag], class_iri, iri_of.get(parent), members, subjects)
+            for tag, class_iri, parent, members, subjects in rows.iter_rows()
+        )
+
+    @cached_property
+    def withheld(self) -> tuple[Withheld, ...]:
+        """The induced axioms that would contradict the ontology or an accepted axiom."""
+        terms, names = self._result.asserted.terms, self._result.naming.shown
+        return tuple(
+            Withheld(
+                text_of(terms[bad.child]),
+                text_of(terms[bad.parent]),
+                bad.reason,
+                tuple(text_of(terms[at]) for at in bad.disjoint),
+                f"{names[bad.child]} under {names[bad.parent]} {objection(bad, terms)}",
+            )
+            for bad in self._result.conflicts
+        )
+
+    @cached_property
+    def unordered(self) -> tuple[tuple[str, ...], ...]:
+        """Groups of classes that neither counts nor names can order."""
+        terms = self._result.naming.terms
+        return tuple(
+            tuple(text_of(terms[tag]) for tag in tags) for tags in self._hierarchy.unordered
+        )
+
+    @cached_property
+    def new_type_facts(self) -> int:
+        """How many rdf:type facts the axioms entail that data and ontology do not already give.
+
+        With `add_types`, it is the number of triples that are written for subjects.
+        """
+        if self._entailed is not None:
+            return int(self._dataset.tag_sets.weights[self._entailed["group"].to_numpy()].sum())
+        taxonomy, asserted = self._result.taxonomy, self._result.asserted
+        if self._style.link != SUBCLASS_OF:
+            return 0
+        return new_type_facts(
+            self._dataset.instances,
+            self._dataset.tag_sets.weights,
+            asserted,
+            taxonomy.child,
+            taxonomy.parent,
+            asserted.named,
+        )
+
+    def to_frame(self) -> pl.DataFrame:
+        """The `axioms` as a polars frame, with the label and size of each class."""
+        return self._named(written_edges(self._hierarchy, self._style))
+
+    def to_pandas(self) -> Any:
+        """The same as a pandas frame. This needs pandas."""
+        return import_module("pandas").DataFrame(self.to_frame().to_dict(as_series=False))
+
+    def to_sheet(self) -> pl.DataFrame:
+        """A row for each class, with its path, in the order of the tree."""
+        return taxonomy_sheet(self._hierarchy)
+
+    def save(self, path: PathName, *, dry_run: bool = False, force: bool = False) -> Change:
+        """Write a file atomically, and return what changed.
+
+        Args:
+            path: Its extension picks the syntax: .owl, .rdf, .ttl, .nt or .jsonld. With .csv, .tsv
+                or .xlsx, the file holds `to_sheet`.
+            dry_run: Only say what would change.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+                Otherwise that raises `OutputError`, as an input of the run always does.
+        """
+        check_output(path, {**RDF, **SHEET}, inputs=self._origin.inputs, force=force or not dry_run)
+        if Path(path).suffix.lower() not in SHEET:
+            return super().save(path, dry_run=dry_run, force=force)
+        if not dry_run:
+            write_sheet(path, self.to_sheet(), inputs=self._origin.inputs, force=force)
+        return Change(str(path), 0, False, (), (), dry_run)
+
+    @cached_property
+    def synonyms(self) -> tuple[Synonyms, ...]:
+        """The tags that may be one, the likely ones first. A decision merges them."""
+        terms, names = self._dataset.naming.terms, self._dataset.naming.shown
+        return tuple(
+            Synonyms(
+                text_of(terms[tag]), text_of(terms[into]), names[tag], names[into], evidence, likely
+            )
+            for tag, into, evidence, likely in self._result.synonyms
+        )
+
+    def candidates(self) -> pl.DataFrame:
+        """Each written axiom and up to five other parents per class, the likeliest direct first."""
+        rows = self._tables.candidates.filter(among_the_best())
+        further = rows.select("outcome", "suggested", "reason", "direct", *PARTS)
+        return self._named(rows).hstack(further)
+
+    def save_table(self, path: PathName, *, force: bool = False) -> None:
+        """Write the `candidates` with tabs between the columns.
+
+        Args:
+            path: A name that ends in .tsv.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        table = self.candidates().with_columns(pl.col(pl.Float64).round(4))
+        write_table(path, table, inputs=self._origin.inputs, force=force)
+
+    def memberships(self) -> dict[str, str]:
+        """The cluster of each subject that has an IRI."""
+        members = self._dataset.members
+        if members is None:
+            raise UsageError("The subjects were not fetched.", "Induce with `subjects=True`.")
+        rows = self._tables.cluster_of_set[members["set"].to_numpy()]
+        clusters = self._hierarchy.clusters["term"].gather(rows)
+        return dict(members.select(_bare("subject"), clusters.str.strip_chars("<>")).iter_rows())
+
+    def save_parts(self, folder: PathName) -> int:
+        """Have a `scheduler`'s workers write the memberships, and return the number of files.
+
+        No process needs to hold all the subjects, if `induce` was told `subjects=False`.
+
+        Args:
+            folder: Where the N-Triples files go. It is replaced, and may be an fsspec URL.
+        """
+        source = self._inputs.source
+        if not isinstance(source, WritesParts):
+            raise UsageError("Only a run with a `scheduler` can write part files.")
+        spell = partial(membership_lines, self._facts())
+        return source.write_parts(os.fspath(folder), self._dataset.tagging.set_of_read_set, spell)
+
+    def tree(self, max_lines: int | None = 50) -> str:
+        """The taxonomy as text.
+
+        Args:
+            max_lines: Show only the largest classes that fit. `None` shows all.
+        """
+        return text_tree(self._hierarchy, max_lines)
+
+    def check(self) -> None:
+        """Run HermiT on the axioms merged with the ontology. Raises `InconsistentError`."""
+        dataset, edges = self._dataset, written_edges(self._hierarchy, self._style)
+        self._inputs.progress("Running HermiT", 0, None)
+        notes = check_axioms(
+            dataset.existing,
+            edges if self._style.link == SUBCLASS_OF else edges.clear(),
+            dataset.tag_sets.tags,
+            dataset.naming.terms,
+            decided_terms(dataset.decisions, accept=False),
+        )
+        self.warnings, self._checked = (*self.warnings, *notes), True
+
+    def summary(self) -> dict[str, Any]:
+        """The figures that the command line prints."""
+        edges, members, result = self._hierarchy.edges, self._dataset.members, self._result
+        subjects, stated = self._dataset.tag_sets.subject_count, result.scored.ancestors_stated
+        auto, sample = result.settings.has_probabilities, self._dataset.tagging.sample
+        return {
+            "sources": list(self._provenance.sources),
+            "method": result.settings.method,
+            "min_probability": result.settings.min_probability if auto else None,
+            "ancestors_stated": None if math.isnan(stated) else stated >= 0.5,
+            "pasted_keywords": result.scored.pasted,
+            "subjects": subjects,
+            "sample": sample and {"size": sample.size, "subjects": int(sample.drawn.sum())},
+            "inferred": self._dataset.tagging.inferred,
+            "language": result.naming.language,
+            "blank_subjects": None if members is None or sample else subjects - len(members),
+            "classes": len(self._hierarchy.classes),
+            "invented_classes": self._tables.classes.filter("written")["invented"].sum(),
+            "clusters": len(self._hierarchy.clusters),
+            "axioms": len(edges),
+            **{name: int((edges["status"] == name).sum()) for name in ("known", "entailed", "new")},
+            "expected_wrong": round((1 - edges["probability"]).sum(), 1) if auto else None,
+            "without_probability": edges["probability"].null_count() if auto else None,
+            "placed": placed_share(result),
+            "would_help": what_would_help(result),
+            "synonyms": synonym_note(result),
+            "suggestions": len(self._suggested),
+            "withheld": len(result.conflicts),
+            "unordered_classes": sum(map(len, self._hierarchy.unordered)),
+            "new_type_facts": self.new_type_facts,
+            "types_added": self._entailed is not None,
+            "checked": self._checked,
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "summary": self.summary(),
+            "axioms": list(map(vars, self.axioms)),
+            "suggestions": list(map(vars, self.suggestions)),
+            "withheld": list(map(vars, self.withheld)),
+            "synonyms": list(map(vars, self.synonyms)),
+            "unordered": self.unordered,
+            "classes": list(map(vars, self.classes.values())),
+            "clusters": list(map(vars, self.clusters)),
+            "model": self.model and vars(self.model),
+            "warnings": self.warnings,
+        }
+
+    def report(self, path: PathName, *, force: bool = False) -> None:
+        """Write the review page, as one self-contained file.
+
+        Args:
+            path: A name that ends in .html.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        from kg2tax.taxonomy.export.page import taxonomy_page
+
+        page = taxonomy_page(self._tables, self._inputs, self.summary(), self.warnings)
+        write_page(path, page, inputs=self._origin.inputs, force=force)
+
+    @cached_property
+    def _suggested(self) -> pl.DataFrame:
+        return suggestion_table(self._result)
+
+    def _named(self, edges: pl.DataFrame) -> pl.DataFrame:
+        """Edges with IRIs in place of numbers. The first columns are the fields of `Axiom`."""
+        classes = self._tables.classes.select(_bare("term"), "label", "subjects")
+        child, parent = classes[edges["child"]], classes[edges["parent"]]
+        return edges.select(
+            child["term"].alias("child"),
+            parent["term"].alias("parent"),
+            "support",
+            "confidence",
+            pl.col("basis").alias("decided_by"),
+            "status",
+            "probability",
+            child_label=child["label"],
+            parent_label=parent["label"],
+            child_subjects=child["subjects"],
+            parent_subjects=parent["subjects"],
+        )
+
+    def _facts(self) -> pl.DataFrame:
+        facts, added = [], NO_FACTS if self._entailed is None else self._entailed
+        if not self._style.axioms_only:
+            clusters = self._hierarchy, self._tables.cluster_of_set
+            facts.append(cluster_facts(*clusters))
+            if self._style.type_memberships:
+                stated, new = cluster_types(*clusters, self._dataset.instances)
+                facts, added = [*facts, stated], pl.concat([new, added])
+        return pl.concat([*facts, marked(added)])
+
+    def _document(self, *, for_store: bool) -> Document:
+        members = self._dataset.members
+        if members is None:
+            members = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
+        content = self._hierarchy, members, self._facts(), self._style, self._provenance
+        return taxonomy_document(*content, for_store=for_store)
+
+
+def _axioms(named: pl.DataFrame) -> tuple[Axiom, ...]:
+    return tuple(Axiom(*row) for row in named.select(*Axiom.__annotations__).iter_rows())
+
+
+def _bare(column: str) -> pl.Expr:
+    return pl.col(column).str.strip_chars("<>")

@@ -1,0 +1,145 @@
+"""What is added to the networks' log odds, in order. The benchmark shows what each is worth.
+
+Each goes by the name of its function, and by that of the part which it adds to an explanation.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from kg2tax.core.dag import ancestors, has_pairs
+from kg2tax.core.datatypes import Basis, Floats, Ints, Mask
+from kg2tax.core.regime import BORNE_OUT
+from kg2tax.core.segments import run_starts
+from kg2tax.core.sparse import best_first, probability_of
+from kg2tax.taxonomy.scoring.candidates import Candidates
+from kg2tax.taxonomy.scoring.graph import Graph
+
+Adjustment: TypeAlias = Callable[[Candidates, Graph], Candidates]
+# The standard deviation, in log odds, by which the networks are off on one graph or one parent.
+_USUAL_DRIFT = 0.5
+# Logarithms of a subject's leaf tags: up to the first it has one topic, and from the second many.
+_FEW_LEAVES, _MANY_LEAVES = 1.0, 1.4
+
+
+def many_topics(found: Candidates) -> Floats:
+    """From 0 to 1: how far the subjects have several unrelated topics each."""
+    return np.interp(found.features["leaf tags"], [_FEW_LEAVES, _MANY_LEAVES], [0, 1])
+
+
+def likelihood_choice(found: Candidates, graph: Graph) -> Candidates:
+    """The likelihood model tells the direct parent better than a network, where it is sure.
+
+    It also makes the guess for a tag without a name. This changes no probability.
+    """
+    weight = np.where(graph.best_belief[found.child] < 0.5, 0.2, 0.75)
+    weight = np.where(found.stated, weight, (1 - found.features["named"]) / 2)
+    return replace(found, direct=found.direct + weight * (found.features["guessed"] - found.direct))
+
+
+def uncontested(found: Candidates, graph: Graph) -> Candidates:
+    """Where subjects have one topic, a choice without alternatives is safer than in training."""
+    features = found.features
+    is_alone = found.stated & (features["guessed above"] > features["an alternative"])
+    adjusted = found.plus("uncontested", 1.4 * is_alone * (1 - many_topics(found)))
+    return replace(adjusted, direct=found.direct)
+
+
+def head_word(found: Candidates, graph: Graph) -> Candidates:
+    """The longest name that ends a name is a safer parent than the networks learn.
+
+    Published hierarchies leave many such axioms out, though they are true.
+    """
+    return found.plus("head_word", 0.6 * found.features["longest ending"] * bool(graph.english))
+
+
+def no_dictionary(found: Candidates, graph: Graph) -> Candidates:
+    """The networks learn mostly from English, and are too sure of names in other languages."""
+    features = found.features
+    is_by_name = ~found.stated & (features["confidence"] < BORNE_OUT) & (not graph.english)
+    loss = np.where(features["longest ending"], 0.3, 2) * features["named"] * is_by_name
+    return replace(found.plus("no_dictionary", -loss), direct=found.direct)
+
+
+def ontology_test(found: Candidates, graph: Graph) -> Candidates:
+    """The ontology's leaves were scored without their own axioms, so they test the networks."""
+    known = graph.observed.known
+    if not len(known):
+        return found
+    true = follows(found, graph, known)
+    is_case = np.isin(found.child, np.setdiff1d(known[:, 0], known[:, 1]))
+    order = best_first(found.child, found.direct)
+    first = order[run_starts(found.child[order])]
+    cases, network = first[is_case[first]], found.stated.astype(np.int64)
+    # A known leaf belongs somewhere in the ontology, which a new class need not.
+    drift = _drifts(found.log_odds[cases], true[cases], network[cases], 2).clip(max=_USUAL_DRIFT)
+    found = found.plus(Basis.ONTOLOGY.part, drift[network])
+    # The placing network learns which classes take children, and the stated one needs this for it.
+    is_case &= found.stated
+    drift = _drifts(found.log_odds[is_case], true[is_case], found.parent[is_case], graph.size)
+    return found.plus(Basis.ONTOLOGY.part, drift[found.parent] * found.stated)
+
+
+def follows(found: Candidates, graph: Graph, axioms: Ints) -> Mask:
+    """The candidates that these axioms entail."""
+    return has_pairs(ancestors(graph.size, *axioms.T), found.child, found.parent)
+
+
+def placed_by(axioms: Ints) -> Ints:
+    """Their children. A root under which most classes stand directly places none of them."""
+    child, parent = axioms.T
+    return np.asarray(child[2 * np.bincount(parent)[parent] <= len(np.unique(child))])
+
+
+def passed_over(found: Candidates, graph: Graph) -> Candidates:
+    """Whoever placed a class has passed over its other parents, unless its subjects show one."""
+    if not len(graph.observed.known):
+        return found
+    placed = placed_by(graph.observed.known)
+    entailed = follows(found, graph, graph.observed.known)
+    is_shown = found.features["confidence"] >= BORNE_OUT
+    return found.plus("passed_over", -2.5 * (np.isin(found.child, placed) & ~entailed & ~is_shown))
+
+
+def decisions_on_parent(found: Candidates, graph: Graph) -> Candidates:
+    """A decision reaches the other candidates for its parent.
+
+    Reviewers pick the doubtful cases, and often record only the wrong ones. So a rejection lowers
+    only those that were no likelier. The placing network has weighed what is accepted for its own.
+    """
+    observed, size = graph.observed, graph.size
+    for edges, accept in ((observed.accepted, True), (observed.rejected, False)):
+        if (decided := np.isin(found.keys(size), edges[:, 0] * size + edges[:, 1])).any():
+            log_odds, parent = found.log_odds[decided], found.parent[decided]
+            drift = _drifts(log_odds, np.full(len(parent), accept), parent, size)
+            likeliest = np.full(size, -np.inf)
+            np.maximum.at(likeliest, parent, log_odds)
+            reached = found.stated if accept else found.log_odds <= likeliest[found.parent]
+            found = found.plus(Basis.DECISION.part, drift[found.parent] * (reached & ~decided))
+    return found
+
+
+ADJUSTMENTS: tuple[Adjustment, ...] = (
+    likelihood_choice,
+    uncontested,
+    head_word,
+    no_dictionary,
+    ontology_test,
+    decisions_on_parent,
+    passed_over,
+)
+# The parts that they add beside those of a `Basis`.
+ADDED_PARTS = ("uncontested", "head_word", "no_dictionary", "passed_over")
+
+
+def _drifts(log_odds: Floats, true: Mask, group: Ints, groups: int) -> Floats:
+    """For each group of cases, the MAP shift of their log odds, by Newton's method."""
+    drift = np.zeros(groups)
+    for _ in range(12):
+        expected = probability_of(log_odds + drift[group])
+        slope = np.bincount(group, true - expected, groups) - drift / _USUAL_DRIFT**2
+        curvature = np.bincount(group, expected * (1 - expected), groups) + _USUAL_DRIFT**-2
+        drift += np.clip(slope / curvature, -1, 1)
+    return drift

@@ -1,0 +1,173 @@
+"""What definitions say. Most start with a *genus*, as in "a bowed instrument that …"."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import ClassVar, Self
+
+import numpy as np
+
+from kg2tax.core.datatypes import Basis, Ints
+from kg2tax.core.segments import numbered
+from kg2tax.core.sparse import Edges, Features, at, behind, dots, edges_of, strongest, weighted
+from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
+from kg2tax.taxonomy.scoring.evidence.meaning import Hypernyms
+from kg2tax.taxonomy.scoring.evidence.wording import Wording
+from kg2tax.taxonomy.scoring.language.matches import matches
+from kg2tax.taxonomy.scoring.language.senses import Embedding, root_share
+from kg2tax.taxonomy.scoring.language.words import (
+    IDEOGRAPH,
+    KINDS,
+    PREPOSITIONS,
+    REMARK,
+    phrase_of,
+    plain_words,
+    singular,
+)
+
+# MERGED: Finds the genus of a definition: the phrase that says what kind of thing is defined.
+
+_READ = 240
+_CLAUSE_END = re.compile(r"[.,;:，。；]\s|[，。；]| [-–—] ")
+_FILLERS = frozenset(
+    "a an the any some one is are was this it ein eine einer der die das ist un una une "
+    "el la le les los las es est l il lo o um uma een het".split()
+)
+_AFTER_NOUN = PREPOSITIONS | frozenset("who whose where used typically usually such die".split())
+
+
+def read_definition(text: str, name: str) -> tuple[list[str], str]:
+    """Its words without any opening that only repeats the name, and its genus.
+
+    >>> read_definition("A viola is a kind of bowed instrument that is held up.", "Viola")[1]
+    'bowed instrument'
+    """
+    clause, *rest = _CLAUSE_END.split(REMARK.sub(" ", text[:_READ]), 1)
+    words = list(map(singular, plain_words(clause)))
+    own = list(map(singular, plain_words(name)))
+    start = len(list(takewhile(_FILLERS.__contains__, words)))
+    if words[start : start + len(own) + 1] in (
+        [*own, "is"],
+        [*own, "are"],
+        [*own, "ist"],
+        [*own, "es"],
+    ):
+        start += len(own)
+    while start < len(words) - 1:
+        # "A kind of fish" defines a fish, unless the name itself is "Fish kind".
+        if words[start] in KINDS and words[start] not in own and words[start + 1] in PREPOSITIONS:
+            start += 1
+        elif words[start] not in _FILLERS:
+            break
+        start += 1
+    words = words[start:]
+    if words and IDEOGRAPH.match(words[-1]):
+        # The noun comes last, after all that narrows it.
+        return words[::-1], "".join(words[-6:])
+    genus = list(takewhile(lambda word: word not in _AFTER_NOUN, words))
+    # A participle after the noun starts to narrow it, as in "instrument played with a bow".
+    while len(genus) > 1 and genus[-1].endswith("ed") and len(genus) < len(words):
+        genus.pop()
+    return words + list(map(singular, plain_words("".join(rest)))), " ".join(genus[:6])
+
+
+_IN_ENGLISH = {
+    "hypernym of genus": "the weight of the parent among the genus's hypernyms in the dictionary",
+    "genus fits": "the bi-encoder's score for the genus under the parent",
+    "likeness to genus": "the cosine of the parent's name and the genus",
+    "likeness to definition": "the same for the whole definition",
+    "likeness of definitions": "the cosine of the two",
+    "likeness to parent's definition": "the cosine of that and the child's name",
+}
+
+
+class Definitions(Evidence):
+    FEATURES: ClassVar = {
+        "child is defined": "it has a definition",
+        "both are defined": "so has the parent",
+        "is the genus": "the genus ends with the parent's name",
+        "is the whole genus": "it is that name",
+        "longest in the genus": "no longer name ends the genus",
+        "genus is a class": "some class's name ends it",
+        "child is its genus": "the first of these, with the two swapped",
+        "same genus": "the two have one head noun in their genus",
+        "genus of many": "the log of the definitions whose genus the parent is",
+        "is mentioned": "the child's definition has all the parent's words",
+        "mentioned early": "how early it has them",
+        "mentioned first": "no other candidate is mentioned earlier",
+        "mentioned by many": "the log of the definitions that mention the parent",
+        "parent's words in definition": "their share, weighted by their IDF",
+        "mentions the child": "the same for the child's words in the parent's definition",
+        **_IN_ENGLISH,
+    }
+    basis = Basis.DEFINITIONS
+
+    @classmethod
+    def prepare(cls, pool: Pool) -> Self | None:
+        wording = pool.of(Wording)
+        return cls(pool, wording) if wording and any(pool.table.definitions) else None
+
+    def __init__(self, pool: Pool, wording: Wording) -> None:
+        super().__init__(pool)
+        table, size, self._vocabulary = pool.table, len(pool.classes), wording.vocabulary
+        texts, genera = zip(*map(read_definition, table.definitions, table.names), strict=True)
+        phrases = [table.grammar.regular(phrase_of(genus)) for genus in genera]
+        self._defined = np.array(list(map(bool, texts)))
+        names = ((number, phrase.words) for number, phrase in enumerate(table.phrases))
+        self.genus = matches(enumerate(phrase.endings for phrase in phrases), names, size)
+        self._genus_length = np.array([len(phrase.words) for phrase in phrases])
+        self._head = numbered(phrase.core[-1:] for phrase in phrases)[1]
+        self._bags = self._vocabulary.bags(texts)
+        child, parent = edges_of(self._vocabulary.held_by(self._bags))
+        early = dots(self._bags, self._vocabulary.shares, child, parent)
+        self.mentions = weighted(child, parent, np.sqrt(early), size)
+
+        self._hypernyms, english = pool.of(Hypernyms), self.graph.english
+        if self._hypernyms and english:
+            whole, ending = english.lexicon.look_up(phrases)
+            senses = whole + ending
+            self._above = (senses + english.lexicon.above(senses)) @ self._hypernyms.senses.named
+            self._of_genus, self._of_text = Embedding(phrases, english), english.vectors.of(texts)
+
+    def propose(self) -> Iterator[Edges]:
+        yield edges_of(strongest(self.genus, 4))
+        yield edges_of(strongest(self.mentions, 6))
+        if self._hypernyms:
+            yield edges_of(strongest(self._above, 4))
+
+    def measure(self, child: Ints, parent: Ints) -> Features:
+        genus, early = at(self.genus, child, parent), at(self.mentions, child, parent)
+        has, shares = self._bags.sign(), self._vocabulary.shares
+        both, longest = (
+            self._defined[child] & self._defined[parent],
+            self.genus.max(axis=1).toarray(),
+        )
+        features = {
+            **dict.fromkeys(_IN_ENGLISH, 0),
+            "child is defined": self._defined[child],
+            "both are defined": both,
+            "is the genus": genus > 0,
+            "is the whole genus": (genus > 0) & (genus == self._genus_length[child]),
+            "longest in the genus": (genus > 0) & (genus == longest[child]),
+            "genus is a class": longest[child] > 0,
+            "child is its genus": at(self.genus, parent, child) > 0,
+            "same genus": both & (self._head[child] == self._head[parent]),
+            "genus of many": capped_log(self.genus.sign().sum(axis=0)[parent], 4),
+            "is mentioned": early > 0,
+            "mentioned early": early,
+            "mentioned first": (early > 0) & (behind(child, early) == 0),
+            "mentioned by many": capped_log(self.mentions.sum(axis=0)[parent], 4),
+            "parent's words in definition": dots(has, shares, child, parent),
+            "mentions the child": dots(shares, has, child, parent),
+        }
+        if self._hypernyms:
+            names, of_genus, texts = self._hypernyms.embedding, self._of_genus, self._of_text
+            features |= {
+                "hypernym of genus": root_share(self._above, child, parent),
+                "genus fits": dots(of_genus.as_child, names.as_parent, child, parent),
+                "likeness to genus": dots(of_genus.vectors, names.vectors, child, parent),
+                "likeness to definition": dots(texts, names.vectors, child, parent),
+                "likeness of definitions": dots(texts, texts, child, parent),
+                "likeness to parent's definition": dots(names.vectors, texts, child, parent),
+            }
+        return features

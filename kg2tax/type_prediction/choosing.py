@@ -1,0 +1,130 @@
+"""Settles which of the offered types are written."""
+
+import numpy as np
+import polars as pl
+
+from kg2tax.core.datatypes import Counts, Mask
+from kg2tax.core.segments import incidence, place_in_run
+from kg2tax.core.sparse import at
+from kg2tax.ontology.conflicts import clashes
+from kg2tax.rdf.terms import text_of
+from kg2tax.review.decisions import Decisions, Place
+from kg2tax.type_prediction.classifier import SHOWN
+from kg2tax.type_prediction.graph import TypedGraph
+from kg2tax.type_prediction.predicting import Prediction
+
+# From this probability on, a type is worth a reviewer's time.
+_SUGGESTED = 0.5
+
+
+def chosen(offers: pl.DataFrame, graph: TypedGraph, min_probability: float) -> Mask:
+    """The likely types, less those above another, unless the graph is used to stating them."""
+    likely = (offers["probability"] >= min_probability).to_numpy()
+    if min_probability < _SUGGESTED:
+        # Several unlikely types would mostly be rivals.
+        likely &= (
+            offers.select(
+                pl.col("subject").is_first_distinct() | (pl.col("probability") >= _SUGGESTED)
+            )
+            .to_series()
+            .to_numpy()
+        )
+    subject, types = offers["subject"].to_numpy(), offers["type"].to_numpy()
+    implied = incidence(subject[likely], types[likely], graph.stated.shape) @ graph.above
+    return np.asarray(likely & (graph.is_habitual[types] | (at(implied, subject, types) == 0)))
+
+
+def with_outcomes(
+    found: Prediction, min_probability: float, decisions: Decisions
+) -> tuple[pl.DataFrame, list[tuple[Place, str]]]:
+    """The offers that are worth a row, and the decisions that match nothing.
+
+    `likely` and `proposed` say what is written, and what a reviewer sees, before any decision.
+    """
+    graph, offers = found.graph, found.offers
+    offers = offers.with_columns(withheld=_clashing(found, min(min_probability, _SUGGESTED)))
+    allowed = offers.with_columns(probability=pl.when("withheld").then(-1).otherwise("probability"))
+    likely = chosen(allowed, graph, min_probability)
+    offers = offers.with_columns(
+        likely=likely, proposed=likely | chosen(allowed, graph, _SUGGESTED)
+    )
+    is_own = (pl.col("own") >= 0.5) | pl.lit(pl.Series(graph.is_habitual)).gather("type")
+    offers = offers.filter(pl.col("proposed") | is_own | pl.col("link").is_not_null())
+    offers, unmatched = _with_verdicts(offers, found, decisions)
+    verdict = pl.col("verdict")
+    offers = offers.with_columns(
+        outcome=pl.coalesce(
+            pl.when(verdict.fill_null(pl.col("likely"))).then(pl.lit("written")),
+            pl.when(~verdict).then(pl.lit("rejected")),
+            pl.when("withheld").then(pl.lit("withheld")),
+            pl.when("proposed").then(pl.lit("suggested")),
+            pl.lit("too_weak"),
+        )
+    )
+    is_first = pl.lit(pl.Series(place_in_run(offers["subject"].to_numpy()) < SHOWN))
+    _check_accepted(offers.filter(outcome="written"), found, decisions)
+    return offers.filter(pl.col("proposed") | verdict.is_not_null() | is_first), unmatched
+
+
+def _clashing(found: Prediction, least: float) -> Mask:
+    """Whether each would clash with the subject's types, or with a likelier one that is offered."""
+    offers, held = found.offers, found.graph.stated
+    subject, types = offers["subject"].to_numpy(), offers["type"].to_numpy()
+    place, clashing = place_in_run(subject), np.zeros(len(offers), dtype=np.bool_)
+    for turn in range(place.max(initial=-1) + 1 if found.taxonomy.asserted.disjoint.nnz else 0):
+        rows = np.flatnonzero(place == turn)
+        added = incidence(np.arange(len(rows)), types[rows], (len(rows), held.shape[1]))
+        clashing[rows] = _gains_clash(held[subject[rows]], added, found)
+        kept = rows[~clashing[rows] & (offers["probability"].to_numpy()[rows] >= least)]
+        held = held + incidence(subject[kept], types[kept], held.shape)
+    return clashing
+
+
+def _gains_clash(held: Counts, added: Counts, found: Prediction) -> Mask:
+    axioms = found.axioms
+    return clashes(axioms.widened(held + added), axioms) > clashes(axioms.widened(held), axioms)
+
+
+def _with_verdicts(
+    offers: pl.DataFrame, found: Prediction, decisions: Decisions
+) -> tuple[pl.DataFrame, list[tuple[Place, str]]]:
+    """A verdict on a class reaches its proposals. One on a subject goes before that."""
+    classes = {term: number for number, term in enumerate(found.taxonomy.naming.terms)}
+    terms = found.subjects.terms
+    of_class, of_subject, unmatched = {}, [], []
+    for (kind, subject), (accept, place) in decisions.types.items():
+        row = min(terms.search_sorted(subject or ""), len(terms) - 1)
+        if kind not in classes or (subject and terms[row] != subject):
+            missing = kind if kind not in classes else subject
+            unmatched.append((place, f"{text_of(missing or '')} is not in the data."))
+        elif not subject:
+            of_class[classes[kind]] = accept
+        elif not found.graph.stated[row, classes[kind]]:
+            of_subject.append((row, classes[kind], accept))
+    verdict = pl.col("type").replace_strict(of_class, default=None, return_dtype=pl.Boolean)
+    offers = offers.with_columns(verdict=pl.when("proposed").then(verdict))
+    if of_subject:
+        columns = {"subject": pl.Int64, "type": pl.Int64, "verdict": pl.Boolean}
+        own = pl.DataFrame(of_subject, columns, orient="row")
+        offers = offers.update(own, on=["subject", "type"], how="full")
+        offers = offers.with_columns(pl.col("withheld", "likely", "proposed").fill_null(False))
+        offers = offers.sort("subject", -pl.col("probability"), "type", nulls_last=True)
+    return offers, unmatched
+
+
+def _check_accepted(written: pl.DataFrame, found: Prediction, decisions: Decisions) -> None:
+    """Proposals never clash, but a decision may name any type."""
+    others, stated = written.filter(~pl.col("proposed")), found.graph.stated
+    added = incidence(written["subject"].to_numpy(), written["type"].to_numpy(), stated.shape)
+    subjects = others["subject"].to_numpy()
+    for subject, kind in (
+        others.filter(_gains_clash(stated[subjects], added[subjects], found))
+        .select("subject", "type")
+        .rows()
+    ):
+        naming, name = found.taxonomy.naming, found.subjects.names[subject]
+        place = decisions.types[naming.terms[kind], found.subjects.terms[subject]][1]
+        raise place.error(
+            f"{name} cannot have the type {naming.shown[kind]}, which is disjoint with another "
+            "of its types."
+        )

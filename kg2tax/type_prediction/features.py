@@ -1,0 +1,221 @@
+"""What the classifier sees of a subject: its links, its neighbours, its name and its IRI."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
+
+from kg2tax.core.datatypes import Counts, Ints, Link
+from kg2tax.core.segments import incidence
+from kg2tax.core.sparse import Sparse, edges_of, strongest
+from kg2tax.core.threads import on_threads
+from kg2tax.rdf.terms import local_names
+from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RESERVED_STARTS, TYPE
+from kg2tax.sources.files.table import numbered
+from kg2tax.sources.protocol import Source, statements_of
+from kg2tax.taxonomy.dataset import Dataset
+from kg2tax.type_prediction.graph import evened
+
+# MERGED: Numbers the subjects of a graph, with their links, labels and types.
+
+# What stands at the other end of a link to a literal or a blank node.
+NOBODY = -1
+_IS_IRI = "^<[^<]"
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """Every IRI that is the subject or the object of some data, in sorted order."""
+
+    terms: pl.Series
+    names: pl.Series  # a label, or else the local name
+    stated: Counts  # ones from each to its tags
+    is_individual: NDArray[np.bool_]  # and not a class, a tag or a property
+    links: list[Link]
+    # A row for each end of each triple: its `subject`, the number of its `link`, and the `other`.
+    ends: pl.DataFrame
+
+
+def read_subjects(source: Source, triples: pl.DataFrame, dataset: Dataset) -> Subjects:
+    """`triples` are the source's `links`."""
+    members, tag_sets = dataset.members, dataset.tag_sets
+    assert members is not None
+    triples = triples.filter(~pl.col("p").is_in(dataset.tagging.selection.predicates))
+    if triples["s"].dtype == pl.String:
+        triples = triples.cast(pl.Categorical(pl.Categories.random()))
+    used, place = numbered(pl.concat([triples["s"], triples["o"]]))
+    predicates, predicate = numbered(triples["p"])
+    used, predicates = used.cast(pl.String), predicates.cast(pl.String)
+    labels = statements_of(source, LABEL_PREDICATES, None)
+    labels = labels.filter(pl.col("o").str.starts_with('"'))
+
+    terms = pl.concat([used, labels["s"], members["subject"]]).unique()
+    terms = terms.filter(terms.str.contains(_IS_IRI)).sort().alias("term")
+    numbers = terms.to_frame().with_row_index()
+
+    def number(some: pl.Series) -> NDArray[Any]:
+        found = some.to_frame("term").join(numbers, "term", "left", maintain_order="left")
+        return found["index"].cast(pl.Int32).fill_null(NOBODY).to_numpy()
+
+    start, end = np.split(number(used)[place], 2)
+    link = 2 * (predicates.rank("ordinal").cast(pl.Int32).to_numpy()[predicate] - 1)
+    forwards = pl.DataFrame({"subject": start, "link": link, "other": end})
+    forwards = forwards.filter(pl.col("subject") != NOBODY)
+    backwards = forwards.filter(pl.col("other") != NOBODY).select(
+        subject="other", link=pl.col("link") + 1, other="subject"
+    )
+    of_set = incidence(
+        number(members["subject"]), members["set"].to_numpy(), (len(terms), len(tag_sets.weights))
+    )
+    schema = [
+        dataset.existing.triples["s"],
+        predicates,
+        pl.Series([*dataset.naming.terms, *(tag.value for tag in tag_sets.tags)]),
+        triples.filter(p=TYPE)["o"].unique().cast(pl.String),
+    ]
+    stated = (of_set @ tag_sets.sets).sorted_indices()
+    return Subjects(
+        terms,
+        _names(terms, labels, dataset.naming.language),
+        stated,
+        ~(
+            terms.is_in(pl.concat(schema).implode()) | terms.str.contains_any(list(RESERVED_STARTS))
+        ).to_numpy(),
+        [Link(term, incoming) for term in predicates.sort() for incoming in (False, True)],
+        pl.concat([forwards, backwards]),
+    )
+
+
+def _names(terms: pl.Series, labels: pl.DataFrame, language: str | None) -> pl.Series:
+    is_other = ~pl.col("o").str.ends_with(f"@{language}")
+    rank = pl.col("p").cast(pl.Enum(LABEL_PREDICATES))
+    if not labels["s"].is_unique().all():
+        labels = labels.sort(is_other, rank, maintain_order=True).unique("s", keep="first")
+    found = terms.to_frame("s").join(labels, "s", "left", maintain_order="left")
+    return local_names(found["o"].fill_null(terms))
+
+
+# Gives the features of some rows, as the columns `subject` and `key`.
+Keyed = Callable[[pl.DataFrame], pl.DataFrame]
+# So many of a neighbour's types, or of its links if it has none, describe it.
+_MOST_TRAITS = 3
+_MOST_LETTERS = 120
+_AT_ONCE = 200_000
+# These say what kind of thing a subject is, whether or not its neighbours have types.
+_TRAITS = ("link", "neighbour", "word", "namespace")
+
+
+@dataclass(frozen=True)
+class Features:
+    matrix: Sparse
+    # For each column: its `family`, and its `key`, which is a text or two numbers in one.
+    meanings: pl.DataFrame
+    # For each family of `_TRAITS`, ones from the subjects to its features, learnt or not.
+    traits: list[Counts]
+
+
+def link_use(subjects: Subjects) -> Counts:
+    """Ones from each subject to its links."""
+    return _ones(subjects.ends, "link", (len(subjects.terms), len(subjects.links)))
+
+
+def features_of(subjects: Subjects, uses: Counts, examples: Ints, untyped: Ints) -> Features:
+    """A feature is kept if two of the `examples` have it. The `untyped` count too for a trait."""
+    size, ends = len(subjects.terms), subjects.ends
+    is_example = pl.Series(np.isin(np.arange(size), examples))
+    is_sampled = is_example | pl.Series(np.isin(np.arange(size), untyped))
+    is_untyped = pl.Series(np.diff(subjects.stated.indptr) == 0)
+    # Its own types must not come back to a subject as a neighbour's.
+    ends = ends.filter(pl.col("other") != NOBODY, pl.col("other") != pl.col("subject"))
+    named = (
+        subjects.names.str.head(_MOST_LETTERS)
+        .str.replace(r"^\d{5,}$", "0")
+        .to_frame("name")
+        .with_columns(
+            subject=pl.int_range(size, dtype=pl.Int32),
+            term=subjects.terms,
+            links=np.diff(uses.indptr),
+        )
+    )
+    families: dict[str, tuple[pl.DataFrame, Keyed]] = {
+        "link": (subjects.ends, lambda rows: rows.select("subject", key="link")),
+        "neighbour": (ends, lambda rows: _paired(rows, "other")),
+        "neighbour's type": (ends, _by_traits(subjects.stated)),
+        "neighbour's link": (ends.filter(is_untyped.gather(ends["other"])), _by_traits(uses)),
+        "word": (named, lambda rows: _listed(rows, _WORDS)),
+        "form": (named, lambda rows: _listed(rows, _FORM)),
+        "letters": (named, lambda rows: _listed(rows, _LETTERS)),
+        "namespace": (named, lambda rows: _listed(rows, _NAMESPACE)),
+    }
+    blocks, meanings, traits = [], [], []
+    for family, (table, keyed) in families.items():
+        among = is_sampled if family in _TRAITS else is_example
+        seen = keyed(table.filter(among.gather(table["subject"]))).unique()
+        keys = seen.group_by("key").len().filter(pl.col("len") > 1).select("key").sort("key")
+        known = partial(_known, keyed, keys.with_row_index("column"))
+        found = pl.concat(on_threads(known, table.iter_slices(_AT_ONCE) if len(table) else [table]))
+        having = _ones(found, "column", (size, len(keys)))
+        if family in _TRAITS:
+            traits.append(having)
+            is_learnt = having[examples].sum(axis=0) > 1
+            having, keys = having[:, np.flatnonzero(is_learnt)], keys.filter(is_learnt)
+        blocks.append(evened(having))
+        meanings.append(keys.select(pl.col("key").cast(pl.String), family=pl.lit(family)))
+    return Features(hstack(blocks, "csr"), pl.concat(meanings), traits)
+
+
+_NAME = pl.col("name")
+_WORDS = _NAME.str.to_lowercase().str.extract_all(r"\w+")
+# Each starts with a sign that says what it is.
+_FORM = pl.concat_list(
+    "^" + _NAME.str.extract(r"\w+", 0),
+    "$" + _NAME.str.extract(r"(\w+)\W*$"),
+    "(" + _NAME.str.extract(r"\((.*)\)"),
+    "~" + _NAME.str.extract(r"^\w+ (\w+)"),
+    "=" + (pl.col("links") + 1).log(2).floor().cast(pl.String),
+)
+_LETTERS = pl.concat_list(
+    "-" + _NAME.str.tail(2),
+    "-" + _NAME.str.tail(3),
+    "#"
+    + _NAME.str.replace_all(r"\p{Lu}", "A")
+    .str.replace_all(r"\p{Ll}+", "a")
+    .str.replace_all(r"\d", "0"),
+)
+_NAMESPACE = pl.concat_list(pl.col("term").str.replace("[^/#:]*$", ""))
+
+
+def _known(keyed: Keyed, columns: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    return keyed(rows).join(columns, "key").select("subject", "column")
+
+
+def _listed(rows: pl.DataFrame, keys: pl.Expr) -> pl.DataFrame:
+    return rows.select("subject", key=keys).explode("key").drop_nulls()
+
+
+def _paired(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    return rows.select("subject", key=pl.col("link").cast(pl.Int64) * (1 << 32) + pl.col(column))
+
+
+def _by_traits(traits: Counts) -> Keyed:
+    """Pairs each link with the rarest traits of the neighbour that are not its alone."""
+    sizes = np.bincount(traits.indices, minlength=traits.shape[1])[traits.indices]
+    rarity = np.where(sizes > 5, 1 / np.log1p(sizes), 1e-3)
+    kept = strongest(csr_array((rarity, traits.indices, traits.indptr), traits.shape), _MOST_TRAITS)
+
+    def keyed(rows: pl.DataFrame) -> pl.DataFrame:
+        row, trait = edges_of(kept[rows["other"].to_numpy()])
+        return _paired(rows[row].with_columns(trait=trait), "trait")
+
+    return keyed
+
+
+def _ones(table: pl.DataFrame, column: str, shape: tuple[int, int]) -> Sparse:
+    """At a byte for each, since there may be tens of millions."""
+    rows, columns = (table[name].cast(pl.Int32).to_numpy() for name in ("subject", column))
+    return csr_array((np.ones(len(rows), np.bool_), (rows, columns)), shape)
