@@ -27,7 +27,7 @@ def with_answers(trial: Trial, answers: Path, **model: object) -> Figures:
     dataset, settings = trial.dataset, Settings(scorer=trial.scorer)
 
     def advice_from(path: Path, **options: object):
-        inputs = open_inputs(set_files(trial.data, trial.name)[0], {}, answers=path, **options)
+        inputs = open_inputs(set_files(trial.data, trial.name)[0], {"answers": path, **options})
         return advised(inputs, dataset, settings)
 
     advice = advice_from(answers, **model)

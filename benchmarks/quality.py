@@ -69,7 +69,7 @@ class Trial:
         return partial(has_pairs, ancestors(size, child, parent))
 
     def reread(self, **inputs: object) -> Dataset:
-        opened = open_inputs(corpus.set_files(self.data, self.name)[0], {}, **inputs)
+        opened = open_inputs(corpus.set_files(self.data, self.name)[0], inputs)
         return read_dataset(opened, Settings(), subjects=False, concepts=False)
 
 

@@ -11,7 +11,8 @@ import pytest
 
 import kg2tax
 from kg2tax.cli import main
-from kg2tax.sources.selection import TagOptions
+from kg2tax.options import TagOptions
+from tests.support.graphs import EXAMPLE
 
 GENERATOR = Path(__file__).parent.parent / "docs" / "make_reference.py"
 # The command line does these itself, through the methods of a result.
@@ -32,7 +33,6 @@ def test_the_reference_is_current():
 @pytest.mark.parametrize("name", main.commands)
 def test_each_option_is_a_keyword_with_the_same_default(name):
     parameters = keywords(name)
-    assert all(each.kind is not each.VAR_KEYWORD for each in parameters.values())
     command = main.commands[name]
     parsed = command.make_context(name, [], resilient_parsing=True).params
     for option in command.params:
@@ -50,6 +50,13 @@ def test_each_option_is_a_keyword_with_the_same_default(name):
 @pytest.mark.parametrize("name", ["induce", "explain", "evaluate", "audit"])
 def test_every_way_to_choose_tags_is_a_keyword(name):
     assert set(TagOptions.__annotations__) <= set(keywords(name))
+
+
+def test_a_keyword_that_the_function_lacks_is_refused():
+    with pytest.raises(TypeError, match="min_suport"):
+        kg2tax.induce(EXAMPLE, min_suport=2)
+    with pytest.raises(TypeError, match="new_classes"):
+        kg2tax.audit(EXAMPLE, new_classes=True)
 
 
 def own_types(annotation):

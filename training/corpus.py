@@ -94,7 +94,7 @@ def set_files(data: Path, name: str) -> tuple[Path, Path]:
 def read_set(data: Path, name: str) -> tuple[Dataset, pl.DataFrame]:
     """A graph as kg2tax reads it, and the edges of its gold."""
     graph, gold = set_files(data, name)
-    inputs = open_inputs(graph, {}, ignore_ontology=True)
+    inputs = open_inputs(graph, {"ignore_ontology": True})
     dataset = read_dataset(inputs, Settings(), subjects=False, concepts=True)
     return dataset, gold_edges(open_documents(gold, {}))
 

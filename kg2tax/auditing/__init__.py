@@ -1,9 +1,9 @@
 """`audit`: where an ontology and its data disagree."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Unpack
 
 import numpy as np
 
@@ -12,78 +12,34 @@ from kg2tax.auditing.evidence import Evidence
 from kg2tax.auditing.judging import judge, lacks_data, offenders_table
 from kg2tax.auditing.patch import patch_of
 from kg2tax.auditing.result import Audit
-from kg2tax.chat.consultant import CONTEXT, REQUESTS
-from kg2tax.core.datatypes import Progress, Term
+from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError
-from kg2tax.core.keywords import options_in
 from kg2tax.export.results import origin_of
 from kg2tax.ontology.axioms import BROADER, links_of, read_axioms
 from kg2tax.ontology.indexed import index_axioms
+from kg2tax.options import AuditOptions, SourceLike, takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import TOPIC_PREDICATES
-from kg2tax.sources.opening import SourceLike, paths_read, public_names
+from kg2tax.sources.opening import paths_read, public_names
 from kg2tax.sources.protocol import statements_of
-from kg2tax.sources.selection import PathName, TagOptions
 from kg2tax.sources.survey import NoTagsError
 from kg2tax.taxonomy.consulting import advised
 from kg2tax.taxonomy.dataset import Dataset
-from kg2tax.taxonomy.dataset.reading import Inputs, Knowledge, open_inputs, read_dataset
+from kg2tax.taxonomy.dataset.reading import Inputs, open_inputs, read_dataset
 from kg2tax.taxonomy.selection import select_admissible
 from kg2tax.taxonomy.settings import Settings
 
 
-def audit(
-    source: SourceLike,
-    *,
-    ontology: SourceLike = None,
-    hierarchy_predicate: str | None = None,
-    decisions: PathName | None = None,
-    model: str | None = None,
-    model_url: str | None = None,
-    answers: PathName | None = None,
-    model_context: int = CONTEXT,
-    model_requests: int = REQUESTS,
-    dry_run: bool = False,
-    predicates: str | Iterable[str] = (),
-    tags: Literal["values", "predicates", "pairs"] = "values",
-    min_support: int | None = None,
-    language: str | None = None,
-    split: str | None = None,
-    columns: Iterable[str] = (),
-    subject_class: str | None = None,
-    subject_query: PathName | None = None,
-    sample: int | None = None,
-    tags_under: str | None = None,
-    asserted: bool = False,
-    graphs: str | Iterable[str] = (),
-    skip_invalid: bool = False,
-    contexts: Mapping[str, PathName] | None = None,
-    scheduler: str | None = None,
-    user: str | None = None,
-    password: str | Callable[[], str] | None = None,
-    token: str | None = None,
-    timeout: float | None = None,
-    ca_file: PathName | None = None,
-    client_cert: PathName | None = None,
-    client_key: PathName | None = None,
-    headers: Mapping[str, str] | None = None,
-    update_endpoint: str | None = None,
-    progress: Progress | None = None,
-) -> Audit:
+@takes_options
+def audit(source: SourceLike, **options: Unpack[AuditOptions]) -> Audit:
     """Hold the axioms in the source, and in `ontology`, against the source's subjects.
 
     Raises `InputError` if it cannot judge, as when the ontology names none of the tags.
 
     Args:
         source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
-        ontology: The ontology to audit, beside any axioms in the source.
-        hierarchy_predicate: Read the hierarchy with this predicate too, child first.
-        decisions: A file that waives findings, and accepts or rejects axioms.
-
-    The other keywords mean what they do for `induce`.
     """
-    options = options_in(locals(), TagOptions)
-    inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
+    inputs = open_inputs(source, options)
     dataset = _read(inputs)
     axioms = dataset.asserted
     if (changes := changes_of(dataset)).removed:

@@ -13,8 +13,8 @@ from kg2tax.auditing.decided import AGAINST_AN_AXIOM
 from kg2tax.auditing.findings import KINDS, Finding
 from kg2tax.chat.consultant import ModelReport
 from kg2tax.export.files import write_page, write_patch, write_table
+from kg2tax.options import PathName
 from kg2tax.review.page import review_page
-from kg2tax.sources.selection import PathName
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.export.page import rules_of
 

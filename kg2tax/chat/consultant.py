@@ -6,18 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any
 
 from kg2tax.chat.answers_file import AnswersFile
 from kg2tax.chat.requests import Questions, Request, TooLongError, keyed
-from kg2tax.core.datatypes import Progress
 from kg2tax.core.errors import EndpointError, UsageError
-from kg2tax.sources.selection import PathName
+from kg2tax.options import ModelOptions, Progress
 
 if TYPE_CHECKING:
     from kg2tax.chat.client import Chat
 
-CONTEXT, REQUESTS = 8000, 4
 _SMALLEST_CONTEXT = 1500
 # The most items in a request, at each attempt. Other requests are not answered the same way again.
 _BATCHES = (60, 20, 8)
@@ -25,16 +23,6 @@ _BATCHES = (60, 20, 8)
 _PATIENCE = 6
 # A local model may need minutes for each request, and takes them in turn.
 _TIMEOUT = 1800
-
-
-class ModelOptions(TypedDict, total=False):
-    model: str | None
-    model_url: str | None
-    answers: PathName | None
-    model_context: int
-    model_requests: int
-    dry_run: bool
-    timeout: float | None
 
 
 @dataclass(frozen=True)
@@ -69,8 +57,8 @@ class Consultant:
 
     def __init__(self, options: ModelOptions, progress: Progress) -> None:
         self.model, self._url = options.get("model"), options.get("model_url")
-        self._context = options.get("model_context", CONTEXT)
-        self._at_once = options.get("model_requests", REQUESTS)
+        self._context = options["model_context"]
+        self._at_once = options["model_requests"]
         if bool(self.model) != bool(self._url):
             raise UsageError("`model` and `model_url` need each other.")
         if self._context < _SMALLEST_CONTEXT or not 0 < self._at_once <= 256:

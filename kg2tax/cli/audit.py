@@ -4,37 +4,30 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-import click
-
 import kg2tax
-from kg2tax.cli import options as shared
+from kg2tax.cli.options import FORCE, REPORT, SOURCES, command, output
 from kg2tax.cli.terminal import counted, model_lines, say, say_json, session, shortened, warn
 from kg2tax.cli.writing import Destinations
 from kg2tax.core.errors import UsageError
+from kg2tax.options import AuditOptions
 
 _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
 
 
-@shared.command(
-    short_help="Find where an ontology and its data disagree.", failure_status=_COULD_NOT_JUDGE
+@command(
+    AuditOptions,
+    SOURCES,
+    REPORT,
+    output("--table", metavar="FILE.tsv", help="List each offending subject."),
+    output(
+        "--patch",
+        metavar="FILE.ru",
+        help="Write the SPARQL Update that applies --decisions to the ontology.",
+    ),
+    FORCE,
+    short_help="Find where an ontology and its data disagree.",
+    failure_status=_COULD_NOT_JUDGE,
 )
-@shared.sources
-@shared.ontology
-@shared.hierarchy_predicate
-@shared.decisions
-@shared.report
-@click.option("--table", type=shared.FILE, metavar="FILE.tsv", help="List each offending subject.")
-@click.option(
-    "--patch",
-    type=shared.FILE,
-    metavar="FILE.ru",
-    help="Write the SPARQL Update that applies --decisions to the ontology.",
-)
-@shared.force
-@shared.tagging
-@shared.model
-@shared.reading
-@shared.as_json
 def audit(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Hold an ontology against the data.
 

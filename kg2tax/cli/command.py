@@ -12,21 +12,15 @@ import click
 
 from kg2tax.cli.terminal import in_flags, printable
 from kg2tax.core.errors import Kg2taxError, UsageError
+from kg2tax.options import OWN, PRINTING, SECTIONS
 
-# Options by their names in Python. A command's own, which are in no section, come first.
-SECTIONS = {
-    "Where to write": "output to_graph report table pairs patch parts dry_run force",
-    "What to write": "axioms_only only_new skos add_types type_memberships check",
-    "Which axioms": (
-        "min_probability new_classes strict_tree min_confidence namespaces method alpha"
-    ),
-    "Existing ontology": "ontology ignore_ontology hierarchy_predicate decisions",
-    "Language model": "model model_url answers model_context model_requests",
-    "Which tags": "predicates tags columns split language min_support subject_class subject_query",
-    "Reading": "graphs skip_invalid contexts sample tags_under asserted scheduler",
-    "Endpoints": "user timeout ca_file client_cert client_key headers update_endpoint",
-    "Printing": "full_tree as_json help",
-}
+
+class Flag(click.Option):
+    """An option that knows its section of the help."""
+
+    def __init__(self, names: Sequence[str], section: str = OWN, **settings: Any) -> None:
+        super().__init__(names, **settings)
+        self.section = section
 
 
 class Command(click.Command):
@@ -44,14 +38,10 @@ class Command(click.Command):
 
     def sections(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
         """Each option's flags and help, grouped by purpose."""
-        options = (each for each in self.params if isinstance(each, click.Option))
-        records = {each.name: each.get_help_record(ctx) for each in options}
-        if asks_for_help := self.get_help_option(ctx):
-            records["help"] = asks_for_help.get_help_record(ctx)
-        found = {}
-        for title, names in SECTIONS.items():
-            found[title] = [row for name in names.split() if (row := records.pop(name, None))]
-        sections = {"Options": list(filter(None, records.values())), **found}
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in SECTIONS}
+        for each in self.get_params(ctx):
+            if isinstance(each, click.Option) and (row := each.get_help_record(ctx)):
+                sections[each.section if isinstance(each, Flag) else PRINTING].append(row)
         return {title: rows for title, rows in sections.items() if rows}
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 import kg2tax
-from kg2tax.cli import options as shared
+from kg2tax.cli.command import Flag
+from kg2tax.cli.options import FORCE, REPORT, SOURCES, command
 from kg2tax.cli.terminal import model_lines, say, say_json, session, table, warn
 from kg2tax.cli.writing import Destinations
+from kg2tax.options import EvaluateOptions
 
 _COLUMNS = {
     "Hie-F1": "hie_f1",
@@ -19,17 +19,14 @@ _COLUMNS = {
 }
 
 
-@shared.command(short_help="Score a method against a gold taxonomy.")
-@shared.sources
-@click.option("--gold", metavar="FILE", required=True, help="The hierarchy that is right.")
-@click.option("--sweep", is_flag=True, help="Also score smict at each α, in steps of 0.05.")
-@shared.report
-@shared.force
-@shared.tagging
-@shared.method
-@shared.model
-@shared.reading
-@shared.as_json
+@command(
+    EvaluateOptions,
+    SOURCES,
+    Flag(["--gold"], metavar="FILE", required=True, help="The hierarchy that is right."),
+    REPORT,
+    FORCE,
+    short_help="Score a method against a gold taxonomy.",
+)
 def evaluate(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Score a method against a gold taxonomy, which the method never sees.
 

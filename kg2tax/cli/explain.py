@@ -3,24 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 import kg2tax
-from kg2tax.cli import options as shared
+from kg2tax.cli.command import Flag
+from kg2tax.cli.options import SOURCES, command
 from kg2tax.cli.terminal import counted, model_lines, say, say_json, session, warn
+from kg2tax.options import ExplainOptions
 
 
-@shared.command(short_help="Say why a tag stands where it does.")
-@shared.sources
-@click.option("--tag", metavar="IRI", required=True, help="The tag: its IRI, or else its name.")
-@click.option("--parent", metavar="IRI", help="Also say why it is, or is not, under this one.")
-@click.option("--skos", is_flag=True, help="Take the tags as SKOS concepts, as induce then does.")
-@shared.tagging
-@shared.method
-@shared.fitting
-@shared.model
-@shared.reading
-@shared.as_json
+@command(
+    ExplainOptions,
+    SOURCES,
+    Flag(["--tag"], metavar="IRI", required=True, help="The tag: its IRI, or else its name."),
+    short_help="Say why a tag stands where it does.",
+)
 def explain(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Say why induce, given the same source and choices, puts a tag where it does.
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 import kg2tax
-from kg2tax.cli import options as shared
+from kg2tax.cli.command import Flag
+from kg2tax.cli.options import SOURCES, WRITING, command, output, switch
 from kg2tax.cli.terminal import (
     as_flags,
     counted,
@@ -20,6 +19,7 @@ from kg2tax.cli.terminal import (
 )
 from kg2tax.cli.writing import Destinations
 from kg2tax.core.errors import UsageError
+from kg2tax.options import PRINTING, WHERE, InduceOptions
 
 _KINDS_OF_GRAPH = {
     True: "Subjects here mostly carry their broader tags too, so counts are the main evidence.",
@@ -27,31 +27,24 @@ _KINDS_OF_GRAPH = {
 }
 
 
-@shared.command(short_help="Induce a taxonomy and clusters, and write them as RDF.")
-@shared.sources
-@shared.writing
-@click.option(
-    "--table",
-    type=shared.FILE,
-    metavar="FILE.tsv",
-    help="Write every axiom, and each class's five next best parents.",
+@command(
+    InduceOptions,
+    SOURCES,
+    *WRITING,
+    output(
+        "--table",
+        metavar="FILE.tsv",
+        help="Write every axiom, and each class's five next best parents.",
+    ),
+    Flag(
+        ["--parts"],
+        WHERE,
+        metavar="FOLDER",
+        help="With --scheduler, write memberships as part files.",
+    ),
+    switch("--full-tree", section=PRINTING, help="Print every class, not just the largest."),
+    short_help="Induce a taxonomy and clusters, and write them as RDF.",
 )
-@click.option("--axioms-only", is_flag=True, help="Write no clusters or memberships.")
-@click.option("--only-new", is_flag=True, help="Write no axiom that the ontology already gives.")
-@click.option("--skos", is_flag=True, help="Write SKOS concepts in place of classes.")
-@click.option("--add-types", is_flag=True, help="Write the entailed tags that the source lacks.")
-@click.option("--type-memberships", is_flag=True, help="Write each membership as rdf:type too.")
-@click.option("--check", is_flag=True, help="Write nothing if HermiT finds an inconsistency.")
-@click.option(
-    "--parts", metavar="FOLDER", help="With --scheduler, write memberships as part files."
-)
-@shared.tagging
-@shared.method
-@shared.fitting
-@shared.model
-@shared.reading
-@click.option("--full-tree", is_flag=True, help="Print every class, not just the largest.")
-@shared.as_json
 def induce(
     sources: tuple[str, ...], parts: str | None, as_json: bool, full_tree: bool, **options: Any
 ) -> None:

@@ -4,11 +4,10 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import click
-
 import kg2tax
-from kg2tax.cli import options as shared
+from kg2tax.cli.options import SOURCES, command
 from kg2tax.cli.terminal import counted, say, say_json, session, shortened, table, warn
+from kg2tax.options import InspectOptions
 
 _KINDS = {"data": "", "result": "kg2tax's own; not read", "system": "the store's own; not read"}
 _ANCESTORS = {
@@ -18,16 +17,7 @@ _ANCESTORS = {
 }
 
 
-@shared.command(short_help="Look at an unknown source, and see what to run next.")
-@shared.sources
-@shared.reading
-@click.option(
-    "--sample",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="For an endpoint too large to count: try the usual predicates on N subjects of each tag.",
-)
-@shared.as_json
+@command(InspectOptions, SOURCES, short_help="Look at an unknown source, and see what to run next.")
 def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Show what a source holds, which predicates could give tags, and what to run next.
 

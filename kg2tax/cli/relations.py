@@ -3,35 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 import kg2tax
-from kg2tax.cli import options as shared
+from kg2tax.cli.options import SOURCES, WRITING, command, output
 from kg2tax.cli.terminal import counted, model_lines, say, say_json, session, warn
 from kg2tax.cli.writing import Destinations
+from kg2tax.options import RelationsOptions
 
 _EXAMPLE_WIDTH = 80
 
 
-@shared.command(short_help="Split a vague predicate, or mention pairs in text, into relations.")
-@shared.sources
-@click.option("--predicate", metavar="IRI", help="The predicate to split. Not needed for text.")
-@shared.writing
-@click.option("--pairs", type=shared.FILE, metavar="FILE.tsv", help="Write each pair's cluster.")
-@click.option(
-    "--method",
-    type=click.Choice(["auto", "elongated"]),
-    default="auto",
-    help="auto (the default) has nothing to tune; elongated is the published method.",
+@command(
+    RelationsOptions,
+    SOURCES,
+    *WRITING,
+    output("--pairs", metavar="FILE.tsv", help="Write each pair's cluster."),
+    short_help="Split a vague predicate, or mention pairs in text, into relations.",
 )
-@click.option(
-    "--spacy", metavar="PIPELINE", help="For text, add syntax from one, such as en_core_web_sm."
-)
-@click.option("--gold", type=shared.FILE, help="Score the result against these known relations.")
-@shared.decisions
-@shared.model
-@shared.reading
-@shared.as_json
 def relations(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find the relations that a vague predicate hides, and make each a sub-property.
 

@@ -5,16 +5,18 @@ from typing import Any
 import click
 
 import kg2tax
-from kg2tax.cli import options as shared
+from kg2tax.cli.command import Flag
+from kg2tax.cli.options import command
 from kg2tax.cli.terminal import counted, say, say_json, session
+from kg2tax.options import RemoveOptions
 
 
-@shared.command(short_help="Delete a result graph that kg2tax wrote.")
-@click.argument("endpoint")
-@click.option("--graph", metavar="IRI", required=True, help="The result graph.")
-@shared.dry_run
-@shared.connection
-@shared.as_json
+@command(
+    RemoveOptions,
+    click.Argument(["endpoint"]),
+    Flag(["--graph"], metavar="IRI", required=True, help="The result graph."),
+    short_help="Delete a result graph that kg2tax wrote.",
+)
 def remove(endpoint: str, graph: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     """Delete a result graph. A graph that holds anything kg2tax did not write is refused.
 

@@ -3,47 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 import kg2tax
-from kg2tax.cli import options as shared
+from kg2tax.cli.options import SOURCES, WRITING, command, flags_of, output
 from kg2tax.cli.terminal import counted, roughly, say, say_json, session, shortened, table, warn
 from kg2tax.cli.writing import Destinations
+from kg2tax.options import DryRunOption, TypesOptions
 
 
-@shared.command(short_help="Predict the types that subjects lack.")
-@shared.sources
-@shared.writing
-@click.option(
-    "--table",
-    type=shared.FILE,
-    metavar="FILE.tsv",
-    help="Write up to five types for each subject, and the stated ones that look wrong.",
+@command(
+    TypesOptions,
+    SOURCES,
+    *WRITING,
+    output(
+        "--table",
+        metavar="FILE.tsv",
+        help="Write up to five types for each subject, and the stated ones that look wrong.",
+    ),
+    *flags_of(DryRunOption),
+    short_help="Predict the types that subjects lack.",
 )
-@shared.dry_run
-@click.option(
-    "--min-probability",
-    type=float,
-    default=0.8,
-    show_default=True,
-    metavar="P",
-    help="Write the types that are at least this likely.",
-)
-@click.option(
-    "--predicate",
-    "predicates",
-    metavar="IRI",
-    multiple=True,
-    help="Whose objects are predicted. It cannot be a path.  [default: rdf:type]",
-)
-@shared.split
-@shared.asserted
-@shared.ontology
-@shared.ignore_ontology
-@shared.hierarchy_predicate
-@shared.decisions
-@shared.reading
-@shared.as_json
 def types(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Learn from the typed subjects of a graph, and propose missing and more specific types.
 

@@ -10,13 +10,18 @@ import click
 
 from kg2tax.cli.terminal import counted, shortened
 from kg2tax.core.errors import UsageError
+from kg2tax.options import InduceOptions, PathName, declared
 
 if TYPE_CHECKING:
     from kg2tax.export.results import Change, RdfResult
 
 # Each option that names a file other than the RDF, and the method of a result that writes it.
 _WRITERS = {"report": "report", "table": "save_table", "pairs": "save_pairs", "patch": "save_patch"}
-_INPUT_OPTIONS = "ontology decisions answers gold subject_query ca_file client_cert client_key"
+_INPUT_OPTIONS = (
+    "ontology",
+    "gold",
+    *(name for name, (hint, _) in declared(InduceOptions).items() if hint == PathName | None),
+)
 
 
 def _check_outputs(*, force: bool, **paths: Path | None) -> None:
@@ -29,7 +34,7 @@ def _check_outputs(*, force: bool, **paths: Path | None) -> None:
     if len(set(map(os.path.realpath, written))) < len(written):
         raise UsageError("Two outputs name the same file.")
     sources = [Path("/dev/stdin" if name == "-" else name) for name in given["sources"]]
-    others = [Path(name) for option in _INPUT_OPTIONS.split() for name in _each(given.get(option))]
+    others = [Path(name) for option in _INPUT_OPTIONS for name in _each(given.get(option))]
     kinds = {"output": files.RDF, "report": files.PAGE, "patch": files.PATCH}
     if click.get_current_context().command.name == "induce":
         kinds["output"] = {**files.RDF, **files.SHEET}

@@ -5,7 +5,7 @@ Equal terms are equal strings, so they sort, hash and join at the speed of text.
 """
 
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -21,17 +21,11 @@ Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Counts: TypeAlias = "csr_array[np.int64]"
 
-# Called with the step's name, the work done and the total, if that is known.
-Progress: TypeAlias = Callable[[str, int, int | None], None]
 
 # Stands for owl:Thing wherever an array holds the index of a tag.
 TOP = -1
 # The part of the log odds that holds before any evidence.
 PRIOR = "prior"
-
-
-def no_progress(step: str, done: int, total: int | None) -> None:
-    """The progress callback of a caller who wants none."""
 
 
 class Tag(NamedTuple):

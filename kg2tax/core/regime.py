@@ -13,6 +13,8 @@ from kg2tax.core.segments import entry_blocks
 
 # Fewer subjects than this show no habit, and can make a warning in an audit but not an error.
 WELL_ATTESTED = 5
+# No types are learnt from fewer typed subjects than this.
+FEWEST_EXAMPLES = 10
 NEARLY_ALL = 0.9
 # The data bears an edge out when at least this share of the child's subjects has the parent.
 BORNE_OUT = 0.5

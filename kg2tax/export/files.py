@@ -22,7 +22,7 @@ import polars as pl
 
 from kg2tax.core.errors import OutputError, UsageError
 from kg2tax.export.serialising import SYNTAXES, serialised
-from kg2tax.sources.selection import PathName
+from kg2tax.options import PathName
 
 # The extensions of one kind of output, each with the text that carries its checksum.
 FileKind: TypeAlias = Mapping[str, str]

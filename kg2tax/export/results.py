@@ -1,21 +1,29 @@
 """What every result that is RDF can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import polars as pl
 
-from kg2tax.core.datatypes import Progress, Term, no_progress
+from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
-from kg2tax.core.keywords import options_in
 from kg2tax.export.files import RDF, check_output, refuse_input, write_rdf
 from kg2tax.export.owlready import load_in_owlready2
 from kg2tax.export.serialising import as_ntriples
+from kg2tax.options import (
+    ConnectionOptions,
+    PathName,
+    RemoveOptions,
+    SourceLike,
+    TagOptions,
+    no_progress,
+    takes_options,
+)
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import local_name, parse_iri, text_of
 from kg2tax.rdf.vocabulary import (
@@ -30,8 +38,8 @@ from kg2tax.rdf.vocabulary import (
 )
 from kg2tax.sources.files import file_inputs
 from kg2tax.sources.files.parsing import read_blocks
-from kg2tax.sources.opening import SourceLike, as_list, connect, is_endpoint, target_endpoint
-from kg2tax.sources.selection import ConnectionOptions, PathName, SourceOptions, tls_files
+from kg2tax.sources.opening import as_list, connect, is_endpoint, target_endpoint
+from kg2tax.sources.selection import tls_files
 
 if TYPE_CHECKING:
     import rdflib
@@ -69,11 +77,11 @@ class Origin:
     """Where a result came from: what it must not overwrite, and where it is published."""
 
     source: SourceLike = field(repr=False)
-    options: SourceOptions = field(repr=False)  # may hold a password
+    options: TagOptions = field(repr=False)  # may hold a password
     inputs: frozenset[Path]
 
 
-def origin_of(source: SourceLike, options: SourceOptions, inputs: Iterable[Path]) -> Origin:
+def origin_of(source: SourceLike, options: TagOptions, inputs: Iterable[Path]) -> Origin:
     endpoints = [item for item in as_list(source) if is_endpoint(item)]
     paths = {*inputs, *tls_files(options)}
     return Origin(endpoints[0] if endpoints else "", options, frozenset(paths))
@@ -106,22 +114,14 @@ class RdfResult(ABC):
             write_rdf(path, document.blocks(), inputs=self._origin.inputs, force=force)
         return _change(str(path), document, document.size, earlier, dry_run)
 
+    @takes_options
     def publish(
         self,
         graph: str,
         endpoint: SourceLike = None,
         *,
         dry_run: bool = False,
-        update_endpoint: str | None = None,
-        user: str | None = None,
-        password: str | Callable[[], str] | None = None,
-        token: str | None = None,
-        timeout: float | None = None,
-        ca_file: PathName | None = None,
-        client_cert: PathName | None = None,
-        client_key: PathName | None = None,
-        headers: Mapping[str, str] | None = None,
-        progress: Progress | None = None,
+        **options: Unpack[ConnectionOptions],
     ) -> Change:
         """Replace a named graph, and return what changed.
 
@@ -132,16 +132,13 @@ class RdfResult(ABC):
             endpoint: The store, by default the one that was read. Another store gets only the
                 keywords given here, and never the source's credentials.
             dry_run: Only say what would change.
-
-        The other keywords mean what they do for `induce`.
         """
-        given = {name: value for name, value in locals().items() if value is not None}
-        options = options_in(given, ConnectionOptions)
+        given = cast(ConnectionOptions, {k: v for k, v in options.items() if v is not None})
         target = parse_iri(graph)
         if endpoint is None:
-            store = target_endpoint(self._origin.source, {**self._origin.options, **options})
+            store = target_endpoint(self._origin.source, {**self._origin.options, **given})
         else:
-            store = connect(endpoint, options)
+            store = connect(endpoint, given)
         document = self._document(for_store=True)
         stored = store.stored_statements(target, _compared(document))
         done = store.publish(document, target, dry_run=dry_run)
@@ -217,22 +214,8 @@ def _change(
 # MERGED: `remove`: deletes a result graph.
 
 
-def remove(
-    endpoint: SourceLike,
-    graph: str,
-    *,
-    dry_run: bool = False,
-    user: str | None = None,
-    password: str | Callable[[], str] | None = None,
-    token: str | None = None,
-    timeout: float | None = None,
-    ca_file: PathName | None = None,
-    client_cert: PathName | None = None,
-    client_key: PathName | None = None,
-    headers: Mapping[str, str] | None = None,
-    update_endpoint: str | None = None,
-    progress: Progress | None = None,
-) -> int:
+@takes_options
+def remove(endpoint: SourceLike, graph: str, **options: Unpack[RemoveOptions]) -> int:
     """Delete a graph that kg2tax wrote, and return how many triples it held.
 
     Raises `OutputError`, and deletes nothing, if it holds anything else.
@@ -240,15 +223,11 @@ def remove(
     Args:
         endpoint: The URL of a SPARQL endpoint, or a configured `SPARQLWrapper`.
         graph: The IRI of the result graph.
-        dry_run: Check and count the graph, and leave it in place.
-
-    The other keywords mean what they do for `induce`.
     """
-    options = options_in(locals(), ConnectionOptions)
     if not is_endpoint(endpoint):
         raise UsageError("Give the endpoint's URL, starting with http:// or https://.")
     store = connect(endpoint, options)
-    removed = store.remove(parse_iri(graph), dry_run=dry_run).triples_before
+    removed = store.remove(parse_iri(graph), dry_run=options["dry_run"]).triples_before
     if store.warnings:
         raise EndpointError(" ".join(["The graph is removed.", *store.warnings]))
     return removed

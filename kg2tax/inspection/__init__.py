@@ -1,11 +1,9 @@
 """`inspect`: a first look at a source, and what to run next."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Unpack
 
-from kg2tax.core.datatypes import Progress
 from kg2tax.core.errors import InputError, UsageError
-from kg2tax.core.keywords import options_in
 from kg2tax.inspection.choosing import (
     MOST_TRIED,
     candidates,
@@ -16,6 +14,7 @@ from kg2tax.inspection.choosing import (
 )
 from kg2tax.inspection.result import GraphInfo, Inspection, PredicateInfo, TagInfo, describe_tags
 from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF
+from kg2tax.options import InspectOptions, SourceLike, TagOptions, takes_options, with_defaults
 from kg2tax.rdf.addresses import public_name
 from kg2tax.rdf.terms import abbreviated, checked_language, path_steps, text_of
 from kg2tax.rdf.vocabulary import (
@@ -27,9 +26,9 @@ from kg2tax.rdf.vocabulary import (
     TYPE,
     is_reserved,
 )
-from kg2tax.sources.opening import SourceLike, as_list, is_endpoint, open_source
+from kg2tax.sources.opening import as_list, is_endpoint, open_source
 from kg2tax.sources.protocol import HasSurvey, PredicateSummary, Source, Survey, prefixes_of
-from kg2tax.sources.selection import PathName, SourceOptions, TagOptions, selection_of
+from kg2tax.sources.selection import selection_of
 from kg2tax.sources.sheets import SheetSource
 from kg2tax.sources.tagging import read_tagging
 
@@ -38,41 +37,20 @@ _WORTH_SAMPLING, _SAMPLE = 20_000_000, 200
 _LINKS = (SUBCLASS_OF, BROADER, NARROWER, *ISO_BROADER)
 
 
-def inspect(
-    source: SourceLike,
-    *,
-    language: str | None = None,
-    sample: int | None = None,
-    graphs: str | Iterable[str] = (),
-    skip_invalid: bool = False,
-    contexts: Mapping[str, PathName] | None = None,
-    user: str | None = None,
-    password: str | Callable[[], str] | None = None,
-    token: str | None = None,
-    timeout: float | None = None,
-    ca_file: PathName | None = None,
-    client_cert: PathName | None = None,
-    client_key: PathName | None = None,
-    headers: Mapping[str, str] | None = None,
-    update_endpoint: str | None = None,
-    progress: Progress | None = None,
-) -> Inspection:
+@takes_options
+def inspect(source: SourceLike, **options: Unpack[InspectOptions]) -> Inspection:
     """Say what a source holds, and which keywords to give `induce` for it.
 
     Args:
         source: An endpoint's URL, RDF files, or a graph in memory.
-        sample: On an endpoint too large to count, try the usual predicates of tags alone, and draw
-            at most this many subjects of each tag.
-
-    The other keywords mean what they do for `induce`.
     """
-    options, items = options_in(locals(), SourceOptions), as_list(source)
-    language, opened = checked_language(language), open_source(items, options)
+    reading, items = with_defaults(options, TagOptions), as_list(source)
+    language, opened = checked_language(options["language"]), open_source(items, reading)
     if isinstance(opened, SheetSource):
         return _of_sheet(opened, language)
     if not isinstance(opened, HasSurvey):
         raise UsageError("This source has only tags, so there is nothing to choose.", "Induce it.")
-    sample = selection_of({"sample": sample}).sample
+    sample = selection_of(reading).sample
     survey = sampled_survey(opened, sample) if sample else opened.survey()
     if not survey.predicates:
         what = "none of the usual predicates of tags" if sample else "no data"
@@ -151,14 +129,14 @@ def _suggestion(
     if at_endpoint and best.triples > MOST_TRIED and "sample" not in given:
         return keywords | ({"sample": _SAMPLE} if best.triples > _WORTH_SAMPLING else {}), None, ()
     try:
-        tagging = read_tagging(source, options_in(keywords, TagOptions), subjects=False)
+        tagging = read_tagging(source, with_defaults(keywords, TagOptions), subjects=False)
     except InputError as error:
         if error.line is None:
             raise
         return keywords | {"skip_invalid": True}, None, (error.cause,)
     if tagging.separator:
         keywords["split"] = tagging.separator
-        tagging = read_tagging(source, options_in(keywords, TagOptions), subjects=False)
+        tagging = read_tagging(source, with_defaults(keywords, TagOptions), subjects=False)
     tags = describe_tags(source, tagging, given.get("language"))
     if best.predicate != TYPE and (
         tags.concepts or is_topical(best.predicate) or 2 * tags.literals > tags.tags

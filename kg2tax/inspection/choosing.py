@@ -8,6 +8,7 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, LimitError
+from kg2tax.core.regime import FEWEST_EXAMPLES
 from kg2tax.inspection.result import TagInfo
 from kg2tax.rdf.terms import local_name, path_steps
 from kg2tax.rdf.vocabulary import (
@@ -22,7 +23,6 @@ from kg2tax.rdf.vocabulary import (
 )
 from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey, statements_of
 from kg2tax.sources.survey import tag_predicates
-from kg2tax.type_prediction.graph import FEWEST_EXAMPLES
 
 # The words with which vocabularies say what a thing is, or is about.
 _CLASSIFYING = re.compile(

@@ -1,24 +1,24 @@
 """`relations`: from a vague predicate, or mention pairs in text, to the relations they hide."""
 
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Unpack
 
-from kg2tax.chat.consultant import (
-    CONTEXT,
-    REQUESTS,
-    Consultant,
-    ModelOptions,
-)
-from kg2tax.core.datatypes import Progress, no_progress
+from kg2tax.chat.consultant import Consultant
 from kg2tax.core.errors import InputError, UsageError
-from kg2tax.core.keywords import options_in
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.results import origin_of
+from kg2tax.options import (
+    RelationsOptions,
+    SourceLike,
+    TagOptions,
+    no_progress,
+    takes_options,
+    with_defaults,
+)
 from kg2tax.rdf.terms import abbreviated
-from kg2tax.relation_discovery.clustering import Method, discover
+from kg2tax.relation_discovery.clustering import discover
 from kg2tax.relation_discovery.consulting import with_model_names
 from kg2tax.relation_discovery.deciding import named_clusters
 from kg2tax.relation_discovery.gold import read_gold
@@ -28,39 +28,12 @@ from kg2tax.relation_discovery.text.contexts import contexts_of
 from kg2tax.relation_discovery.text.pairs import json_lines_pairs
 from kg2tax.relation_discovery.text.syntax import load_parser
 from kg2tax.review.decisions import load_decisions
-from kg2tax.sources.opening import SourceLike, open_source
-from kg2tax.sources.selection import PathName, SourceOptions, check_choice, parse_iris
+from kg2tax.sources.opening import open_source
+from kg2tax.sources.selection import parse_iris
 
 
-def relations(
-    source: SourceLike,
-    *,
-    predicate: str | None = None,
-    method: Method = "auto",
-    spacy: str | None = None,
-    gold: PathName | None = None,
-    decisions: PathName | None = None,
-    model: str | None = None,
-    model_url: str | None = None,
-    answers: PathName | None = None,
-    model_context: int = CONTEXT,
-    model_requests: int = REQUESTS,
-    dry_run: bool = False,
-    language: str | None = None,
-    graphs: str | Iterable[str] = (),
-    skip_invalid: bool = False,
-    contexts: Mapping[str, PathName] | None = None,
-    user: str | None = None,
-    password: str | Callable[[], str] | None = None,
-    token: str | None = None,
-    timeout: float | None = None,
-    ca_file: PathName | None = None,
-    client_cert: PathName | None = None,
-    client_key: PathName | None = None,
-    headers: Mapping[str, str] | None = None,
-    update_endpoint: str | None = None,
-    progress: Progress | None = None,
-) -> Relations:
+@takes_options
+def relations(source: SourceLike, **options: Unpack[RelationsOptions]) -> Relations:
     """Split a predicate's pairs into relations. Nothing is written until you ask the result to.
 
     >>> from kg2tax.core.resources import ONTOLOGIES
@@ -70,35 +43,33 @@ def relations(
 
     Args:
         source: An endpoint's URL, RDF files, a graph in memory, or a JSON Lines file.
-        predicate: The predicate to split. Without it, the source must hold mention pairs in text,
-            as JSON Lines or as NIF annotations.
-        method: "auto", the default, or "elongated", the published method.
-        spacy: For text, a spaCy pipeline that adds syntax, such as "en_core_web_sm".
-        gold: A file of known relations to score the result against.
-        model: The name of a language model that names the relations.
-        decisions: A file in which relations are renamed, merged or rejected.
-        language: The language of labels. By default the commonest.
-
-    The other keywords mean what they do for `induce`.
     """
-    options = options_in(locals(), SourceOptions)
-    check_choice("method", method, get_args(Method))
-    if spacy and predicate:
+    predicate = options["predicate"]
+    reading = with_defaults(options, TagOptions)
+    if options["spacy"] and predicate:
         raise UsageError("`spacy` describes text, and cannot be combined with `predicate`.")
-    decided = load_decisions(decisions)
-    text = text_file(source, predicate, options)
-    known = read_gold(gold, ["line"] if text else ["subject", "object"]) if gold else None
-    describe = partial(contexts_of, method=method, parse=load_parser(spacy) if spacy else None)
-    progress = progress or no_progress
-    consultant = Consultant.of(options_in(locals(), ModelOptions), progress)
+    decided = load_decisions(options["decisions"])
+    text = text_file(source, predicate, reading)
+    known = (
+        read_gold(options["gold"], ["line"] if text else ["subject", "object"])
+        if options["gold"]
+        else None
+    )
+    describe = partial(
+        contexts_of,
+        method=options["method"],
+        parse=load_parser(options["spacy"]) if options["spacy"] else None,
+    )
+    progress = options["progress"] or no_progress
+    consultant = Consultant.of(options, progress)
 
     progress("Reading", 0, None)
     if text:
         pairs = json_lines_pairs(text, describe)
     else:
-        pairs = read_pairs(open_source(source, options), predicate, describe, language)
+        pairs = read_pairs(open_source(source, reading), predicate, describe, options["language"])
     progress("Clustering", 0, None)
-    clusters = discover(pairs.contexts, method)
+    clusters = discover(pairs.contexts, options["method"])
     if not len(clusters.sizes):
         needed = "words" if predicate is None else "types or other properties of their ends"
         raise InputError(
@@ -112,19 +83,24 @@ def relations(
         pairs = replace(pairs, warnings=(*pairs.warnings, *consultant.warnings))
     settings = {
         "model": " ".join(report.names) if report else None,
-        "method": method,
+        "method": options["method"],
         "predicate": predicate and abbreviated(pairs.parent.term),
-        "graphs": " ".join(map(abbreviated, parse_iris(graphs))),
-        "language": language,
+        "graphs": " ".join(map(abbreviated, parse_iris(options["graphs"]))),
+        "language": options["language"],
         "decisions": decided.path and decided.path.name,
-        "spacy": spacy and Path(spacy).name,
+        "spacy": options["spacy"] and Path(options["spacy"]).name,
     }
     provenance = Provenance("relations", pairs.sources, {k: v for k, v in settings.items() if v})
     inputs = {
         *pairs.inputs,
         *filter(
-            None, [known.path if known else None, decided.path, Path(answers) if answers else None]
+            None,
+            [
+                known.path if known else None,
+                decided.path,
+                Path(options["answers"]) if options["answers"] else None,
+            ],
         ),
     }
-    origin = origin_of(source, options, inputs)
+    origin = origin_of(source, reading, inputs)
     return Relations(pairs, clusters, found, report, decided, known, provenance, origin)

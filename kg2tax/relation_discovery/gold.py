@@ -15,12 +15,12 @@ from scipy.sparse import coo_array
 
 from kg2tax.core.datatypes import Ints
 from kg2tax.core.errors import InputError, LimitError, UsageError
+from kg2tax.options import PathName
 from kg2tax.relation_discovery.clustering.groups import renumbered
 from kg2tax.relation_discovery.clustering.space import UNASSIGNED
 from kg2tax.relation_discovery.text import mentions as json_lines
 from kg2tax.relation_discovery.text.mentions import fault_in
 from kg2tax.sources.files import file_inputs
-from kg2tax.sources.selection import PathName
 
 # MERGED: Scores clusters against known relations.
 

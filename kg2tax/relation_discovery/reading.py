@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
+from kg2tax.options import SourceLike, TagOptions
 from kg2tax.rdf.terms import abbreviated, spellings
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.relation_discovery.export import BUILT_IN_ANNOTATIONS
@@ -14,16 +15,15 @@ from kg2tax.relation_discovery.pairs import Pairs
 from kg2tax.relation_discovery.text import mentions as json_lines
 from kg2tax.relation_discovery.text.pairs import Describe, nif_pairs
 from kg2tax.sources.files import Input
-from kg2tax.sources.opening import SourceLike, as_list, inputs_of, is_endpoint, resolve_iri
+from kg2tax.sources.opening import as_list, inputs_of, is_endpoint, resolve_iri
 from kg2tax.sources.protocol import HasPairs, HasSurvey, Source
-from kg2tax.sources.selection import SourceOptions
 
 
 def _can_be_split(predicate: Term) -> bool:
     return predicate in BUILT_IN_ANNOTATIONS or not is_reserved(predicate)
 
 
-def text_file(source: SourceLike, predicate: str | None, options: SourceOptions) -> Input | None:
+def text_file(source: SourceLike, predicate: str | None, options: TagOptions) -> Input | None:
     """The source, if it is JSON Lines. Standard input is, unless a predicate makes it RDF."""
     items = as_list(source)
     names = [

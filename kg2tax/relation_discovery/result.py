@@ -8,6 +8,7 @@ from kg2tax.chat.consultant import ModelReport
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.files import write_page, write_table
 from kg2tax.export.results import Origin, RdfResult
+from kg2tax.options import PathName
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import text_of
 from kg2tax.relation_discovery.clustering import RelationClusters
@@ -18,7 +19,6 @@ from kg2tax.relation_discovery.gold import Gold, RelationScores, scored
 from kg2tax.relation_discovery.page import relations_to_review
 from kg2tax.relation_discovery.pairs import EXAMPLES, Pairs, in_words, members_of, spread
 from kg2tax.review.decisions import Decisions, unmatched_warnings
-from kg2tax.sources.selection import PathName
 
 
 class Relations(RdfResult):

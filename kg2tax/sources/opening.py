@@ -5,10 +5,11 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING
 
-from kg2tax.core.datatypes import Term, no_progress
+from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import UsageError
+from kg2tax.options import ConnectionOptions, SourceLike, TagOptions, no_progress
 from kg2tax.rdf.addresses import public_name, safe_address
 from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SHEETS, SYNTAXES, WEB_PAGE, extension_of
 from kg2tax.rdf.terms import parse_iri
@@ -16,22 +17,12 @@ from kg2tax.sources.files import FileSource, Input, file_inputs
 from kg2tax.sources.files.json_ld import read_contexts
 from kg2tax.sources.memory import PairSource, graph_input, is_frame, is_graph, is_pair
 from kg2tax.sources.protocol import ReadsFiles, Source
-from kg2tax.sources.selection import (
-    ConnectionOptions,
-    SourceOptions,
-    listed,
-    parse_headers,
-    parse_iris,
-    prefixes_for,
-)
+from kg2tax.sources.selection import listed, parse_headers, parse_iris, prefixes_for
 from kg2tax.sources.sheets import SheetSource
 
 if TYPE_CHECKING:
     from kg2tax.sources.endpoint import Endpoint
 
-# A URL, a path, an rdflib Graph or Dataset, a SPARQLWrapper, an owlready2 ontology, or a list of
-# them. Or else pairs of a subject and a tag, a frame of two such columns, or a `Source`.
-SourceLike: TypeAlias = Any
 
 # An endpoint's path may well end in .json, .xml or .html.
 _FILE_EXTENSIONS = (
@@ -64,7 +55,7 @@ def is_endpoint(source: SourceLike) -> bool:
     return hasattr(type(source), "queryAndConvert")
 
 
-def open_source(source: SourceLike, options: SourceOptions, scheduler: str | None = None) -> Source:
+def open_source(source: SourceLike, options: TagOptions, scheduler: str | None = None) -> Source:
     items, graphs = as_list(source), listed(options.get("graphs"))
     if not items:
         raise UsageError("Name a source: an endpoint URL or RDF files.")
@@ -91,14 +82,14 @@ def open_source(source: SourceLike, options: SourceOptions, scheduler: str | Non
     return _files(inputs, options, graphs=parse_iris(graphs, declared))
 
 
-def open_documents(source: SourceLike, options: SourceOptions) -> FileSource:
+def open_documents(source: SourceLike, options: TagOptions) -> FileSource:
     """For an ontology or a gold standard, which may well be an earlier result."""
     return _files(inputs_of(as_list(source)), {**options, "progress": None}, results=True)
 
 
 def _files(
     inputs: list[Input],
-    options: SourceOptions,
+    options: TagOptions,
     *,
     graphs: tuple[Term, ...] = (),
     results: bool = False,
@@ -113,7 +104,7 @@ def _files(
     )
 
 
-def _on_cluster(items: list[SourceLike], options: SourceOptions, scheduler: str) -> Source:
+def _on_cluster(items: list[SourceLike], options: TagOptions, scheduler: str) -> Source:
     if not all(isinstance(item, str | os.PathLike) for item in items):
         raise UsageError("`scheduler` reads files and their URLs, not data in memory.")
     if any(map(is_endpoint, items)):
@@ -173,7 +164,7 @@ def connect(
     )
 
 
-def target_endpoint(source: SourceLike, options: SourceOptions) -> "Endpoint":
+def target_endpoint(source: SourceLike, options: TagOptions) -> "Endpoint":
     """Where a result graph goes: back to the source, or to `update_endpoint` for files."""
     first = as_list(source)[0]
     if is_endpoint(first):

@@ -1,62 +1,14 @@
-"""The options that several jobs share."""
+"""Turns the options on tags into a `Selection`, and reads the IRIs and headers that users type."""
 
-import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal, TypeAlias, TypedDict
 
-from kg2tax.core.datatypes import Progress, Term
+from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError, UsageError
+from kg2tax.options import ConnectionOptions, TagOptions
 from kg2tax.rdf.terms import parse_iri, parse_predicate, prefixes_in
 from kg2tax.rdf.vocabulary import PREFIXES, TYPE
 from kg2tax.sources.protocol import Selection, Source, prefixes_of
-
-PathName: TypeAlias = str | os.PathLike[str]
-
-
-class ConnectionOptions(TypedDict, total=False):
-    """How to reach an endpoint."""
-
-    update_endpoint: str | None
-    user: str | None
-    password: str | Callable[[], str] | None  # else KG2TAX_PASSWORD
-    token: str | None  # else KG2TAX_TOKEN
-    timeout: float | None  # seconds for one request
-    ca_file: PathName | None
-    client_cert: PathName | None
-    client_key: PathName | None
-    headers: Mapping[str, str] | None  # beside those of KG2TAX_HEADERS
-    progress: Progress | None
-
-
-class SourceOptions(ConnectionOptions, total=False):
-    """What to read."""
-
-    graphs: str | Iterable[str]
-    skip_invalid: bool
-    contexts: Mapping[str, PathName] | None  # the local file for each remote JSON-LD context
-    language: str | None
-    columns: Iterable[str]  # of a spreadsheet: the subjects, and then their tags
-    split: str | None
-
-
-class TagOptions(SourceOptions, total=False):
-    """What counts as a tag, and whose tags count."""
-
-    predicates: str | Iterable[str]
-    tags: Literal["values", "predicates", "pairs"]
-    min_support: int | None
-    subject_class: str | None
-    subject_query: PathName | None
-    sample: int | None
-    tags_under: str | None
-    asserted: bool
-    scheduler: str | None
-
-
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise UsageError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")
 
 
 def listed(given: str | Iterable[str] | None) -> list[str]:
@@ -96,7 +48,6 @@ def option_files(options: TagOptions) -> frozenset[Path]:
 
 def selection_of(options: TagOptions, source: Source | None = None) -> Selection:
     kind = options.get("tags", "values")
-    check_choice("kind of tags", kind, ("values", "predicates", "pairs"))
     min_support, sample = options.get("min_support"), options.get("sample")
     if min_support is None:
         # Most pairs are a name or a number that one subject has, and would each become a class.

@@ -13,12 +13,13 @@ from kg2tax.core.datatypes import Counts, Ints, Mask, PropertyUse, Tag, TagSets,
 from kg2tax.core.errors import UsageError
 from kg2tax.core.segments import incidence, numbered
 from kg2tax.ontology.axioms import ClassAxioms
+from kg2tax.options import TagOptions
 from kg2tax.rdf.formats import RELATIVE_BASE
 from kg2tax.rdf.terms import checked_language, spellings
 from kg2tax.rdf.vocabulary import SCHEMA_ORG, TYPE
 from kg2tax.sources.keywords import clean_keywords, measures
 from kg2tax.sources.protocol import HasPropertyUse, Sample, Selection, Source
-from kg2tax.sources.selection import TagOptions, selection_of
+from kg2tax.sources.selection import selection_of
 from kg2tax.sources.survey import no_tags_error
 from kg2tax.sources.tag_sets import retagged
 

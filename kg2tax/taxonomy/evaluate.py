@@ -1,30 +1,27 @@
 """`evaluate`: scores a method against a gold taxonomy that it never sees."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
-from kg2tax.chat.consultant import CONTEXT, REQUESTS, ModelOptions, ModelReport
-from kg2tax.core.datatypes import Progress
+from kg2tax.chat.consultant import ModelReport
 from kg2tax.core.errors import InputError
-from kg2tax.core.keywords import options_in
 from kg2tax.export.files import write_page
 from kg2tax.export.results import origin_of
+from kg2tax.options import EvaluateOptions, PathName, SourceLike, takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.review.page import render_page
-from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
-from kg2tax.sources.selection import PathName, TagOptions
+from kg2tax.sources.opening import open_documents, paths_read, public_names
 from kg2tax.taxonomy import metrics
 from kg2tax.taxonomy.consulting import advised
 from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
 from kg2tax.taxonomy.metrics import CalibrationBin, gold_edges, numbered
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
-from kg2tax.taxonomy.scoring.decode import DEFAULT_MIN_PROBABILITY
-from kg2tax.taxonomy.settings import MethodName, Settings, settings_of
+from kg2tax.taxonomy.settings import Settings, settings_of
 from kg2tax.taxonomy.stages import induce_taxonomy
 
 # MERGED: The page for an evaluation.
@@ -159,47 +156,9 @@ class Evaluation(Scores):
         write_page(path, evaluation_page(self.to_dict()), inputs=self._inputs, force=force)
 
 
+@takes_options
 def evaluate(
-    source: SourceLike,
-    gold: SourceLike,
-    *,
-    sweep: bool = False,
-    method: MethodName | None = None,
-    alpha: float | None = None,
-    min_probability: float = DEFAULT_MIN_PROBABILITY,
-    new_classes: bool = False,
-    strict_tree: bool = False,
-    model: str | None = None,
-    model_url: str | None = None,
-    answers: PathName | None = None,
-    model_context: int = CONTEXT,
-    model_requests: int = REQUESTS,
-    dry_run: bool = False,
-    predicates: str | Iterable[str] = (),
-    tags: Literal["values", "predicates", "pairs"] = "values",
-    min_support: int | None = None,
-    language: str | None = None,
-    split: str | None = None,
-    columns: Iterable[str] = (),
-    subject_class: str | None = None,
-    subject_query: PathName | None = None,
-    sample: int | None = None,
-    tags_under: str | None = None,
-    asserted: bool = False,
-    graphs: str | Iterable[str] = (),
-    skip_invalid: bool = False,
-    contexts: Mapping[str, PathName] | None = None,
-    scheduler: str | None = None,
-    user: str | None = None,
-    password: str | Callable[[], str] | None = None,
-    token: str | None = None,
-    timeout: float | None = None,
-    ca_file: PathName | None = None,
-    client_cert: PathName | None = None,
-    client_key: PathName | None = None,
-    headers: Mapping[str, str] | None = None,
-    update_endpoint: str | None = None,
-    progress: Progress | None = None,
+    source: SourceLike, gold: SourceLike, **options: Unpack[EvaluateOptions]
 ) -> Evaluation:
     """Score a method against a gold taxonomy.
 
@@ -208,17 +167,12 @@ def evaluate(
     Args:
         source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
         gold: Files or a graph with the right hierarchy, in RDFS, SKOS or Wikidata's terms.
-        sweep: Also score smict at each α in steps of 0.05, and auto beside it.
-
-    The other keywords mean what they do for `induce`.
     """
-    options, settings = options_in(locals(), TagOptions), settings_of(locals())
-    inputs = open_inputs(
-        source, options, ignore_ontology=True, **options_in(locals(), ModelOptions)
-    )
+    settings = settings_of(options)
+    inputs = open_inputs(source, {**options, "ignore_ontology": True})
     gold_files = open_documents(gold, options)
     edges = gold_edges(gold_files)
-    auto = Settings() if sweep and not settings.has_probabilities else settings
+    auto = Settings() if options["sweep"] and not settings.has_probabilities else settings
     dataset = read_dataset(inputs, auto, subjects=False, concepts=True)
     gold_terms = {*edges["child"], *edges["parent"]}
     if gold_terms.isdisjoint(dataset.naming.terms):
@@ -234,7 +188,7 @@ def evaluate(
         for each in dict.fromkeys([auto, best_guess]):
             rows[each] = _scores(induce_taxonomy(dataset, each, advice), edges)
         bins, error = metrics.calibration(advice.scored, *numbered(edges, dataset.naming.terms))
-    swept = [Settings("smict", alpha) for alpha in SWEEP] if sweep else []
+    swept = [Settings("smict", alpha) for alpha in SWEEP] if options["sweep"] else []
     own = Settings("smict", settings.alpha) if not settings.has_probabilities else settings
     for done, each in enumerate(sorted({own, *swept} - {*rows}, key=lambda at: at.alpha or 0)):
         inputs.progress("Scoring smict", done, len(swept) or None)

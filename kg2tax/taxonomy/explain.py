@@ -2,29 +2,26 @@
 
 import difflib
 import html
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Unpack
 
 import numpy as np
 
-from kg2tax.chat.consultant import CONTEXT, REQUESTS, ModelReport
+from kg2tax.chat.consultant import ModelReport
 from kg2tax.core.cooccurrence import sets_by_second_tag, sets_with
-from kg2tax.core.datatypes import TOP, Progress
+from kg2tax.core.datatypes import TOP
 from kg2tax.core.errors import InputError, UsageError
-from kg2tax.core.keywords import options_in
 from kg2tax.core.segments import widened
+from kg2tax.options import ExplainOptions, SourceLike, takes_options
 from kg2tax.rdf.terms import local_name, spellings, text_of
-from kg2tax.sources.opening import SourceLike, resolve_iri
+from kg2tax.sources.opening import resolve_iri
 from kg2tax.sources.protocol import Source
-from kg2tax.sources.selection import PathName, TagOptions
 from kg2tax.taxonomy.candidates import candidate_table, examples
 from kg2tax.taxonomy.consulting import advised
-from kg2tax.taxonomy.dataset.reading import Knowledge, open_inputs, read_dataset
+from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.scoring import PARTS
-from kg2tax.taxonomy.scoring.decode import DEFAULT_MIN_PROBABILITY
-from kg2tax.taxonomy.settings import MethodName, settings_of
+from kg2tax.taxonomy.settings import settings_of
 from kg2tax.taxonomy.stages import induce_taxonomy
 from kg2tax.taxonomy.unmatched import decision_warnings
 
@@ -104,71 +101,22 @@ class Explanation:
         return asdict(self)
 
 
-def explain(
-    source: SourceLike,
-    tag: str,
-    *,
-    parent: str | None = None,
-    method: MethodName | None = None,
-    alpha: float | None = None,
-    min_probability: float = DEFAULT_MIN_PROBABILITY,
-    new_classes: bool = False,
-    strict_tree: bool = False,
-    min_confidence: float = 0.0,
-    ontology: SourceLike = None,
-    ignore_ontology: bool = False,
-    hierarchy_predicate: str | None = None,
-    decisions: PathName | None = None,
-    namespaces: str | Iterable[str] = (),
-    model: str | None = None,
-    model_url: str | None = None,
-    answers: PathName | None = None,
-    model_context: int = CONTEXT,
-    model_requests: int = REQUESTS,
-    dry_run: bool = False,
-    skos: bool = False,
-    predicates: str | Iterable[str] = (),
-    tags: Literal["values", "predicates", "pairs"] = "values",
-    min_support: int | None = None,
-    language: str | None = None,
-    split: str | None = None,
-    columns: Iterable[str] = (),
-    subject_class: str | None = None,
-    subject_query: PathName | None = None,
-    sample: int | None = None,
-    tags_under: str | None = None,
-    asserted: bool = False,
-    graphs: str | Iterable[str] = (),
-    skip_invalid: bool = False,
-    contexts: Mapping[str, PathName] | None = None,
-    scheduler: str | None = None,
-    user: str | None = None,
-    password: str | Callable[[], str] | None = None,
-    token: str | None = None,
-    timeout: float | None = None,
-    ca_file: PathName | None = None,
-    client_cert: PathName | None = None,
-    client_key: PathName | None = None,
-    headers: Mapping[str, str] | None = None,
-    update_endpoint: str | None = None,
-    progress: Progress | None = None,
-) -> Explanation:
+@takes_options
+def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> Explanation:
     """Explain what `induce` does with one tag, given the same source and choices.
 
     Args:
         source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
         tag: Its IRI, or a name that only one class has.
-        parent: Another class. Also say why the tag is, or is not, under this one.
-        skos: Take the tags as SKOS concepts, as `induce` then does.
-
-    The other keywords mean what they do for `induce`.
     """
-    options, settings = options_in(locals(), TagOptions), settings_of(locals())
-    inputs = open_inputs(source, options, **options_in(locals(), Knowledge))
-    dataset = read_dataset(inputs, settings, subjects=True, concepts=skos)
-    result = induce_taxonomy(dataset, settings, advised(inputs, dataset, settings, concepts=skos))
+    settings = settings_of(options)
+    inputs = open_inputs(source, options)
+    dataset = read_dataset(inputs, settings, subjects=True, concepts=options["skos"])
+    result = induce_taxonomy(
+        dataset, settings, advised(inputs, dataset, settings, concepts=options["skos"])
+    )
     child, taxonomy, naming = _find(tag, result, inputs.source), result.taxonomy, result.naming
-    asked = None if parent is None else _find(parent, result, inputs.source)
+    asked = None if options["parent"] is None else _find(options["parent"], result, inputs.source)
     if asked == child:
         raise UsageError("`tag` and `parent` name the same class.")
 

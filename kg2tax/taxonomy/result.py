@@ -15,11 +15,11 @@ from kg2tax.export.assembly import Provenance
 from kg2tax.export.files import RDF, SHEET, check_output, write_page, write_sheet, write_table
 from kg2tax.export.results import Change, Origin, RdfResult
 from kg2tax.ontology.indexed import new_type_facts
+from kg2tax.options import PathName
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
 from kg2tax.sources.protocol import WritesParts
-from kg2tax.sources.selection import PathName
 from kg2tax.taxonomy.advice import placed_share, synonym_note, what_would_help
 from kg2tax.taxonomy.candidates import among_the_best, suggestion_table
 from kg2tax.taxonomy.check import check_axioms

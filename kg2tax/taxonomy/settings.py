@@ -2,20 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any
 
 from kg2tax.core.errors import UsageError
-from kg2tax.sources.selection import check_choice
+from kg2tax.options import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.scoring import Scorer
-from kg2tax.taxonomy.scoring.decode import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.smict import PUBLISHED_ALPHA
-
-MethodName: TypeAlias = Literal["auto", "smict"]
 
 
 @dataclass(frozen=True)
 class Settings:
-    method: MethodName = "auto"
+    method: str = "auto"
     alpha: float | None = None  # only smict has one
     min_probability: float = DEFAULT_MIN_PROBABILITY
     min_confidence: float = 0.0
@@ -33,7 +30,6 @@ def settings_of(keywords: Mapping[str, Any]) -> Settings:
     """From a function's keywords. An α alone asks for the one method that has it."""
     given: dict[str, Any] = {name: keywords.get(name) for name in Settings.__annotations__}
     given["method"] = given["method"] or ("auto" if given["alpha"] is None else "smict")
-    check_choice("method", given["method"], get_args(MethodName))
     for name in ("alpha", "min_probability", "min_confidence"):
         if not 0 <= (given[name] or 0) <= 1:
             raise UsageError(f"`{name}` must be between 0 and 1, not {given[name]}.")

@@ -12,7 +12,6 @@ from kg2tax.core.sparse import Sparse, edges_of
 
 # The cost of a prediction grows with the types, so only the largest are told apart.
 MOST_TYPES = 5000
-FEWEST_EXAMPLES = 10
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
+from kg2tax.core.regime import FEWEST_EXAMPLES
 from kg2tax.core.segments import incidence, widened
 from kg2tax.core.sparse import at, edges_of
 from kg2tax.core.threads import on_threads
@@ -17,7 +18,7 @@ from kg2tax.taxonomy.candidates import axiom_table
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.type_prediction.classifier import Classifier, train
 from kg2tax.type_prediction.features import Features, Subjects, features_of, link_use
-from kg2tax.type_prediction.graph import FEWEST_EXAMPLES, TypedGraph
+from kg2tax.type_prediction.graph import TypedGraph
 from kg2tax.type_prediction.precedents import KEPT_WITHOUT_PRECEDENT, with_precedents
 from kg2tax.type_prediction.self_test import Offers, SelfTest, folds, offers_for, self_test
 from kg2tax.type_prediction.strangers import chance_of_stranger, guesses_of

@@ -8,19 +8,20 @@ import numpy as np
 import polars as pl
 
 from kg2tax.core.datatypes import Term
+from kg2tax.core.regime import FEWEST_EXAMPLES
 from kg2tax.export.assembly import INDIVIDUAL, Provenance, assemble, digest
 from kg2tax.export.files import write_page, write_table
 from kg2tax.export.results import Origin, RdfResult
+from kg2tax.options import PathName
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import ADDED_TAG
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.review.decisions import unmatched_warnings
-from kg2tax.sources.selection import PathName
 from kg2tax.taxonomy.export import tag_declarations
 from kg2tax.type_prediction.choosing import chosen, with_outcomes
 from kg2tax.type_prediction.explaining import doubtful_types, reasons_for
-from kg2tax.type_prediction.graph import FEWEST_EXAMPLES, MOST_TYPES
+from kg2tax.type_prediction.graph import MOST_TYPES
 from kg2tax.type_prediction.predicting import Prediction
 
 # MERGED: The triples of predicted types.

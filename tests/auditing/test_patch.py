@@ -3,9 +3,9 @@
 import pyoxigraph
 import pytest
 import rdflib
-from tests.commands.test_audit import PANTRY, SOUND, hierarchy
 
 import kg2tax
+from tests.auditing.test_audit import PANTRY, SOUND, hierarchy
 from tests.support.graphs import EX, HEADER, run, typed, written
 
 WRONG = SOUND.replace("Apple Fruit", "Apple Tool").replace("Rye Grain", "Grain Rye")

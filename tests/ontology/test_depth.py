@@ -7,7 +7,7 @@ import kg2tax
 from kg2tax.core import dag
 from kg2tax.core.segments import incidence
 from kg2tax.ontology.indexed import MAX_DEPTH
-from tests.commands.test_audit import hierarchy
+from tests.auditing.test_audit import hierarchy
 from tests.support.graphs import KITCHEN, typed, written
 from tests.taxonomy.graphs import arrays_of, random_edges, reachable
 

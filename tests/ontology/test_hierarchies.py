@@ -4,7 +4,7 @@ import pytest
 from rdflib import OWL, RDFS, SKOS, Literal, URIRef
 
 import kg2tax
-from tests.commands.test_audit import hierarchy
+from tests.auditing.test_audit import hierarchy
 from tests.support.graphs import EX, KITCHEN, KITCHEN_EDGES, edges, short, typed, written
 
 TOPICS = {"predicates": "dct:subject", "method": "smict"}

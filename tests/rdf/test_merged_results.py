@@ -4,7 +4,7 @@ import pytest
 import rdflib
 
 import kg2tax
-from tests.commands.test_audit import PANTRY, SOUND, hierarchy
+from tests.auditing.test_audit import PANTRY, SOUND, hierarchy
 from tests.stores.server import DATA_GRAPH
 from tests.support.graphs import EX, KITCHEN, run, typed, written
 

@@ -23,7 +23,7 @@ def test_no_file_is_no_decision():
 
 
 def test_format_1_keeps_its_lines():
-    decisions = load_decisions(Path(__file__).parent / "formats" / "decisions-1.txt")
+    decisions = load_decisions(Path(__file__).parent.parent / "formats" / "decisions-1.txt")
     assert [(each.accept, each.parent, str(each.place)) for each in decisions.axioms] == [
         (True, "<http://example.org/kitchen#Knife>", "decisions-1.txt, line 3"),
         (False, "<http://example.org/kitchen#Tool>", "decisions-1.txt, line 2"),

@@ -1,11 +1,11 @@
 """Merges that cannot be, decisions that another one makes void, and long chains of them."""
 
 import pytest
-from tests.commands.test_decisions import decisions
 
 import kg2tax
 from kg2tax.ontology.indexed import MAX_DEPTH
 from tests.support.graphs import EX, edges, run, short, typed, written
+from tests.taxonomy.test_decisions import decisions
 
 SIZES = dict.fromkeys(["Rose", "Plant", "Owl", "Beast", "Bloom", "Bird", "Owl Flyer"], 6)
 AXIOMS = """:Plant owl:disjointWith :Beast . :Rose rdfs:subClassOf :Plant .

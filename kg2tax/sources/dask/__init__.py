@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from kg2tax.core.datatypes import Ints, Progress, PropertyUse, Tag, Term
+from kg2tax.core.datatypes import Ints, PropertyUse, Tag, Term
 from kg2tax.core.errors import EndpointError, UsageError
+from kg2tax.options import Progress
 from kg2tax.rdf.own_results import result_marks, without_results
 from kg2tax.rdf.terms import path_steps
 from kg2tax.rdf.vocabulary import SAME_AS, SCHEMA_PREDICATES, TYPE

@@ -9,8 +9,8 @@ from typing import Any
 
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
-from kg2tax.core.datatypes import Progress
 from kg2tax.core.errors import EndpointError, LimitError, UsageError
+from kg2tax.options import Progress
 from kg2tax.rdf.addresses import safe_address
 
 _PATIENCE_SECONDS = 30

@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from kg2tax.core.datatypes import Progress, PropertyUse, Tag, Term, no_progress
+from kg2tax.core.datatypes import PropertyUse, Tag, Term
 from kg2tax.core.errors import OutputError, UsageError
+from kg2tax.options import Progress, no_progress
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import refuse_unmarked_types
 from kg2tax.rdf.terms import iri, text_of

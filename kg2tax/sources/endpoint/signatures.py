@@ -13,9 +13,10 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kg2tax.core.datatypes import Counts, Ints, Progress, Tag, Term
+from kg2tax.core.datatypes import Counts, Ints, Tag, Term
 from kg2tax.core.errors import IncompleteResultError
 from kg2tax.core.segments import incidence
+from kg2tax.options import Progress
 from kg2tax.rdf.terms import is_literal
 from kg2tax.sources.endpoint.patterns import TagTriples
 from kg2tax.sparql.binding import NOTHING, Query, bind, bind_known, checked, is_valid_iri

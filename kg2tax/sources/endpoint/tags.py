@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import Link, Progress, PropertyUse, Tag
+from kg2tax.core.datatypes import Link, PropertyUse, Tag
+from kg2tax.options import Progress
 from kg2tax.sources.endpoint.patterns import BARE, INCOMING, OUTGOING, TagTriples, listed
 from kg2tax.sources.endpoint.signatures import SignatureReader, Signatures
 from kg2tax.sources.protocol import Reading, Sample, Selection

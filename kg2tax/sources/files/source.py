@@ -7,8 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from kg2tax.core.datatypes import Progress, PropertyUse, Tag, Term, no_progress
+from kg2tax.core.datatypes import PropertyUse, Tag, Term
 from kg2tax.core.errors import InputError, UsageError
+from kg2tax.options import Progress, no_progress
 from kg2tax.rdf import own_results
 from kg2tax.rdf.own_results import ADDED_TAG, MARK_PREDICATES, result_marks
 from kg2tax.rdf.terms import abbreviated

@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from kg2tax.core.datatypes import Progress, Term
+from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, IncompleteResultError, InputError, OutputError
+from kg2tax.options import Progress
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import TRIPLE_COUNT
 from kg2tax.rdf.terms import integer, text_of

@@ -112,7 +112,7 @@ class Staging:
 # MERGED: Has runs publish to one graph one after another.
 #
 # A store that runs two updates side by side would keep the triples of both. So a run takes a lease
-# of some seconds, and renews it for as long as it is at work. A lease that runs out is a dead run's,
+# of some seconds, and renews it for as long as it works. A lease that runs out is a dead run's,
 # and has given that run's last update time to end.
 
 _SHORTEST_LEASE = 10

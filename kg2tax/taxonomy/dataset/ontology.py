@@ -12,6 +12,7 @@ import polars as pl
 from kg2tax.core.datatypes import Tag, Term
 from kg2tax.core.errors import InputError
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axioms
+from kg2tax.options import SourceLike, TagOptions
 from kg2tax.rdf.terms import is_iri, spellings, text_of
 from kg2tax.rdf.vocabulary import (
     ISO_THES,
@@ -25,9 +26,8 @@ from kg2tax.rdf.vocabulary import (
 )
 from kg2tax.sources.files import FileSource
 from kg2tax.sources.labels import statements_about
-from kg2tax.sources.opening import SourceLike, open_documents, paths_read, public_names
+from kg2tax.sources.opening import open_documents, paths_read, public_names
 from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source, schema_of, statements_of
-from kg2tax.sources.selection import SourceOptions
 
 # MERGED: Finds the files that an ontology imports. Nothing is ever fetched.
 
@@ -194,7 +194,7 @@ class ExistingOntology:
 
 
 def open_ontology(
-    ontology: SourceLike, options: SourceOptions, hierarchy_predicate: Term | None = None
+    ontology: SourceLike, options: TagOptions, hierarchy_predicate: Term | None = None
 ) -> ExistingOntology:
     """Reads the files that the user gave, if any, with their imports."""
     nothing = ExistingOntology(hierarchy_predicate)
@@ -205,7 +205,7 @@ def open_ontology(
 
 
 def with_source_axioms(
-    given: ExistingOntology, source: Source, options: SourceOptions
+    given: ExistingOntology, source: Source, options: TagOptions
 ) -> ExistingOntology:
     """Adds the axioms that the source holds. Its imports count unless files were given."""
     own = _axiom_triples(source, given.hierarchy_predicate, "source")
@@ -218,7 +218,7 @@ def _with_files(known: ExistingOntology, files: FileSource) -> ExistingOntology:
 
 
 def _with_imports(
-    known: ExistingOntology, options: SourceOptions, source: Source | None = None
+    known: ExistingOntology, options: TagOptions, source: Source | None = None
 ) -> ExistingOntology:
     found: dict[Term, object] = {}
     while True:

@@ -1,20 +1,26 @@
 """The first stage, and the only one that asks a source anything."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Unpack
 
-from kg2tax.chat.consultant import Consultant, ModelOptions
-from kg2tax.core.datatypes import Progress, no_progress
+from kg2tax.chat.consultant import Consultant
 from kg2tax.core.errors import UsageError
 from kg2tax.ontology.axioms import BROADER, read_axioms
+from kg2tax.options import (
+    Progress,
+    SourceLike,
+    TagOptions,
+    TaxonomyOptions,
+    no_progress,
+    with_defaults,
+)
 from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES
 from kg2tax.review.decisions import Decisions, load_decisions
 from kg2tax.sources.labels import names_of, read_labels
-from kg2tax.sources.opening import SourceLike, open_source, paths_read, resolve_iri
+from kg2tax.sources.opening import open_source, paths_read, resolve_iri
 from kg2tax.sources.protocol import ReadsFiles, Source, prefixes_of
-from kg2tax.sources.selection import PathName, TagOptions, option_files
+from kg2tax.sources.selection import option_files
 from kg2tax.sources.tagging import no_tagging, read_tagging
 from kg2tax.taxonomy.constraints import accepted_classes
 from kg2tax.taxonomy.dataset import Dataset
@@ -57,25 +63,17 @@ class Inputs:
         return paths_read(*self.describers).union(named)
 
 
-class Knowledge(ModelOptions, total=False):
-    """What a run is told beside its source."""
-
-    ontology: SourceLike
-    ignore_ontology: bool
-    hierarchy_predicate: str | None
-    decisions: PathName | None
-    namespaces: str | Iterable[str]
-
-
-def open_inputs(source: SourceLike, options: TagOptions, **given: Unpack[Knowledge]) -> Inputs:
-    ontology, ignore_ontology = given.get("ontology"), given.get("ignore_ontology", False)
+def open_inputs(source: SourceLike, given: Mapping[str, object]) -> Inputs:
+    """`given` are the options of any command. Those that it lacks have their defaults."""
+    options = with_defaults(given, TaxonomyOptions)
+    ontology, ignore_ontology = options["ontology"], options["ignore_ontology"]
     if ignore_ontology and ontology is not None:
         raise UsageError("`ignore_ontology` cannot be combined with `ontology`.")
-    decided, predicate = load_decisions(given.get("decisions")), given.get("hierarchy_predicate")
-    consultant = Consultant.of(given, options.get("progress") or no_progress)
+    decided, predicate = load_decisions(options["decisions"]), options["hierarchy_predicate"]
+    consultant = Consultant.of(options, options.get("progress") or no_progress)
     opened = open_source(source, options, options.get("scheduler"))
     link = resolve_iri(predicate, opened) if predicate else None
-    own = given.get("namespaces", ())
+    own = options["namespaces"]
     return Inputs(
         opened,
         open_ontology(ontology, options, link),

@@ -12,9 +12,9 @@ import numpy as np
 
 from kg2tax.core.datatypes import Basis, Ints, Mask
 from kg2tax.core.regime import BORNE_OUT, LEAST_RATIO
+from kg2tax.options import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.scoring.adjustments import follows, many_topics, placed_by
 from kg2tax.taxonomy.scoring.candidates import Candidates
-from kg2tax.taxonomy.scoring.decode import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.scoring.graph import Graph
 from kg2tax.taxonomy.scoring.language.senses import Senses
 from kg2tax.taxonomy.scoring.language.words import MAY_NEGATE, is_opposite, phrase_of, phrases_of

@@ -21,10 +21,10 @@ from kg2tax.core.datatypes import (
 from kg2tax.core.regime import BORNE_OUT, NEARLY_ALL
 from kg2tax.core.segments import find, place_in_run
 from kg2tax.core.sparse import Sparse, at, best_first, edges_of, logit, probability_of, weighted
+from kg2tax.options import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.scoring.abstaining import FOREIGN, is_foreign
 from kg2tax.taxonomy.scoring.adjustments import placed_by
 from kg2tax.taxonomy.scoring.candidates import NEGLIGIBLE
-from kg2tax.taxonomy.scoring.decode import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.scoring.language.matches import Vocabulary
 from kg2tax.taxonomy.scoring.observations import Observations
 from kg2tax.taxonomy.scoring.trust import Checks, trust_after

@@ -9,7 +9,6 @@ from kg2tax.core.dag import ancestors, depths, has_pairs, transitive_reduction
 from kg2tax.core.datatypes import Floats, Ints, Mask, Outcome, ScoredEdges, Taxonomy
 from kg2tax.core.segments import incidence, place_in_run, run_starts, spans
 
-DEFAULT_MIN_PROBABILITY = 0.8
 _BARRED = (Outcome.WITHHELD, Outcome.REJECTED, Outcome.LOW_CONFIDENCE)
 # True parents that no candidate names, for each one that the candidates account for.
 _UNSEEN = 0.3

@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
 
-from kg2tax.core.datatypes import Counts, Floats, Ints, Progress, Tag, Term
+from kg2tax.core.datatypes import Counts, Floats, Ints, Tag, Term
 from kg2tax.core.segments import distinct_rows, incidence
+from kg2tax.options import Progress
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.sources.endpoint.patterns import BARE, TagTriples, listed
 from kg2tax.sources.endpoint.sampling import weights

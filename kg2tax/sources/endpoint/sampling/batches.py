@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kg2tax.core.datatypes import Progress
 from kg2tax.core.errors import IncompleteResultError
+from kg2tax.options import Progress
 
 # MERGED: Keeps a sample's answers on disk until it is complete, so that an interrupted run can
 # resume.

@@ -120,7 +120,7 @@ def coextensive_siblings(edges: Pairs, ordering: Ordering) -> tuple[tuple[int, .
 
 # MERGED: Moves a small tag under a narrower parent that only a few omissions kept it from.
 #
-# Where most edges have no misses at all, the learnt miss rate holds every miss against a parent. But
+# Where most edges have no misses, the learnt miss rate holds every miss against a parent. But
 # a subject that belongs elsewhere says so with some other broad tag. One that has none has merely
 # lost a type.
 

@@ -1,0 +1,401 @@
+"""Each option, declared once: its name, type, default and help.
+
+The command line makes its flags from these classes, and the public functions their keywords and
+documentation. To add an option, add a field to the class of the commands that take it.
+"""
+
+import functools
+import inspect
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    ParamSpec,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    cast,
+    get_args,
+    get_origin,
+)
+
+from kg2tax.core.errors import UsageError
+
+PathName: TypeAlias = str | os.PathLike[str]
+Texts: TypeAlias = str | Iterable[str]
+# A URL, a path, an rdflib Graph or Dataset, a SPARQLWrapper, an owlready2 ontology, or a list of
+# them. Or else pairs of a subject and a tag, a frame of two such columns, or a `Source`.
+SourceLike: TypeAlias = Any
+# Called with the step's name, the work done and the total, if that is known.
+Progress: TypeAlias = Callable[[str, int, int | None], None]
+
+DEFAULT_MIN_PROBABILITY = 0.8
+
+# The sections of a command's help, in order. Its own options, which have none, come first.
+SECTIONS = (OWN, WHERE, WHAT, AXIOMS, ONTOLOGY, MODEL, TAGS, READING, ENDPOINTS, PRINTING) = (
+    "Options",
+    "Where to write",
+    "What to write",
+    "Which axioms",
+    "Existing ontology",
+    "Language model",
+    "Which tags",
+    "Reading",
+    "Endpoints",
+    "Printing",
+)
+PYTHON_ONLY = ""
+
+
+def no_progress(step: str, done: int, total: int | None) -> None:
+    """The progress callback of a caller who wants none."""
+
+
+class Option(NamedTuple):
+    section: str
+    help: str  # another option is named by its keyword in backticks, which becomes a flag
+    metavar: str | None = None
+    default: Any = None  # False for a switch, and () for one that can be repeated
+    flag: str | None = None  # if it is not the keyword with hyphens
+
+
+class ConnectionOptions(TypedDict, total=False):
+    user: Annotated[
+        str | None,
+        Option(
+            ENDPOINTS,
+            "Log in. The password comes from KG2TAX_PASSWORD or a prompt, and a bearer token from "
+            "KG2TAX_TOKEN.",
+            "NAME",
+        ),
+    ]
+    password: Annotated[
+        str | Callable[[], str] | None,
+        Option(PYTHON_ONLY, "The password, or a function that returns it."),
+    ]
+    token: Annotated[str | None, Option(PYTHON_ONLY, "A bearer token.")]
+    timeout: Annotated[
+        float | None,
+        Option(ENDPOINTS, "The longest wait for one answer. By default 300 seconds.", "SECONDS"),
+    ]
+    ca_file: Annotated[PathName | None, Option(ENDPOINTS, "A certificate authority to trust.")]
+    client_cert: Annotated[PathName | None, Option(ENDPOINTS, "A PEM certificate to log in with.")]
+    client_key: Annotated[PathName | None, Option(ENDPOINTS, "Its key, if that is apart.")]
+    headers: Annotated[
+        Mapping[str, str] | None,
+        Option(
+            ENDPOINTS,
+            "HTTP headers to send beside those of KG2TAX_HEADERS, where secret ones belong.",
+            "'NAME: VALUE'",
+            flag="--header",
+        ),
+    ]
+    update_endpoint: Annotated[
+        str | None, Option(ENDPOINTS, "Where updates go, if not the store's usual place.", "URL")
+    ]
+    progress: Annotated[
+        Progress | None,
+        Option(PYTHON_ONLY, "Called with the name of a step, the work done and any total."),
+    ]
+
+
+class DryRunOption(TypedDict, total=False):
+    dry_run: Annotated[bool, Option(WHERE, "Say what would be sent or changed, and do neither.")]
+
+
+class ReadingOptions(ConnectionOptions, total=False):
+    graphs: Annotated[
+        Texts,
+        Option(READING, "Named graphs to read. By default all your data.", "IRI", flag="--graph"),
+    ]
+    skip_invalid: Annotated[bool, Option(READING, "Skip and count bad statements in files.")]
+    contexts: Annotated[
+        Mapping[str, PathName] | None,
+        Option(READING, "Local files for remote JSON-LD contexts.", "URL=FILE", flag="--context"),
+    ]
+    language: Annotated[
+        str | None,
+        Option(TAGS, "The language of labels and literal tags. By default the commonest.", "TAG"),
+    ]
+
+
+class InspectOptions(ReadingOptions, total=False):
+    sample: Annotated[
+        int | None,
+        Option(READING, "Draw at most N subjects of each tag from an endpoint, and estimate.", "N"),
+    ]
+
+
+class PredicateOptions(ReadingOptions, total=False):
+    predicates: Annotated[
+        Texts,
+        Option(
+            TAGS,
+            "Whose objects are the tags, by default rdf:type. 'ex:a/ex:b' and '^ex:a' are paths.",
+            "IRI",
+            flag="--predicate",
+        ),
+    ]
+    split: Annotated[
+        str | None, Option(TAGS, "Split literal tags, or cells, at this separator.", "TEXT")
+    ]
+    asserted: Annotated[
+        bool, Option(READING, "Vouch that no reasoner or earlier result has added to the types.")
+    ]
+
+
+class TagOptions(PredicateOptions, InspectOptions, total=False):
+    tags: Annotated[
+        Literal["values", "predicates", "pairs"],
+        Option(
+            TAGS,
+            "A tag is an object of `predicates`, a property of the subject, or both as a pair.",
+            default="values",
+        ),
+    ]
+    columns: Annotated[
+        Texts,
+        Option(
+            TAGS,
+            "In a spreadsheet: first the heading of the subjects, then those of their tags.",
+            "HEADING",
+            flag="--column",
+        ),
+    ]
+    min_support: Annotated[
+        int | None,
+        Option(TAGS, "Leave out tags with fewer subjects. By default 1, or 2 for pairs.", "N"),
+    ]
+    subject_class: Annotated[str | None, Option(TAGS, "Only subjects with this rdf:type.", "IRI")]
+    subject_query: Annotated[
+        PathName | None,
+        Option(TAGS, "Only the subjects that this SELECT gets from the endpoint.", "FILE.rq"),
+    ]
+    tags_under: Annotated[
+        str | None, Option(READING, "With `sample`, take only this class and those below.", "IRI")
+    ]
+    scheduler: Annotated[
+        str | None,
+        Option(READING, "Read N-Triples or N-Quads shards on a Dask cluster.", "local|ADDRESS"),
+    ]
+
+
+class ModelOptions(DryRunOption, ConnectionOptions, total=False):
+    model: Annotated[str | None, Option(MODEL, "Ask this language model.", "NAME")]
+    model_url: Annotated[
+        str | None,
+        Option(
+            MODEL,
+            "Its chat-completions base URL, such as http://localhost:11434/v1. A key comes from "
+            "KG2TAX_MODEL_KEY.",
+            "URL",
+        ),
+    ]
+    answers: Annotated[
+        PathName | None,
+        Option(MODEL, "The model's answers. With `model`, what it lacks is added.", "FILE.tsv"),
+    ]
+    model_context: Annotated[
+        int, Option(MODEL, "What one request and its reply may take together.", "TOKENS", 8000)
+    ]
+    model_requests: Annotated[int, Option(MODEL, "How many are sent at a time.", "N", 4)]
+
+
+class DecisionsOption(TypedDict, total=False):
+    decisions: Annotated[
+        PathName | None, Option(ONTOLOGY, "What you decided, as the review page saves it.")
+    ]
+
+
+class OntologyOptions(DecisionsOption, total=False):
+    ontology: Annotated[
+        SourceLike, Option(ONTOLOGY, "An existing ontology, beside any in the source.", "FILE")
+    ]
+    hierarchy_predicate: Annotated[
+        str | None,
+        Option(ONTOLOGY, "Read and write the hierarchy with this predicate, child first.", "IRI"),
+    ]
+
+
+class EnrichingOptions(OntologyOptions, total=False):
+    ignore_ontology: Annotated[bool, Option(ONTOLOGY, "Disregard the source's own axioms.")]
+
+
+class MethodOptions(TypedDict, total=False):
+    min_probability: Annotated[
+        float,
+        Option(
+            AXIOMS,
+            "Write the axioms that are at least this likely to be true. 0 gives the best guess.",
+            "P",
+            DEFAULT_MIN_PROBABILITY,
+        ),
+    ]
+    new_classes: Annotated[bool, Option(AXIOMS, "Also write parents that kg2tax invents.")]
+    strict_tree: Annotated[bool, Option(AXIOMS, "Give each class one parent at most.")]
+    method: Annotated[
+        Literal["auto", "smict"] | None,
+        Option(AXIOMS, "auto, the default, weighs all evidence. smict is the published method."),
+    ]
+    alpha: Annotated[
+        float | None,
+        Option(AXIOMS, "The decay of smict, by default 0.7. It chooses that method.", "A"),
+    ]
+
+
+class TaxonomyOptions(TagOptions, MethodOptions, EnrichingOptions, ModelOptions, total=False):
+    min_confidence: Annotated[
+        float,
+        Option(
+            AXIOMS,
+            "Leave out axioms that a smaller share of the child's subjects bears out.",
+            "SHARE",
+            0.0,
+        ),
+    ]
+    namespaces: Annotated[
+        Texts,
+        Option(
+            AXIOMS,
+            "Those of your own classes. By default all but the well-known ones.",
+            "IRI",
+            flag="--namespace",
+        ),
+    ]
+    skos: Annotated[bool, Option(WHAT, "Take the tags as SKOS concepts, and not as classes.")]
+
+
+class InduceOptions(TaxonomyOptions, total=False):
+    axioms_only: Annotated[bool, Option(WHAT, "Write no clusters or memberships.")]
+    only_new: Annotated[bool, Option(WHAT, "Write no axiom that the ontology already gives.")]
+    add_types: Annotated[bool, Option(WHAT, "Write the entailed tags that the source lacks.")]
+    type_memberships: Annotated[bool, Option(WHAT, "Write each membership as rdf:type too.")]
+    check: Annotated[bool, Option(WHAT, "Fail if HermiT finds that it contradicts the ontology.")]
+    subjects: Annotated[
+        bool | None,
+        Option(
+            PYTHON_ONLY,
+            "Whether to fetch the subjects, which memberships and examples need. By default they "
+            "are fetched unless `axioms_only` is set without `add_types`.",
+        ),
+    ]
+
+
+class ExplainOptions(TaxonomyOptions, total=False):
+    parent: Annotated[
+        str | None, Option(OWN, "Also say why the tag is, or is not, under this class.", "IRI")
+    ]
+
+
+class EvaluateOptions(TagOptions, MethodOptions, ModelOptions, total=False):
+    sweep: Annotated[bool, Option(OWN, "Also score smict at each α, in steps of 0.05.")]
+
+
+class AuditOptions(TagOptions, OntologyOptions, ModelOptions):
+    pass
+
+
+class TypesOptions(PredicateOptions, EnrichingOptions, total=False):
+    predicates: Annotated[
+        Texts,
+        Option(
+            OWN,
+            "Whose objects are predicted, by default rdf:type. No path.",
+            "IRI",
+            flag="--predicate",
+        ),
+    ]
+    min_probability: Annotated[
+        float,
+        Option(
+            OWN,
+            "Write the types that are at least this likely. Below a half, only a subject's "
+            "likeliest one is written.",
+            "P",
+            DEFAULT_MIN_PROBABILITY,
+        ),
+    ]
+
+
+class RelationsOptions(ReadingOptions, DecisionsOption, ModelOptions, total=False):
+    predicate: Annotated[str | None, Option(OWN, "The predicate to split. Text needs none.", "IRI")]
+    method: Annotated[
+        Literal["auto", "elongated"],
+        Option(OWN, "auto has nothing to tune. elongated is the published method.", default="auto"),
+    ]
+    spacy: Annotated[
+        str | None, Option(OWN, "For text, add syntax from this spaCy pipeline.", "PIPELINE")
+    ]
+    gold: Annotated[PathName | None, Option(OWN, "Score the result against these relations.")]
+
+
+class RemoveOptions(ConnectionOptions, DryRunOption):
+    pass
+
+
+@functools.cache
+def declared(kind: type) -> dict[str, tuple[Any, Option]]:
+    """The type and the declaration of each option of one of the classes above."""
+    found = {}
+    for name, annotation in kind.__annotations__.items():
+        hint, option = get_args(annotation)
+        default = False if hint is bool else () if hint == Texts else option.default
+        found[name] = hint, option._replace(default=default)
+    return found
+
+
+def choices_of(hint: Any) -> tuple[str, ...]:
+    """The values of a `Literal`, also of an optional one."""
+    literals = (each for each in (hint, *get_args(hint)) if get_origin(each) is Literal)
+    return get_args(next(literals, None))
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+Options = TypeVar("Options")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def with_defaults(given: Mapping[str, object], kind: type[Options]) -> Options:
+    """All the options of that kind, as they are given or else by default."""
+    options = declared(cast(type, kind)).items()
+    return kind(**{name: given.get(name, option.default) for name, (_, option) in options})
+
+
+def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a public function that ends in `**options: Unpack[SomeOptions]`.
+
+    The function gets every option, with its default if need be, and an unknown keyword is a
+    `TypeError`. `help` shows the options as keywords of their own.
+    """
+    signature = inspect.signature(function)
+    *parameters, unpacked = signature.parameters.values()
+    options, described = declared(get_args(unpacked.annotation)[0]), ""
+    for name, (hint, option) in options.items():
+        parameters.append(
+            unpacked.replace(
+                name=name, kind=unpacked.KEYWORD_ONLY, default=option.default, annotation=hint
+            )
+        )
+        described += f"\n    {name}: {option.help}"
+    signature = signature.replace(parameters=parameters)
+
+    @functools.wraps(function)
+    def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        call = signature.bind(*arguments, **keywords)
+        call.apply_defaults()
+        for name, (hint, option) in options.items():
+            if choices_of(hint) and call.arguments[name] != option.default:
+                check_choice(f"`{name}`", call.arguments[name], choices_of(hint))
+        return function(*call.args, **call.kwargs)
+
+    vars(checked)["__signature__"] = signature
+    checked.__doc__ = inspect.cleandoc(function.__doc__ or "") + described
+    return checked
