@@ -39,7 +39,7 @@ def audit_page(audit: Mapping[str, Any], dataset: Dataset, confirmable: Sequence
         "rules": rules_of(dataset),
     }
     return review_page(
-        "audit", content, data, dataset.decisions, (each["child"] for each in findings)
+        "auditing/web/audit", content, data, dataset.decisions, (each["child"] for each in findings)
     )
 
 

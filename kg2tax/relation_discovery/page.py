@@ -28,7 +28,9 @@ def relations_page(
         "predicate": summary["predicate"],
         "isText": predicate == RELATED_IN_TEXT,
     }
-    return review_page("relations", content, data, decisions, [f"{predicate}#"])
+    return review_page(
+        "relation_discovery/web/relations", content, data, decisions, [f"{predicate}#"]
+    )
 
 
 # MERGED: What a reviewer needs to know of each relation.

@@ -20,7 +20,10 @@ _EXPORT = re.compile("^export ", re.MULTILINE)
 
 
 def render_page(name: str, content: Mapping[str, Any]) -> str:
-    """`content` needs `sources` and `warnings`. All of it is escaped, in HTML and in JSON."""
+    """`name` is the template's path in the package, such as `auditing/web/audit`.
+
+    `content` needs `sources` and `warnings`. All of it is escaped, in HTML and in JSON.
+    """
     return _environment().get_template(f"{name}.html").render(content, version=__version__)
 
 
@@ -37,8 +40,9 @@ def review_page(
     commonest namespace of the `iris` under review, neither of which a rerun changes.
     """
     namespaces = Counter(iri[: max(map(iri.rfind, "/#:"))] for iri in iris)
+    commonest = [namespace for namespace, _ in namespaces.most_common(1)]
     shared = {
-        "project": digest(name, *content["sources"], *(n for n, _ in namespaces.most_common(1))),
+        "project": digest(posixpath.basename(name), *content["sources"], *commonest),
         "decisions": {
             "text": decisions.text,
             "digest": digest(decisions.text),
@@ -62,7 +66,7 @@ def _modules(path: str, seen: set[str]) -> Iterator[str]:
     """
     if path not in seen:
         seen.add(path)
-        code = (files("kg2tax.review") / "scripts" / path).read_text(encoding="utf-8")
+        code = (files("kg2tax") / path).read_text(encoding="utf-8")
         for imported in _IMPORT.findall(code):
             beside = posixpath.join(posixpath.dirname(path), imported)
             yield from _modules(posixpath.normpath(beside), seen)
@@ -72,7 +76,9 @@ def _modules(path: str, seen: set[str]) -> Iterator[str]:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("kg2tax.review"),
+        loader=jinja2.ChoiceLoader(
+            [jinja2.PackageLoader("kg2tax", folder) for folder in ("review/web", "")]
+        ),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

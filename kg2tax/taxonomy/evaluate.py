@@ -38,7 +38,7 @@ _METRICS = {
 def evaluation_page(scores: Mapping[str, Any]) -> str:
     """`scores` is what `--json` prints."""
     content = {"scores": scores, "metrics": _METRICS, "against": scores["gold"]}
-    return render_page("evaluation", {**scores, **content})
+    return render_page("taxonomy/web/evaluation", {**scores, **content})
 
 
 SWEEP = tuple(step / 20 for step in range(1, 20))

@@ -1,4 +1,4 @@
-"""What each decision on a taxonomy means. `review/scripts/taxonomy/outline.js` does the same.
+"""What each decision on a taxonomy means. `web/outline.js` does the same.
 
 Decisions edit the taxonomy that a run without any would write. They do nothing else to it, so a
 page can show what the next run will write.

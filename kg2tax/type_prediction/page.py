@@ -51,5 +51,9 @@ def types_page(
     ]
     content = {"summary": summary, "sources": summary["sources"], "warnings": warnings}
     return review_page(
-        "types", content, {"classes": classes}, decisions, map(text_of, naming.terms)
+        "type_prediction/web/types",
+        content,
+        {"classes": classes},
+        decisions,
+        map(text_of, naming.terms),
     )

@@ -125,7 +125,7 @@ def taxonomy_page(
         "measure": "Probability" if summary["method"] == "auto" else "Confidence",
         "tree": text_tree(hierarchy, 300),
     }
-    return review_page("taxonomy", content, data, inputs.decisions, iris.gather(tags))
+    return review_page("taxonomy/web/taxonomy", content, data, inputs.decisions, iris.gather(tags))
 
 
 def _classes(tables: ResultTables, outline: Outline) -> pl.DataFrame:

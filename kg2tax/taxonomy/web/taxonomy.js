@@ -1,5 +1,5 @@
 // The review of a taxonomy: a queue of what to decide, or the tree, beside the evidence.
-import { whenDecided } from "./shared/decisions.js";
+import { whenDecided } from "../../review/web/decisions.js";
 import {
   badge,
   button,
@@ -10,9 +10,9 @@ import {
   number,
   percent,
   span,
-} from "./shared/dom.js";
-import { say } from "./shared/toolbar.js";
-import { remarkOn, verdictBadge } from "./shared/verdicts.js";
+} from "../../review/web/dom.js";
+import { say } from "../../review/web/toolbar.js";
+import { remarkOn, verdictBadge } from "../../review/web/verdicts.js";
 import {
   chooseAt,
   focusList,
@@ -23,7 +23,7 @@ import {
   redrawList,
   relist,
   startReview,
-} from "./shared/workbench.js";
+} from "../../review/web/workbench.js";
 import {
   TOP,
   classes,
@@ -33,7 +33,7 @@ import {
   probabilityOf,
   shareOf,
   wasWritten,
-} from "./taxonomy/model.js";
+} from "./model.js";
 import {
   isInTree,
   largestFirst,
@@ -44,7 +44,7 @@ import {
   unplaced,
   weightOf,
   wordsOf,
-} from "./taxonomy/standing.js";
+} from "./standing.js";
 import {
   acceptedAbove,
   decidedItems,
@@ -54,8 +54,8 @@ import {
   isSettled,
   takeBack,
   verdictOn,
-} from "./taxonomy/axioms.js";
-import { classDetail, optionsFor, reveal } from "./taxonomy/detail.js";
+} from "./axioms.js";
+import { classDetail, optionsFor, reveal } from "./detail.js";
 import {
   dropClasses,
   marked,
@@ -63,10 +63,10 @@ import {
   pickParent,
   pickSynonym,
   targetsOf,
-} from "./taxonomy/editing.js";
-import { drawIcicle, markInIcicle } from "./taxonomy/icicle.js";
-import { filtered, isFiltered, questions, queueItems } from "./taxonomy/queue.js";
-import { openPathTo, toggle, treeItems } from "./taxonomy/tree.js";
+} from "./editing.js";
+import { drawIcicle, markInIcicle } from "./icicle.js";
+import { filtered, isFiltered, questions, queueItems } from "./queue.js";
+import { openPathTo, toggle, treeItems } from "./tree.js";
 
 const MOST_INDENT = 16;
 let [everyClass, listedEdition] = [null, 0];

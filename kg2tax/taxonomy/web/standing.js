@@ -1,11 +1,11 @@
 // The taxonomy that the next run will write. It follows the decisions, and refuses what conflicts.
-import { data } from "../shared/data.js";
-import { refuseWhen, whenDecided } from "../shared/decisions.js";
-import { addTo, reached } from "../shared/graphs.js";
-import { isReserved } from "../shared/lines.js";
-import { conflictOf } from "../shared/rules.js";
-import { localName, spaced } from "../shared/search.js";
-import { invention, misidentified } from "../shared/verdicts.js";
+import { data } from "../../review/web/data.js";
+import { refuseWhen, whenDecided } from "../../review/web/decisions.js";
+import { addTo, reached } from "../../review/web/graphs.js";
+import { isReserved } from "../../review/web/lines.js";
+import { conflictOf } from "../../review/web/rules.js";
+import { localName, spaced } from "../../review/web/search.js";
+import { invention, misidentified } from "../../review/web/verdicts.js";
 import {
   TOP,
   candidatesOf,

@@ -1,6 +1,6 @@
 // The review of discovered relations.
-import { data } from "./shared/data.js";
-import { decided, refuseWhen } from "./shared/decisions.js";
+import { data } from "../../review/web/data.js";
+import { decided, refuseWhen } from "../../review/web/decisions.js";
 import {
   button,
   byId,
@@ -13,13 +13,13 @@ import {
   quiet,
   section,
   span,
-} from "./shared/dom.js";
-import { reached } from "./shared/graphs.js";
-import { pickAmong } from "./shared/picker.js";
-import { matcher, ranked, spaced } from "./shared/search.js";
-import { propose, record } from "./shared/toolbar.js";
-import { PAST, capitalised, invention, misidentified, verdictBadge } from "./shared/verdicts.js";
-import { goWithin, startReview } from "./shared/workbench.js";
+} from "../../review/web/dom.js";
+import { reached } from "../../review/web/graphs.js";
+import { pickAmong } from "../../review/web/picker.js";
+import { matcher, ranked, spaced } from "../../review/web/search.js";
+import { propose, record } from "../../review/web/toolbar.js";
+import { PAST, capitalised, invention, misidentified, verdictBadge } from "../../review/web/verdicts.js";
+import { goWithin, startReview } from "../../review/web/workbench.js";
 
 const MOST_ALIKE = 3;
 const relations = data.relations.map((found) => {

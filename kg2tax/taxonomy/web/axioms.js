@@ -1,8 +1,8 @@
 // Verdicts on axioms, invented classes and synonyms, and what they settle.
-import { decided, decisions, supposing, whenDecided } from "../shared/decisions.js";
-import { counted, number } from "../shared/dom.js";
-import { propose, record, refuse, say } from "../shared/toolbar.js";
-import { PAST, capitalised } from "../shared/verdicts.js";
+import { decided, decisions, supposing, whenDecided } from "../../review/web/decisions.js";
+import { counted, number } from "../../review/web/dom.js";
+import { propose, record, refuse, say } from "../../review/web/toolbar.js";
+import { PAST, capitalised } from "../../review/web/verdicts.js";
 import { classFor, classes, invented, itemFor, probabilityOf, wasWritten } from "./model.js";
 import { inventedClass, isInTree, nameOf, stands, standsUnder } from "./standing.js";
 

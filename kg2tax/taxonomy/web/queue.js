@@ -1,8 +1,8 @@
 // What there is to decide, in the order of what a decision is worth, and the filters of both lists.
-import { data } from "../shared/data.js";
-import { decided } from "../shared/decisions.js";
-import { addTo } from "../shared/graphs.js";
-import { matcher, ranked } from "../shared/search.js";
+import { data } from "../../review/web/data.js";
+import { decided } from "../../review/web/decisions.js";
+import { addTo } from "../../review/web/graphs.js";
+import { matcher, ranked } from "../../review/web/search.js";
 import { decidedItems, isSettled, verdictOn, verdicts } from "./axioms.js";
 import {
   basisOf,

@@ -1,5 +1,5 @@
 // The evidence for the chosen class: its candidate parents, and its subjects.
-import { data } from "../shared/data.js";
+import { data } from "../../review/web/data.js";
 import {
   badge,
   button,
@@ -13,9 +13,9 @@ import {
   section,
   span,
   subjectList,
-} from "../shared/dom.js";
-import { takeBackButton, verdictBadge, verdictButtons } from "../shared/verdicts.js";
-import { focusList, goTo } from "../shared/workbench.js";
+} from "../../review/web/dom.js";
+import { takeBackButton, verdictBadge, verdictButtons } from "../../review/web/verdicts.js";
+import { focusList, goTo } from "../../review/web/workbench.js";
 import {
   decidedItems,
   describe,

@@ -1,7 +1,7 @@
 // What each decision on a taxonomy means. kg2tax/pipeline/outline.py does the same.
-import { data } from "../shared/data.js";
-import { decisionsOn } from "../shared/decisions.js";
-import { addTo, reached } from "../shared/graphs.js";
+import { data } from "../../review/web/data.js";
+import { decisionsOn } from "../../review/web/decisions.js";
+import { addTo, reached } from "../../review/web/graphs.js";
 import { classFor, classes, invented, isReal, isTag, knownClass } from "./model.js";
 
 function byChild([children, parents]) {

@@ -1,10 +1,10 @@
 // Moves, merges and drops classes: the marked ones, or else the highlighted one.
-import { supposing } from "../shared/decisions.js";
-import { counted, number, span } from "../shared/dom.js";
-import { isReserved, quoted, typedIri } from "../shared/lines.js";
-import { pickAmong } from "../shared/picker.js";
-import { matcher, ranked, spaced } from "../shared/search.js";
-import { record, refuse } from "../shared/toolbar.js";
+import { supposing } from "../../review/web/decisions.js";
+import { counted, number, span } from "../../review/web/dom.js";
+import { isReserved, quoted, typedIri } from "../../review/web/lines.js";
+import { pickAmong } from "../../review/web/picker.js";
+import { matcher, ranked, spaced } from "../../review/web/search.js";
+import { record, refuse } from "../../review/web/toolbar.js";
 import { goneAmong, lineFor } from "./axioms.js";
 import { MINTED, TOP, classFor, classes, isMadeUp, isReal, isTag, knownClass } from "./model.js";
 import { asDecided } from "./outline.js";

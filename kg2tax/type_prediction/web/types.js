@@ -1,6 +1,6 @@
 // The review of predicted types, class by class.
-import { data } from "./shared/data.js";
-import { decided, whenDecided } from "./shared/decisions.js";
+import { data } from "../../review/web/data.js";
+import { decided, whenDecided } from "../../review/web/decisions.js";
 import {
   badge,
   byId,
@@ -12,11 +12,11 @@ import {
   quiet,
   section,
   span,
-} from "./shared/dom.js";
-import { matcher, ranked, spaced } from "./shared/search.js";
-import { propose, record } from "./shared/toolbar.js";
-import { PAST, capitalised, verdictBadge, verdictButtons } from "./shared/verdicts.js";
-import { startReview } from "./shared/workbench.js";
+} from "../../review/web/dom.js";
+import { matcher, ranked, spaced } from "../../review/web/search.js";
+import { propose, record } from "../../review/web/toolbar.js";
+import { PAST, capitalised, verdictBadge, verdictButtons } from "../../review/web/verdicts.js";
+import { startReview } from "../../review/web/workbench.js";
 
 // A decision is about a class, or about a class and one subject.
 const decisionOn = (...about) => decided("type", ...about.map(({ iri }) => iri));

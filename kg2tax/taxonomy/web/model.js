@@ -3,8 +3,8 @@
 // An *item* is a class with one possible parent: { child, parent, row }. `row` is its place among
 // the candidates, if it is one. An item with no parent is the class itself, and one with `into` is a
 // tag that may be the same as that one.
-import { data } from "../shared/data.js";
-import { localName } from "../shared/search.js";
+import { data } from "../../review/web/data.js";
+import { localName } from "../../review/web/search.js";
 
 export const TOP = -1;
 export const { classes, candidates } = data;

@@ -1,6 +1,6 @@
 // The review of an audit's findings.
-import { data } from "./shared/data.js";
-import { decided, decisionsOn, refuseWhen, supposing } from "./shared/decisions.js";
+import { data } from "../../review/web/data.js";
+import { decided, decisionsOn, refuseWhen, supposing } from "../../review/web/decisions.js";
 import {
   badge,
   button,
@@ -12,12 +12,12 @@ import {
   section,
   span,
   subjectList,
-} from "./shared/dom.js";
-import { conflictAmong, isAsserted } from "./shared/rules.js";
-import { NO_MATCH, localName, matcher, spaced } from "./shared/search.js";
-import { propose, record, refuse } from "./shared/toolbar.js";
-import { PAST, capitalised, remarkOn, takeBackButton } from "./shared/verdicts.js";
-import { startReview } from "./shared/workbench.js";
+} from "../../review/web/dom.js";
+import { conflictAmong, isAsserted } from "../../review/web/rules.js";
+import { NO_MATCH, localName, matcher, spaced } from "../../review/web/search.js";
+import { propose, record, refuse } from "../../review/web/toolbar.js";
+import { PAST, capitalised, remarkOn, takeBackButton } from "../../review/web/verdicts.js";
+import { startReview } from "../../review/web/workbench.js";
 
 const { findings } = data;
 const endsOf = (finding) => [finding.child, finding.parent].filter(Boolean);

@@ -1,6 +1,6 @@
 // The taxonomy as rows of boxes, each as wide as the number of subjects in or below its class.
-import { data } from "../shared/data.js";
-import { button, byId, counted, fill, number } from "../shared/dom.js";
+import { data } from "../../review/web/data.js";
+import { button, byId, counted, fill, number } from "../../review/web/dom.js";
 import { reveal } from "./detail.js";
 import { TOP } from "./model.js";
 import { childrenOf, nameOf, parentsOf, tree } from "./standing.js";
