@@ -42,7 +42,6 @@ _WORTH = (
     "Best guess",
     "True parent first",
     "New, right",
-    "Brier score after review",
 )
 _read_set = cache(corpus.read_set)
 
@@ -138,26 +137,6 @@ def placements(trial: Trial) -> Figures:
     }
 
 
-def reviewed(trial: Trial) -> Figures:
-    """A reviewer has decided on a fifth of the first candidates, and the others are scored."""
-    settings, terms = Settings(scorer=trial.scorer), trial.dataset.naming.terms
-    entailed = trial.entails(terms)
-    scored = score_dataset(trial.dataset, settings)
-    first = np.unique(scored.child, return_index=True)[1][::5]
-    child, parent = scored.child[first], scored.parent[first]
-    with tempfile.TemporaryDirectory() as folder:
-        decisions = Path(folder) / "decisions.txt"
-        lines = (
-            f"{'accept' if is_right else 'reject'} {terms[low]} {terms[high]}\n"
-            for low, high, is_right in zip(child, parent, entailed(child, parent), strict=True)
-        )
-        decisions.write_text("".join(lines), "utf-8")
-        scored = score_dataset(trial.reread(decisions=decisions), settings)
-    others = scored[~np.isin(scored.child, child)]
-    errors = others.probability - entailed(others.child, others.parent)
-    return {"Brier score after review": np.square(errors).mean()}
-
-
 def new_classes(trial: Trial) -> Figures:
     result = induce_taxonomy(trial.dataset, Settings(new_classes=True, scorer=trial.scorer))
     classes = np.flatnonzero(trial.dataset.tag_sets.counts >= metrics.TRIPLET_MIN_INSTANCES)
@@ -191,7 +170,7 @@ def rules(data: Path, work: Path) -> Iterator[str]:
     rows = {}
     for name, change in without.items():
         trials = [replace(trial, scorer=replace(trial.scorer, **change)) for trial in firsts]
-        means = mean_of([{**axioms(t), **placements(t), **reviewed(t)} for t in trials])
+        means = mean_of([{**axioms(t), **placements(t)} for t in trials])
         rows[name] = [{key: means[key] for key in _WORTH}]
     return table_of("Without", rows, digits=3)
 

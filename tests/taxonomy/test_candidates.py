@@ -119,13 +119,14 @@ def test_a_class_without_subjects_can_be_a_parent_unless_deprecated(tmp_path):
     assert "Festival" not in parents(axioms + ":Festival owl:deprecated true .")
 
 
-def test_names_count_for_less_on_a_class_that_the_ontology_has_placed(tmp_path):
+def test_a_name_alone_gives_no_second_parent_to_a_class_that_the_ontology_has_placed(tmp_path):
     kinds = ["Microphone", "RibbonMicrophone", "CondenserMicrophone", "Relic", "Tool", "Saw"]
     data = written(tmp_path / "a.nt", typed(dict.fromkeys(kinds, 9)))
     axioms = ":RibbonMicrophone rdfs:subClassOf :Relic . :Saw rdfs:subClassOf :Tool ."
     table = kg2tax.induce(data, ontology=written(tmp_path / "o.ttl", axioms)).candidates()
-    chances = dict(table.filter(parent_label="Microphone").select("child_label", "direct").rows())
-    assert chances["RibbonMicrophone"] < chances["CondenserMicrophone"] - 0.1
+    outcomes = dict(table.filter(parent_label="Microphone").select("child_label", "outcome").rows())
+    assert outcomes["CondenserMicrophone"] == "written"
+    assert outcomes["RibbonMicrophone"] == "abstained"
 
 
 def test_the_table_has_every_written_axiom_however_many_parents_a_class_has(tmp_path):

@@ -1,4 +1,4 @@
-// Reads and writes the lines of a decisions file. Their forms come from kg2tax/decisions.py.
+// Reads and writes the lines of a decisions file. Their forms come from kg2tax/review/decisions.py.
 import { data } from "./data.js";
 
 const WORD = /"(?:[^"\\]|\\.)*"|<[^<> \t]*>(?!\S)|#[^]*|\S+/g;

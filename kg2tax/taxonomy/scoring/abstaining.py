@@ -53,13 +53,13 @@ def foreign_class(found: Candidates, graph: Graph) -> Mask:
 
 
 def second_parent(found: Candidates, graph: Graph) -> Mask:
-    """The ontology, a decision or a claim has placed the class, and its subjects show no other."""
+    """The ontology or a claim has placed the class, and its subjects show no other."""
     observed, features = graph.observed, found.features
     is_claimed = features["claimed"] >= DEFAULT_MIN_PROBABILITY
     claimed = np.column_stack([found.child, found.parent])[is_claimed]
-    placed = np.concatenate([placed_by(observed.known), observed.accepted[:, 0], claimed[:, 0]])
+    placed = np.concatenate([placed_by(observed.known), claimed[:, 0]])
     is_second = np.isin(found.child, placed) & (features["confidence"] < BORNE_OUT)
-    given = np.vstack([observed.known, observed.accepted, claimed])
+    given = np.vstack([observed.known, claimed])
     return np.asarray(is_second & ~follows(found, graph, given))
 
 

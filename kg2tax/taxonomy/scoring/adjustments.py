@@ -93,45 +93,15 @@ def placed_by(axioms: Ints) -> Ints:
     return np.asarray(child[2 * np.bincount(parent)[parent] <= len(np.unique(child))])
 
 
-def passed_over(found: Candidates, graph: Graph) -> Candidates:
-    """Whoever placed a class has passed over its other parents, unless its subjects show one."""
-    if not len(graph.observed.known):
-        return found
-    placed = placed_by(graph.observed.known)
-    entailed = follows(found, graph, graph.observed.known)
-    is_shown = found.features["confidence"] >= BORNE_OUT
-    return found.plus("passed_over", -2.5 * (np.isin(found.child, placed) & ~entailed & ~is_shown))
-
-
-def decisions_on_parent(found: Candidates, graph: Graph) -> Candidates:
-    """A decision reaches the other candidates for its parent.
-
-    Reviewers pick the doubtful cases, and often record only the wrong ones. So a rejection lowers
-    only those that were no likelier. The placing network has weighed what is accepted for its own.
-    """
-    observed, size = graph.observed, graph.size
-    for edges, accept in ((observed.accepted, True), (observed.rejected, False)):
-        if (decided := np.isin(found.keys(size), edges[:, 0] * size + edges[:, 1])).any():
-            log_odds, parent = found.log_odds[decided], found.parent[decided]
-            drift = _drifts(log_odds, np.full(len(parent), accept), parent, size)
-            likeliest = np.full(size, -np.inf)
-            np.maximum.at(likeliest, parent, log_odds)
-            reached = found.stated if accept else found.log_odds <= likeliest[found.parent]
-            found = found.plus(Basis.DECISION.part, drift[found.parent] * (reached & ~decided))
-    return found
-
-
 ADJUSTMENTS: tuple[Adjustment, ...] = (
     likelihood_choice,
     uncontested,
     head_word,
     no_dictionary,
     ontology_test,
-    decisions_on_parent,
-    passed_over,
 )
 # The parts that they add beside those of a `Basis`.
-ADDED_PARTS = ("uncontested", "head_word", "no_dictionary", "passed_over")
+ADDED_PARTS = ("uncontested", "head_word", "no_dictionary")
 
 
 def _drifts(log_odds: Floats, true: Mask, group: Ints, groups: int) -> Floats:

@@ -43,10 +43,9 @@ def tested(
     if not len(edges):
         return None
     observed, size, (child, parent) = graph.observed, graph.size, edges.T
-    above = ancestors(size, *np.vstack([observed.known, observed.accepted]).T)
+    above = ancestors(size, *observed.known.T)
     true = has_pairs(above, child, parent)
-    false = np.isin(edges @ [size, 1], observed.rejected @ [size, 1])
-    judged = true | false | np.isin(child, placed_by(observed.known))
+    judged = true | np.isin(child, placed_by(observed.known))
     holds = (true.sum() + expected * _PRIOR_TESTS) / (judged.sum() + _PRIOR_TESTS)
     return Claim(basis, child, parent, np.full(len(edges), holds) * factor)
 

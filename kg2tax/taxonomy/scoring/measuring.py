@@ -34,7 +34,7 @@ def stated_pool(graph: Graph) -> Pool:
 def unstated_pool(graph: Graph) -> Pool:
     taking_part = graph.unplaced | (graph.counts == 0)
     taking_part[np.argsort(-graph.counts, kind="stable")[:_LARGEST]] = True
-    taking_part[graph.observed.known.ravel()] = taking_part[graph.observed.accepted.ravel()] = True
+    taking_part[graph.observed.known.ravel()] = True
     return Pool(graph, np.flatnonzero(taking_part), np.flatnonzero(graph.unplaced[taking_part]))
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kg2tax.core.datatypes import Basis, Floats, Ints, Mask
+from kg2tax.core.datatypes import Basis, Floats, Mask
 from kg2tax.core.errors import InputError
-from kg2tax.core.segments import find
 from kg2tax.core.sparse import at, probability_of, ranks
 from kg2tax.core.threads import on_threads
 from kg2tax.taxonomy.scoring.candidates import NEGLIGIBLE, Candidates, joined
@@ -81,31 +80,14 @@ def predict_unstated(pool: Pool, network: Network) -> Candidates:
 
 
 def predict_with_axioms(pool: Pool, model: Model) -> Candidates:
-    """The unstated network's candidates, refined by the ontology and by the accepted axioms."""
-    observed, network = pool.graph.observed, model.networks[NetworkName.UNSTATED]
-    found = first = predict_unstated(pool, network)
-
-    def placed(known: Ints) -> Candidates:
-        say = min(len(np.unique(known[:, 0])) / (_ENOUGH_PLACED * len(pool.children)), 1)
-        measured = placing_batches(pool, network, first, known)
-        return _predicted(pool, measured, network, model.networks[NetworkName.PLACING], say)
-
-    if len(observed.known):
-        found = placed(observed.known)
-    if not len(observed.accepted):
-        return found
-    # Reviewers pick the doubtful cases, so what they accept raises candidates and lowers none.
-    informed, size = placed(np.vstack([observed.known, observed.accepted])), pool.graph.size
-    place, is_old = find(found.keys(size), informed.keys(size))
-    new = informed[~is_old]
-    parts = dict(new.parts)
-    parts[Basis.DECISION.part] = parts.pop(Basis.ONTOLOGY.part)
-    gain, direct = np.zeros(len(found.child)), found.direct.copy()
-    gain[place[is_old]] = informed.log_odds[is_old] - found.log_odds[place[is_old]]
-    direct[place[is_old]] = informed.direct[is_old]
-    raised = found.plus(Basis.DECISION.part, gain.clip(0))
-    raised = replace(raised, direct=np.where(gain > 0, direct, found.direct))
-    return joined([raised, replace(new, parts=parts)])
+    """The unstated network's candidates, refined by where the ontology puts similar classes."""
+    known, network = pool.graph.observed.known, model.networks[NetworkName.UNSTATED]
+    first = predict_unstated(pool, network)
+    if not len(known):
+        return first
+    say = min(len(np.unique(known[:, 0])) / (_ENOUGH_PLACED * len(pool.children)), 1)
+    measured = placing_batches(pool, network, first, known)
+    return _predicted(pool, measured, network, model.networks[NetworkName.PLACING], say)
 
 
 def _predicted(

@@ -1,4 +1,4 @@
-// What each decision on a taxonomy means. kg2tax/pipeline/outline.py does the same.
+// What each decision on a taxonomy means. ../outline.py does the same.
 import { data } from "../../review/web/data.js";
 import { decisionsOn } from "../../review/web/decisions.js";
 import { addTo, reached } from "../../review/web/graphs.js";

@@ -114,25 +114,6 @@ def probabilities(observed):
     return {(names[child], names[parent]): value for child, parent, value in rows}
 
 
-def test_rejections_lower_only_candidates_like_their_own():
-    subjects = one_type_each("Sensor", *SENSORS, *SHOP)
-    before = probabilities(observations_of(subjects))
-    weakest, *others = sorted(((name, "Sensor") for name in SENSORS), key=before.get)
-    after = probabilities(observations_of(subjects, rejected=others))
-    assert after[weakest] < before[weakest] - 0.01
-    assert after["Desk lamp", "Lamp"] == before["Desk lamp", "Lamp"]
-    after = probabilities(observations_of(subjects, rejected=[weakest]))
-    assert [after[edge] for edge in others] == [before[edge] for edge in others]
-
-
-def test_accepted_axioms_raise_similar_candidates_and_lower_none():
-    subjects = one_type_each("Point", "Asset", *SENSORS, *PUMPS, *SHOP)
-    before = probabilities(observations_of(subjects))
-    after = probabilities(observations_of(subjects, accepted=KNOWN))
-    assert after["Flow sensor", "Point"] > before.get(("Flow sensor", "Point"), 0) + 0.2
-    assert all(after[edge] >= value for edge, value in before.items())
-
-
 def test_working_in_parts_changes_nothing(monkeypatch):
     observed = observations_of(
         one_type_each(*SHOP, *SENSORS, *PUMPS), ["Point", "Asset"], known=KNOWN

@@ -8,8 +8,7 @@ import pytest
 from kg2tax.core import cooccurrence as pair_counts
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.datatypes import Basis
-from kg2tax.taxonomy.new_classes import with_groups
-from kg2tax.taxonomy.scoring import PARTS, Scorer
+from kg2tax.taxonomy.scoring import PARTS
 from kg2tax.taxonomy.scoring.decode import select, written
 from kg2tax.taxonomy.scoring.observations import ClassTable
 from kg2tax.taxonomy.smict import induce_smict
@@ -277,14 +276,9 @@ def test_any_names_and_axioms_give_a_well_formed_table(seed):
     rng = np.random.default_rng(seed)
     plain = observations_of(messy_subjects(seed)[: rng.choice([1, 3, 80])], ["c"] * rng.integers(3))
     size = len(plain.classes.names)
-    known, accepted, rejected = (
-        np.column_stack(arrays_of(random_edges(rng, size, rng.choice([0, 2, 20]))))
-        for _ in range(3)
-    )
+    known = np.column_stack(arrays_of(random_edges(rng, size, rng.choice([0, 2, 20]))))
     names = [" ".join(rng.choice(ODD_NAMES, rng.integers(1, 3))) for _ in range(size)]
-    observed = replace(
-        plain, classes=ClassTable(names), known=known, accepted=accepted, rejected=rejected
-    )
+    observed = replace(plain, classes=ClassTable(names), known=known)
     scored = score(observed)
     assert len({*zip(scored.child, scored.parent, strict=True)}) == len(scored.child)
     assert (scored.child != scored.parent).all()
@@ -294,24 +288,15 @@ def test_any_names_and_axioms_give_a_well_formed_table(seed):
     log_odds = sum(scored.parts.values())
     assert scored.probability == pytest.approx(1 / (1 + np.exp(-log_odds)), abs=1e-4)
     assert "ontology" not in scored.parts or len(known)
-    assert "decision" not in scored.parts or len(accepted) or len(rejected)
-    grouped, labels = with_groups(
-        observed, written(select(scored, 0.8, strict_tree=False)), [], Scorer().model.english
-    )
-    assert grouped.size == size + len(labels)
 
 
-@pytest.mark.parametrize(
-    ("given", "part", "sign"),
-    [("accepted", "decision", 1), ("rejected", "decision", -1), ("known", "ontology", 1)],
-)
-def test_decisions_and_the_ontology_inform_a_graph_that_states_ancestors(given, part, sign):
+def test_the_ontology_informs_a_graph_that_states_ancestors():
     subjects = typed(**{f"C1{n}_C01": 12 for n in range(10)}, **{f"C1{n}": 4 for n in range(10)})
     subjects += typed(**{f"C2{n}_C02": 9 for n in range(30)}, C01=20)
     plain = observations_of(subjects)
-    informed = score(observations_of(subjects, **{given: [(f"C1{n}", "C01") for n in range(8)]}))
+    informed = score(observations_of(subjects, known=[(f"C1{n}", "C01") for n in range(8)]))
     number = plain.classes.names.index
     (row,) = np.flatnonzero((informed.child == number("C19")) & (informed.parent == number("C01")))
     assert informed.ancestors_stated > 0.5
-    assert sign * informed.parts[part][row] > 0
-    assert part not in score(plain).parts
+    assert informed.parts["ontology"][row] > 0
+    assert "ontology" not in score(plain).parts
