@@ -40,6 +40,16 @@ class Provenance:
         return [f"{name}={value}" for name, value in sorted(self.settings.items())]
 
 
+def provenance_of(kind: str, sources: Sequence[str], settings: Mapping[str, object]) -> Provenance:
+    """Records the settings that are given, by the names of their flags.
+
+    >>> provenance_of("types", ["a.ttl"], {"min_support": 2, "split": None}).settings
+    {'min-support': '2'}
+    """
+    given = {name.replace("_", "-"): str(value) for name, value in settings.items() if value}
+    return Provenance(kind, tuple(sources), given)
+
+
 def digest(*texts: str) -> str:
     """A short name for some content, the same in every run and release."""
     return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:16]

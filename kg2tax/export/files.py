@@ -60,6 +60,18 @@ def write_rdf(
     _write(Path(path), RDF, chunks(), inputs, force)
 
 
+def write_file(
+    path: PathName,
+    kind: FileKind,
+    content: str | pl.DataFrame,
+    *,
+    inputs: Collection[Path],
+    force: bool,
+) -> None:
+    chunks = [content.encode()] if isinstance(content, str) else table_lines(content)
+    _write(Path(path), kind, chunks, inputs, force)
+
+
 def write_page(path: PathName, html: str, *, inputs: Collection[Path], force: bool) -> None:
     _write(Path(path), PAGE, [html.encode()], inputs, force)
 

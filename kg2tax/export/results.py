@@ -1,7 +1,19 @@
-"""What every result that is RDF can do."""
+"""What the results of all tasks share: saving files and graphs without harming an input.
+
+A result extends the classes that fit it, and supplies one private method for each:
+
+- `Result` gives `report`, from `_page`, which returns the HTML.
+- `TableResult` adds `save_table`, from `_table`, which returns a frame.
+- `RdfResult` adds `save`, `publish`, `to_rdflib` and `to_owlready2`, from `_document`.
+
+It also sets `_origin` (a field, if it is a dataclass) to what `origin_of` returns. A file that only
+one result has takes a line, such as `self._write(path, PATCH, self.patch(), force)` or
+`self._write(path, TABLE, self.pairs(), force)`. For a notebook, `_repr_html_` returns `html_table`.
+The settings that a document records come from `provenance_of`, in `kg2tax.export.assembly`.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -12,7 +24,16 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
-from kg2tax.export.files import RDF, check_output, refuse_input, write_rdf
+from kg2tax.export.files import (
+    PAGE,
+    RDF,
+    TABLE,
+    FileKind,
+    check_output,
+    refuse_input,
+    write_file,
+    write_rdf,
+)
 from kg2tax.export.owlready import load_in_owlready2
 from kg2tax.export.serialising import as_ntriples
 from kg2tax.options import (
@@ -87,9 +108,48 @@ def origin_of(source: SourceLike, options: TagOptions, inputs: Iterable[Path]) -
     return Origin(endpoints[0] if endpoints else "", options, frozenset(paths))
 
 
-class RdfResult(ABC):
+def html_table(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> str:
+    """A table for a notebook, with cells wide enough for a sentence."""
+    with pl.Config(fmt_str_lengths=300):
+        return pl.DataFrame(list(rows), list(columns), orient="row")._repr_html_()
+
+
+class Result(ABC):
     _origin: Origin
 
+    def _page(self) -> str:
+        raise NotImplementedError
+
+    def report(self, path: PathName, *, force: bool = False) -> None:
+        """Write the result as one self-contained web page.
+
+        Args:
+            path: A name that ends in .html.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        self._write(path, PAGE, self._page(), force)
+
+    def _write(
+        self, path: PathName, kind: FileKind, content: str | pl.DataFrame, force: bool
+    ) -> None:
+        write_file(path, kind, content, inputs=self._origin.inputs, force=force)
+
+
+class TableResult(Result):
+    @abstractmethod
+    def _table(self) -> pl.DataFrame: ...
+
+    def save_table(self, path: PathName, *, force: bool = False) -> None:
+        """Write the table of `--table`, with a header and with tabs between the columns.
+
+        Args:
+            path: A name that ends in .tsv.
+            force: Replace a file that kg2tax did not write, or that has been changed since.
+        """
+        self._write(path, TABLE, self._table(), force)
+
+
+class RdfResult(Result):
     @abstractmethod
     def _document(self, *, for_store: bool) -> Document: ...
 
