@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 import kg2tax
 from kg2tax.cli.options import FORCE, REPORT, SOURCES, command, output
-from kg2tax.cli.terminal import counted, model_lines, say, say_json, session, shortened, warn
-from kg2tax.cli.writing import Destinations
+from kg2tax.cli.run import Run
+from kg2tax.cli.terminal import counted, model_lines, shortened
 from kg2tax.core.errors import UsageError
+from kg2tax.export.files import PATCH, TABLE
 from kg2tax.options import AuditOptions
 
 _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
@@ -18,17 +18,18 @@ _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
     AuditOptions,
     SOURCES,
     REPORT,
-    output("--table", metavar="FILE.tsv", help="List each offending subject."),
+    output("--table", TABLE, "save_table", "List each offending subject."),
     output(
         "--patch",
-        metavar="FILE.ru",
-        help="Write the SPARQL Update that applies --decisions to the ontology.",
+        PATCH,
+        "save_patch",
+        "Write the SPARQL Update that applies --decisions to the ontology.",
     ),
     FORCE,
     short_help="Find where an ontology and its data disagree.",
     failure_status=_COULD_NOT_JUDGE,
 )
-def audit(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def audit(run: Run) -> None:
     """Hold an ontology against the data.
 
     Exits with 1 if any finding is an error, and with 2 if it could not judge.
@@ -39,21 +40,15 @@ def audit(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
       kg2tax audit films.ttl --ontology ontology.owl --decisions decisions.txt --patch fix.ru
       kg2tax audit http://localhost:3030/films/sparql --table subjects.tsv
     """
-    if options["patch"] and not options["decisions"]:
+    if run.options["patch"] and not run.options["decisions"]:
         raise UsageError("--patch writes the changes in --decisions, so it needs that file.")
-    destinations = Destinations.taken_from(options)
-    with session(options) as options:
-        destinations.check(sources, options)
-        result = kg2tax.audit(sources, **options)
-        destinations.write_others(result)
-    warn(result.warnings)
-    written = destinations.describe([]) if destinations.others else ()
-    say_json(result.to_dict()) if as_json else say(*_findings(result), *_summary(result), *written)
+    result = run.call(kg2tax.audit)
+    run.finish(result, _lines(result, run))
     if result.counts["error"]:
         raise SystemExit(_FOUND_ERRORS if result.complete else _COULD_NOT_JUDGE)
 
 
-def _findings(result: "kg2tax.Audit") -> Iterator[str]:
+def _lines(result: "kg2tax.Audit", run: Run) -> Iterator[str]:
     for (severity, kind), group in groupby(result.findings, lambda f: (f.severity, f.kind)):
         lines = [
             f"  {finding.message}"
@@ -63,9 +58,6 @@ def _findings(result: "kg2tax.Audit") -> Iterator[str]:
         yield f"{severity}: {kind} ({len(lines):,})"
         yield from shortened(lines, 30 if severity == "error" else 5, "--report or --json has all")
         yield ""
-
-
-def _summary(result: "kg2tax.Audit") -> Iterator[str]:
     counts = result.counts
     waived = f", {len(result.waived):,} waived" if result.waived else ""
     yield from model_lines(result.model)
@@ -81,3 +73,5 @@ def _summary(result: "kg2tax.Audit") -> Iterator[str]:
         )
     if not result.complete:
         yield "The audit could not judge the whole ontology, since an import is missing."
+    if run.writers:
+        yield from run.written()

@@ -1,13 +1,11 @@
 """`kg2tax evaluate`"""
 
 from collections.abc import Iterator
-from typing import Any
 
 import kg2tax
-from kg2tax.cli.command import Flag
-from kg2tax.cli.options import FORCE, REPORT, SOURCES, command
-from kg2tax.cli.terminal import model_lines, say, say_json, session, table, warn
-from kg2tax.cli.writing import Destinations
+from kg2tax.cli.options import FORCE, REPORT, SOURCES, Flag, command
+from kg2tax.cli.run import Run
+from kg2tax.cli.terminal import model_lines, table
 from kg2tax.options import EvaluateOptions
 
 _COLUMNS = {
@@ -27,7 +25,7 @@ _COLUMNS = {
     FORCE,
     short_help="Score a method against a gold taxonomy.",
 )
-def evaluate(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def evaluate(run: Run) -> None:
     """Score a method against a gold taxonomy, which the method never sees.
 
     \b
@@ -35,40 +33,26 @@ def evaluate(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
       kg2tax evaluate films.ttl --gold ontology.ttl
       kg2tax evaluate films.ttl --gold ontology.ttl --sweep --report scores.html
     """
-    destinations = Destinations.taken_from(options)
-    with session(options) as options:
-        destinations.check(sources, options)
-        result = kg2tax.evaluate(sources, **options)
-        destinations.write_others(result)
-    warn(result.warnings)
-    say_json(result.to_dict()) if as_json else say(*_lines(result))
+    result = run.call(kg2tax.evaluate)
+    run.finish(result, _lines(result))
 
 
 def _lines(result: "kg2tax.Evaluation") -> Iterator[str]:
-    rows = [
-        [
-            _title(scores),
-            *(f"{getattr(scores, name):.3f}" for name in _COLUMNS.values()),
-            f"{scores.wrong_axioms:,} of {scores.axioms:,}",
-            f"{scores.filler:,}",
-            f"{scores.clusters:,}",
-        ]
-        for scores in result.rows
-    ]
-    yield from table([["Method", *_COLUMNS, "Wrong axioms", "Filler", "Clusters"], *rows])
+    rows = [["Method", *_COLUMNS, "Wrong axioms", "Filler", "Clusters"]]
+    for scores in result.rows:
+        shares = [f"{getattr(scores, name):.3f}" for name in _COLUMNS.values()]
+        wrong = f"{scores.wrong_axioms:,} of {scores.axioms:,}"
+        rows.append([_title(scores), *shares, wrong, f"{scores.filler:,}", f"{scores.clusters:,}"])
+    yield from table(rows)
     if result.calibration_error is not None:
-        bins = [
-            [
-                f"{number / 5:.1f} to {(number + 1) / 5:.1f}",
-                f"{each.candidates:,}",
-                *(
-                    f"{share:.0%}" if each.candidates else ""
-                    for share in (each.probability, each.right)
-                ),
-            ]
-            for number, each in enumerate(result.calibration)
-        ]
-        yield from ("", *table([["Probability", "First candidates", "Expected", "Right"], *bins]))
+        rows = [["Probability", "First candidates", "Expected", "Right"]]
+        for fifth, each in enumerate(result.calibration):
+            span = f"{fifth / 5:.1f} to {(fifth + 1) / 5:.1f}"
+            shares = (
+                [f"{each.probability:.0%}", f"{each.right:.0%}"] if each.candidates else ["", ""]
+            )
+            rows.append([span, f"{each.candidates:,}", *shares])
+        yield from ("", *table(rows))
         yield f"Calibration error: {result.calibration_error:.3f}."
     yield from model_lines(result.model)
     yield from result.notes

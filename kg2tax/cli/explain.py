@@ -1,12 +1,11 @@
 """`kg2tax explain`"""
 
 from collections.abc import Iterator
-from typing import Any
 
 import kg2tax
-from kg2tax.cli.command import Flag
-from kg2tax.cli.options import SOURCES, command
-from kg2tax.cli.terminal import counted, model_lines, say, say_json, session, warn
+from kg2tax.cli.options import SOURCES, Flag, command
+from kg2tax.cli.run import Run
+from kg2tax.cli.terminal import counted, model_lines
 from kg2tax.options import ExplainOptions
 
 
@@ -16,7 +15,7 @@ from kg2tax.options import ExplainOptions
     Flag(["--tag"], metavar="IRI", required=True, help="The tag: its IRI, or else its name."),
     short_help="Say why a tag stands where it does.",
 )
-def explain(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def explain(run: Run) -> None:
     """Say why induce, given the same source and choices, puts a tag where it does.
 
     \b
@@ -24,10 +23,8 @@ def explain(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
       kg2tax explain films.ttl --tag http://example.org/Western
       kg2tax explain films.ttl --tag Western --parent Drama
     """
-    with session(options) as options:
-        result = kg2tax.explain(sources, **options)
-    warn(result.warnings)
-    say_json(result.to_dict()) if as_json else say(*_lines(result))
+    result = run.call(kg2tax.explain)
+    run.finish(result, _lines(result))
 
 
 def _lines(result: "kg2tax.Explanation") -> Iterator[str]:

@@ -4,21 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import kg2tax
-from kg2tax.cli.command import Flag
-from kg2tax.cli.options import SOURCES, WRITING, command, output, switch
-from kg2tax.cli.terminal import (
-    as_flags,
-    counted,
-    model_lines,
-    roughly,
-    say,
-    say_json,
-    session,
-    shortened,
-    warn,
-)
-from kg2tax.cli.writing import Destinations
+from kg2tax.cli.options import SOURCES, Flag, command, output, rdf_outputs
+from kg2tax.cli.run import Run
+from kg2tax.cli.terminal import as_flags, counted, model_lines, roughly, shortened
 from kg2tax.core.errors import UsageError
+from kg2tax.export.files import RDF_OR_SHEET, TABLE
 from kg2tax.options import PRINTING, WHERE, InduceOptions
 
 _KINDS_OF_GRAPH = {
@@ -30,11 +20,12 @@ _KINDS_OF_GRAPH = {
 @command(
     InduceOptions,
     SOURCES,
-    *WRITING,
+    *rdf_outputs(RDF_OR_SHEET),
     output(
         "--table",
-        metavar="FILE.tsv",
-        help="Write every axiom, and each class's five next best parents.",
+        TABLE,
+        "save_table",
+        "Write every axiom, and each class's five next best parents.",
     ),
     Flag(
         ["--parts"],
@@ -42,12 +33,10 @@ _KINDS_OF_GRAPH = {
         metavar="FOLDER",
         help="With --scheduler, write memberships as part files.",
     ),
-    switch("--full-tree", section=PRINTING, help="Print every class, not just the largest."),
+    Flag(["--full-tree"], PRINTING, is_flag=True, help="Print every class, not just the largest."),
     short_help="Induce a taxonomy and clusters, and write them as RDF.",
 )
-def induce(
-    sources: tuple[str, ...], parts: str | None, as_json: bool, full_tree: bool, **options: Any
-) -> None:
+def induce(run: Run) -> None:
     """Induce a class taxonomy and a cluster hierarchy from the tags of a graph's subjects.
 
     Without -o or --to-graph it only prints them.
@@ -58,36 +47,26 @@ def induce(
       kg2tax induce papers.nt.gz --predicate dct:subject --skos -o topics.ttl
       kg2tax induce http://localhost:3030/films/sparql --to-graph http://example.org/taxonomy
     """
-    destinations = Destinations.taken_from(options)
-    needs_subjects = options["add_types"] or destinations.report
+    options, parts = run.options, run.options["parts"]
+    needs_subjects = options["add_types"] or options["report"]
     if parts and (not options["scheduler"] or options["axioms_only"] or needs_subjects):
         raise UsageError(
             "--parts needs --scheduler, and excludes --axioms-only, --add-types and --report."
         )
-    written = destinations.output or destinations.to_graph
-    memberships = written and not (options["axioms_only"] or parts)
-    with session(options) as options:
-        destinations.check(sources, options)
-        result = kg2tax.induce(sources, subjects=bool(memberships or needs_subjects), **options)
-        part_files = result.save_parts(parts) if parts and not destinations.dry_run else 0
-        changes = destinations.write(result)
-    # The summary says this itself.
-    said = None if as_json else result.summary()["synonyms"]
-    warn(
-        [
-            *(each for each in result.warnings if each != said),
-            *(warning for change in changes for warning in change.warnings),
-        ]
-    )
-    if as_json:
-        say_json({**result.to_dict(), "written": list(map(vars, changes)), "parts": part_files})
-    else:
-        tree = result.tree(None) if full_tree else result.tree()
-        say(*tree.split("\n"), "", *_summary(result, options["new_classes"]))
-        if part_files:
-            say(f"Wrote the memberships to {counted(part_files, 'file')} in {parts}.")
-        if changes or destinations.others or not part_files:
-            say(*destinations.describe(changes))
+    writes_rdf = options["output"] or options["to_graph"]
+    memberships = writes_rdf and not (options["axioms_only"] or parts)
+    result = run.call(kg2tax.induce, subjects=bool(memberships or needs_subjects))
+    part_files = result.save_parts(parts) if parts and not options["dry_run"] else 0
+    run.finish(result, _lines(result, run, part_files), parts=part_files)
+
+
+def _lines(result: "kg2tax.Induction", run: Run, part_files: int) -> Iterator[str]:
+    tree = result.tree(None) if run.options["full_tree"] else result.tree()
+    yield from (*tree.split("\n"), "", *_summary(result, run.options["new_classes"]))
+    if part_files:
+        yield f"Wrote the memberships to {counted(part_files, 'file')} in {run.options['parts']}."
+    if run.changes or run.writers or not part_files:
+        yield from run.written()
 
 
 def _summary(result: "kg2tax.Induction", new_classes: bool) -> Iterator[str]:

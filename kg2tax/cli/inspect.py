@@ -2,11 +2,13 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 import kg2tax
 from kg2tax.cli.options import SOURCES, command
-from kg2tax.cli.terminal import counted, say, say_json, session, shortened, table, warn
+from kg2tax.cli.run import Run
+from kg2tax.cli.terminal import counted, shortened, table
 from kg2tax.options import InspectOptions
 
 _KINDS = {"data": "", "result": "kg2tax's own; not read", "system": "the store's own; not read"}
@@ -18,7 +20,7 @@ _ANCESTORS = {
 
 
 @command(InspectOptions, SOURCES, short_help="Look at an unknown source, and see what to run next.")
-def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def inspect(run: Run) -> None:
     """Show what a source holds, which predicates could give tags, and what to run next.
 
     \b
@@ -26,47 +28,43 @@ def inspect(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
       kg2tax inspect http://localhost:8890/sparql
       kg2tax inspect dump.nq.gz
     """
+    result = run.call(kg2tax.inspect)
+    command, steps = _next_steps(result, run.options)
+    lines = [*_tables(result), *_findings(result), "", "Next:", *steps]
+    run.finish(result, lines, next_command=command)
+
+
+def _next_steps(
+    result: "kg2tax.Inspection", options: Mapping[str, Any]
+) -> tuple[str | None, list[str]]:
+    """The one command to run next, and the lines that show it with any others."""
     from kg2tax.rdf.addresses import safe_address
     from kg2tax.sources.opening import is_endpoint
 
-    with session(options) as options:
-        result = kg2tax.inspect(sources, **options)
-    warn(result.warnings)
-    names = [safe_address(name) if is_endpoint(name) else name for name in sources]
-    command = shlex.join(
-        ["kg2tax", "induce", *names, *_repeated(options), *result.suggested_options]
-    )
+    if not (result.candidates or result.suggested_options or result.is_ontology):
+        return None, ["  Nothing here could give tags. Add the files that describe these subjects."]
+    names = [safe_address(name) if is_endpoint(name) else name for name in options["source"]]
+    reading = shlex.join([*names, *_repeated(options)])
+    command = f"kg2tax induce {reading} {shlex.join(result.suggested_options)}".rstrip()
     steps = [f"  {command}"]
     if result.is_ontology:
         with_data = shlex.join(word for name in names for word in ("--ontology", name))
-        is_file = not is_endpoint(sources[0])
+        is_file = not is_endpoint(options["source"][0])
         use = f"kg2tax induce YOUR_DATA {with_data}" if is_file else command
         if not result.tags:
-            audit = shlex.join(["kg2tax", "audit", *names, *_repeated(options)])
-            command, steps = use, [f"  {use}", "Or, to check it on its own:", f"  {audit}"]
+            audit = ["Or, to check it on its own:", f"  kg2tax audit {reading}"]
+            command, steps = use, [f"  {use}", *audit]
         elif is_file:
             steps = [f"  {use}", "Or, for the individuals that it has itself:", *steps]
     elif result.tags and not (result.tags.ancestors_stated or result.tags.with_parent):
         steps.append("Add --new-classes to have parent classes invented too, for you to review.")
     if result.untagged:
-        chosen = dict(zip(result.suggested_options, result.suggested_options[1:], strict=False))
-        kept = (
-            word
-            for flag in ("--predicate", "--split", "--hierarchy-predicate", "--language")
-            if flag in chosen
-            for word in (flag, chosen[flag])
-        )
-        steps += [
-            f"{counted(result.untagged, 'subject')} may lack such a tag. To predict it:",
-            f"  {shlex.join(['kg2tax', 'types', *names, *_repeated(options), *kept])}",
-        ]
-    is_bare = not (result.candidates or result.suggested_options or result.is_ontology)
-    if is_bare:
-        steps = ["  Nothing here could give tags. Add the files that describe these subjects."]
-    if as_json:
-        say_json({**result.to_dict(), "next_command": None if is_bare else command})
-    else:
-        say(*_tables(result), *_findings(result), "", "Next:", *steps)
+        shared = ("--predicate", "--split", "--hierarchy-predicate", "--language")
+        chosen = dict(pairwise(result.suggested_options))
+        kept = [word for flag in shared if flag in chosen for word in (flag, chosen[flag])]
+        steps.append(f"{counted(result.untagged, 'subject')} may lack such a tag. To predict it:")
+        steps.append(f"  kg2tax types {reading} {shlex.join(kept)}".rstrip())
+    return command, steps
 
 
 def _tables(result: "kg2tax.Inspection") -> Iterator[str]:

@@ -1,28 +1,67 @@
 """Makes the flags of a command from the declarations in `kg2tax.options`, and adds its outputs."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias, get_args, get_origin
+from typing import Any, TypeAlias, cast, get_args, get_origin
 
 import click
 
-from kg2tax.cli.command import Command, Flag
-from kg2tax.options import (
-    PRINTING,
-    WHERE,
-    InduceOptions,
-    Option,
-    PathName,
-    SourceLike,
-    Texts,
-    choices_of,
-    declared,
-)
+from kg2tax import options
+from kg2tax.cli.run import Run, Writer
+from kg2tax.export.files import PAGE, FileKind
+from kg2tax.options import OWN, PRINTING, WHERE, Option, choices_of, declared
 
 Function: TypeAlias = Callable[..., Any]
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+class Flag(click.Option):
+    """An option that knows its section of the help, and what it writes if it names an output."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        section: str = OWN,
+        writer: Writer | None = None,
+        **settings: Any,
+    ) -> None:
+        super().__init__(names, **settings)
+        self.section, self.writer = section, writer
+
+
+class Command(click.Command):
+    # `parse_args` refuses them itself. click would repeat them, and one may well be a password.
+    allow_extra_args = True
+
+    def __init__(self, *arguments: Any, failure_status: int = 1, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.failure_status = failure_status
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if super().parse_args(ctx, args) and not ctx.resilient_parsing:
+            ctx.fail("There are too many arguments. They are not shown, as one may be a secret.")
+        return ctx.args
+
+    def invoke(self, ctx: click.Context) -> None:
+        flags = (each for each in self.params if isinstance(each, Flag))
+        run = Run(ctx.params, {str(flag.name): flag.writer for flag in flags if flag.writer})
+        ctx.call_on_close(run.progress.stop)
+        cast(Function, self.callback)(run)
+
+    def sections(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
+        """Each option's flags and help, grouped by purpose."""
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in options.SECTIONS}
+        for each in self.get_params(ctx):
+            if isinstance(each, click.Option) and (row := each.get_help_record(ctx)):
+                sections[each.section if isinstance(each, Flag) else PRINTING].append(row)
+        return {title: rows for title, rows in sections.items() if rows}
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, rows in self.sections(ctx).items():
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 def _only_a_name(user: str) -> str:
@@ -62,10 +101,13 @@ def _spelling(name: str, option: Option) -> str:
 
 
 def _flag(name: str, hint: Any, option: Option) -> Flag:
+    """The type `hint` says whether it is a switch or can be repeated, and what its value is."""
     members = (hint, *get_args(hint))
-    multiple = hint in (Texts, SourceLike) or any(get_origin(each) is Mapping for each in members)
+    multiple = hint in (options.Texts, options.SourceLike) or any(
+        get_origin(each) is Mapping for each in members
+    )
     kind: Any = next((number for number in (int, float) if number in members), str)
-    if hint == PathName | None:
+    if hint == options.PathName | None:
         kind = FILE
     elif choices_of(hint):
         kind = click.Choice(choices_of(hint))
@@ -74,7 +116,7 @@ def _flag(name: str, hint: Any, option: Option) -> Flag:
         is_given = given not in (None, ())
         return _PARSERS.get(name, lambda value: value)(given) if is_given else option.default
 
-    others = declared(InduceOptions)
+    others = declared(options.InduceOptions)
     text = re.sub(r"`(\w+)`", lambda named: _spelling(named[1], others[named[1]][1]), option.help)
     return Flag(
         [_spelling(name, option), name],
@@ -88,39 +130,34 @@ def _flag(name: str, hint: Any, option: Option) -> Flag:
     )
 
 
-def switch(*names: str, section: str, help: str) -> Flag:
-    return Flag(names, section=section, help=help, is_flag=True)
+def output(name: str, kind: FileKind, method: str, help: str) -> Flag:
+    """A flag that names a file of this `kind`, which that `method` of the result writes."""
+    metavar = f"FILE{next(iter(kind))}"
+    return Flag([name], WHERE, Writer(kind, method), metavar=metavar, help=help, type=FILE)
 
 
-def output(*names: str, metavar: str, help: str) -> Flag:
-    return Flag(names, section=WHERE, help=help, metavar=metavar, type=FILE)
+SOURCES = click.Argument(["source"], metavar="SOURCE...", nargs=-1, required=True)
+REPORT = output("--report", PAGE, "report", "Write a web page.")
+_FORCE = "Replace a file that kg2tax did not write, or that has been changed since."
+FORCE = Flag(["--force"], WHERE, is_flag=True, help=_FORCE)
+_JSON = Flag(["--json", "as_json"], PRINTING, is_flag=True, help="Print one JSON object instead.")
 
 
-SOURCES = click.Argument(["sources"], metavar="SOURCE...", nargs=-1, required=True)
-REPORT = output("--report", metavar="FILE.html", help="Write a web page.")
-FORCE = switch(
-    "--force",
-    section=WHERE,
-    help="Replace a file that kg2tax did not write, or that has been changed since.",
-)
-WRITING = (
-    output(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="Write a file: .owl, .rdf, .ttl, .nt or .jsonld. A taxonomy may also be a sheet: "
-        ".csv, .tsv or .xlsx.",
-    ),
-    Flag(
-        ["--to-graph"],
-        section=WHERE,
-        metavar="IRI",
-        help="Write a named graph, replacing kg2tax's own.",
-    ),
-    REPORT,
-    FORCE,
-)
-_JSON = switch("--json", "as_json", section=PRINTING, help="Print one JSON object instead.")
+def rdf_outputs(kind: FileKind) -> list[Flag]:
+    """The outputs of a command whose result is RDF. `kind` has the extensions that -o takes."""
+    to_file = (
+        "Write a file: .owl, .rdf, .ttl, .nt or .jsonld. A taxonomy may also be a sheet: "
+        ".csv, .tsv or .xlsx."
+    )
+    to_graph = "Write a named graph, replacing kg2tax's own."
+    return [
+        Flag(
+            ["-o", "--output"], WHERE, Writer(kind, "save"), metavar="FILE", help=to_file, type=FILE
+        ),
+        Flag(["--to-graph"], WHERE, metavar="IRI", help=to_graph),
+        REPORT,
+        FORCE,
+    ]
 
 
 def flags_of(kind: type) -> list[Flag]:
@@ -132,5 +169,8 @@ def flags_of(kind: type) -> list[Flag]:
 
 
 def command(kind: type, *own: click.Parameter, **settings: Any) -> Callable[[Function], Command]:
-    """A command with its `own` parameters, and a flag for each option of that `kind`."""
+    """A command with its `own` parameters, and a flag for each option of that `kind`.
+
+    The function that it decorates gets a `Run`, and its docstring is the command's help.
+    """
     return click.command(cls=Command, params=[*own, *flags_of(kind), _JSON], **settings)

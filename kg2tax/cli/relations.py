@@ -1,12 +1,12 @@
 """`kg2tax relations`"""
 
 from collections.abc import Iterator
-from typing import Any
 
 import kg2tax
-from kg2tax.cli.options import SOURCES, WRITING, command, output
-from kg2tax.cli.terminal import counted, model_lines, say, say_json, session, warn
-from kg2tax.cli.writing import Destinations
+from kg2tax.cli.options import SOURCES, command, output, rdf_outputs
+from kg2tax.cli.run import Run
+from kg2tax.cli.terminal import counted, model_lines
+from kg2tax.export.files import RDF, TABLE
 from kg2tax.options import RelationsOptions
 
 _EXAMPLE_WIDTH = 80
@@ -15,11 +15,11 @@ _EXAMPLE_WIDTH = 80
 @command(
     RelationsOptions,
     SOURCES,
-    *WRITING,
-    output("--pairs", metavar="FILE.tsv", help="Write each pair's cluster."),
+    *rdf_outputs(RDF),
+    output("--pairs", TABLE, "save_pairs", "Write each pair's cluster."),
     short_help="Split a vague predicate, or mention pairs in text, into relations.",
 )
-def relations(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def relations(run: Run) -> None:
     """Find the relations that a vague predicate hides, and make each a sub-property.
 
     Without --predicate, SOURCE holds mention pairs in text: a JSON Lines file (.jsonl, or - for
@@ -31,28 +31,18 @@ def relations(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
       kg2tax relations sentences.jsonl --pairs pairs.tsv --report relations.html
       kg2tax relations sentences.jsonl --decisions decisions.txt -o relations.owl
     """
-    destinations = Destinations.taken_from(options)
-    with session(options) as options:
-        destinations.check(sources, options)
-        result = kg2tax.relations(sources, **options)
-        changes = destinations.write(result)
-    warn([*result.warnings, *(warning for change in changes for warning in change.warnings)])
-    if as_json:
-        say_json({**result.to_dict(), "written": list(map(vars, changes))})
-        return
-    say(*_listing(result), "", *_summary(result), *destinations.describe(changes))
+    result = run.call(kg2tax.relations)
+    run.finish(result, _lines(result, run))
 
 
-def _listing(result: "kg2tax.Relations") -> Iterator[str]:
+def _lines(result: "kg2tax.Relations", run: Run) -> Iterator[str]:
     width = max((len(f"{each.support:,}") for each in result.properties), default=0)
     for each in result.properties:
         example = min(each.examples, key=len)
         cut = "…" if len(example) > _EXAMPLE_WIDTH else ""
         yield f"{each.support:{width},}  {each.label}"
         yield f"{'':{width}}    e.g. {example[:_EXAMPLE_WIDTH]}{cut}"
-
-
-def _summary(result: "kg2tax.Relations") -> Iterator[str]:
+    yield ""
     counts, scores = result.summary(), result.scores
     sigma = f", σ² {counts['sigma_squared']:.3g}" if counts["sigma_squared"] else ""
     yield (
@@ -72,3 +62,4 @@ def _summary(result: "kg2tax.Relations") -> Iterator[str]:
             f"{scores.precision:.3f}, recall {scores.recall:.3f}, F {scores.f1:.3f}; "
             f"B³ F {scores.b_cubed_f1:.3f}; ARI {scores.ari:.3f}."
         )
+    yield from run.written()

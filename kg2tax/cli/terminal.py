@@ -1,4 +1,4 @@
-"""Everything that reaches the terminal: text, JSON, progress and the password prompt."""
+"""Everything that reaches the terminal: text, JSON and progress."""
 
 import io
 import json
@@ -7,21 +7,25 @@ import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from kg2tax.core.errors import EndpointError, OutputError
+from kg2tax.core.errors import OutputError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from kg2tax import ModelReport
 
 # Control characters would act on the terminal, and direction overrides would reorder the line.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # A step that ends sooner is not worth a display, or the time that rich takes to load.
 _PROGRESS_DELAY = 0.7
+# How many of the requests to a language model a dry run prints.
+_SHOWN = 5
+# From this weight up, a model's answers are said to count in full.
+_FULL_TRUST = 0.95
 
 
 def printable(text: str) -> str:
@@ -29,7 +33,10 @@ def printable(text: str) -> str:
 
 
 def in_flags(advice: str, commands: click.Group) -> str:
-    """Puts each option's flag where advice for Python callers names its keyword."""
+    """Turns advice for Python callers into advice for the command line.
+
+    For example, `force=True` becomes --force, and `method="smict"` becomes --method smict.
+    """
     flags = {
         option.name: option.opts[-1]
         for command in commands.commands.values()
@@ -51,7 +58,7 @@ def say(*lines: str) -> None:
 
 def _echo(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # Whatever the locale, since few other encodings can spell a graph's labels.
+        # UTF-8 whatever the locale, since few other encodings can spell a graph's labels.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         click.echo(text)
@@ -63,6 +70,7 @@ def _echo(text: str) -> None:
 
 
 def as_flags(advice: str) -> str:
+    """`in_flags`, while a command runs."""
     return in_flags(advice, cast(click.Group, click.get_current_context().find_root().command))
 
 
@@ -97,30 +105,12 @@ def table(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def shortened(lines: Sequence[str], most: int, rest: str = "--json lists all") -> list[str]:
+    """The first lines, and one that counts the others. A single other line is kept instead."""
     extra = len(lines) - most
     return [*lines[:most], f"  … and {extra:,} more; {rest}"] if extra > 1 else list(lines)
 
 
-@contextmanager
-def session(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """A command's options, plus a progress display and a password prompt for the API to call."""
-    display = _Display()
-
-    @cache
-    def ask_password() -> str:
-        if not sys.stdin.isatty():
-            raise EndpointError("--user needs a password. Set KG2TAX_PASSWORD.")
-        display.stop()
-        return str(click.prompt(f"Password for {options['user']}", hide_input=True, err=True))
-
-    prompting = options.get("user") and not os.environ.get("KG2TAX_PASSWORD")
-    try:
-        yield {**options, "progress": display.show, "password": ask_password if prompting else None}
-    finally:
-        display.stop()
-
-
-class _Display:
+class ProgressLine:
     """One line on standard error, drawn on terminals only."""
 
     def __init__(self) -> None:
@@ -168,15 +158,8 @@ class _Display:
         self._bar = bar
 
 
-# MERGED: What the summary of any command says about a language model.
-
-if TYPE_CHECKING:
-    from kg2tax import ModelReport
-
-_SHOWN = 5
-
-
 def model_lines(report: "ModelReport | None") -> Iterator[str]:
+    """What the summary of any command says about a language model."""
     if not report:
         return
     for number, messages in enumerate(report.planned[:_SHOWN], start=1):
@@ -202,5 +185,5 @@ def model_lines(report: "ModelReport | None") -> Iterator[str]:
     )
     if not report.trust:
         yield "By that and by its other answers, the model was of no use here. They were left out."
-    elif report.trust < 0.95:
+    elif report.trust < _FULL_TRUST:
         yield f"This graph bears its answers out only in part, so they count {report.trust:.0%}."

@@ -1,28 +1,29 @@
 """`kg2tax types`"""
 
 from collections.abc import Iterator
-from typing import Any
 
 import kg2tax
-from kg2tax.cli.options import SOURCES, WRITING, command, flags_of, output
-from kg2tax.cli.terminal import counted, roughly, say, say_json, session, shortened, table, warn
-from kg2tax.cli.writing import Destinations
+from kg2tax.cli.options import SOURCES, command, flags_of, output, rdf_outputs
+from kg2tax.cli.run import Run
+from kg2tax.cli.terminal import counted, roughly, shortened, table
+from kg2tax.export.files import RDF, TABLE
 from kg2tax.options import DryRunOption, TypesOptions
 
 
 @command(
     TypesOptions,
     SOURCES,
-    *WRITING,
+    *rdf_outputs(RDF),
     output(
         "--table",
-        metavar="FILE.tsv",
-        help="Write up to five types for each subject, and the stated ones that look wrong.",
+        TABLE,
+        "save_table",
+        "Write up to five types for each subject, and the stated ones that look wrong.",
     ),
     *flags_of(DryRunOption),
     short_help="Predict the types that subjects lack.",
 )
-def types(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def types(run: Run) -> None:
     """Learn from the typed subjects of a graph, and propose missing and more specific types.
 
     With --predicate it proposes topics or keywords instead.
@@ -33,26 +34,18 @@ def types(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
       kg2tax types papers.nt.gz --predicate dct:subject --report topics.html
       kg2tax types http://localhost:3030/films/sparql --to-graph http://example.org/types
     """
-    destinations = Destinations.taken_from(options)
-    del options["dry_run"]
-    with session(options) as options:
-        destinations.check(sources, options)
-        result = kg2tax.types(sources, **options)
-        changes = destinations.write(result)
-    warn([*result.warnings, *(warning for change in changes for warning in change.warnings)])
-    if as_json:
-        say_json({**result.to_dict(), "written": list(map(vars, changes))})
-        return
+    result = run.call(kg2tax.types)
+    run.finish(result, _lines(result, run))
+
+
+def _lines(result: "kg2tax.Types", run: Run) -> Iterator[str]:
     rows = [
         [each["label"], f"{each['written']:,}", f"{each['suggested']:,}"]
         for each in result.by_class()
     ]
     if rows:
-        say(*shortened(table([["Type", "Written", "Suggested"], *rows]), 21), "")
-    say(*_summary(result.summary()), *destinations.describe(changes, axioms=False))
-
-
-def _summary(counts: dict[str, Any]) -> Iterator[str]:
+        yield from (*shortened(table([["Type", "Written", "Suggested"], *rows]), 21), "")
+    counts = result.summary()
     yield f"{counted(counts['typed'], 'subject')} with a type, and {counts['untyped']:,} without."
     if (test := counts["self_test"]) and test["right"] is not None:
         yield (
@@ -82,3 +75,4 @@ def _summary(counts: dict[str, Any]) -> Iterator[str]:
     if counts["suggestions"]:
         waiting = counted(counts["suggestions"], "suggestion")
         yield f"You can review {waiting} with --report or --table."
+    yield from run.written(axioms=False)

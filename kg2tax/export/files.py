@@ -3,9 +3,10 @@
 kg2tax replaces only an empty file, or one that it wrote and that nobody has changed since. It knows
 its own by a checksum of their bytes, in their last line. A table has no room for one, so its
 checksum stands in a hidden file beside it. A reader, or a crash, meets the old content or the new.
+
+`kg2tax --help` reads the kinds of file here, so this module loads no numerical library.
 """
 
-import codecs
 import hashlib
 import io
 import os
@@ -13,25 +14,23 @@ import secrets
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from datetime import datetime
-from itertools import chain
 from pathlib import Path
-from typing import IO, TypeAlias
-
-import polars as pl
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 from kg2tax.core.errors import OutputError, UsageError
-from kg2tax.export.serialising import SYNTAXES, serialised
 from kg2tax.options import PathName
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # The extensions of one kind of output, each with the text that carries its checksum.
 FileKind: TypeAlias = Mapping[str, str]
 
 _HASH_COMMENT = "# kg2tax checksum: %s\n"
 _MARKUP_COMMENT = "\n<!-- kg2tax checksum: %s -->\n"
-# JSON has no comments, but JSON-LD passes over a key that is no IRI. This also ends the array.
+# JSON has no comments, but JSON-LD ignores a key that is no IRI. This also closes the array.
 _JSON_NODE = '{"kg2tax-checksum":"%s"}\n]\n'
-_BESIDE = ""
+_BESIDE = ""  # the checksum goes to a hidden file
 
 RDF: FileKind = {
     ".owl": _MARKUP_COMMENT,
@@ -43,73 +42,25 @@ RDF: FileKind = {
 PAGE: FileKind = {".html": _MARKUP_COMMENT, ".htm": _MARKUP_COMMENT}
 TABLE: FileKind = {".tsv": _BESIDE}
 SHEET: FileKind = dict.fromkeys((".csv", ".tsv", ".xlsx"), _BESIDE)
+RDF_OR_SHEET: FileKind = {**RDF, **SHEET}
 PATCH: FileKind = {".ru": _HASH_COMMENT}
 
 _CHUNK = 1 << 20
-_TABLE_ROWS, _EXCEL_ROWS = 100_000, 1 << 20
-
-
-def write_rdf(
-    path: PathName, blocks: Iterable[pl.DataFrame], *, inputs: Collection[Path], force: bool
-) -> None:
-    """The extension picks the syntax."""
-
-    def chunks() -> Iterator[bytes]:
-        yield from serialised(blocks, SYNTAXES[Path(path).suffix.lower()])
-
-    _write(Path(path), RDF, chunks(), inputs, force)
-
-
-def write_file(
-    path: PathName,
-    kind: FileKind,
-    content: str | pl.DataFrame,
-    *,
-    inputs: Collection[Path],
-    force: bool,
-) -> None:
-    chunks = [content.encode()] if isinstance(content, str) else table_lines(content)
-    _write(Path(path), kind, chunks, inputs, force)
+_TABLE_ROWS = 100_000
 
 
 def write_page(path: PathName, html: str, *, inputs: Collection[Path], force: bool) -> None:
-    _write(Path(path), PAGE, [html.encode()], inputs, force)
+    write_file(Path(path), PAGE, [html.encode()], inputs, force)
 
 
 def write_patch(path: PathName, update: str, *, inputs: Collection[Path], force: bool) -> None:
-    _write(Path(path), PATCH, [update.encode()], inputs, force)
+    write_file(Path(path), PATCH, [update.encode()], inputs, force)
 
 
 def write_table(
-    path: PathName, table: pl.DataFrame, *, inputs: Collection[Path], force: bool
+    path: PathName, table: "pl.DataFrame", *, inputs: Collection[Path], force: bool
 ) -> None:
-    """With tabs and a header. Each row stays one line, and no cell is a spreadsheet's formula."""
-    _write(Path(path), TABLE, table_lines(table), inputs, force)
-
-
-def write_sheet(
-    path: PathName, table: pl.DataFrame, *, inputs: Collection[Path], force: bool
-) -> None:
-    """The extension picks the format. Excel needs the byte-order mark to read a CSV as UTF-8."""
-    extension = Path(path).suffix.lower()
-    if extension == ".csv":
-        chunks: Iterable[bytes] = chain([codecs.BOM_UTF8], table_lines(table, ","))
-    else:
-        chunks = table_lines(table) if extension == ".tsv" else [_workbook(table)]
-    _write(Path(path), SHEET, chunks, inputs, force)
-
-
-def _workbook(table: pl.DataFrame) -> bytes:
-    from xlsxwriter import Workbook
-
-    if len(table) >= _EXCEL_ROWS:
-        raise OutputError(f"Excel holds under {_EXCEL_ROWS:,} rows.", "Write a .csv file.")
-    content, as_text = io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False}
-    with Workbook(content, {"in_memory": True, **as_text}) as book:
-        # With a fixed date, the same result is the same bytes.
-        book.set_properties({"created": datetime(2000, 1, 1)})
-        table.write_excel(book, "Taxonomy", float_precision=2, autofit=True, freeze_panes=(1, 0))
-    return content.getvalue()
+    write_file(Path(path), TABLE, table_lines(table), inputs, force)
 
 
 def check_output(
@@ -132,7 +83,7 @@ def check_output(
 
 
 def refuse_input(path: Path, inputs: Iterable[Path]) -> None:
-    # Unlike Path.exists, this takes a name that is too long for a missing file.
+    # An input may be a URL that is too long for a file's name. `Path.exists` would raise for it.
     if path.exists() and any(os.path.exists(each) and path.samefile(each) for each in inputs):  # noqa: PTH110
         cause = f"{path} is an input of this run."
         raise OutputError(cause, "Write the result to another file.", target=str(path))
@@ -144,10 +95,6 @@ def is_replaceable(path: Path, kind: FileKind) -> bool:
         return not os.path.lexists(path)
     if not (path.is_file() and path.stat().st_size):
         return True
-    return _is_unchanged(path, kind)
-
-
-def _is_unchanged(path: Path, kind: FileKind) -> bool:
     trailer = kind[path.suffix.lower()]
     checksum = hashlib.sha256()
     left = path.stat().st_size - (len(trailer % checksum.hexdigest()) if trailer else 0)
@@ -171,9 +118,10 @@ def check_place(path: Path) -> None:
         raise _cannot_write(path, "permission denied")
 
 
-def _write(
+def write_file(
     path: Path, kind: FileKind, chunks: Iterable[bytes], inputs: Collection[Path], force: bool
 ) -> None:
+    """Writes the chunks and their checksum, if `check_output` allows it."""
     checked = version_of(path)
     check_output(path, kind, inputs=inputs, force=force)
 
@@ -200,6 +148,7 @@ def _write(
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turns a fault of the file system into an `OutputError` that names the file."""
     try:
         yield
     except OSError as error:
@@ -216,6 +165,7 @@ def version_of(path: Path) -> tuple[int, ...]:
 
 @contextmanager
 def replacing(path: Path, last_check: Callable[[], None] = lambda: None) -> Iterator[IO[bytes]]:
+    """A draft that takes the file's place in one step, unless the block or `last_check` raises."""
     target = path.resolve()
     draft = target.with_name(f".kg2tax-{secrets.token_hex(6)}.tmp")
     try:
@@ -231,7 +181,10 @@ def replacing(path: Path, last_check: Callable[[], None] = lambda: None) -> Iter
         draft.unlink(missing_ok=True)
 
 
-def table_lines(table: pl.DataFrame, separator: str = "\t") -> Iterator[bytes]:
+def table_lines(table: "pl.DataFrame", separator: str = "\t") -> Iterator[bytes]:
+    """With a header. Each row stays one line, and no cell is a spreadsheet's formula."""
+    import polars as pl
+
     text = pl.col(pl.String).str.replace_all(r"[\p{Cc}\u2028\u2029]", " ")
     harmless = text.str.replace(r"^(\s*[=+@-])", "'$1").replace("", None)
     for start in range(0, max(len(table), 1), _TABLE_ROWS):

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-import pyoxigraph
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError, Kg2taxError, LimitError
@@ -31,7 +30,7 @@ def load_in_owlready2(blocks: Iterable[pl.DataFrame], iri: str) -> Any:
     import owlready2
 
     # owlready2's N-Triples reader mangles escapes; its RDF/XML reader does not.
-    text = io.BytesIO(b"".join(serialised(blocks, pyoxigraph.RdfFormat.RDF_XML)))
+    text = io.BytesIO(b"".join(serialised(blocks, ".owl")))
     return owlready2.World().get_ontology(iri).load(fileobj=text, format="rdfxml")
 
 

@@ -24,18 +24,9 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
-from kg2tax.export.files import (
-    PAGE,
-    RDF,
-    TABLE,
-    FileKind,
-    check_output,
-    refuse_input,
-    write_file,
-    write_rdf,
-)
+from kg2tax.export import files
 from kg2tax.export.owlready import load_in_owlready2
-from kg2tax.export.serialising import as_ntriples
+from kg2tax.export.serialising import as_ntriples, serialised
 from kg2tax.options import (
     ConnectionOptions,
     PathName,
@@ -127,12 +118,13 @@ class Result(ABC):
             path: A name that ends in .html.
             force: Replace a file that kg2tax did not write, or that has been changed since.
         """
-        self._write(path, PAGE, self._page(), force)
+        self._write(path, files.PAGE, self._page(), force)
 
     def _write(
-        self, path: PathName, kind: FileKind, content: str | pl.DataFrame, force: bool
+        self, path: PathName, kind: files.FileKind, content: str | pl.DataFrame, force: bool
     ) -> None:
-        write_file(path, kind, content, inputs=self._origin.inputs, force=force)
+        chunks = [content.encode()] if isinstance(content, str) else files.table_lines(content)
+        files.write_file(Path(path), kind, chunks, self._origin.inputs, force)
 
 
 class TableResult(Result):
@@ -146,7 +138,7 @@ class TableResult(Result):
             path: A name that ends in .tsv.
             force: Replace a file that kg2tax did not write, or that has been changed since.
         """
-        self._write(path, TABLE, self._table(), force)
+        self._write(path, files.TABLE, self._table(), force)
 
 
 class RdfResult(Result):
@@ -155,7 +147,7 @@ class RdfResult(Result):
 
     def check_destination(self, path: PathName) -> None:
         """Raises `OutputError` if this file was an input of the run."""
-        refuse_input(Path(path), self._origin.inputs)
+        files.refuse_input(Path(path), self._origin.inputs)
 
     def save(self, path: PathName, *, dry_run: bool = False, force: bool = False) -> Change:
         """Write a file atomically, and return what changed.
@@ -166,12 +158,13 @@ class RdfResult(Result):
             force: Replace a file that kg2tax did not write, or that has been changed since.
                 Otherwise that raises `OutputError`, as an input of the run always does.
         """
-        check_output(path, RDF, inputs=self._origin.inputs, force=force or not dry_run)
+        files.check_output(path, files.RDF, inputs=self._origin.inputs, force=force or not dry_run)
         document = self._document(for_store=False)
         earlier = _outline_of_file(Path(path), _compared(document)) if Path(path).exists() else None
         if not dry_run:
             (self._origin.options.get("progress") or no_progress)("Writing", 0, None)
-            write_rdf(path, document.blocks(), inputs=self._origin.inputs, force=force)
+            chunks = serialised(document.blocks(), Path(path).suffix.lower())
+            files.write_file(Path(path), files.RDF, chunks, self._origin.inputs, force)
         return _change(str(path), document, document.size, earlier, dry_run)
 
     @takes_options

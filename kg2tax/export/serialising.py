@@ -18,13 +18,6 @@ from kg2tax.core.errors import OutputError
 from kg2tax.core.threads import on_threads
 from kg2tax.rdf.vocabulary import KG2TAX, OWL, PREFIXES, TYPE, XSD
 
-SYNTAXES = {
-    ".owl": RdfFormat.RDF_XML,
-    ".rdf": RdfFormat.RDF_XML,
-    ".ttl": RdfFormat.TURTLE,
-    ".nt": RdfFormat.N_TRIPLES,
-    ".jsonld": RdfFormat.JSON_LD,
-}
 DECLARED_PREFIXES = {
     name: PREFIXES[name] for name in ("kg2tax", "owl", "prov", "rdf", "rdfs", "skos", "xsd")
 }
@@ -57,17 +50,17 @@ _STARTS = pl.col("s").ne_missing(pl.col("s").shift())
 _ENDS = _STARTS.shift(-1, fill_value=True)
 
 
-def serialised(blocks: Iterable[pl.DataFrame], syntax: RdfFormat) -> Iterator[bytes]:
-    """A document, piece by piece. JSON-LD's array is left open for a last node."""
+def serialised(blocks: Iterable[pl.DataFrame], extension: str) -> Iterator[bytes]:
+    """A document, piece by piece. JSON-LD's array is left open for the node with the checksum."""
     blocks = (block for block in blocks if len(block))
-    if syntax == RdfFormat.N_TRIPLES:
+    if extension == ".nt":
         yield from (as_ntriples([block]) for block in blocks)
-    elif syntax == RdfFormat.TURTLE:
+    elif extension == ".ttl":
         yield "".join(
             f"@prefix {name}: <{iri}> .\n" for name, iri in DECLARED_PREFIXES.items()
         ).encode()
         yield from on_threads(_turtle, blocks)
-    elif syntax == RdfFormat.RDF_XML:
+    elif extension in (".owl", ".rdf"):
         prefixes = "".join(f'\n\txmlns:{name}="{iri}"' for name, iri in DECLARED_PREFIXES.items())
         yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{prefixes}>\n'.encode()
         yield from on_threads(_rdf_xml, _with_whole_classes(blocks))

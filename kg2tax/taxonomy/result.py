@@ -12,7 +12,14 @@ import polars as pl
 
 from kg2tax.core.errors import UsageError
 from kg2tax.export.assembly import Provenance
-from kg2tax.export.files import RDF, SHEET, check_output, write_page, write_sheet, write_table
+from kg2tax.export.files import (
+    RDF_OR_SHEET,
+    SHEET,
+    check_output,
+    write_file,
+    write_page,
+    write_table,
+)
 from kg2tax.export.results import Change, Origin, RdfResult
 from kg2tax.ontology.indexed import new_type_facts
 from kg2tax.options import PathName
@@ -36,7 +43,7 @@ from kg2tax.taxonomy.export.memberships import (
     marked,
     membership_lines,
 )
-from kg2tax.taxonomy.export.sheet import taxonomy_sheet
+from kg2tax.taxonomy.export.sheet import sheet_bytes, taxonomy_sheet
 from kg2tax.taxonomy.export.tree import text_tree
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.records import Axiom, Class, Cluster, Synonyms, Withheld
@@ -186,11 +193,12 @@ class Induction(RdfResult):
             force: Replace a file that kg2tax did not write, or that has been changed since.
                 Otherwise that raises `OutputError`, as an input of the run always does.
         """
-        check_output(path, {**RDF, **SHEET}, inputs=self._origin.inputs, force=force or not dry_run)
+        check_output(path, RDF_OR_SHEET, inputs=self._origin.inputs, force=force or not dry_run)
         if Path(path).suffix.lower() not in SHEET:
             return super().save(path, dry_run=dry_run, force=force)
         if not dry_run:
-            write_sheet(path, self.to_sheet(), inputs=self._origin.inputs, force=force)
+            chunks = sheet_bytes(self.to_sheet(), Path(path).suffix.lower())
+            write_file(Path(path), SHEET, chunks, self._origin.inputs, force)
         return Change(str(path), 0, False, (), (), dry_run)
 
     @cached_property

@@ -7,8 +7,10 @@ from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 from rdflib.compare import isomorphic
 
 import kg2tax
-from kg2tax.export.files import write_rdf
+from kg2tax.export.files import RDF as RDF_FILE
+from kg2tax.export.files import write_file
 from kg2tax.export.sections import stated
+from kg2tax.export.serialising import serialised
 from kg2tax.rdf import terms
 from tests.support.graphs import EX, EXAMPLE, HEADER, KITCHEN, KITCHEN_EDGES, typed, written
 from tests.support.owl_checks import hermit_accepts, profiles
@@ -16,6 +18,10 @@ from tests.support.owl_checks import hermit_accepts, profiles
 KG2TAX = rdflib.Namespace("urn:kg2tax:vocabulary#")
 NASTY_LABEL = '=1+1 "quoted" </script> ]]> & \\b\\u0001 \t\r\nend'
 ODD_NAMES = ["123", "slash/", "Film_(genre)", "Inc.", "a%20b", "é&'"]
+
+
+def write_rdf(path, blocks):
+    write_file(path, RDF_FILE, serialised(blocks, path.suffix), inputs=(), force=False)
 
 
 @pytest.fixture
@@ -192,12 +198,7 @@ def test_any_terms_read_back_the_same(tmp_path, extension):
         f'"7"^^<{rdflib.XSD.decimal}>',
     ]
     rows = [(rng.choice([*iris, "_:b"]), rng.choice(predicates), value) for value in objects * 2]
-    write_rdf(
-        path := tmp_path / f"a{extension}",
-        stated(sorted(rows)).iter_slices(25),
-        inputs=(),
-        force=False,
-    )
+    write_rdf(path := tmp_path / f"a{extension}", stated(sorted(rows)).iter_slices(25))
     syntax = pyoxigraph.RdfFormat.RDF_XML if extension == ".owl" else None
     quads = pyoxigraph.parse(path=path, format=syntax)
     assert {(str(q.subject), str(q.predicate), str(q.object)) for q in quads} == set(rows)
@@ -205,7 +206,5 @@ def test_any_terms_read_back_the_same(tmp_path, extension):
 
 def test_a_predicate_that_xml_cannot_spell_is_refused(tmp_path):
     with pytest.raises(kg2tax.OutputError, match="cannot spell"):
-        write_rdf(
-            tmp_path / "a.owl", [stated([("<a:b>", "<a:1>", "<a:b>")])], inputs=(), force=False
-        )
+        write_rdf(tmp_path / "a.owl", [stated([("<a:b>", "<a:1>", "<a:b>")])])
     assert list(tmp_path.iterdir()) == []

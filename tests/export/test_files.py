@@ -12,12 +12,13 @@ import pytest
 
 import kg2tax
 from kg2tax.export import files
-from kg2tax.export.sections import stated
 from kg2tax.export.serialising import serialised
 from tests.support.graphs import EXAMPLE, KITCHEN, run, typed, written
 
 FORMATS = Path(__file__).parent.parent / "formats"
-NAMES = ["a.owl", "a.RDF", "a.ttl", "a.nt", "a.jsonld", "a.html", "a.tsv", "a.ru"]
+# One for each place of the checksum.
+NAMES = ["a.RDF", "a.ttl", "a.jsonld", "a.tsv"]
+KINDS = {**files.RDF, **files.PAGE, **files.TABLE, **files.PATCH}
 EDITS = {
     "appended": lambda text: text + b"\n# mine\n",
     "replaced": lambda text: text.replace(b"Apple", b"Ample"),
@@ -27,12 +28,8 @@ EDITS = {
 
 
 def write(path, word="Apple", inputs=(), force=False):
-    writer, content = {
-        ".html": (files.write_page, f"<html>{word}</html>"),
-        ".tsv": (files.write_table, pl.DataFrame({"label": [word] * 9})),
-        ".ru": (files.write_patch, f"# {word}\n"),
-    }.get(path.suffix, (files.write_rdf, [stated([("<urn:a>", "<urn:b>", f'"{word}"')])]))
-    writer(path, content, inputs=inputs, force=force)
+    text = f"# {word} is the word, and this line is long enough to be cut.\n"
+    files.write_file(path, KINDS, [text.encode()], inputs, force)
 
 
 @pytest.fixture
@@ -121,13 +118,13 @@ def test_the_file_behind_standard_input_is_an_input(data):
 )
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, fault, raised):
     def blocks():
-        yield stated([("<urn:a>", "<urn:b>", "<urn:c>")])
+        yield b"# A first chunk."
         raise fault
 
     write(path := tmp_path / "a.ttl")
     before = path.read_bytes()
     with pytest.raises(raised):
-        files.write_rdf(path, blocks(), inputs=(), force=False)
+        files.write_file(path, files.RDF, blocks(), inputs=(), force=False)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
 
 
@@ -141,9 +138,8 @@ def test_a_fault_that_the_disk_reports_only_once_fails_the_write(tmp_path, monke
     write(path := tmp_path / "a.nt")
     before = path.read_bytes()
     monkeypatch.setattr("os.fsync", sync)
-    large = stated([("<urn:a>", "<urn:b>", f'"{"c" * (2 << 20)}"')])
     with pytest.raises(kg2tax.OutputError, match="Input/output error"):
-        files.write_rdf(path, [large] * 3, inputs=(), force=False)
+        write(path, "Plum")
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
 
 
@@ -163,11 +159,10 @@ def test_an_export_without_a_checksum_needs_force(data):
     assert old.read_bytes() == (FORMATS / "taxonomy-1.ttl").read_bytes()
 
 
-def test_text_stays_text_in_a_table(tmp_path):
+def test_text_stays_text_in_a_table():
     labels = ["=1+1", " @x", '"a\tb\r\nc', "\x1b[0m", "", None, "a-b"]
     table = pl.DataFrame({"label": labels, "number": [-1] * len(labels)})
-    files.write_table(tmp_path / "a.tsv", table, inputs=(), force=False)
-    lines = (tmp_path / "a.tsv").read_text().splitlines()
+    lines = b"".join(files.table_lines(table)).decode().splitlines()
     rows = list(csv.DictReader(lines, delimiter="\t"))
     assert [row["label"] for row in rows] == ["'=1+1", "' @x", '"a b  c', " [0m", "", "", "a-b"]
     assert {row["number"] for row in rows} == {"-1"}
@@ -183,7 +178,7 @@ def test_an_edit_made_while_the_replacement_is_written_is_kept(tmp_path, monkeyp
         path.write_text("# mine")
         yield from serialised(*arguments)
 
-    monkeypatch.setattr("kg2tax.export.files.serialised", editing)
+    monkeypatch.setattr("kg2tax.export.results.serialised", editing)
     with pytest.raises(kg2tax.OutputError, match="was changed while"):
         result.save(path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["# mine"]
