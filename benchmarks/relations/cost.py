@@ -12,7 +12,7 @@ from sklearn.cluster import SpectralClustering  # type: ignore[import-untyped]
 from benchmarks.measure import KG2TAX, measure
 from benchmarks.relations.tasks import VAGUE, Task, published, triples_of
 from kg2tax.rdf.vocabulary import TYPE
-from kg2tax.relation_discovery.clustering import discover
+from kg2tax.relation_discovery.clustering import SAMPLE_LIMITS, discover
 
 SIZES = (10_000, 100_000, 1_000_000)
 
@@ -40,7 +40,11 @@ def cost(data: Path, scratch: Path) -> Iterator[list[str]]:
 
 
 def _against_spectral(task: Task) -> list[str]:
-    own = _cpu_seconds(discover, task.pairs().contexts)
+    pairs = task.pairs()
+    method = pairs.default_method
+    own = _cpu_seconds(
+        lambda limit: discover(pairs.space(method, limit), method), SAMPLE_LIMITS[method]
+    )
     vectors, relations = task.for_baselines()
     cells = [f"{own:.2f} s"]
     for affinity in ("rbf", "nearest_neighbors"):

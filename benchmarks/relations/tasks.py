@@ -6,7 +6,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,10 @@ import kg2tax
 from kg2tax.core.datatypes import Ints
 from kg2tax.rdf.terms import parse_iri
 from kg2tax.rdf.vocabulary import is_reserved
-from kg2tax.relation_discovery.clustering.graph_method import GraphContexts, graph_space
-from kg2tax.relation_discovery.clustering.text_method import text_space
-from kg2tax.relation_discovery.gold import RelationScores, read_gold
-from kg2tax.relation_discovery.graph import graph_pairs
-from kg2tax.relation_discovery.pairs import Pairs
-from kg2tax.relation_discovery.text.contexts import contexts_of
-from kg2tax.relation_discovery.text.pairs import json_lines_pairs
+from kg2tax.relation_discovery.gold import Gold, RelationScores
+from kg2tax.relation_discovery.graph import GraphPairs
+from kg2tax.relation_discovery.pairs import RelatedPairs
+from kg2tax.relation_discovery.text import JsonLinesPairs
 from kg2tax.sources.files import file_inputs
 from kg2tax.sources.opening import open_source
 
@@ -48,25 +45,20 @@ class Task:
         assert result.scores
         return len(result.properties), result.scores
 
-    def pairs(self) -> Pairs:
+    def pairs(self) -> RelatedPairs:
         if not self.predicate:
             (file,) = file_inputs([self.source])
-            return json_lines_pairs(file, partial(contexts_of, method="auto"))
-        source = open_source(self.source, {})
-        return graph_pairs(source, VAGUE, source.pair_facts(VAGUE))
+            return JsonLinesPairs(file, None)
+        return GraphPairs(open_source(self.source, {}), VAGUE, None)
 
     def for_baselines(self) -> tuple[csr_matrix, Ints]:
         """Every pair's vector, weighted as the default method weights it, and its relation."""
         pairs = self.pairs()
-        contexts, size = pairs.contexts, len(pairs.keys)
-        if isinstance(contexts, GraphContexts):
-            space = graph_space(contexts, size)
-        else:
-            space = text_space(contexts, size)
+        space = pairs.space(pairs.default_method, len(pairs.keys))
         vectors = space.vectors(space.blocks)
         # scikit-learn takes 32-bit indices only.
         parts = vectors.data, vectors.indices.astype("int32"), vectors.indptr.astype("int32")
-        gold = read_gold(self.gold, pairs.keys.columns).table
+        gold = Gold(self.gold, pairs.keys.columns).table
         known = pairs.keys.cast(pl.String).join(gold, on=pairs.keys.columns, maintain_order="left")
         return csr_matrix(parts, vectors.shape), known["relation"].rank("dense").to_numpy()
 
@@ -85,7 +77,7 @@ def triples_of(path: Path) -> list[Triple]:
 
 
 def gold_triples(task: Task) -> list[Triple]:
-    rows = read_gold(task.gold, ["subject", "object"]).table.iter_rows()
+    rows = Gold(task.gold, ["subject", "object"]).table.iter_rows()
     return [(f"<{s}>", relation, f"<{o}>") for s, o, relation in rows]
 
 

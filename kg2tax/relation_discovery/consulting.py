@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from kg2tax.chat.answers_file import NAME
@@ -21,9 +20,16 @@ from kg2tax.chat.requests import (
     tokens_of,
 )
 from kg2tax.rdf.terms import local_name, text_of
+from kg2tax.relation_discovery.clustering.space import members_of
 from kg2tax.relation_discovery.deciding import NamedClusters
+from kg2tax.relation_discovery.pairs import Portrait
 
-_FEWEST_PAIRS, _MOST_WORDS = 3, 6
+# A trait of fewer pairs is not sent, since it could give a single pair away.
+_FEWEST_PAIRS = 3
+_MOST_WORDS = 6  # in a name
+# The tokens that are set aside for the instructions, and for the answer to each question.
+_INSTRUCTION_TOKENS, _ANSWER_TOKENS = 400, 30
+_ANSWER = object_schema({"name": NAME_SCHEMA, "sureness": SURENESS_SCHEMA}, "name", "sureness")
 _INSTRUCTIONS = """One vague predicate of a knowledge graph, or a set of sentences, was split into
 relations. Each question says what the pairs of one relation have in common, with the share of
 them that have it. Name each as a property from its subject, or first mention, to its object, in
@@ -37,61 +43,50 @@ guess."""
 class _NameQuestions:
     found: NamedClusters
     predicate: str
-
-    def entry(self, item: int) -> dict[str, Any]:
-        size = np.count_nonzero(self.found.of_pair == item)
-        traits = {
-            heading: {
-                one_line(name): round(float(share), 1)
-                for name, share in shares
-                if round(share * size) >= _FEWEST_PAIRS
-            }
-            for heading, shares in self.found.portraits[item].traits.items()
-        }
-        return {heading: shares for heading, shares in traits.items() if shares}
+    entries: list[dict[str, Any]]  # what is said about each relation
 
     def requests(self, items: Sequence[int], context: int, most: int) -> Iterator[Request]:
-        schema = object_schema(
-            {"name": NAME_SCHEMA, "sureness": SURENESS_SCHEMA}, "name", "sureness"
-        )
-        for batch in in_batches(
-            items, lambda item: tokens_of(self.entry(item)) + 30, context - 400, most
-        ):
-            data = {"predicate": self.predicate, "questions": keyed(list(map(self.entry, batch)))}
-            yield Request(batch, _INSTRUCTIONS, data, schema)
+        costs = [tokens_of(entry) + _ANSWER_TOKENS for entry in self.entries]
+        for batch in in_batches(items, costs.__getitem__, context - _INSTRUCTION_TOKENS, most):
+            questions = keyed([self.entries[item] for item in batch])
+            data = {"predicate": self.predicate, "questions": questions}
+            yield Request(batch, _INSTRUCTIONS, data, _ANSWER)
 
     def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
         row = {"words": one_line(answer.get("name")), "sureness": sureness_of(answer)}
-        about = {
-            "child": text_of(self.found.terms[item]),
-            "child_label": self.found.portraits[item].label,
-        }
-        return [{**row, **about, "question": NAME}] if all(row.values()) else []
+        iri, label = text_of(self.found.terms[item]), self.found.portraits[item].label
+        about = {"child": iri, "child_label": label, "question": NAME}
+        return [row | about] if all(row.values()) else []
+
+
+def _entry(portrait: Portrait, size: int) -> dict[str, Any]:
+    entry: dict[str, Any] = {}
+    for heading, shares in portrait.traits.items():
+        for name, share in shares:
+            if round(share * size) >= _FEWEST_PAIRS:
+                entry.setdefault(heading, {})[one_line(name)] = round(float(share), 1)
+    return entry
 
 
 def with_model_names(
     found: NamedClusters, predicate: str, consultant: Consultant
 ) -> tuple[NamedClusters, ModelReport]:
-    """The IRIs stay. A guess is not used, and a name that two relations got keeps the label too."""
-    iris, questions = list(map(text_of, found.terms)), _NameQuestions(found, local_name(predicate))
+    """Only the labels change, and never the IRIs. An answer that is marked as a guess is not used.
+
+    Where two relations get one name, each keeps its old label in brackets after it.
+    """
+    iris, portraits = list(map(text_of, found.terms)), list(found.portraits)
+    entries = list(map(_entry, portraits, map(len, members_of(found.of_pair))))
     answered = set(consultant.file.rows(NAME)["child"])
-    consultant.ask(
-        questions,
-        [at for at, iri in enumerate(iris) if iri not in answered and questions.entry(at)],
-    )
-    rows = consultant.file.rows(NAME).filter(pl.col("child").is_in(iris))
-    words = pl.col("words")
-    good = rows.filter(
-        pl.col("sureness") != "guess", words != "", words.str.count_matches(" ") < _MOST_WORDS
-    )
-    named = good.with_columns(shared=words.is_duplicated()).rows_by_key(
-        "child", named=True, unique=True
-    )
-    portraits = list(found.portraits)
-    for at, iri in enumerate(iris):
-        if row := named.get(iri):
-            label = f"{row['words']} ({portraits[at].label})" if row["shared"] else row["words"]
-            portraits[at] = replace(portraits[at], label=label)
-    return replace(found, portraits=portraits), consultant.report(
-        rows["model"].to_list(), len(rows)
-    )
+    unanswered = [at for at, iri in enumerate(iris) if iri not in answered and entries[at]]
+    consultant.ask(_NameQuestions(found, local_name(predicate), entries), unanswered)
+
+    rows, words = consultant.file.rows(NAME).filter(pl.col("child").is_in(iris)), pl.col("words")
+    is_short = words.str.count_matches(" ") < _MOST_WORDS
+    usable = rows.filter(pl.col("sureness") != "guess", words != "", is_short)
+    for iri, name, is_shared in usable.select("child", words, shared=words.is_duplicated()).rows():
+        at = iris.index(iri)
+        label = f"{name} ({found.portraits[at].label})" if is_shared else name
+        portraits[at] = replace(portraits[at], label=label)
+    report = consultant.report(rows["model"].to_list(), len(rows))
+    return replace(found, portraits=portraits), report

@@ -1,7 +1,13 @@
-"""Gives clusters their IRIs and labels, and applies the decisions about them."""
+"""Gives clusters their IRIs and labels, and applies the decisions about them.
 
+A label, and so an IRI, can change with a few pairs, and a decision must still find its relation.
+So the page records a *sample* of each relation that is decided: its size, and the fingerprints of
+some of its pairs. A later run looks up the clusters in which those pairs now are.
+"""
+
+import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeAlias
@@ -10,34 +16,38 @@ import numpy as np
 import polars as pl
 
 from kg2tax.core.datatypes import Floats, Ints, Term
+from kg2tax.core.segments import find
+from kg2tax.export.assembly import digest
+from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import is_reserved
-from kg2tax.relation_discovery.clustering import largest_first
-from kg2tax.relation_discovery.clustering.space import UNASSIGNED
-from kg2tax.relation_discovery.export import property_for
-from kg2tax.relation_discovery.pairs import Pairs, Portrait, members_of
+from kg2tax.relation_discovery.clustering.space import UNASSIGNED, largest_first, members_of
+from kg2tax.relation_discovery.export import SubProperty
+from kg2tax.relation_discovery.pairs import Portrait, RelatedPairs, spread
 from kg2tax.review.decisions import InventionDecision, Place
 
-# MERGED: Finds the relation that a decision is about again, after the data has changed.
-#
-# A label, and so an IRI, can change with a few pairs. The page therefore records a *sample* of each
-# relation that is decided: its size, and the fingerprints of some of its pairs.
+RelationDecisions: TypeAlias = Mapping[Term, InventionDecision]
 
+_UNDECIDED = InventionDecision()
 _SAMPLE_SIZE = 32
 # Fewer of a sample's pairs than this may be in a cluster by accident.
 _LEAST_HITS = 3
+_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
-class Traces:
-    """Where the pairs of an earlier relation are now, by cluster."""
+class NamedClusters:
+    """The clusters as they were found, before any is merged, renamed or rejected."""
 
-    share: Floats  # of those that are still in the data
-    pairs: Floats  # their estimated number
+    of_pair: Ints  # a cluster, counted from the largest, or `UNASSIGNED`
+    terms: list[Term]
+    portraits: list[Portrait]
+    # Earlier relations that a decision merges into one of these, and that now lie within it anyway.
+    absorbed: set[Term]
 
 
-def fingerprints(pairs: Pairs) -> Ints:
+def fingerprints(pairs: RelatedPairs) -> Ints:
     """A number for each pair that depends on nothing but the pair and its predicate."""
-    contents = pairs.contents.select(pl.concat_str(pl.lit(pairs.parent.term), pl.all()))
+    contents = pairs.contents.select(pl.concat_str(pl.lit(pairs.predicate), pl.all()))
     return np.fromiter(map(zlib.crc32, contents.to_series().cast(pl.Binary)), np.int64)
 
 
@@ -50,139 +60,134 @@ def sample_of(prints: Ints) -> str:
     return f"{len(prints)}:{','.join(f'{each:08x}' for each in np.unique(prints)[:_SAMPLE_SIZE])}"
 
 
-def traces_of(samples: Mapping[Term, str], prints: Ints, of_pair: Ints) -> dict[Term, Traces]:
+def _traced(
+    samples: Mapping[Term, str], prints: Ints, of_pair: Ints
+) -> Iterator[tuple[Term, Floats, Floats]]:
+    """Where the pairs of each earlier relation are now, as two numbers for each cluster.
+
+    The first is the cluster's share of the sampled pairs that are still in the data. The second
+    estimates how many of the relation's pairs it has: hits / size of the sample × earlier size.
+    """
     known, first = np.unique(prints, return_index=True)
-    found = {}
     for term, sample in samples.items():
         size, _, listed = sample.partition(":")
         sought = np.unique([int(each, 16) for each in listed.split(",")])
-        at = np.searchsorted(known, sought).clip(max=len(known) - 1)
-        clusters = of_pair[first[at[known[at] == sought]]]
+        at, is_known = find(known, sought)
+        clusters = of_pair[first[at[is_known]]]
         hits = np.bincount(clusters[clusters != UNASSIGNED], minlength=of_pair.max() + 1)
         hits[hits < min(_LEAST_HITS, len(sought))] = 0
-        found[term] = Traces(hits / max(len(clusters), 1), hits / len(sought) * int(size))
-    return found
+        yield term, hits / max(len(clusters), 1), hits / len(sought) * int(size)
 
 
-RelationDecisions: TypeAlias = Mapping[Term, InventionDecision]
+def _recognised(
+    pairs: RelatedPairs, of_pair: Ints, decisions: RelationDecisions
+) -> tuple[list[Term | None], dict[Term, int]]:
+    """The earlier relation that each cluster is, and the cluster that holds most of each relation.
 
-_UNDECIDED = InventionDecision()
-
-
-@dataclass(frozen=True)
-class NamedClusters:
-    of_pair: Ints  # a cluster, counted from the largest, or `UNASSIGNED`
-    terms: list[Term]
-    portraits: list[Portrait]
-    # Relations that were merged into one of these, and that the run no longer tells from it.
-    absorbed: frozenset[Term] = frozenset()
-
-
-def named_clusters(pairs: Pairs, found: Ints, decisions: RelationDecisions) -> NamedClusters:
-    """The clusters as found. One that a decision's sample points to keeps that decision's IRI."""
+    Relations that were merged into one count as a family. A cluster belongs to a family if most of
+    its pairs were in that. It is then the family's head if it holds most of the head's pairs, and
+    otherwise the member from which it has the most pairs.
+    """
     samples = {term: said.sample for term, said in decisions.items() if said.sample}
-    traces = traces_of(samples, fingerprints(pairs), found) if samples else {}
-    recognised = _recognised(found, traces, decisions)
-    absorbed = frozenset(
-        term
-        for term, trace in traces.items()
-        if (host := recognised[trace.share.argmax()]) and trace.share.max() > 0.5
-        if _merged_into(term, decisions) == _merged_into(host, decisions)
-    )
-    of_pair, known = _regrouped(found, recognised, keeps_unnamed=True)
-    members = members_of(of_pair)
+    families: dict[Term, dict[Term, Floats]] = {}
+    hosts = {}
+    for term, shares, kept in _traced(samples, fingerprints(pairs), of_pair) if samples else ():
+        families.setdefault(_merged_into(term, decisions), {})[term] = kept
+        hosts[term] = int(shares.argmax()) if shares.max() > 0.5 else UNASSIGNED
+    sizes = np.bincount(of_pair[of_pair != UNASSIGNED])
+    known: list[Term | None] = [None] * len(sizes)
+    for head, family in families.items():
+        kept = np.array(list(family.values()))
+        for at in np.flatnonzero(2 * kept.sum(axis=0) > sizes):
+            known[at] = head if hosts.get(head) == at else list(family)[kept[:, at].argmax()]
+    return known, hosts
+
+
+def named_clusters(pairs: RelatedPairs, found: Ints, decisions: RelationDecisions) -> NamedClusters:
+    """A cluster that a decision's sample points to keeps that decision's IRI."""
+    recognised, hosts = _recognised(pairs, found, decisions)
+    absorbed = set()
+    for term, at in hosts.items():
+        host = recognised[at] if at != UNASSIGNED else None
+        if host and _merged_into(term, decisions) == _merged_into(host, decisions):
+            absorbed.add(term)
+    leaders = [recognised.index(term) if term else at for at, term in enumerate(recognised)]
+    of_pair, leaders = _united(found, leaders)
     terms: list[Term] = []
     portraits = []
-    for term, portrait, rows in zip(known, pairs.portray(members), members, strict=True):
+    for leader, portrait in zip(leaders, pairs.portray(members_of(of_pair)), strict=True):
         base = " ".join(portrait.label.split())
-        # A label names its property's IRI, so no two may be the same.
+        # A new IRI is made from the label, so the label is numbered until that IRI is free.
         for label in (base if number == 1 else f"{base} #{number}" for number in count(1)):
-            minted = property_for(pairs.parent.term, label)
-            # The same label alone does not make it the relation that a sample describes.
-            is_anothers = minted in traces and traces[minted].share[found[rows[0]]] <= 0.5
-            if term or not (is_anothers or minted in known or minted in terms):
+            minted = _property_for(pairs.predicate, label)
+            # An IRI with a sample is taken, unless this cluster holds most of that sample.
+            is_taken = minted in (*recognised, *terms) or hosts.get(minted, leader) != leader
+            if recognised[leader] or not is_taken:
                 break
-        terms.append(term or minted)
+        terms.append(recognised[leader] or minted)
         portraits.append(replace(portrait, label=label))
     return NamedClusters(of_pair, terms, portraits, absorbed)
 
 
-def _recognised(
-    of_pair: Ints, traces: Mapping[Term, Traces], decisions: RelationDecisions
-) -> list[Term | None]:
-    """A cluster is an earlier relation if most of its pairs were in it, or were merged into it."""
-    sizes = np.bincount(of_pair[of_pair != UNASSIGNED])
-    known: list[Term | None] = [None] * len(sizes)
-    families: dict[Term, list[Term]] = {}
-    for term in traces:
-        families.setdefault(_merged_into(term, decisions), []).append(term)
-    for head, family in families.items():
-        pairs = np.array([traces[term].pairs for term in family])
-        for at in np.flatnonzero(2 * pairs.sum(axis=0) > sizes):
-            holds_head = head in traces and traces[head].share[at] > 0.5
-            known[at] = head if holds_head else family[pairs[:, at].argmax()]
-    return known
-
-
-def decided_clusters(
-    pairs: Pairs, found: NamedClusters, decisions: RelationDecisions
-) -> NamedClusters:
-    """What is written: merged, renamed, and without the rejected."""
-    present = {term: decisions[term] for term in found.terms if term in decisions}
-    heads = [_merged_into(term, present, among=found.terms) for term in found.terms]
-    kept = [head if present.get(head, _UNDECIDED).accept else None for head in heads]
-    of_pair, groups = _regrouped(found.of_pair, kept, keeps_unnamed=False)
-    terms = [term for term in groups if term]
-    own = [found.portraits[found.terms.index(term)] for term in terms]
-    # A merged relation may no longer have one domain or range.
-    merged = terms and heads != found.terms
-    portraits = []
-    for term, earlier, portrait in zip(
-        terms, own, pairs.portray(members_of(of_pair)) if merged else own, strict=True
-    ):
-        said = present.get(term, _UNDECIDED)
-        if said.iri and (is_reserved(said.iri) or said.iri == pairs.parent.term):
-            raise said.places[0].error(f"{said.iri} cannot be a sub-property of this predicate.")
-        # The user's own property may have other pairs, which need not fit these bounds.
-        bounded = replace(portrait, domain=None, range=None) if said.iri else portrait
-        portraits.append(replace(bounded, label=said.name or earlier.label))
-    written = [present.get(term, _UNDECIDED).iri or term for term in terms]
-    return NamedClusters(of_pair, written, portraits)
+def decided_relations(
+    pairs: RelatedPairs, found: NamedClusters, decisions: RelationDecisions
+) -> tuple[Ints, tuple[SubProperty, ...]]:
+    """Each pair's relation, and the relations: merged, renamed, and without the rejected."""
+    heads = [_merged_into(term, decisions, among=found.terms) for term in found.terms]
+    said = [decisions.get(head, _UNDECIDED) for head in heads]
+    leaders = [
+        found.terms.index(head) if it.accept else UNASSIGNED
+        for head, it in zip(heads, said, strict=True)
+    ]
+    of_pair, leaders = _united(found.of_pair, leaders)
+    members = members_of(of_pair)
+    # A merged relation may no longer have one domain or range, so it is portrayed again.
+    is_merged = leaders and heads != found.terms
+    portraits = pairs.portray(members) if is_merged else [found.portraits[at] for at in leaders]
+    examples = pairs.examples([spread(rows, _EXAMPLES) for rows in members])
+    relations = []
+    for at, portrait, rows, shown in zip(leaders, portraits, members, examples, strict=True):
+        own = said[at].iri
+        if own and (is_reserved(own) or own == pairs.predicate):
+            raise said[at].places[0].error(f"{own} cannot be a sub-property of this predicate.")
+        # The user's own property may have other pairs, which need not fit a domain or a range.
+        bounds = (None, None) if own else (portrait.domain, portrait.range)
+        iri, label = text_of(own or found.terms[at]), said[at].name or found.portraits[at].label
+        relations.append(SubProperty(iri, label, len(rows), *bounds, tuple(shown)))
+    return of_pair, tuple(relations)
 
 
 def unmatched(found: NamedClusters, decisions: RelationDecisions) -> list[tuple[Place, str]]:
+    """The lines of the decisions file that apply to nothing, each with the reason."""
     missing = []
     for term, said in decisions.items():
         if term not in {*found.terms, *found.absorbed}:
-            why = "No relation of this run has that IRI" + (
-                ", or is mostly made of its pairs." if said.sample else "."
-            )
-            missing += [(place, why) for place in said.places]
+            also = ", or is mostly made of its pairs" if said.sample else ""
+            missing += [(at, f"No relation of this run has that IRI{also}.") for at in said.places]
         elif said.merged_at and said.merged_into not in found.terms:
-            why = "The relation to merge it into is not in this run."
-            missing += [(said.merged_at, why)]
+            missing += [(said.merged_at, "The relation to merge it into is not in this run.")]
     return missing
 
 
-def _merged_into(
-    term: Term, decisions: RelationDecisions, among: Sequence[Term] | None = None
-) -> Term:
-    """The end of a chain of merges."""
-    while (into := decisions.get(term, _UNDECIDED).merged_into) and (
-        among is None or into in among
-    ):
+def _property_for(parent: Term, label: str) -> Term:
+    """The same label under the same predicate gives the same IRI in every run."""
+    hint = "_".join(re.findall("[A-Za-z0-9]+", label.replace("→", "to")))[:60]
+    return f"<urn:kg2tax:property#{hint}_{digest(parent, label)}>"
+
+
+def _merged_into(term: Term, decisions: RelationDecisions, among: Container[Term] = ()) -> Term:
+    """The end of a chain of merges. It stops before a relation that is not `among` those given."""
+    while (into := decisions.get(term, _UNDECIDED).merged_into) and (not among or into in among):
         term = into
     return term
 
 
-def _regrouped(
-    of_pair: Ints, terms: Sequence[Term | None], *, keeps_unnamed: bool
-) -> tuple[Ints, list[Term | None]]:
-    """Unites the clusters that have one term. Those with none stay apart, or are dissolved."""
-    leaders = [
-        terms.index(term) if term else at if keeps_unnamed else UNASSIGNED
-        for at, term in enumerate(terms)
-    ]
+def _united(of_pair: Ints, leaders: Sequence[int]) -> tuple[Ints, list[int]]:
+    """Moves the pairs of each cluster to its leader, which may be itself or `UNASSIGNED`.
+
+    Gives each pair's new cluster, counted from the largest, and the leader of each new cluster.
+    """
+    # An unassigned pair has the index -1, and so picks the last of these.
     united = np.array([*leaders, UNASSIGNED])[of_pair]
     ranked = largest_first(united)
-    return ranked, [terms[united[rows[0]]] for rows in members_of(ranked)]
+    return ranked, [united[rows[0]] for rows in members_of(ranked)]

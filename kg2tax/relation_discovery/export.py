@@ -1,6 +1,5 @@
 """The triples of discovered relations."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,11 +11,7 @@ from kg2tax.export.sections import Section, stated
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import integer, literal
 from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, RDFS, RESERVED_STARTS, TYPE
-
-# What the relations of mention pairs stand under, as a text names no predicate.
-RELATED_IN_TEXT = KG2TAX["relatedInText"]
-# The only built-in predicates that OWL 2 DL lets have sub-properties, as annotation properties.
-BUILT_IN_ANNOTATIONS = RDFS.all("seeAlso isDefinedBy")
+from kg2tax.relation_discovery.pairs import RelatedPairs
 
 
 @dataclass(frozen=True)
@@ -40,49 +35,35 @@ class SubProperty:
     examples: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Parent:
-    term: Term
-    # A sub-property must be of its parent's kind, which is otherwise an object property.
-    is_annotation: bool = False
-
-
-def property_for(parent: Term, label: str) -> Term:
-    """The same relation under the same predicate gets the same IRI in every run."""
-    hint = "_".join(re.findall("[A-Za-z0-9]+", label.replace("→", "to")))[:60]
-    return f"<urn:kg2tax:property#{hint}_{digest(parent, label)}>"
-
-
 def relations_document(
-    parent: Parent,
+    pairs: RelatedPairs,
     relations: Sequence[SubProperty],
-    pairs: pl.DataFrame,
-    labels: pl.DataFrame,
+    iri_of_pair: pl.Series,
     provenance: Provenance,
-    *,
     for_store: bool,
 ) -> Document:
-    """`pairs` are triples that use the sub-properties. `labels` has `term` and `label`."""
-    kind = OWL["AnnotationProperty" if parent.is_annotation else "ObjectProperty"]
+    """The sub-properties, and each pair that has one as a triple with it."""
+    # A sub-property must be of its parent's kind.
+    kind = OWL["AnnotationProperty" if pairs.is_annotation else "ObjectProperty"]
     classes = {f"<{name}>" for each in relations for name in (each.domain, each.range) if name}
-    schema = [
-        (parent.term, TYPE, kind),
-        *((term, TYPE, OWL["Class"]) for term in sorted(classes)),
-        *(triple for each in relations for triple in _statements(each, parent.term, kind)),
-    ]
+    schema = [(pairs.predicate, TYPE, kind)]
+    schema += [(term, TYPE, OWL["Class"]) for term in sorted(classes)]
+    for relation in relations:
+        schema += _statements(relation, pairs.predicate, kind)
+
+    restated = pairs.ends.collect().select("s", p="<" + iri_of_pair + ">", o="o").drop_nulls("p")
     # OWL 2 DL allows none of its own terms as an individual.
     reserved = (pl.col(end).str.starts_with(start) for end in "so" for start in RESERVED_STARTS)
-    pairs = pairs.filter(~pl.any_horizontal(reserved)).unique().sort("s", "p", "o")
-    ends = pl.concat([pairs["s"], pairs["o"]]).unique().sort().to_frame("term")
+    restated = restated.filter(~pl.any_horizontal(reserved)).unique().sort("s", "p", "o")
+    ends = pl.concat([restated["s"], restated["o"]]).unique().sort().to_frame("term")
+    ends = ends.join(pairs.labels.collect(), on="term", how="left", maintain_order="left")
     # In a store, declaring each end would add a type to the user's own data.
-    declared = [] if for_store or parent.is_annotation else [(TYPE, pl.lit(INDIVIDUAL))]
-    individuals = Section(
-        ends.join(labels, on="term", how="left", maintain_order="left"),
-        pl.col("term"),
-        [*declared, (LABEL, pl.col("label"))],
+    declared = [] if for_store or pairs.is_annotation else [(TYPE, pl.lit(INDIVIDUAL))]
+    individuals = Section(ends, pl.col("term"), [*declared, (LABEL, pl.col("label"))])
+    content = digest(repr(schema), *(digest(part.write_csv()) for part in restated.iter_slices()))
+    return assemble(
+        provenance, content, [stated(schema), individuals, restated], for_store=for_store
     )
-    content = digest(repr(schema), *(digest(part.write_csv()) for part in pairs.iter_slices()))
-    return assemble(provenance, content, [stated(schema), individuals, pairs], for_store=for_store)
 
 
 def _statements(relation: SubProperty, parent: Term, kind: Term) -> list[Triple]:

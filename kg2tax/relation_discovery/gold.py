@@ -5,7 +5,6 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import BinaryIO
 from unicodedata import normalize
 
@@ -18,11 +17,10 @@ from kg2tax.core.errors import InputError, LimitError, UsageError
 from kg2tax.options import PathName
 from kg2tax.relation_discovery.clustering.groups import renumbered
 from kg2tax.relation_discovery.clustering.space import UNASSIGNED
-from kg2tax.relation_discovery.text import mentions as json_lines
-from kg2tax.relation_discovery.text.mentions import fault_in
-from kg2tax.sources.files import file_inputs
+from kg2tax.relation_discovery.text.mentions import fault_in, is_json_lines, records
+from kg2tax.sources.files import Input, file_inputs
 
-# MERGED: Scores clusters against known relations.
+_LARGEST_TABLE = 400_000_000  # in bytes
 
 
 @dataclass(frozen=True)
@@ -69,31 +67,29 @@ def score(clusters: Ints, relations: Ints) -> RelationScores:
     overlap = coo_array((np.ones(len(found)), (found, truth[assigned])), shape=shape).toarray()
     cluster_sizes = overlap.sum(axis=1)
 
-    # Of mappings that match equally many pairs, take the most precise: numbering must not decide.
+    # Of mappings that match equally many pairs, the one with the smallest clusters wins, so that
+    # the numbering never decides. What is subtracted adds up to less than one matched pair.
     gain = overlap - cluster_sizes[:, None] / (size + 1)
     rows, columns = linear_sum_assignment(gain, maximize=True)
     matched = overlap[rows, columns].sum()
     precision, recall = matched / max(cluster_sizes[rows].sum(), 1), matched / size
 
+    # B³ sums overlap² / size over all cells, and then adds each unassigned pair as a cell of one.
     squares = np.square(overlap)
     b_precision = ((squares / cluster_sizes[:, None]).sum() + (~assigned).sum()) / size
-    b_recall = (
-        (squares / relation_sizes).sum() + (1 / relation_sizes[truth[~assigned]]).sum()
-    ) / size
+    alone = (1 / relation_sizes[truth[~assigned]]).sum()
+    b_recall = ((squares / relation_sizes).sum() + alone) / size
 
+    # ARI counts how often two pairs share both a cluster and a relation, a cluster, or a relation.
     both, in_cluster, in_relation, in_all = (
         float((counts * (counts - 1.0)).sum())
         for counts in (overlap, cluster_sizes, relation_sizes, np.array([size]))
     )
     by_chance = in_cluster * in_relation / max(in_all, 1)
     room = (in_cluster + in_relation) / 2 - by_chance
-    return RelationScores(
-        *_with_f1(precision, recall),
-        *_with_f1(b_precision, b_recall),
-        ari=(both - by_chance) / room if room else 1.0,
-        pairs=size,
-        relations=len(relation_sizes),
-    )
+    ari = (both - by_chance) / room if room else 1.0
+    mapped, b_cubed = _with_f1(precision, recall), _with_f1(b_precision, b_recall)
+    return RelationScores(*mapped, *b_cubed, ari, size, len(relation_sizes))
 
 
 def _with_f1(precision: float, recall: float) -> tuple[float, float, float]:
@@ -101,73 +97,57 @@ def _with_f1(precision: float, recall: float) -> tuple[float, float, float]:
     return float(precision), float(recall), float(f1)
 
 
-Row = tuple[int, Sequence[str]]
-
-_LARGEST_TABLE = 400_000_000
-
-
-@dataclass(frozen=True)
 class Gold:
-    name: str
-    path: Path | None
-    table: pl.DataFrame  # as text: the columns that name a pair, and `relation`
+    """The known relations. `table` has, as text, the columns that name a pair and `relation`."""
+
+    def __init__(self, path: PathName, keys: Sequence[str]) -> None:
+        """From a table with those columns, or from JSON Lines with a `relation` field."""
+        file, *more = file_inputs([os.fspath(path)])
+        if more:
+            raise UsageError("`gold` takes one file.")
+        is_json = is_json_lines(file.name)
+        if is_json and "line" not in keys:
+            raise UsageError("For a graph, `gold` takes a table of subject, object and relation.")
+        columns = [*keys, "relation"]
+        known: dict[tuple[str, ...], str] = {}
+        with file.open() as (stream, _):
+            rows = _fields(stream, file.name) if is_json else _cells(stream, file, columns)
+            for line, (*key, spelling) in rows:
+                # A name typed in two ways would silently count as two relations.
+                relation = " ".join(normalize("NFKC", spelling).casefold().split())
+                if relation and known.setdefault(tuple(key), relation) != relation:
+                    cause = f"this pair already has the relation {known[tuple(key)]!r}"
+                    raise fault_in(file.name, line, cause, "A pair can have only one.")
+        if not known:
+            raise InputError(f"{file.name} gives no pair a relation.", source=file.name)
+        self.table = pl.DataFrame([(*key, it) for key, it in known.items()], columns, orient="row")
+        # The name stands in warnings, which must not show the user's folders.
+        self.path, self._name = file.path, file.path.name if file.path else file.name
+
+    def scored(self, keys: pl.DataFrame, clusters: Ints) -> tuple[RelationScores, list[str]]:
+        """Over the pairs that both sides have, with a warning for each side that has more."""
+        both = keys.cast(pl.String).with_columns(cluster=clusters).join(self.table, on=keys.columns)
+        if both.is_empty():
+            firsts = f"Its first is {self.table.row(0)[:-1]}, and the source's is {keys.row(0)}."
+            raise InputError(f"{self._name} names none of the pairs. {firsts}", source=self._name)
+        relations = both["relation"].rank("dense").cast(pl.Int64).to_numpy()
+        unscored = {
+            f"Pairs in {self._name} but not in the source": len(self.table) - len(both),
+            f"Pairs without a relation in {self._name}": len(keys) - len(both),
+        }
+        warnings = [f"{what}, and so not scored: {n:,}." for what, n in unscored.items() if n]
+        return score(both["cluster"].to_numpy(), relations), warnings
 
 
-def read_gold(path: PathName, keys: Sequence[str]) -> Gold:
-    """A table with the columns `keys` and `relation`, or JSON Lines with a `relation` field."""
-    file, *more = file_inputs([os.fspath(path)])
-    if more:
-        raise UsageError("`gold` takes one file.")
-    is_json = json_lines.is_named(file.name)
-    if is_json and "line" not in keys:
-        raise UsageError("For a graph, `gold` takes a table of subject, object and relation.")
-    columns = [*keys, "relation"]
-    known: dict[tuple[str, ...], str] = {}
-    with file.open() as (stream, _):
-        delimiter = "," if file.extension == ".csv" else "\t"
-        rows = (
-            _fields(stream, file.name) if is_json else _cells(stream, file.name, delimiter, columns)
-        )
-        for line, (*key, spelling) in rows:
-            # A name typed in two ways would silently count as two relations.
-            relation = " ".join(normalize("NFKC", spelling).casefold().split())
-            if relation and known.setdefault(tuple(key), relation) != relation:
-                cause = f"this pair already has the relation {known[tuple(key)]!r}"
-                raise fault_in(file.name, line, cause, "A pair can have only one.")
-    if not known:
-        raise InputError(f"{file.name} gives no pair a relation.", source=file.name)
-    table = pl.DataFrame([(*key, name) for key, name in known.items()], columns, orient="row")
-    # The name stands in warnings, which must not show the user's folders.
-    return Gold(file.path.name if file.path else file.name, file.path, table)
-
-
-def scored(gold: Gold, keys: pl.DataFrame, clusters: Ints) -> tuple[RelationScores, list[str]]:
-    """Over the pairs that both have, with a warning for each side that has more."""
-    both = keys.cast(pl.String).with_columns(cluster=clusters).join(gold.table, on=keys.columns)
-    if both.is_empty():
-        raise InputError(
-            f"{gold.name} names none of the pairs. Its first is {gold.table.row(0)[:-1]}, and "
-            f"the source's is {keys.row(0)}.",
-            source=gold.name,
-        )
-    relations = both["relation"].rank("dense").cast(pl.Int64).to_numpy()
-    unscored = {
-        f"Pairs in {gold.name} but not in the source": len(gold.table) - len(both),
-        f"Pairs without a relation in {gold.name}": len(keys) - len(both),
-    }
-    warnings = [
-        f"{what}, and so not scored: {count:,}." for what, count in unscored.items() if count
-    ]
-    return score(both["cluster"].to_numpy(), relations), warnings
-
-
-def _fields(stream: BinaryIO, name: str) -> Iterator[Row]:
-    for line, record in json_lines.records(stream, name):
+def _fields(stream: BinaryIO, name: str) -> Iterator[tuple[int, list[str]]]:
+    for line, record in records(stream, name):
         relation = record.get("relation")
-        yield line, (str(line), "" if relation is None else str(relation))
+        yield line, [str(line), "" if relation is None else str(relation)]
 
 
-def _cells(stream: BinaryIO, name: str, delimiter: str, columns: Sequence[str]) -> Iterator[Row]:
+def _cells(stream: BinaryIO, file: Input, columns: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line, and its cells in these columns. An IRI loses any angle brackets."""
+    name, delimiter = file.name, "," if file.extension == ".csv" else "\t"
     try:
         content = stream.read(_LARGEST_TABLE + 1)
         if len(content) > _LARGEST_TABLE:

@@ -1,22 +1,20 @@
 """What relation discovery needs of its pairs, whether they come from a graph or from text."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from kg2tax.core.datatypes import Ints
-from kg2tax.relation_discovery.clustering.graph_method import GraphContexts
-from kg2tax.relation_discovery.clustering.text_method import TextContexts
-from kg2tax.relation_discovery.export import Parent
+from kg2tax.core.datatypes import Ints, Term
+from kg2tax.relation_discovery.clustering import Method
+from kg2tax.relation_discovery.clustering.space import Space
+from kg2tax.sources.opening import paths_read, public_names
+from kg2tax.sources.protocol import Source
 
-EXAMPLES = 5
-# How many types, properties or words describe a relation.
+# How many types, properties or words describe a relation under each heading.
 TRAITS = 5
-
-LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
 
 
 @dataclass(frozen=True)
@@ -24,46 +22,47 @@ class Portrait:
     """A cluster in words."""
 
     label: str
-    # Under each heading, names with the share of the pairs that have them.
+    # Under each heading, such as "Subject types": names, with the share of pairs that have them.
     traits: dict[str, list[tuple[str, float]]]
     domain: str | None = None
     range: str | None = None
 
 
-@dataclass(frozen=True)
-class Pairs:
-    """Rows are in one order throughout, which the order of the input does not affect."""
+class RelatedPairs(ABC):
+    """Each table has a row per pair. The rows are sorted, so the input's order has no effect."""
 
+    default_method: Method
+    predicate: Term  # the parent of the discovered sub-properties
+    is_annotation = False  # whether that is an annotation property, and not an object property
     sources: tuple[str, ...]  # as provenance may name them
     inputs: frozenset[Path]
-    warnings: tuple[str, ...]
-    parent: Parent
-    # How a table names each pair: by `subject` and `object`, or by `line`.
-    keys: pl.DataFrame
-    # What tells each pair from the others, wherever it stands in the input.
-    contents: pl.DataFrame
-    contexts: GraphContexts | TextContexts
-    # Takes the rows of each cluster.
-    portray: Callable[[list[Ints]], list[Portrait]]
-    in_words: Callable[[Ints], list[str]]
-    # The terms `s` and `o` of each pair, and the labels of any that kg2tax made up.
-    ends: Callable[[], tuple[pl.DataFrame, pl.DataFrame]]
+    warnings: list[str]
+    keys: pl.DataFrame  # how `--pairs` and `--gold` name a pair: `subject` and `object`, or `line`
+    contents: pl.DataFrame  # what identifies a pair in a later run, even if its line has moved
+    ends: pl.LazyFrame  # the terms `s` and `o` that the export links
+    labels = pl.LazyFrame(schema=dict.fromkeys(("term", "label"), pl.String))  # of minted ends
 
+    @abstractmethod
+    def space(self, method: Method, sample_limit: int) -> Space:
+        """The contexts as vectors, with features that are chosen on a sample of the pairs."""
 
-def keys_of(ends: pl.DataFrame) -> pl.DataFrame:
-    bare = pl.col("s", "o").str.strip_chars("<>")
-    return ends.select(bare).rename({"s": "subject", "o": "object"})
+    @abstractmethod
+    def portray(self, clusters: list[Ints]) -> list[Portrait]:
+        """Each cluster is given by its rows."""
 
+    @abstractmethod
+    def _in_words(self, rows: Ints) -> list[str]: ...
 
-def members_of(of_pair: Ints) -> list[Ints]:
-    """The rows of each cluster."""
-    return [np.flatnonzero(of_pair == cluster) for cluster in range(of_pair.max() + 1)]
+    def examples(self, groups: list[Ints]) -> list[list[str]]:
+        """Each group's pairs in words, without repeats. One query gets the labels for all."""
+        worded = iter(self._in_words(np.concatenate(groups)) if groups else [])
+        return [list(dict.fromkeys(next(worded) for _ in rows)) for rows in groups]
 
-
-def in_words(pairs: Pairs, groups: list[Ints]) -> list[list[str]]:
-    """Asks for all the groups at once, as that may take a query."""
-    worded = iter(pairs.in_words(np.concatenate(groups)) if groups else [])
-    return [list(dict.fromkeys(next(worded) for _ in rows)) for rows in groups]
+    def _note_source(self, source: Source, terms: pl.DataFrame) -> None:
+        """For pairs that were read from RDF, where the IRIs `s` and `o` name each."""
+        self.sources, self.inputs = public_names(source), paths_read(source)
+        self.warnings = list(source.warnings)
+        self.keys = terms.select(subject="s", object="o").select(pl.all().str.strip_chars("<>"))
 
 
 def spread(rows: Ints, count: int) -> Ints:

@@ -1,26 +1,33 @@
-"""The result of `relations`."""
+"""The result of `relations`, with its summary and its review page."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from kg2tax.chat.consultant import ModelReport
 from kg2tax.export.assembly import Provenance
-from kg2tax.export.files import write_page, write_table
-from kg2tax.export.results import Origin, RdfResult
+from kg2tax.export.files import TABLE
+from kg2tax.export.results import Origin, RdfResult, html_table
 from kg2tax.options import PathName
 from kg2tax.rdf.document import Document
-from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.terms import abbreviated, text_of
+from kg2tax.relation_discovery import deciding
 from kg2tax.relation_discovery.clustering import RelationClusters
-from kg2tax.relation_discovery.clustering.space import UNASSIGNED
-from kg2tax.relation_discovery.deciding import NamedClusters, decided_clusters, unmatched
+from kg2tax.relation_discovery.clustering.groups import shapes_of
+from kg2tax.relation_discovery.clustering.space import UNASSIGNED, members_of
 from kg2tax.relation_discovery.export import SubProperty, relations_document
-from kg2tax.relation_discovery.gold import Gold, RelationScores, scored
-from kg2tax.relation_discovery.page import relations_to_review
-from kg2tax.relation_discovery.pairs import EXAMPLES, Pairs, in_words, members_of, spread
+from kg2tax.relation_discovery.gold import Gold, RelationScores
+from kg2tax.relation_discovery.pairs import RelatedPairs
 from kg2tax.review.decisions import Decisions, unmatched_warnings
+from kg2tax.review.page import review_page
+
+# The page shows so many pairs of a relation, from the most typical to the least.
+_PAGE_EXAMPLES = 30
 
 
+@dataclass(eq=False)
 class Relations(RdfResult):
     """Sub-properties and their pairs. `save`, `publish`, `save_pairs` and `report` write them.
 
@@ -31,41 +38,28 @@ class Relations(RdfResult):
         warnings: What the reader of the result should know.
     """
 
-    properties: tuple[SubProperty, ...]
-    scores: RelationScores | None
-    warnings: tuple[str, ...]
+    _pairs: RelatedPairs
+    _clusters: RelationClusters
+    _found: deciding.NamedClusters
+    _decisions: Decisions
+    _gold: Gold | None
+    _provenance: Provenance
+    _origin: Origin
+    model: ModelReport | None
+    properties: tuple[SubProperty, ...] = field(init=False)
+    scores: RelationScores | None = field(init=False)
+    warnings: tuple[str, ...] = field(init=False)
 
-    def __init__(
-        self,
-        pairs: Pairs,
-        clusters: RelationClusters,
-        found: NamedClusters,
-        model: ModelReport | None,
-        decisions: Decisions,
-        gold: Gold | None,
-        provenance: Provenance,
-        origin: Origin,
-    ) -> None:
-        self._pairs, self._clusters, self._decisions = pairs, clusters, decisions
-        self._provenance, self._origin = provenance, origin
-        self._found, self.model = found, model
-        written = decided_clusters(pairs, self._found, decisions.relations)
-        self._of_pair = written.of_pair
-        members = members_of(written.of_pair)
-        examples = in_words(pairs, [spread(rows, EXAMPLES) for rows in members])
-        self.properties = tuple(
-            SubProperty(text_of(term), it.label, len(rows), it.domain, it.range, tuple(shown))
-            for term, it, rows, shown in zip(
-                written.terms, written.portraits, members, examples, strict=True
-            )
-        )
-        self.scores, doubts = scored(gold, pairs.keys, self._of_pair) if gold else (None, [])
-        if clusters.elongated and not clusters.elongated.stopped:
+    def __post_init__(self) -> None:
+        pairs, gold, decisions = self._pairs, self._gold, self._decisions.relations
+        self._of_pair, self.properties = deciding.decided_relations(pairs, self._found, decisions)
+        self.scores, doubts = gold.scored(pairs.keys, self._of_pair) if gold else (None, [])
+        if self._clusters.elongated and not self._clusters.elongated.stopped:
             doubts.append(
                 "The elongated method did not stop at any σ², so the number of relations is its "
                 "cap, not a finding. Try the auto method."
             )
-        ignored = unmatched_warnings(unmatched(self._found, decisions.relations))
+        ignored = unmatched_warnings(deciding.unmatched(self._found, decisions))
         self.warnings = (*pairs.warnings, *ignored, *doubts)
 
     def __repr__(self) -> str:
@@ -73,7 +67,7 @@ class Relations(RdfResult):
 
     def _repr_html_(self) -> str:
         rows = [(each.label, each.support, each.examples[0]) for each in self.properties]
-        return pl.DataFrame(rows, ["label", "pairs", "example"], orient="row")._repr_html_()
+        return html_table(rows, ["label", "pairs", "example"])
 
     def pairs(self) -> pl.DataFrame:
         """`subject` and `object`, or `line`; then `cluster`, a sub-property's IRI or null."""
@@ -87,7 +81,7 @@ class Relations(RdfResult):
             path: A `.tsv` file.
             force: Replace a file that kg2tax did not write, or that has been changed since.
         """
-        write_table(path, self.pairs(), inputs=self._origin.inputs, force=force)
+        self._write(path, TABLE, self.pairs(), force)
 
     def summary(self) -> dict[str, Any]:
         """The counts that the command line prints."""
@@ -95,7 +89,7 @@ class Relations(RdfResult):
         unassigned = int((self._clusters.of_pair == UNASSIGNED).sum())
         return {
             "sources": list(self._provenance.sources),
-            "predicate": text_of(self._pairs.parent.term),
+            "predicate": text_of(self._pairs.predicate),
             "method": self._provenance.settings["method"],
             "pairs": len(self._pairs.keys),
             "relations": len(self.properties),
@@ -115,32 +109,48 @@ class Relations(RdfResult):
             "warnings": self.warnings,
         }
 
-    def report(self, path: PathName, *, force: bool = False) -> None:
-        """Write one self-contained page, on which relations can be renamed, merged or rejected.
-
-        Args:
-            path: An `.html` file.
-            force: Replace a file that kg2tax did not write, or that has been changed since.
-        """
-        from kg2tax.relation_discovery.page import relations_page
-
-        shown = relations_to_review(self._pairs, self._found, self._clusters.space)
-        page = relations_page(self.to_dict(), shown, self._decisions)
-        write_page(path, page, inputs=self._origin.inputs, force=force)
-
     def _iri_of_pair(self) -> pl.Series:
-        # `UNASSIGNED` picks the last of these.
+        # `UNASSIGNED` is -1, and so picks the last of these.
         iris = pl.Series([*(each.iri for each in self.properties), None], dtype=pl.String)
         return iris.gather(self._of_pair)
 
     def _document(self, *, for_store: bool) -> Document:
-        ends, labels = self._pairs.ends()
-        restated = ends.select("s", p="<" + self._iri_of_pair() + ">", o="o").drop_nulls("p")
-        return relations_document(
-            self._pairs.parent,
-            self.properties,
-            restated,
-            labels,
-            self._provenance,
-            for_store=for_store,
+        iris = self._iri_of_pair()
+        return relations_document(self._pairs, self.properties, iris, self._provenance, for_store)
+
+    def _page(self) -> str:
+        """It also lists the rejected and merged relations, so that a decision can be undone."""
+        pairs, found, prints = self._pairs, self._found, deciding.fingerprints(self._pairs)
+        tightness, resemblance, by_typicality = shapes_of(self._clusters.space, found.of_pair)
+        shown = [
+            rows[np.linspace(0, len(rows) - 1, min(len(rows), _PAGE_EXAMPLES)).astype(np.int64)]
+            for rows in by_typicality
+        ]
+        examples = pairs.examples(shown)
+        relations = [
+            {
+                **vars(found.portraits[at]),
+                "iri": text_of(found.terms[at]),
+                "pairs": len(rows),
+                "sample": deciding.sample_of(prints[rows]),
+                "tightness": round(tightness[at], 2),
+                "resemblance": resemblance[at].round(2).tolist(),
+                "examples": examples[at],
+            }
+            for at, rows in enumerate(members_of(found.of_pair))
+        ]
+        data = {
+            "relations": relations,
+            "pairs": len(pairs.keys),
+            "predicate": text_of(pairs.predicate),
+            "isText": pairs.default_method == "text",
+        }
+        content = self.to_dict() | {
+            "sources": pairs.sources,
+            "predicate": abbreviated(pairs.predicate),
+        }
+        # The browser keeps the decisions on each predicate apart, as if it were a namespace.
+        project = [f"{pairs.predicate}#"]
+        return review_page(
+            "relation_discovery/web/relations", content, data, self._decisions, project
         )

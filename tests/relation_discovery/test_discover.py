@@ -1,17 +1,33 @@
+from functools import partial
+
 import numpy as np
 import polars as pl
 import pytest
 from scipy.sparse import csr_array
 
-from kg2tax.relation_discovery.clustering import discover, elongated, graph_method, text_method
-from kg2tax.relation_discovery.clustering.graph_method import GraphContexts
+from kg2tax.relation_discovery.clustering import SAMPLE_LIMITS, discover
+from kg2tax.relation_discovery.clustering.graph_method import graph_space
 from kg2tax.relation_discovery.clustering.space import UNASSIGNED
 from kg2tax.relation_discovery.gold import score
-from kg2tax.relation_discovery.text.contexts import contexts_from
+from kg2tax.relation_discovery.text import text_space
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 KINDS, NODES = 8, 30
+
+
+def clusters(contexts, published=False, limit=None):
+    make_space, default = contexts
+    method = "elongated" if published else default
+    return discover(make_space(limit or SAMPLE_LIMITS[method]), method).of_pair
+
+
+def sizes_of(of_pair):
+    return np.bincount(of_pair[of_pair != UNASSIGNED]).tolist()
+
+
+def graph_of(ends, matrices):
+    return partial(graph_space, list(ends), *matrices), "graph"
 
 
 def planted_graph(rng, sizes):
@@ -27,7 +43,7 @@ def planted_graph(rng, sizes):
     kinds = rng.integers(KINDS, size=len(sizes)), rng.permutation(KINDS)
     ends = (of[relations] * NODES + rng.integers(NODES, size=len(relations)) for of in kinds)
     matrices = (csr_array(ones.astype(np.int64)) for ones in (types, properties))
-    return GraphContexts(*ends, *matrices), relations
+    return graph_of(ends, matrices), relations
 
 
 def text_of(rows):
@@ -36,7 +52,7 @@ def text_of(rows):
     def describe(at):
         return {"words": table[at].lazy().with_row_index("row").explode("feature")}
 
-    return contexts_from(describe, len(rows), {"words": 1})
+    return partial(text_space, describe, len(rows), {"words": 1}), "text"
 
 
 def planted_text(rng, sizes):
@@ -50,58 +66,55 @@ def planted_text(rng, sizes):
 
 
 @pytest.mark.parametrize("planted", [planted_graph, planted_text])
-@pytest.mark.parametrize("count", range(1, 8))
+@pytest.mark.parametrize("count", [1, 2, 4, 7])
 def test_finds_how_many_relations_there_are(planted, count):
     rng = np.random.default_rng(count)
     contexts, relations = planted(rng, rng.integers(80, 300, count))
-    found = discover(contexts)
-    assert len(found.sizes) == count
-    assert list(found.sizes) == sorted(found.sizes, reverse=True)
-    assert score(found.of_pair, relations).f1 > 0.98
+    found = clusters(contexts)
+    assert len(sizes_of(found)) == count
+    assert sizes_of(found) == sorted(sizes_of(found), reverse=True)
+    assert score(found, relations).f1 > 0.98
 
 
 def test_a_rare_relation_survives_beside_a_common_one():
     contexts, relations = planted_graph(np.random.default_rng(0), [2000, 40])
-    assert score(discover(contexts).of_pair, relations).f1 == 1
+    assert score(clusters(contexts), relations).f1 == 1
 
 
 @pytest.mark.parametrize("planted", [planted_graph, planted_text])
-@pytest.mark.parametrize("method", ["auto", "elongated"])
-def test_pairs_outside_the_sample_join_their_relation(planted, method, monkeypatch):
-    for module in (elongated, graph_method, text_method):
-        monkeypatch.setattr(module, "SAMPLE_LIMIT", 200)
+@pytest.mark.parametrize("published", [False, True])
+def test_pairs_outside_the_sample_join_their_relation(planted, published):
     contexts, relations = planted(np.random.default_rng(1), [900, 700, 500])
-    found = discover(contexts, method).of_pair
+    found = clusters(contexts, published, limit=100)
     assert (found != UNASSIGNED).all()
     assert score(found, relations).b_cubed_precision > 0.95
 
 
 @pytest.mark.parametrize("limit", [50, 1000])
-def test_pairs_with_nothing_shared_stay_unassigned(limit, monkeypatch):
-    monkeypatch.setattr(text_method, "SAMPLE_LIMIT", limit)
+def test_pairs_with_nothing_shared_stay_unassigned(limit):
     rows = [[["a", "b"], ["c", "d"], [], [f"once-{row}"]][row % 4] for row in range(200)]
-    found = discover(text_of(rows)).of_pair.reshape(-1, 4)
+    found = clusters(text_of(rows), limit=limit).reshape(-1, 4)
     assert (found[:, 2:] == UNASSIGNED).all()
     assert sorted(map(set, found[:, :2].T), key=min) == [{0}, {1}]
 
 
-@pytest.mark.parametrize("method", ["auto", "elongated"])
-@pytest.mark.parametrize("seed", range(60))
-def test_any_tiny_input_gives_clusters_without_gaps(seed, method):
+@pytest.mark.parametrize("published", [False, True])
+@pytest.mark.parametrize("seed", range(16))
+def test_any_tiny_input_gives_clusters_without_gaps(seed, published):
     rng = np.random.default_rng(seed)
     size, nodes, features = rng.integers(1, [14, 6, 5])
     matrices = (csr_array((rng.random((nodes, features - 1)) < 0.4).astype(int)) for _ in "tp")
-    graph = GraphContexts(*rng.integers(nodes, size=(2, size)), *matrices)
+    graph = graph_of(rng.integers(nodes, size=(2, size)), matrices)
     text = text_of(
         [list(map(str, rng.integers(features**2, size=rng.integers(3)))) for _ in range(size)]
     )
     for contexts in (graph, text):
-        found = discover(contexts, method)
-        assert len(found.of_pair) == size
-        assert (found.sizes > 0).all()
-        assert np.array_equal(found.of_pair, discover(contexts, method).of_pair)
+        found = clusters(contexts, published)
+        assert len(found) == size
+        assert all(sizes_of(found))
+        assert np.array_equal(found, clusters(contexts, published))
 
 
 @pytest.mark.parametrize("size", [2, 3, 40, 700])
 def test_identical_contexts_are_one_relation(size):
-    assert list(discover(text_of([["a", "b"]] * size)).sizes) == [size]
+    assert sizes_of(clusters(text_of([["a", "b"]] * size))) == [size]

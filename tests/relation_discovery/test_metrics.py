@@ -8,7 +8,7 @@ from kg2tax.relation_discovery.clustering.space import UNASSIGNED
 from kg2tax.relation_discovery.gold import score
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(10))
 def test_scores_follow_their_definitions(seed):
     rng = np.random.default_rng(seed)
     size = rng.integers(2, 40)

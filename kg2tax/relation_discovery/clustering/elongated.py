@@ -13,17 +13,19 @@ from scipy.linalg import eigh
 from kg2tax.core.datatypes import Floats, Ints
 from kg2tax.relation_discovery.clustering.groups import membership, renumbered
 
-# The affinity matrix is dense, and its eigenvectors take cubic time.
-SAMPLE_LIMIT = 2_000
 MOST_CLUSTERS = 30
 
-_SHARPNESS = 0.2  # λ
-_NEAR_ORIGIN = 1e-4  # ε
-_ROUNDS = 100
-# The papers give no candidates for σ². These multiply the squared distance between neighbours.
+# The paper's λ. A squared distance along a centre's ray counts λ times, and across it 1/λ times.
+_SHARPNESS = 0.2
+# The paper's ε. A centre with a smaller squared length has no ray, and uses the plain distance.
+_NEAR_ORIGIN = 1e-4
+_ROUNDS = 100  # of k-means, at most
+# The papers give no candidates for σ². Here they are these multiples of the median squared distance
+# from an item to its fifth nearest neighbour.
 _WIDTHS = np.geomspace(0.25, 4, 9)
-_COPIES_WIDTH = 0.002
 _NEIGHBOUR = 5
+# A further multiple, so small that only exact copies are linked.
+_COPIES_WIDTH = 0.002
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
-"""Cuts vectors into more groups than there are relations, and merges groups back together."""
+"""Groups of vectors: cutting them small, merging them again, and measuring their shapes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kg2tax.core.datatypes import Floats, Ints
-from kg2tax.core.segments import incidence, unit_rows
-from kg2tax.relation_discovery.clustering.space import Matrix, Space
+from kg2tax.core.segments import unit_rows
+from kg2tax.core.sparse import Sparse
+from kg2tax.relation_discovery.clustering.space import Space, members_of
 
 
 def renumbered(labels: Ints) -> Ints:
@@ -16,23 +16,27 @@ def renumbered(labels: Ints) -> Ints:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def membership(labels: Ints) -> Matrix:
+def membership(labels: Ints) -> Sparse:
     """A row per group and a column per member: multiplying by it sums each group's rows."""
     return csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
 
 
-def best_column(vectors: Matrix, scores: Floats) -> Ints:
+def best_column(vectors: Sparse, scores: Floats) -> Ints:
     """For each vector, the column of `scores` with which its dot product is greatest."""
     return np.asarray(np.argmax(np.asarray(vectors @ scores), axis=1))
 
 
-def centres_of(vectors: Matrix, labels: Ints) -> Floats:
+def centres_of(vectors: Sparse, labels: Ints) -> Floats:
     """A column of length one for each group."""
     return np.ascontiguousarray(unit_rows(membership(labels) @ vectors).toarray().T)
 
 
-def spherical_k_means(vectors: Matrix, limit: int, rounds: int) -> Ints:
-    """At most `limit` groups of unit vectors, from k-means++ seeds."""
+def spherical_k_means(vectors: Sparse, limit: int, rounds: int) -> Ints:
+    """At most `limit` groups of unit vectors, by their cosine.
+
+    The seeds are those of k-means++: a vector is drawn in proportion to its distance from the
+    nearest earlier seed. Seeding ends early when every vector is a copy of a seed.
+    """
     generator = np.random.default_rng(0)
     distances = np.full(vectors.shape[0], 2.0)
     labels = np.zeros(len(distances), dtype=np.int64)
@@ -76,28 +80,21 @@ def merge_greedily(tables: Floats, appeal: Callable[[Floats], Floats]) -> Ints:
     return cluster
 
 
-# MERGED: How tight clusters are, and how much they resemble each other, judged on the sample.
+def shapes_of(space: Space, of_pair: Ints) -> tuple[list[float], Floats, list[Ints]]:
+    """Three measures of clusters, all judged on the sample.
 
-
-@dataclass(frozen=True)
-class Shapes:
-    tightness: Floats  # per cluster: the mean cosine between its pairs and its centre
-    resemblance: Floats  # per two clusters: the cosine between their centres
-    by_typicality: list[Ints]  # per cluster: its sampled pairs, the nearest to its centre first
-
-
-def shapes_of(space: Space, of_pair: Ints) -> Shapes:
+    Returns:
+        Each cluster's tightness, which is the mean cosine between its pairs and its centre. The
+        resemblance of every two clusters, which is the cosine between their centres. And each
+        cluster's sampled pairs, the nearest to its centre first.
+    """
     vectors, labels = space.vectors(space.blocks), of_pair[space.sample]
-    count, assigned = int(of_pair.max()) + 1, np.flatnonzero(labels >= 0)
-    sums = incidence(labels[assigned], assigned, (count, len(labels))).astype(np.float64) @ vectors
+    # The unassigned pairs, labelled -1, become row 0 and are left out.
+    sums = membership(labels + 1)[1:] @ vectors
     to_centre = (vectors @ unit_rows(sums).T).toarray()
-    members = [np.flatnonzero(labels == cluster) for cluster in range(count)]
-    nearness = [to_centre[rows, cluster] for cluster, rows in enumerate(members)]
-    return Shapes(
-        np.array([near.mean() for near in nearness]),
-        cosines((sums @ sums.T).toarray()),
-        [
-            space.sample[rows[np.argsort(-near.round(9), kind="stable")]]
-            for rows, near in zip(members, nearness, strict=True)
-        ],
-    )
+    tightness, by_typicality = [], []
+    for cluster, rows in enumerate(members_of(labels)):
+        near = to_centre[rows, cluster]
+        tightness.append(near.mean())
+        by_typicality.append(space.sample[rows[np.argsort(-near.round(9), kind="stable")]])
+    return tightness, cosines((sums @ sums.T).toarray()), by_typicality

@@ -6,16 +6,13 @@ keeps time linear in the number of pairs, and memory nearly constant.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from kg2tax.core.datatypes import Floats, Ints, Mask
-from kg2tax.core.segments import unit_rows
-
-Matrix: TypeAlias = "csr_array[np.float64]"
-Encode: TypeAlias = Callable[[Ints], list[Matrix]]
+from kg2tax.core.segments import inverse, unit_rows
+from kg2tax.core.sparse import Sparse
 
 # Stands in for a cluster wherever a pair has none.
 UNASSIGNED = -1
@@ -27,12 +24,12 @@ _BATCH = 10_000
 class Space:
     """Features come in blocks, such as the subject's types or the words between two mentions."""
 
-    size: int
-    sample: Ints
+    size: int  # the number of all pairs
+    sample: Ints  # the rows of those that the method learns from
     # Per block, zeros and ones: a row for each pair of the sample, a column for each feature.
-    blocks: list[Matrix]
+    blocks: list[Sparse]
     # The same blocks, with the same columns, for any other pairs.
-    encode: Encode
+    encode: Callable[[Ints], list[Sparse]]
     # Per block, the weight of each feature.
     rarity: list[Floats]
     # Per block, its weight against the others.
@@ -43,19 +40,19 @@ class Space:
         kept = np.flatnonzero(described(self.blocks))
         return replace(self, sample=self.sample[kept], blocks=[rows[kept] for rows in self.blocks])
 
-    def weighted(self, blocks: list[Matrix]) -> list[Matrix]:
+    def weighted(self, blocks: list[Sparse]) -> list[Sparse]:
         """Blocks with rows of length one, in which rare features count for more."""
         return [
             unit_rows(csr_array((rarity[block.indices], block.indices, block.indptr), block.shape))
             for block, rarity in zip(blocks, self.rarity, strict=True)
         ]
 
-    def vectors(self, blocks: list[Matrix]) -> Matrix:
+    def vectors(self, blocks: list[Sparse]) -> Sparse:
         """One unit vector per pair, so that no block wins by having the most features."""
         parts = zip(self.weighted(blocks), self.weights, strict=True)
-        return joined([block * weight for block, weight in parts])
+        return stacked([block * weight for block, weight in parts])
 
-    def label_all(self, of_sample: Ints, classify: Callable[[list[Matrix]], Ints]) -> Ints:
+    def label_all(self, of_sample: Ints, classify: Callable[[list[Sparse]], Ints]) -> Ints:
         """Extend the sample's labels to every pair that has a feature."""
         labels = np.full(self.size, UNASSIGNED, dtype=np.int64)
         labels[self.sample] = of_sample
@@ -72,15 +69,31 @@ def draw_sample(size: int, limit: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(size, min(size, limit), replace=False))
 
 
-def described(blocks: Sequence[Matrix]) -> Mask:
+def described(blocks: Sequence[Sparse]) -> Mask:
     """Which rows have any feature."""
     return np.asarray(np.any([np.diff(block.indptr) > 0 for block in blocks], axis=0))
 
 
-def inverse_frequency(features: Matrix, total: int) -> Floats:
-    """Per column of zeros and ones: zero if all `total` rows have it, and more if fewer do."""
+def inverse_frequency(features: Sparse, total: int) -> Floats:
+    """Per column, log((1 + total) / (1 + the rows that have it)): zero if all have it."""
     return np.asarray(np.log((1 + total) / (1 + features.sum(axis=0))))
 
 
-def joined(blocks: Sequence[Matrix]) -> Matrix:
+def stacked(blocks: Sequence[Sparse]) -> Sparse:
+    """The blocks side by side, with rows of length one."""
     return unit_rows(csr_array(hstack(blocks, format="csr")))
+
+
+def members_of(of_pair: Ints) -> list[Ints]:
+    """The rows of each cluster."""
+    return [np.flatnonzero(of_pair == cluster) for cluster in range(of_pair.max() + 1)]
+
+
+def largest_first(labels: Ints) -> Ints:
+    """The same clusters, numbered by falling size and without gaps.
+
+    >>> largest_first(np.array([0, 3, UNASSIGNED, 3])).tolist()
+    [1, 0, -1, 0]
+    """
+    rank = inverse(np.argsort(-np.bincount(labels[labels != UNASSIGNED]), kind="stable"))
+    return np.append(rank, UNASSIGNED)[labels]

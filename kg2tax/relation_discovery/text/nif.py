@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import polars as pl
 
@@ -12,91 +12,98 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError, LimitError
 from kg2tax.rdf.terms import is_iri, local_name, text_of
 from kg2tax.rdf.vocabulary import TYPE, Namespace
-from kg2tax.relation_discovery.text.mentions import MOST_PAIRS, MentionPair, Span
+from kg2tax.relation_discovery.text.mentions import MOST_PAIRS, MentionPair
+from kg2tax.sources.protocol import Source, statements_of
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 ITS = Namespace("http://www.w3.org/2005/11/its/rdf#")
 
-IS_STRING, _CONTEXT, _BEGIN, _END = NIF.all("isString referenceContext beginIndex endIndex")
+_IS_STRING, _CONTEXT, _BEGIN, _END = NIF.all("isString referenceContext beginIndex endIndex")
 _ENTITY, _CLASS = ITS.all("taIdentRef taClassRef")
-PREDICATES = (IS_STRING, _CONTEXT, _BEGIN, _END, _ENTITY, _CLASS, TYPE)
-
 _MENTION_CLASSES = NIF.all("Phrase EntityOccurrence")
 # A full stop after an initial or a short title, as in "J. S. Bach" or "Dr. No", ends nothing.
 _SENTENCE_END = re.compile(r"(?:(?<=\w{3})\.|(?<=\W)\.|[!?])\s|[。！？\n]")
-# Bounds the pairs of a text that is one long list.
+# The most characters between two mentions. It bounds the pairs of a text that is one long list.
 _WIDEST_GAP = 200
 
 
 class Mention(NamedTuple):
-    span: Span
+    start: int
+    end: int
     term: Term
     entity: Term  # what it is linked to, or else itself
-    kind: str
+    kind: str  # its entity type
 
 
-def read_pairs(triples: pl.DataFrame, name: str) -> list[tuple[Mention, Mention, MentionPair]]:
-    """Every two mentions of one sentence, in reading order. `triples` have the `PREDICATES`."""
+NifPair: TypeAlias = tuple[MentionPair, Mention, Mention]
+
+
+def read_pairs(source: Source) -> list[NifPair]:
+    """Every two mentions of one sentence, the earlier first. The pairs are sorted by content."""
+    if statements_of(source, [_IS_STRING], None).is_empty():
+        return []
+    predicates = _IS_STRING, _CONTEXT, _BEGIN, _END, _ENTITY, _CLASS, TYPE
+    name, triples = ", ".join(source.names), statements_of(source, predicates, None)
 
     def values(predicate: Term) -> dict[Term, Term]:
+        """Of several values, each subject gets the one that sorts first."""
         rows = triples.filter(p=predicate).sort("o", descending=True)
         return dict(rows.select("s", "o").iter_rows())
 
     def typed(*classes: Term) -> set[Term]:
         return set(triples.filter(pl.col("o").is_in(classes), p=TYPE)["s"])
 
-    texts = {context: text_of(text) for context, text in values(IS_STRING).items()}
+    texts = {context: text_of(text) for context, text in values(_IS_STRING).items()}
     contexts, begins, ends, entities, kinds = map(values, (_CONTEXT, _BEGIN, _END, _ENTITY, _CLASS))
 
-    def span_of(term: Term) -> Span:
+    def span_of(term: Term) -> tuple[int, int]:
         where = f"{name}: {text_of(term)}"
         if contexts[term] not in texts:
             raise InputError(f"{where} refers to a context that has no nif:isString.", source=name)
-        offsets = [text_of(of.get(term, "")) for of in (begins, ends)]
+        start, end = (text_of(offsets.get(term, "")) for offsets in (begins, ends))
         length = len(texts[contexts[term]])
-        if not all(map(str.isdecimal, offsets)) or not int(offsets[0]) < int(offsets[1]) <= length:
-            raise InputError(
-                f"{where} needs a nif:beginIndex < nif:endIndex ≤ {length}.", source=name
-            )
-        return Span(*map(int, offsets))
+        if not (start.isdecimal() and end.isdecimal() and int(start) < int(end) <= length):
+            cause = f"{where} needs a nif:beginIndex < nif:endIndex ≤ {length}."
+            raise InputError(cause, source=name)
+        return int(start), int(end)
 
     mentions: defaultdict[Term, list[Mention]] = defaultdict(list)
     for term in sorted(({*entities, *kinds} or typed(*_MENTION_CLASSES)) & contexts.keys()):
         entity = entities[term] if is_iri(entities.get(term, "")) else term
         kind = local_name(kinds[term]) if term in kinds else ""
-        mentions[contexts[term]].append(Mention(span_of(term), term, entity, kind))
+        mentions[contexts[term]].append(Mention(*span_of(term), term, entity, kind))
     sentence_ends: defaultdict[Term, list[int]] = defaultdict(list)
     for term in sorted(typed(NIF["Sentence"]) & contexts.keys()):
-        sentence_ends[contexts[term]].append(span_of(term).end)
+        sentence_ends[contexts[term]].append(span_of(term)[1])
 
     found = []
     for context, annotated in sorted(mentions.items()):
         text = texts[context]
         for one, other in _in_one_sentence(text, sorted(annotated), sorted(sentence_ends[context])):
-            pair = MentionPair(text, one.span, other.span, one.kind, other.kind)
-            found.append((one, other, pair.cropped()))
-        if len(found) > MOST_PAIRS:
-            raise LimitError(
-                f"{name} has more than {MOST_PAIRS:,} mention pairs.",
-                "Read a part of it with `graphs`.",
-                limit=MOST_PAIRS,
+            pair = MentionPair(
+                text, one.start, one.end, other.start, other.end, one.kind, other.kind
             )
-    return found
+            found.append((pair.cropped(), one, other))
+        if len(found) > MOST_PAIRS:
+            cause = f"{name} has more than {MOST_PAIRS:,} mention pairs."
+            raise LimitError(cause, "Read a part of it with `graphs`.", limit=MOST_PAIRS)
+    return sorted(found, key=lambda row: row[0])
 
 
 def _in_one_sentence(
     text: str, mentions: list[Mention], stated_ends: list[int]
 ) -> Iterator[tuple[Mention, Mention]]:
-    # A context with just two mentions was annotated for their sake, and needs no guess at ends.
-    if len(mentions) == 2 and not stated_ends and mentions[0].span.end <= mentions[1].span.start:
+    # A context with just two mentions was annotated for their sake, so they are a pair even
+    # if a full stop stands between them.
+    if len(mentions) == 2 and not stated_ends and mentions[0].end <= mentions[1].start:
         yield mentions[0], mentions[1]
         return
     ends = stated_ends or [found.end() for found in _SENTENCE_END.finditer(text)]
     for at, one in enumerate(mentions):
-        sentence = bisect_right(ends, one.span.end - 1)
+        sentence = bisect_right(ends, one.end - 1)
         for other in (mentions[later] for later in range(at + 1, len(mentions))):
-            gap = other.span.start - one.span.end
-            if gap > _WIDEST_GAP or bisect_right(ends, other.span.start) > sentence:
+            gap = other.start - one.end
+            if gap > _WIDEST_GAP or bisect_right(ends, other.start) > sentence:
                 break
             if gap >= 0:
                 yield one, other

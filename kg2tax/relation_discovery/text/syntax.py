@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, TypeAlias
 import polars as pl
 
 from kg2tax.core.errors import UsageError
-from kg2tax.relation_discovery.text.mentions import Features, MentionPair, Span
+from kg2tax.relation_discovery.text.mentions import FeatureBlocks, MentionPair
 from kg2tax.relation_discovery.text.words import WINDOW
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-Parser: TypeAlias = Callable[[Iterable[MentionPair]], Features]
+Parser: TypeAlias = Callable[[Iterable[MentionPair]], FeatureBlocks]
 
 PAPER_WEIGHTS = dict.fromkeys(("parts of speech", "chunks", "functions", "chains"), 1.0)
-# Tags repeat across relations far more than words do, and drown them at full weight.
+# Grammatical tags repeat across relations far more than words do, and drown them at full weight.
 AUTO_WEIGHTS = {**dict.fromkeys(PAPER_WEIGHTS, 0.1), "path": 0.7}
 
 # A CPU parses a few hundred sentences a second.
@@ -33,9 +33,8 @@ def load_parser(model: str) -> Parser:
     try:
         import spacy
     except ImportError as error:
-        raise UsageError(
-            "`spacy` needs spaCy.", "Install kg2tax with its [spacy] extra."
-        ) from error
+        advice = "Install kg2tax with its [spacy] extra."
+        raise UsageError("`spacy` needs spaCy.", advice) from error
     try:
         pipeline = spacy.load(model, exclude=["ner"])
     except OSError as error:
@@ -43,7 +42,7 @@ def load_parser(model: str) -> Parser:
     if "parser" not in pipeline.pipe_names:
         raise UsageError(f"The spaCy pipeline {model} has no parser.")
 
-    def describe(pairs: Iterable[MentionPair]) -> Features:
+    def describe(pairs: Iterable[MentionPair]) -> FeatureBlocks:
         texts = ((pair.text, pair) for pair in pairs)
         parsed = pipeline.pipe(texts, as_tuples=True, batch_size=64)
         schema = dict.fromkeys(AUTO_WEIGHTS, pl.List(pl.String))
@@ -54,7 +53,9 @@ def load_parser(model: str) -> Parser:
 
 
 def _context(document: "Doc", pair: MentionPair) -> dict[str, list[str]]:
-    first, second = (_overlapping(document, span) for span in (pair.first, pair.second))
+    """A feature starts with its place: in mention 1 or 2, or before, between or after them."""
+    first = _overlapping(document, pair.start1, pair.end1)
+    second = _overlapping(document, pair.start2, pair.end2)
     left, right = sorted((first, second), key=lambda words: words[0].i)
     after = max(first[-1].i, second[-1].i) + 1
     windows = {
@@ -66,25 +67,27 @@ def _context(document: "Doc", pair: MentionPair) -> dict[str, list[str]]:
     }
     placed = [(place, word) for place, words in windows.items() for word in words]
     chunks, functions = _chunks(document)
-    lines = [min((_from_root(word) for word in words), key=len) for words in (first, second)]
+    # A mention's head is its word nearest to the root.
+    lines = [min(map(_from_root, words), key=len) for words in (first, second)]
+    chains = ["/".join(word.dep_ for word in line) for line in lines]
     return {
         "parts of speech": [place + (word.tag_ or word.pos_) for place, word in placed],
         "chunks": [place + chunks[word.i] for place, word in placed],
         "functions": [place + functions[word.i] for place, word in placed],
-        "chains": [
-            place + "/".join(word.dep_ for word in line)
-            for place, line in zip("12", lines, strict=True)
-        ],
+        "chains": ["1" + chains[0], "2" + chains[1]],
         "path": _path(*lines),
     }
 
 
-def _overlapping(document: "Doc", span: Span) -> "list[Token]":
-    return [word for word in document if word.idx < span.end and span.start < word.idx + len(word)]
+def _overlapping(document: "Doc", start: int, end: int) -> "list[Token]":
+    return [word for word in document if word.idx < end and start < word.idx + len(word)]
 
 
 def _chunks(document: "Doc") -> tuple[list[str], list[str]]:
-    """Each word's IOB tag, and its function if it heads its chunk."""
+    """Each word's chunk tag, and its grammatical function if it heads its chunk.
+
+    "B-NP" begins a noun phrase, "I-NP" is inside one, and "O" is outside any phrase.
+    """
     phrases = [_PHRASES.get(word.pos_) for word in document]
     tags = [
         f"{'I' if at and phrases[at - 1] == phrase else 'B'}-{phrase}" if phrase else "O"

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import polars as pl
 
-from kg2tax.relation_discovery.text.mentions import Features
+from kg2tax.relation_discovery.text.mentions import FeatureBlocks
 
 # The words and entity types of the paper, each known by its position.
 PAPER_WEIGHTS = {"mentions": 1.0, "between": 1.0, "outside": 1.0, "types": 1.0}
@@ -24,7 +24,9 @@ AUTO_WEIGHTS = {
 
 # The paper found two words on either side best.
 WINDOW = 2
+# So many words on either side of a mention are near it.
 _NEARBY = 3
+# A stem is the first so many letters of a word.
 _STEM = 5
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
@@ -41,18 +43,17 @@ def is_unspaced(word: str) -> bool:
 def words_of(pairs: pl.DataFrame) -> pl.DataFrame:
     """A row for each `word`: its pair's `row`, its `part`, and where it stands `at` in the text.
 
-    `edge1` to `edge4` are where those parts start, and `swapped` says that the second mention is
-    the earlier. Each part's words are together, and in order.
+    `at` counts words. So do `edge1` to `edge4`, which are where the parts after `BEFORE` start: in
+    "Today [Ana] moved to [Lyon]." they are 1, 2, 4 and 5. `swapped` says that the second mention is
+    the earlier. The words of each part are together, and in order.
     """
     text = pl.col("text")
-    swapped = (pl.col("start1") > pl.col("start2")) | (
-        (pl.col("start1") == pl.col("start2")) & (pl.col("end1") > pl.col("end2"))
-    )
+    starts, ends = ([pl.col(f"{edge}{at}") for at in "12"] for edge in ("start", "end"))
+    swapped = (starts[0] > starts[1]) | ((starts[0] == starts[1]) & (ends[0] > ends[1]))
 
     def earlier(first: pl.Expr, second: pl.Expr) -> pl.Expr:
         return pl.when(swapped).then(second).otherwise(first)
 
-    starts, ends = ([pl.col(f"{edge}{at}") for at in "12"] for edge in ("start", "end"))
     spans = [
         (pl.lit(0), earlier(*starts)),
         (earlier(*starts), earlier(*ends)),
@@ -60,19 +61,12 @@ def words_of(pairs: pl.DataFrame) -> pl.DataFrame:
         (earlier(*starts[::-1]), earlier(*ends[::-1])),
         (pl.max_horizontal(ends), text.str.len_chars()),
     ]
-    names = [f"words{part}" for part in range(len(spans))]
-    lists = pairs.with_row_index("row").select(
-        "row",
-        *(
-            text.str.slice(start, (end - start).clip(0))
-            .str.to_lowercase()
-            .str.extract_all(_TOKEN)
-            .alias(name)
-            for name, (start, end) in zip(names, spans, strict=True)
-        ),
-        swapped=swapped,
-    )
-    sizes = [pl.col(name).list.len().cast(pl.Int32) for name in names]
+    parts = {}
+    for part, (start, end) in enumerate(spans):
+        piece = text.str.slice(start, (end - start).clip(0))
+        parts[f"words{part}"] = piece.str.to_lowercase().str.extract_all(_TOKEN)
+    lists = pairs.with_row_index("row").select("row", **parts, swapped=swapped)
+    sizes = [pl.col(name).list.len().cast(pl.Int32) for name in parts]
     edges = [pl.lit(0, pl.Int32), *accumulate(sizes)]
     return pl.concat(
         lists.filter(sizes[part] > 0)
@@ -85,11 +79,16 @@ def words_of(pairs: pl.DataFrame) -> pl.DataFrame:
             word=name,
         )
         .explode("at", "word")
-        for part, name in enumerate(names)
+        for part, name in enumerate(parts)
     )
 
 
-def word_features(pairs: pl.DataFrame) -> Features:
+def word_features(pairs: pl.DataFrame) -> FeatureBlocks:
+    """Where it matters which mention a word belongs to, its feature starts with 1 or 2.
+
+    "[Ana] moved to [Lyon]" has the mentions "1ana" and "2lyon", and the bigrams " moved",
+    "moved to" and "to ".
+    """
     word, stem, part, at = map(pl.col, ("word", "stem", "part", "at"))
     # Cutting words short is crude, but works in any language that inflects at the end.
     stems = pl.when(word.str.contains(r"^[\pL\pN]")).then(word.str.head(_STEM))
@@ -113,19 +112,15 @@ def word_features(pairs: pl.DataFrame) -> Features:
     both = EARLIER, LATER
     in_mention, between = (part == EARLIER) | (part == LATER), part == BETWEEN
     previous = pl.when(at > edge[BETWEEN]).then(word.shift()).otherwise(pl.lit(""))
-    types = pairs.lazy().with_row_index("row")
+    numbered = pairs.lazy().with_row_index("row")
+    types = [pl.lit(number) + pl.col(f"type{number}").replace("", None) for number in "12"]
     return {
         "mentions": block(*((part == each, place(each) + word) for each in both)),
         "mention stems": block((in_mention, stem)),
         "mention endings": block(
             *((last_of(each), place(each) + word.str.tail(n)) for each in both for n in (2, 3))
         ),
-        "types": pl.concat(
-            types.filter(pl.col(f"type{n}") != "").select(
-                "row", feature=pl.lit(n) + pl.col(f"type{n}")
-            )
-            for n in "12"
-        ),
+        "types": pl.concat(numbered.select("row", feature=kind).drop_nulls() for kind in types),
         "between": block((between, word)),
         "between bigrams": block((between, previous + " " + word), (last_of(BETWEEN), word + " ")),
         "between endings": block((between & (word.str.len_chars() >= _STEM), word.str.tail(2))),

@@ -4,14 +4,12 @@ import pytest
 
 import kg2tax
 from kg2tax.relation_discovery.text import syntax
-from kg2tax.relation_discovery.text.mentions import MentionPair, Span, table_of
+from kg2tax.relation_discovery.text.mentions import MentionPair, table_of
 from kg2tax.relation_discovery.text.words import word_features, words_of
 from tests.support.relations import json_lines, sentences
 
 PIPELINE = "en_core_web_sm"
-PAIR = MentionPair(
-    "Last year the old baker moved to Lyon with her son.", Span(18, 23), Span(33, 37)
-)
+PAIR = MentionPair("Last year the old baker moved to Lyon with her son.", 18, 23, 33, 37)
 
 
 def as_lists(features):
@@ -29,7 +27,7 @@ def parse():
 
 
 def test_words_are_known_by_their_position():
-    context = word_context(PAIR._replace(second_type="CITY"))
+    context = word_context(PAIR._replace(type2="CITY"))
     assert context["mentions"] == ["1baker", "2lyon"]
     assert context["between"] == ["moved", "to"]
     assert context["outside"] == ["<the", "<old", ">with", ">her"]
@@ -38,18 +36,18 @@ def test_words_are_known_by_their_position():
     near_first = {"1year", "1the", "1old", "1moved", "1to", "1lyon"}
     assert {stem for stem in context["nearby stems"] if stem.startswith("1")} == near_first
     assert context["types"] == ["2CITY"]
-    swapped = word_context(PAIR._replace(first=PAIR.second, second=PAIR.first))
+    swapped = word_context(PAIR._replace(start1=33, end1=37, start2=18, end2=23))
     assert sorted(swapped["mentions"]) == ["1lyon", "2baker"]
     assert swapped["between"] == context["between"]
 
 
 def test_nested_mentions_have_nothing_between():
-    context = word_context(MentionPair("the Bank of Peru fell", Span(4, 16), Span(12, 16)))
+    context = word_context(MentionPair("the Bank of Peru fell", 4, 16, 12, 16))
     assert (context["between"], context["outside"]) == ([], ["<the", ">fell"])
 
 
 def test_text_without_spaces_is_cut_into_characters():
-    pair = MentionPair("Écrit à 東京, हिन्दी 2020", Span(0, 5), Span(6, 7))
+    pair = MentionPair("Écrit à 東京, हिन्दी 2020", 0, 5, 6, 7)
     words = ["écrit", "à", "東", "京", ",", "हिन्दी", "2020"]
     assert words_of(table_of([pair]))["word"].to_list() == words
 

@@ -5,7 +5,7 @@ import pytest
 
 from kg2tax.core.errors import InputError, LimitError
 from kg2tax.relation_discovery.text import mentions as json_lines
-from kg2tax.relation_discovery.text.mentions import MentionPair, Span, pairs_in
+from kg2tax.relation_discovery.text.mentions import MentionPair, pairs_in
 
 GOOD = {"text": "Zoë met Bo", "e1": [0, 3], "e2": [8, 10]}
 
@@ -20,8 +20,7 @@ def table(lines, name):
 
 
 def read_pairs(lines, name):
-    pairs = table(lines, name)
-    return dict(zip(pairs["line"], pairs_in(pairs), strict=True))
+    return list(pairs_in(table(lines, name)))
 
 
 def test_blank_lines_count_and_other_fields_are_ignored():
@@ -30,8 +29,8 @@ def test_blank_lines_count_and_other_fields_are_ignored():
         b"\r\n",
         line(e1=[0.0, 3.0], type2="PERSON") + b"\r\n",
     ]
-    pair = MentionPair("Zoë met Bo", Span(0, 3), Span(8, 10))
-    assert read_pairs(lines, "f") == {1: pair, 3: pair._replace(second_type="PERSON")}
+    pair = MentionPair("Zoë met Bo", 0, 3, 8, 10, line=1)
+    assert read_pairs(lines, "f") == [pair, pair._replace(type2="PERSON", line=3)]
 
 
 @pytest.mark.parametrize(
@@ -83,9 +82,9 @@ def test_too_few_and_too_many(monkeypatch):
 
 def test_a_long_text_is_cut_to_its_mentions():
     text = "x" * 5000 + " Zoë met Bo " + "y" * 5000
-    pair = read_pairs([line(text=text, e1=[5009, 5011], e2=[5001, 5004])], "f")[1]
+    pair = read_pairs([line(text=text, e1=[5009, 5011], e2=[5001, 5004])], "f")[0]
     assert len(pair.text) < 1000
-    assert [pair.words_of(span) for span in (pair.first, pair.second)] == ["Bo", "Zoë"]
+    assert (pair.text[pair.start1 : pair.end1], pair.text[pair.start2 : pair.end2]) == ("Bo", "Zoë")
 
 
 def test_offsets_that_cut_words_draw_a_warning():
@@ -94,4 +93,4 @@ def test_offsets_that_cut_words_draw_a_warning():
     assert warning.startswith(
         "f, line 2: a mention starts or ends inside a word. Lines like it: 2."
     )
-    assert json_lines.offset_warnings(pairs.head(1), "f") == ()
+    assert json_lines.offset_warnings(pairs.head(1), "f") == []

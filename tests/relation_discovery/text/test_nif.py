@@ -25,8 +25,8 @@ def annotated(name, text, spans):
 def pairs_in(tmp_path, words, facts="its:taClassRef :Name", more=()):
     spans = {(STORY.index(word), STORY.index(word) + len(word)): facts for word in words.split()}
     path = written(tmp_path / "n.ttl", PREFIXES + annotated("story", STORY, spans | dict(more)))
-    found = nif.read_pairs(open_source(path, {}).statements(nif.PREDICATES, None), "n.ttl")
-    return [f"{pair.words_of(pair.first)} {pair.words_of(pair.second)}" for *_, pair in found]
+    found = nif.read_pairs(open_source(path, {}))
+    return [f"{STORY[a.start : a.end]} {STORY[b.start : b.end]}" for _, a, b in found]
 
 
 @pytest.mark.parametrize("facts", ["its:taClassRef :Name", "its:taIdentRef :x", "a nif:Phrase"])
