@@ -18,14 +18,13 @@ from benchmarks.quality import Figures, table_of
 from kg2tax.ontology.axioms import lineage_changes, read_axioms
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, TYPE
 from kg2tax.sources.opening import open_documents
-from kg2tax.type_prediction.features import link_use
 
 
 def sd_type(result: kg2tax.Types) -> pl.DataFrame:
     """Each link votes with its types, the more so the less usual they are (Paulheim and Bizer)."""
     found = result._found
-    uses, stated = link_use(found.subjects).astype(float), found.graph.stated
-    is_typed = np.diff(stated.indptr) > 0
+    uses, stated = found.subjects.uses.astype(float), found.graph.stated
+    is_typed = found.graph.is_typed
     votes = (uses.T @ stated).toarray() / np.maximum(uses.T @ is_typed, 1)[:, None]
     weights = np.square(votes - stated.sum(axis=0) / is_typed.sum()).sum(axis=1)
     scores = (uses @ (votes * weights[:, None]) + 1e-9 * found.graph.sizes) * (

@@ -148,7 +148,8 @@ def _naming_types(types: Counts, pairs_of_node: Ints) -> list[int]:
     A type must add an eighth of the pairs. Among those that add nearly as many as the best, the one
     with the fewest nodes wins, so that the name is "Musician" and not "Agent".
     """
-    total, left, holders = pairs_of_node.sum(), pairs_of_node, np.asarray(types.sum(axis=0))
+    total, left = pairs_of_node.sum(), pairs_of_node
+    holders: Ints = types.sum(axis=0)
     chosen: list[int] = []
     while len(chosen) < 2 and left.sum() > total / 4:
         covered = np.asarray(left @ types)

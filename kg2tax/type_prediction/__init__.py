@@ -1,9 +1,13 @@
-"""`types`: from a graph's typed subjects to the types that others lack."""
+"""`types`: from a graph's typed subjects to the types that others lack.
+
+An *offer* is a type that a subject may lack, with its probability. `predicting` tells how offers
+are made, `choosing` settles which are written, and `explaining` gives their reasons.
+"""
 
 from typing import Unpack
 
 from kg2tax.core.errors import UsageError
-from kg2tax.export.assembly import Provenance
+from kg2tax.export.assembly import provenance_of
 from kg2tax.export.results import origin_of
 from kg2tax.options import SourceLike, TypesOptions, takes_options
 from kg2tax.rdf.own_results import MARKED_TYPES
@@ -26,7 +30,7 @@ def types(source: SourceLike, **options: Unpack[TypesOptions]) -> Types:
     Args:
         source: An endpoint's URL, RDF files, or a graph in memory.
     """
-    settings_of(options)
+    settings_of(options)  # refuses a probability that is out of range
     inputs = open_inputs(source, options)
     if not isinstance(inputs.source, HasLinks):
         raise UsageError("This source has only tags, and `types` needs the subjects' properties.")
@@ -36,14 +40,14 @@ def types(source: SourceLike, **options: Unpack[TypesOptions]) -> Types:
             "`types` writes one triple for each type, so it cannot follow a path.",
             "Give the last step alone, to predict it for the nodes that the path leads through.",
         )
-    # These come first, so that files are read only once.
+    # The links need a file's whole table. Asking for them first lets all later reads use that too.
     links = inputs.source.links()
     dataset = read_dataset(inputs, Settings(), subjects=True, concepts=True)
-    subjects = read_subjects(inputs.source, links, dataset)
-    del links
+    subjects = read_subjects(inputs.describers, links, dataset)
+    del links  # frees their memory
     taxonomy = induce_taxonomy(dataset, Settings())
     inputs.progress("Predicting", 0, None)
-    recorded = {
+    settings = {
         "min-probability": f"{options['min_probability']:g}",
         "predicates": " ".join(map(abbreviated, selected)),
         "graphs": " ".join(map(abbreviated, parse_iris(options["graphs"]))),
@@ -51,10 +55,6 @@ def types(source: SourceLike, **options: Unpack[TypesOptions]) -> Types:
         "decisions": inputs.decisions.path and inputs.decisions.path.name,
         "add-types": MARKED_TYPES,
     }
-    settings = {name: str(value) for name, value in recorded.items() if value}
-    return Types(
-        predict(subjects, taxonomy),
-        options["min_probability"],
-        Provenance("types", public_names(inputs.source), settings),
-        origin_of(source, inputs.options, inputs.paths | paths_read(*dataset.existing.files)),
-    )
+    provenance = provenance_of("types", public_names(inputs.source), settings)
+    origin = origin_of(source, inputs.options, inputs.paths | paths_read(*dataset.existing.files))
+    return Types(predict(subjects, taxonomy), options["min_probability"], provenance, origin)

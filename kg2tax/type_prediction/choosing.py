@@ -18,17 +18,14 @@ _SUGGESTED = 0.5
 
 
 def chosen(offers: pl.DataFrame, graph: TypedGraph, min_probability: float) -> Mask:
-    """The likely types, less those above another, unless the graph is used to stating them."""
-    likely = (offers["probability"] >= min_probability).to_numpy()
-    if min_probability < _SUGGESTED:
-        # Several unlikely types would mostly be rivals.
-        likely &= (
-            offers.select(
-                pl.col("subject").is_first_distinct() | (pl.col("probability") >= _SUGGESTED)
-            )
-            .to_series()
-            .to_numpy()
-        )
+    """Which offers are written, where each subject's likeliest comes first.
+
+    They are the likely ones, but for a class above another of them. That follows anyway, and is
+    written only if it is habitual.
+    """
+    # Several types under one half would mostly be rivals, so only a subject's first may be one.
+    is_eligible = offers["subject"].is_first_distinct() | (offers["probability"] >= _SUGGESTED)
+    likely = (is_eligible & (offers["probability"] >= min_probability)).to_numpy()
     subject, types = offers["subject"].to_numpy(), offers["type"].to_numpy()
     implied = incidence(subject[likely], types[likely], graph.stated.shape) @ graph.above
     return np.asarray(likely & (graph.is_habitual[types] | (at(implied, subject, types) == 0)))
@@ -39,35 +36,44 @@ def with_outcomes(
 ) -> tuple[pl.DataFrame, list[tuple[Place, str]]]:
     """The offers that are worth a row, and the decisions that match nothing.
 
-    `likely` and `proposed` say what is written, and what a reviewer sees, before any decision.
+    The offers gain these columns:
+
+    - `withheld`: it would break a disjointness.
+    - `likely`: it is written unless a decision says otherwise.
+    - `proposed`: it is likely, or likely enough to be shown on the review page.
+    - `verdict`: whether a decision accepts it, or null.
+    - `outcome`: what became of it in the end.
     """
     graph, offers = found.graph, found.offers
     offers = offers.with_columns(withheld=_clashing(found, min(min_probability, _SUGGESTED)))
     allowed = offers.with_columns(probability=pl.when("withheld").then(-1).otherwise("probability"))
     likely = chosen(allowed, graph, min_probability)
-    offers = offers.with_columns(
-        likely=likely, proposed=likely | chosen(allowed, graph, _SUGGESTED)
-    )
+    proposed = likely | chosen(allowed, graph, _SUGGESTED)
+    offers = offers.with_columns(likely=likely, proposed=proposed)
+    # An ancestor that only inherits its odds, and is not proposed, would merely crowd the table.
     is_own = (pl.col("own") >= 0.5) | pl.lit(pl.Series(graph.is_habitual)).gather("type")
     offers = offers.filter(pl.col("proposed") | is_own | pl.col("link").is_not_null())
     offers, unmatched = _with_verdicts(offers, found, decisions)
     verdict = pl.col("verdict")
-    offers = offers.with_columns(
-        outcome=pl.coalesce(
-            pl.when(verdict.fill_null(pl.col("likely"))).then(pl.lit("written")),
-            pl.when(~verdict).then(pl.lit("rejected")),
-            pl.when("withheld").then(pl.lit("withheld")),
-            pl.when("proposed").then(pl.lit("suggested")),
-            pl.lit("too_weak"),
-        )
+    outcome = pl.coalesce(
+        pl.when(verdict.fill_null(pl.col("likely"))).then(pl.lit("written")),
+        pl.when(~verdict).then(pl.lit("rejected")),
+        pl.when("withheld").then(pl.lit("withheld")),
+        pl.when("proposed").then(pl.lit("suggested")),
+        pl.lit("too_weak"),
     )
+    offers = offers.with_columns(outcome=outcome)
     is_first = pl.lit(pl.Series(place_in_run(offers["subject"].to_numpy()) < SHOWN))
     _check_accepted(offers.filter(outcome="written"), found, decisions)
     return offers.filter(pl.col("proposed") | verdict.is_not_null() | is_first), unmatched
 
 
 def _clashing(found: Prediction, least: float) -> Mask:
-    """Whether each would clash with the subject's types, or with a likelier one that is offered."""
+    """Whether each offer is disjoint with a type of its subject, or with a likelier offer.
+
+    All the subjects' first offers are tried together, then their second ones, and so on. An offer
+    that passes, and has at least the probability `least`, counts as a type in the later turns.
+    """
     offers, held = found.offers, found.graph.stated
     subject, types = offers["subject"].to_numpy(), offers["type"].to_numpy()
     place, clashing = place_in_run(subject), np.zeros(len(offers), dtype=np.bool_)
@@ -88,7 +94,10 @@ def _gains_clash(held: Counts, added: Counts, found: Prediction) -> Mask:
 def _with_verdicts(
     offers: pl.DataFrame, found: Prediction, decisions: Decisions
 ) -> tuple[pl.DataFrame, list[tuple[Place, str]]]:
-    """A verdict on a class reaches its proposals. One on a subject goes before that."""
+    """A decision on a class covers its proposals, but for subjects with a decision of their own.
+
+    A decision on a subject may also add a type that was never offered.
+    """
     classes = {term: number for number, term in enumerate(found.taxonomy.naming.terms)}
     terms = found.subjects.terms
     of_class, of_subject, unmatched = {}, [], []
@@ -117,14 +126,9 @@ def _check_accepted(written: pl.DataFrame, found: Prediction, decisions: Decisio
     others, stated = written.filter(~pl.col("proposed")), found.graph.stated
     added = incidence(written["subject"].to_numpy(), written["type"].to_numpy(), stated.shape)
     subjects = others["subject"].to_numpy()
-    for subject, kind in (
-        others.filter(_gains_clash(stated[subjects], added[subjects], found))
-        .select("subject", "type")
-        .rows()
-    ):
+    clashing = others.filter(_gains_clash(stated[subjects], added[subjects], found))
+    for subject, kind in clashing.select("subject", "type").rows():
         naming, name = found.taxonomy.naming, found.subjects.names[subject]
         place = decisions.types[naming.terms[kind], found.subjects.terms[subject]][1]
-        raise place.error(
-            f"{name} cannot have the type {naming.shown[kind]}, which is disjoint with another "
-            "of its types."
-        )
+        why = "which is disjoint with another of its types"
+        raise place.error(f"{name} cannot have the type {naming.shown[kind]}, {why}.")

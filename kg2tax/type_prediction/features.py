@@ -1,8 +1,8 @@
 """What the classifier sees of a subject: its links, its neighbours, its name and its IRI."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,22 +10,33 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from kg2tax.core.datatypes import Counts, Ints, Link
+from kg2tax.core.datatypes import Counts, Ints, Link, Mask, Term
 from kg2tax.core.segments import incidence
 from kg2tax.core.sparse import Sparse, edges_of, strongest
 from kg2tax.core.threads import on_threads
 from kg2tax.rdf.terms import local_names
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RESERVED_STARTS, TYPE
 from kg2tax.sources.files.table import numbered
+from kg2tax.sources.labels import _own_kinds
 from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.type_prediction.graph import evened
 
-# MERGED: Numbers the subjects of a graph, with their links, labels and types.
-
 # What stands at the other end of a link to a literal or a blank node.
 NOBODY = -1
-_IS_IRI = "^<[^<]"
+_IS_IRI = "^<[^<]"  # a triple term starts with two brackets
+# A neighbour is described by so many of its types, or of its links if it has no type.
+_MOST_TRAITS = 3
+_MOST_LETTERS = 120  # of a name
+_AT_ONCE = 200_000  # rows that are turned into keys at a time
+# These families say what kind of thing a subject is, whether or not its neighbours have types.
+# `strangers` compares subjects by them, and calls their features *traits*.
+_TRAITS = ("link", "neighbour", "word", "namespace")
+# A key that pairs a link with another number is link · `LINK_STEP` + number.
+LINK_STEP = 1 << 32
+
+# Gives the features of some rows, as the columns `subject` and `key`.
+Keyed = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -35,14 +46,20 @@ class Subjects:
     terms: pl.Series
     names: pl.Series  # a label, or else the local name
     stated: Counts  # ones from each to its tags
-    is_individual: NDArray[np.bool_]  # and not a class, a tag or a property
-    links: list[Link]
+    is_individual: Mask  # and not a class, a tag or a property
+    links: list[Link]  # each predicate outgoing, and then incoming
+    label_predicates: list[Term]
     # A row for each end of each triple: its `subject`, the number of its `link`, and the `other`.
     ends: pl.DataFrame
 
+    @cached_property
+    def uses(self) -> Counts:
+        """Ones from each subject to its links."""
+        return _ones(self.ends, "link", (len(self.terms), len(self.links)))
 
-def read_subjects(source: Source, triples: pl.DataFrame, dataset: Dataset) -> Subjects:
-    """`triples` are the source's `links`."""
+
+def read_subjects(sources: Sequence[Source], triples: pl.DataFrame, dataset: Dataset) -> Subjects:
+    """`triples` are the `links` of the first source. The others are the ontology's files."""
     members, tag_sets = dataset.members, dataset.tag_sets
     assert members is not None
     triples = triples.filter(~pl.col("p").is_in(dataset.tagging.selection.predicates))
@@ -51,8 +68,9 @@ def read_subjects(source: Source, triples: pl.DataFrame, dataset: Dataset) -> Su
     used, place = numbered(pl.concat([triples["s"], triples["o"]]))
     predicates, predicate = numbered(triples["p"])
     used, predicates = used.cast(pl.String), predicates.cast(pl.String)
-    labels = statements_of(source, LABEL_PREDICATES, None)
-    labels = labels.filter(pl.col("o").str.starts_with('"'))
+    own = sorted(kind for kind, known in _own_kinds(sources).items() if known in LABEL_PREDICATES)
+    naming = [*LABEL_PREDICATES, *own]
+    labels = statements_of(sources[0], naming, None).filter(pl.col("o").str.starts_with('"'))
 
     terms = pl.concat([used, labels["s"], members["subject"]]).unique()
     terms = terms.filter(terms.str.contains(_IS_IRI)).sort().alias("term")
@@ -69,79 +87,55 @@ def read_subjects(source: Source, triples: pl.DataFrame, dataset: Dataset) -> Su
     backwards = forwards.filter(pl.col("other") != NOBODY).select(
         subject="other", link=pl.col("link") + 1, other="subject"
     )
-    of_set = incidence(
-        number(members["subject"]), members["set"].to_numpy(), (len(terms), len(tag_sets.weights))
-    )
+    shape = len(terms), len(tag_sets.weights)
+    of_set = incidence(number(members["subject"]), members["set"].to_numpy(), shape)
+    is_reserved = terms.str.contains_any(list(RESERVED_STARTS))
     schema = [
         dataset.existing.triples["s"],
         predicates,
         pl.Series([*dataset.naming.terms, *(tag.value for tag in tag_sets.tags)]),
         triples.filter(p=TYPE)["o"].unique().cast(pl.String),
     ]
-    stated = (of_set @ tag_sets.sets).sorted_indices()
-    return Subjects(
-        terms,
-        _names(terms, labels, dataset.naming.language),
-        stated,
-        ~(
-            terms.is_in(pl.concat(schema).implode()) | terms.str.contains_any(list(RESERVED_STARTS))
-        ).to_numpy(),
-        [Link(term, incoming) for term in predicates.sort() for incoming in (False, True)],
-        pl.concat([forwards, backwards]),
-    )
+    is_schema = terms.is_in(pl.concat(schema).implode()) | is_reserved
+    names = _names(terms, labels, naming, dataset.naming.language)
+    stated, ends = (of_set @ tag_sets.sets).sorted_indices(), pl.concat([forwards, backwards])
+    links = [Link(term, incoming) for term in predicates.sort() for incoming in (False, True)]
+    return Subjects(terms, names, stated, ~is_schema.to_numpy(), links, naming, ends)
 
 
-def _names(terms: pl.Series, labels: pl.DataFrame, language: str | None) -> pl.Series:
-    is_other = ~pl.col("o").str.ends_with(f"@{language}")
-    rank = pl.col("p").cast(pl.Enum(LABEL_PREDICATES))
+def _names(
+    terms: pl.Series, labels: pl.DataFrame, best: list[Term], language: str | None
+) -> pl.Series:
+    """A label in the language goes first, and then one whose predicate comes first in `best`.
+
+    `best_labels` ranks more finely, but takes three times as long, and here are millions of terms.
+    """
     if not labels["s"].is_unique().all():
-        labels = labels.sort(is_other, rank, maintain_order=True).unique("s", keep="first")
+        order = ~pl.col("o").str.ends_with(f"@{language}"), pl.col("p").cast(pl.Enum(best))
+        labels = labels.sort(order, maintain_order=True).unique("s", keep="first")
     found = terms.to_frame("s").join(labels, "s", "left", maintain_order="left")
     return local_names(found["o"].fill_null(terms))
 
 
-# Gives the features of some rows, as the columns `subject` and `key`.
-Keyed = Callable[[pl.DataFrame], pl.DataFrame]
-# So many of a neighbour's types, or of its links if it has none, describe it.
-_MOST_TRAITS = 3
-_MOST_LETTERS = 120
-_AT_ONCE = 200_000
-# These say what kind of thing a subject is, whether or not its neighbours have types.
-_TRAITS = ("link", "neighbour", "word", "namespace")
+def features_of(
+    subjects: Subjects, examples: Ints, untyped: Ints
+) -> tuple[Sparse, pl.DataFrame, list[Counts]]:
+    """A feature is learnt if two of the `examples` have it. For a trait the `untyped` count too.
 
-
-@dataclass(frozen=True)
-class Features:
-    matrix: Sparse
-    # For each column: its `family`, and its `key`, which is a text or two numbers in one.
-    meanings: pl.DataFrame
-    # For each family of `_TRAITS`, ones from the subjects to its features, learnt or not.
-    traits: list[Counts]
-
-
-def link_use(subjects: Subjects) -> Counts:
-    """Ones from each subject to its links."""
-    return _ones(subjects.ends, "link", (len(subjects.terms), len(subjects.links)))
-
-
-def features_of(subjects: Subjects, uses: Counts, examples: Ints, untyped: Ints) -> Features:
-    """A feature is kept if two of the `examples` have it. The `untyped` count too for a trait."""
-    size, ends = len(subjects.terms), subjects.ends
+    Returns:
+        The matrix of subjects by learnt features. A table with the `family` and the `key` of each
+        of its columns. And for each family of `_TRAITS`, ones from the subjects to its traits.
+    """
+    size, ends, uses = len(subjects.terms), subjects.ends, subjects.uses
     is_example = pl.Series(np.isin(np.arange(size), examples))
     is_sampled = is_example | pl.Series(np.isin(np.arange(size), untyped))
     is_untyped = pl.Series(np.diff(subjects.stated.indptr) == 0)
-    # Its own types must not come back to a subject as a neighbour's.
+    # A link from a subject to itself would show its hidden types as those of a neighbour.
     ends = ends.filter(pl.col("other") != NOBODY, pl.col("other") != pl.col("subject"))
-    named = (
-        subjects.names.str.head(_MOST_LETTERS)
-        .str.replace(r"^\d{5,}$", "0")
-        .to_frame("name")
-        .with_columns(
-            subject=pl.int_range(size, dtype=pl.Int32),
-            term=subjects.terms,
-            links=np.diff(uses.indptr),
-        )
-    )
+    # Long numbers are identifiers, and all count as one word.
+    names = subjects.names.str.head(_MOST_LETTERS).str.replace(r"^\d{5,}$", "0")
+    named = pl.DataFrame({"name": names, "term": subjects.terms, "links": np.diff(uses.indptr)})
+    named = named.with_columns(subject=pl.int_range(size, dtype=pl.Int32))
     families: dict[str, tuple[pl.DataFrame, Keyed]] = {
         "link": (subjects.ends, lambda rows: rows.select("subject", key="link")),
         "neighbour": (ends, lambda rows: _paired(rows, "other")),
@@ -166,12 +160,14 @@ def features_of(subjects: Subjects, uses: Counts, examples: Ints, untyped: Ints)
             having, keys = having[:, np.flatnonzero(is_learnt)], keys.filter(is_learnt)
         blocks.append(evened(having))
         meanings.append(keys.select(pl.col("key").cast(pl.String), family=pl.lit(family)))
-    return Features(hstack(blocks, "csr"), pl.concat(meanings), traits)
+    return hstack(blocks, "csr"), pl.concat(meanings), traits
 
 
 _NAME = pl.col("name")
 _WORDS = _NAME.str.to_lowercase().str.extract_all(r"\w+")
-# Each starts with a sign that says what it is.
+# The first word, the last word, a remark in brackets, the second word, and the logarithm of the
+# number of links. Each key starts with a sign that tells it from the others, and that `explaining`
+# turns into words.
 _FORM = pl.concat_list(
     "^" + _NAME.str.extract(r"\w+", 0),
     "$" + _NAME.str.extract(r"(\w+)\W*$"),
@@ -179,13 +175,10 @@ _FORM = pl.concat_list(
     "~" + _NAME.str.extract(r"^\w+ (\w+)"),
     "=" + (pl.col("links") + 1).log(2).floor().cast(pl.String),
 )
+# "Apollo 13" has the endings "13" and " 13", and the shape "Aa 00".
+_SHAPE = _NAME.str.replace_all(r"\p{Lu}", "A").str.replace_all(r"\p{Ll}+", "a")
 _LETTERS = pl.concat_list(
-    "-" + _NAME.str.tail(2),
-    "-" + _NAME.str.tail(3),
-    "#"
-    + _NAME.str.replace_all(r"\p{Lu}", "A")
-    .str.replace_all(r"\p{Ll}+", "a")
-    .str.replace_all(r"\d", "0"),
+    "-" + _NAME.str.tail(2), "-" + _NAME.str.tail(3), "#" + _SHAPE.str.replace_all(r"\d", "0")
 )
 _NAMESPACE = pl.concat_list(pl.col("term").str.replace("[^/#:]*$", ""))
 
@@ -199,11 +192,14 @@ def _listed(rows: pl.DataFrame, keys: pl.Expr) -> pl.DataFrame:
 
 
 def _paired(rows: pl.DataFrame, column: str) -> pl.DataFrame:
-    return rows.select("subject", key=pl.col("link").cast(pl.Int64) * (1 << 32) + pl.col(column))
+    return rows.select("subject", key=pl.col("link").cast(pl.Int64) * LINK_STEP + pl.col(column))
 
 
 def _by_traits(traits: Counts) -> Keyed:
-    """Pairs each link with the rarest traits of the neighbour that are not its alone."""
+    """Pairs each link with the neighbour's rarest types or links, which say the most about it.
+
+    One that five subjects or fewer have comes last, since little can be learnt from it.
+    """
     sizes = np.bincount(traits.indices, minlength=traits.shape[1])[traits.indices]
     rarity = np.where(sizes > 5, 1 / np.log1p(sizes), 1e-3)
     kept = strongest(csr_array((rarity, traits.indices, traits.indptr), traits.shape), _MOST_TRAITS)
@@ -216,6 +212,6 @@ def _by_traits(traits: Counts) -> Keyed:
 
 
 def _ones(table: pl.DataFrame, column: str, shape: tuple[int, int]) -> Sparse:
-    """At a byte for each, since there may be tens of millions."""
+    """As `incidence`, but with one byte for each entry, since there may be tens of millions."""
     rows, columns = (table[name].cast(pl.Int32).to_numpy() for name in ("subject", column))
     return csr_array((np.ones(len(rows), np.bool_), (rows, columns)), shape)

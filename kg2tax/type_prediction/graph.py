@@ -12,6 +12,8 @@ from kg2tax.core.sparse import Sparse, edges_of
 
 # The cost of a prediction grows with the types, so only the largest are told apart.
 MOST_TYPES = 5000
+# A class is habitual if more than this share of the subjects that belong to it also state it.
+_HABITUAL = 0.8
 
 
 @dataclass(frozen=True)
@@ -22,18 +24,13 @@ class TypedGraph:
     examples: Ints  # the typed subjects to learn from, in random order
 
     @cached_property
-    def sizes(self) -> Ints:
-        return np.bincount(self.stated.indices, minlength=self.stated.shape[1])
+    def is_typed(self) -> Mask:
+        return np.diff(self.stated.indptr) > 0
 
     @cached_property
-    def members(self) -> Ints:
-        """For each class, the subjects that state or entail it."""
-        return np.asarray(self.closed(self.stated).sum(axis=0))
-
-    @property
-    def has_contrast(self) -> bool:
-        """If all typed subjects have the same types, nothing shows who would not have them."""
-        return bool((self.sizes[self.learnt] < np.count_nonzero(np.diff(self.stated.indptr))).any())
+    def sizes(self) -> Ints:
+        """For each class, the subjects that state it."""
+        return np.bincount(self.stated.indices, minlength=self.stated.shape[1])
 
     @cached_property
     def learnt(self) -> Ints:
@@ -48,13 +45,13 @@ class TypedGraph:
 
     @cached_property
     def is_habitual(self) -> Mask:
-        """The classes that nearly all their subjects state, even if they have a narrower type."""
+        """The classes that are stated even beside a narrower type, as Person beside Musician."""
         types = self.stated[self.examples]
-        return np.asarray(types.sum(axis=0) > 0.8 * self.closed(types).sum(axis=0))
+        return np.asarray(types.sum(axis=0) > _HABITUAL * self.closed(types).sum(axis=0))
 
     @cached_property
     def parent(self) -> Ints:
-        """Each class's nearest ancestor."""
+        """Each class's nearest ancestor, which is the one with the most ancestors, or `TOP`."""
         child, ancestor = edges_of(self.above)
         nearest = best_of_runs(child, np.diff(self.above.indptr)[ancestor])
         parents = np.full(self.above.shape[0], TOP)
@@ -62,18 +59,21 @@ class TypedGraph:
         return parents
 
     def closed(self, types: Counts) -> Counts:
+        """These types, and all the classes above them."""
         return (types + types @ self.above).sign() if self.above.nnz else types
 
     def with_one_hidden(self, types: Counts, rng: np.random.Generator) -> Counts:
-        """One type of each subject is left out, or gives way to its parent."""
+        """One type of each subject is left out or, half the time, replaced by its parent.
+
+        A subject's only type is always replaced, unless it has no parent.
+        """
         sizes = np.diff(types.indptr)
         hidden = types.indptr[:-1] + rng.integers(sizes)
         columns = types.indices.astype(np.int64)
         is_vaguer = (sizes == 1) | (rng.random(len(sizes)) < 0.5)
         columns[hidden] = np.where(is_vaguer, self.parent[columns[hidden]], TOP)
-        return incidence(
-            row_of_entries(types)[columns != TOP], columns[columns != TOP], types.shape
-        )
+        kept = columns != TOP
+        return incidence(row_of_entries(types)[kept], columns[kept], types.shape)
 
 
 def evened(ones: Sparse) -> Sparse:

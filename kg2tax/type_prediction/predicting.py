@@ -1,5 +1,12 @@
-"""From the subjects to a probability for each type that one of them may lack."""
+"""From the subjects to a probability for each type that one of them may lack.
 
+1. Domains and ranges make offers of their own.
+2. A classifier learns from the typed subjects, and the self-test turns its odds into probabilities.
+3. The offers for an untyped subject are lowered by its chance of being of an unknown class.
+4. Those without a precedent in the graph are held back.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,22 +24,23 @@ from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.taxonomy.candidates import axiom_table
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.type_prediction.classifier import Classifier, train
-from kg2tax.type_prediction.features import Features, Subjects, features_of, link_use
+from kg2tax.type_prediction.features import Subjects, features_of
 from kg2tax.type_prediction.graph import TypedGraph
 from kg2tax.type_prediction.precedents import KEPT_WITHOUT_PRECEDENT, with_precedents
-from kg2tax.type_prediction.self_test import Offers, SelfTest, folds, offers_for, self_test
-from kg2tax.type_prediction.strangers import chance_of_stranger, guesses_of
+from kg2tax.type_prediction.self_test import SelfTest, folds, offers_for, self_test
+from kg2tax.type_prediction.strangers import chance_of_stranger
 
 # More typed subjects than this add time, and little else.
 _MOST_EXAMPLES = 100_000
 # The scores of so many pairs of a subject and a type stand in memory at once.
 _SCORES_AT_ONCE = 4_000_000
-_NEGLIGIBLE = 0.002
-# A domain or a range is expected to hold this often, which counts as four typed subjects.
+_MOST_AT_ONCE = 30_000  # subjects, however few the types
+_NEGLIGIBLE = 0.002  # a less likely offer is dropped at once
+# A domain or a range is expected to hold this often. That belief weighs as much as four subjects.
 _DOMAIN_HOLDS, _PRIOR_TESTS = 0.95, 4
 # A type rests on the letters of a name if it keeps less than this share of its odds without them.
 _WITHOUT_LETTERS = 2 / 3
-_COLUMNS = {"subject": pl.Int64, "type": pl.Int64, "probability": pl.Float64, "own": pl.Float64}
+_COLUMNS = {"subject": int, "type": int, "probability": float, "own": float, "link": int}
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class Prediction:
     taxonomy: ReconciledTaxonomy
     axioms: IndexedAxioms  # the ontology's and the taxonomy's together
     graph: TypedGraph
-    features: Features
+    meanings: pl.DataFrame  # the `family` and the `key` of each feature
     model: Classifier | None  # None if too few subjects have a type, or all have the same
     test: SelfTest | None
     is_unfamiliar: Mask  # the subjects that are unlike all typed ones
@@ -49,87 +57,74 @@ class Prediction:
     # and whether it is `held_back` for lack of a precedent.
     offers: pl.DataFrame
 
-    @property
-    def tested(self) -> pl.DataFrame:
-        """The offers for the subjects of the self-test, with `true` in place of `link`."""
-        assert self.test
-        found = self.test.untyped
-        return _table(found, self.test.probability(found)).with_columns(true=found.true)
-
 
 def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
     size, edges, rng = len(taxonomy.naming.terms), taxonomy.taxonomy, np.random.default_rng(0)
     axioms = taxonomy.asserted.plus(edges.child, edges.parent)
-    above = axioms.above[:size, :size]
-    stated, uses = widened(subjects.stated, size), link_use(subjects)
+    above, stated = axioms.above[:size, :size], widened(subjects.stated, size)
     is_typed = np.diff(stated.indptr) > 0
     examples = rng.permutation(np.flatnonzero(is_typed))[:_MOST_EXAMPLES]
-    is_unfamiliar = subjects.is_individual & ~is_typed & ~_is_familiar(uses, is_typed)
+    is_unfamiliar = subjects.is_individual & ~is_typed & ~_is_familiar(subjects.uses, is_typed)
     untyped = np.flatnonzero(subjects.is_individual & ~is_typed & ~is_unfamiliar)
-    features = features_of(subjects, uses, examples, rng.permutation(untyped)[:_MOST_EXAMPLES])
-    graph = TypedGraph(features.matrix, stated, (above > above.T).astype(np.int64), examples)
+    sampled = rng.permutation(untyped)[:_MOST_EXAMPLES]
+    features, meanings, traits = features_of(subjects, examples, sampled)
+    # Equivalent classes are each above the other, and the comparison leaves those links out.
+    graph = TypedGraph(features, stated, (above > above.T).astype(np.int64), examples)
     domains = _domains(subjects, taxonomy)
-    found, model, test = [_by_domains(subjects, uses, graph, domains)], None, None
-    if len(examples) >= FEWEST_EXAMPLES and graph.has_contrast:
-        splits = [(examples, examples[:0]), *folds(graph)]
+    found, model, test = _by_domains(subjects, graph, domains), None, None
+    # If all typed subjects have the same types, nothing shows who would not have them.
+    if len(examples) >= FEWEST_EXAMPLES and (graph.sizes[graph.learnt] < is_typed.sum()).any():
+        learning, testing = zip(*folds(graph), strict=True)
         with threadpool_limits(limits=1, user_api="blas"):
-            model, *others = on_threads(
-                lambda split: train(graph, split[0], np.random.default_rng(0)), splits
-            )
-            test = self_test(
-                list(zip(others, (tested for _, tested in splits[1:]), strict=True)), rng
-            )
-            blind = model.blind_to((features.meanings["family"] == "letters").to_numpy())
+            model, *others = on_threads(partial(train, graph), [examples, *learning])
+            test = self_test(list(zip(others, testing, strict=True)), rng)
+            blind = model.blind_to((meanings["family"] == "letters").to_numpy())
             offered = partial(_offered, model, blind, test, _soundness(taxonomy, graph))
-            found += on_threads(offered, in_batches(np.flatnonzero(is_typed), graph))
-            guessed = pl.concat(on_threads(offered, in_batches(untyped, graph)))
-            columns = guessed.select("subject", "type", "probability")
-            guesses = guesses_of(graph, *(column.to_numpy() for column in columns))
-            stranger = chance_of_stranger(graph, features.traits, test, guesses)
+            found.append(in_batches(offered, np.flatnonzero(is_typed), graph))
+            guessed = in_batches(offered, untyped, graph)
+            stranger = chance_of_stranger(graph, traits, test, guessed)
         is_unfamiliar |= stranger > 0.5
         member = 1 - stranger[guessed["subject"].to_numpy()]
         found.append(guessed.with_columns(pl.col("probability") * member))
     offers = pl.concat(found, how="diagonal")
-    offers = with_precedents(offers, subjects, uses, graph, taxonomy.dataset, domains)
+    offers = with_precedents(offers, subjects, graph, taxonomy.dataset, domains)
     offers = offers.filter(~taxonomy.asserted.deprecated[offers["type"].to_numpy()])
-    offers = offers.sort("subject", -pl.col("probability"), "type").unique(
-        ["subject", "type"], keep="first", maintain_order=True
-    )
+    offers = offers.sort("subject", -pl.col("probability"), "type")
+    offers = offers.unique(["subject", "type"], keep="first", maintain_order=True)
     return Prediction(
-        subjects, taxonomy, axioms, graph, features, model, test, is_unfamiliar, offers
+        subjects, taxonomy, axioms, graph, meanings, model, test, is_unfamiliar, offers
     )
 
 
-def in_batches(subjects: Ints, graph: TypedGraph) -> list[Ints]:
-    step = min(_SCORES_AT_ONCE // len(graph.learnt), 30_000)
-    return np.split(subjects, range(step, len(subjects), step))
-
-
-def _table(offers: Offers, probability: Floats) -> pl.DataFrame:
-    return pl.DataFrame([offers.subject, offers.type, probability, offers.own], _COLUMNS)
+def in_batches(work: Callable[[Ints], pl.DataFrame], rows: Ints, graph: TypedGraph) -> pl.DataFrame:
+    """Does work on threads that needs a score for each of these rows and each type."""
+    step = min(_SCORES_AT_ONCE // len(graph.learnt), _MOST_AT_ONCE)
+    return pl.concat(on_threads(work, np.split(rows, range(step, len(rows), step))))
 
 
 def _offered(
     model: Classifier, blind: Classifier, test: SelfTest, sound: Floats, subjects: Ints
 ) -> pl.DataFrame:
-    """The `blind` classifier does not see the letters of names."""
-    offers = offers_for(model, subjects, model.graph.stated[subjects])
+    """Also says which offers rest `by_letters`, which the `blind` classifier does not see."""
+    graph, offers = model.graph, offers_for(model, subjects, model.graph.stated[subjects])
     offers = offers[test.share_stated(offers) >= _NEGLIGIBLE]
+    # The odds that a class inherits from those below it are only as good as the axioms.
     doubt = (1 - offers.own) * (1 - sound[offers.type])
-    probability, graph = test.probability(offers) * (1 - doubt), model.graph
-    is_likely = probability > KEPT_WITHOUT_PRECEDENT
+    table = test.table(offers).drop("true").with_columns(pl.col("probability") * (1 - doubt))
+    is_likely = table["probability"].to_numpy() > KEPT_WITHOUT_PRECEDENT
     some, row = np.unique(offers.subject[is_likely], return_inverse=True)
     plain = blind.likeliest(some, graph.stated[some], graph.stated[some])
+    blind_odds = at(plain + plain @ graph.above, row, offers.type[is_likely])
     by_letters = is_likely.copy()
-    by_letters[is_likely] = (
-        at(plain + plain @ graph.above, row, offers.type[is_likely])
-        < _WITHOUT_LETTERS * offers.odds[is_likely]
-    )
-    return _table(offers, probability).with_columns(by_letters=by_letters)
+    by_letters[is_likely] = blind_odds < _WITHOUT_LETTERS * offers.odds[is_likely]
+    return table.with_columns(by_letters=by_letters)
 
 
 def _soundness(taxonomy: ReconciledTaxonomy, graph: TypedGraph) -> Floats:
-    """For each class, the mean probability of the axioms that put others under it."""
+    """For each class, the mean probability of the axioms that put others under it.
+
+    A habitual class gets 1, since the self-test has already checked it against stated types.
+    """
     axioms = axiom_table(taxonomy).group_by("parent").agg(pl.mean("probability").fill_null(1))
     sound = np.ones(graph.above.shape[0])
     sound[axioms["parent"].to_numpy()] = axioms["probability"].to_numpy()
@@ -137,9 +132,11 @@ def _soundness(taxonomy: ReconciledTaxonomy, graph: TypedGraph) -> Floats:
 
 
 def _is_familiar(uses: Counts, is_typed: Mask) -> Mask:
-    """Whether typed subjects have half of a subject's links. To have none counts as a link.
+    """Whether at least half of a subject's links are usual for typed subjects.
 
-    The self-test cannot speak for others, such as the pages that only ever are someone's homepage.
+    A link is usual if the subjects with it are typed at least a tenth as often as all subjects.
+    Having no link at all counts as a link of its own. The self-test says nothing about unfamiliar
+    subjects, such as web pages that only ever occur as someone's homepage.
     """
     links = np.diff(uses.indptr)
     having, typed = (
@@ -165,14 +162,10 @@ def _domains(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Counts:
     return incidence(link, domain, (len(links), len(classes)))
 
 
-def _by_domains(
-    subjects: Subjects, uses: Counts, graph: TypedGraph, domains: Counts
-) -> pl.DataFrame:
+def _by_domains(subjects: Subjects, graph: TypedGraph, domains: Counts) -> list[pl.DataFrame]:
     """A domain or a range holds as far as the typed subjects with that link bear it out."""
-    found, users = (
-        [pl.DataFrame(schema={**_COLUMNS, "link": pl.Int64, "by_letters": pl.Boolean})],
-        uses.T.tocsr(),
-    )
+    empty = pl.DataFrame(schema={**_COLUMNS, "by_letters": bool})
+    found, users = [empty], subjects.uses.T.tocsr()
     for link, domain in zip(*edges_of(domains), strict=True):
         using = users[[link]].indices.astype(np.int64)
         using = using[subjects.is_individual[using]]
@@ -184,5 +177,5 @@ def _by_domains(
         holds = (has.sum() + _DOMAIN_HOLDS * _PRIOR_TESTS) / (judged + _PRIOR_TESTS)
         values = {"type": domain, "probability": holds, "own": 0, "link": link}
         lacking = pl.DataFrame({"subject": using[~has]}).with_columns(**values)
-        found.append(lacking.with_columns(by_letters=False).cast(found[0].schema))
-    return pl.concat(found)
+        found.append(lacking.with_columns(by_letters=False).cast(empty.schema))
+    return found

@@ -1,13 +1,17 @@
 """Tells the untyped subjects that are like typed ones from strangers, of a class that none has.
 
 A classifier names some known class even for a stranger. So the subjects that it gives one class
-are taken as a mixture of members and strangers. Three signs part them: a subject fits the class
-badly, it resembles the untyped subjects more than the typed, and too many such lack a type.
+are taken as a mixture of members and strangers. There are three signs of a stranger:
+
+- Misfit: it has traits that no typed subject of the class has.
+- Apartness: the subjects that share its traits are mostly untyped.
+- Surplus: the class attracts far more untyped subjects than other classes of its size do.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Floats, Ints
@@ -21,14 +25,14 @@ _PRIOR_SUBJECTS = 2
 # The ranks of members spread evenly from 0 to 1. Those of strangers crowd towards 0, with some
 # mixture of the densities k·(1-x)^(k-1) for these k.
 _SKEWS = (2, 8, 32, 128, 512)
-# A few subjects often lack their types together, as do the films of one director.
+# A trait shows apartness only if so many other subjects share it. A few members often lack their
+# types together, as do the films of one director.
 _FEWEST_ALIKE = 5
-_LIKELY = 0.8
-_ROUNDS = 100
+_LIKELY = 0.8  # the probability from which a narrower type is the better guess
+_ROUNDS = 100  # of expectation and maximisation
 
 
-@dataclass(frozen=True)
-class Guesses:
+class Guesses(NamedTuple):
     """For each of some subjects, its narrowest likely type, or else its likeliest."""
 
     subject: Ints
@@ -36,35 +40,41 @@ class Guesses:
     probability: Floats
 
 
-def guesses_of(graph: TypedGraph, subject: Ints, types: Ints, probability: Floats) -> Guesses:
-    narrowness = np.where(probability >= _LIKELY, 1 + 1 / graph.members[types], probability)
-    best = best_of_runs(subject, narrowness)
-    return Guesses(subject[best], types[best], probability[best])
-
-
 def chance_of_stranger(
-    graph: TypedGraph, traits: list[Sparse], test: SelfTest, untyped: Guesses
+    graph: TypedGraph, traits: list[Sparse], test: SelfTest, offers: pl.DataFrame
 ) -> Floats:
-    """For all subjects, and 0 for those that are not among the `untyped`.
+    """For every subject. `offers` are those for the untyped ones, and all others get 0.
 
     Each of the `traits` has ones from the subjects to their features of one family, links first.
     """
-    known, hidden = (
-        guesses_of(graph, offers.subject, offers.type, test.probability(offers))
-        for offers in (test.untyped, test.strangers)
-    )
-    # After n classes that all differ, the next looks like one of them with a chance of 1/(n+1).
+    members: Ints = graph.closed(graph.stated).sum(axis=0)
+
+    def guesses(table: pl.DataFrame) -> Guesses:
+        subject, types, probability = (table[name].to_numpy() for name in Guesses._fields)
+        narrowness = np.where(probability >= _LIKELY, 1 + 1 / members[types], probability)
+        best = best_of_runs(subject, narrowness)
+        return Guesses(subject[best], types[best], probability[best])
+
+    # The self-test gives examples of both: of members that lack their types, and of strangers.
+    known, hidden = guesses(test.table(test.untyped)), guesses(test.table(test.strangers))
+    untyped = guesses(offers)
+    # After n classes that all differ, the next looks like one of them with a chance of 1/(n+1). Its
+    # subjects then fit as well as members do. This is also the prior share of strangers.
     unseen = 1 / (len(graph.learnt) + 1)
     misfit = _misfit_ratio(graph, traits, known, hidden, untyped)
     ratios = (unseen + (1 - unseen) * misfit) * _apartness_ratios(graph, traits, known, untyped)
     is_member = _chance_of_member(untyped, ratios, unseen)
-    # A surplus is as likely to be strangers as members, before their fit is known.
+    # A subject of the surplus is a stranger at even odds, times the likelihood ratio of its fit.
     is_member *= 1 - _surplus(graph, known, untyped, is_member) * misfit / (1 + misfit)
     return np.asarray(np.bincount(untyped.subject, 1 - is_member, graph.stated.shape[0]), float)
 
 
 def _chance_of_member(untyped: Guesses, ratios: Floats, unseen: float) -> Floats:
-    """Expectation and maximisation find each class's shares of members and of strangers."""
+    """Expectation and maximisation find each class's shares of members and of strangers.
+
+    `ratios` has a row for each of the `_SKEWS`: how much likelier a subject's signs are for a
+    stranger of that kind than for a member. Each class's shares lean towards the overall ones.
+    """
     likelihoods = np.column_stack([np.ones(len(untyped.type)), *ratios])
     prior = np.array([1 - unseen, *[unseen / len(ratios)] * len(ratios)])
     types, group = np.unique(untyped.type, return_inverse=True)
@@ -78,9 +88,10 @@ def _chance_of_member(untyped: Guesses, ratios: Floats, unseen: float) -> Floats
 
 
 def _surplus(graph: TypedGraph, known: Guesses, untyped: Guesses, is_member: Floats) -> Floats:
-    """The share of a class's seeming members that the usual rate of missing types leaves over.
+    """The share of a class's seeming members that the usual rate of missing types cannot explain.
 
-    Strangers that look just like members show only in their number.
+    Strangers that look just like members show only in their number. If the median class has one
+    untyped subject for ten typed, then a class with 100 typed and 90 untyped has about 72 too many.
     """
     size = graph.stated.shape[1]
     typed = np.bincount(known.type, known.probability, size) + 0.5
@@ -99,20 +110,21 @@ def _shares(counts: Floats) -> Floats:
 def _misfit_ratio(
     graph: TypedGraph, traits: list[Sparse], known: Guesses, hidden: Guesses, untyped: Guesses
 ) -> Floats:
-    """How much likelier such a fit is for the subjects whose classes the self-test hid."""
-    subject, types = (
-        np.concatenate([vars(each)[name] for each in (known, hidden, untyped)])
-        for name in ("subject", "type")
-    )
+    """For each untyped subject, how much likelier its fit is for a stranger than for a member.
+
+    A logistic regression learns that from the `hidden` and the `known`. For each family it measures
+    how many of a subject's traits no other example of the guessed class has.
+    """
+    subject = np.concatenate([known.subject, hidden.subject, untyped.subject])
+    types = np.concatenate([known.type, hidden.type, untyped.type])
     of_examples = graph.closed(graph.stated[graph.examples])
     is_own = has_pairs(graph.closed(graph.stated[subject]), np.arange(len(subject)), types)
     others = of_examples.sum(axis=0)[types] - is_own
     columns = [np.ones(len(subject))]
     for having in traits:
         row, trait = edges_of(having[subject])
-        sharing = (
-            at(of_examples.T.tocsr() @ having[graph.examples], types[row], trait) - is_own[row]
-        )
+        holders = of_examples.T.tocsr() @ having[graph.examples]
+        sharing = at(holders, types[row], trait) - is_own[row]
         unshared = np.bincount(row, sharing == 0, len(subject))
         # That no member has a trait says the more, the more members there are.
         share = unshared / np.bincount(row, minlength=len(subject)).clip(1)
@@ -122,21 +134,21 @@ def _misfit_ratio(
     tried = len(is_hidden)
     # Both sides weigh the same, so that the odds are a likelihood ratio.
     weight = min(known.probability.sum(), hidden.probability.sum())
-    count = np.concatenate(
-        [each.probability * weight / each.probability.sum() for each in (known, hidden)]
-    )
+    counts = [each.probability * weight / each.probability.sum() for each in (known, hidden)]
     prior = np.zeros(len(columns))
     prior[1:3] = 1  # however few the cases, a link that no member has is a misfit
-    weights = fitted(measures[:tried], is_hidden, count, prior)
+    weights = fitted(measures[:tried], is_hidden, np.concatenate(counts), prior)
     return np.asarray(np.exp((measures[tried:] @ weights).clip(-20, 20)))
 
 
 def _apartness_ratios(
     graph: TypedGraph, traits: list[Sparse], known: Guesses, untyped: Guesses
 ) -> Floats:
-    """From a subject's rank among the typed ones with the same guess, by how untyped its like are.
+    """For each of the `_SKEWS` and each untyped subject, the likelihood ratio of its apartness.
 
-    Its own state is left out, so a member that merely lacks its type may have any rank.
+    A subject's score is high if the others with its guess and its traits lack a type more often
+    than is usual for that guess. Whether it has a type itself plays no part, so a member that
+    merely lacks its type ranks anywhere among the typed ones, while a stranger ranks near the top.
     """
     subject, types = np.append(known.subject, untyped.subject), np.append(known.type, untyped.type)
     rows, shape = np.arange(len(subject)), (graph.stated.shape[1], len(subject))
@@ -148,9 +160,8 @@ def _apartness_ratios(
         row, trait = edges_of(having)
         alike = at(groups @ having, types[row], trait) - 1
         without = at(lacking @ having, types[row], trait) - lacks[row]
-        excess = (
-            (alike >= _FEWEST_ALIKE) * (without - alike * usual[row]) / (alike + _PRIOR_SUBJECTS)
-        )
+        excess = (without - alike * usual[row]) / (alike + _PRIOR_SUBJECTS)
+        excess[alike < _FEWEST_ALIKE] = 0
         score += np.bincount(row, excess, len(rows)) / np.diff(having.indptr).clip(1) ** 0.5
     # One sorted array holds the typed subjects of all classes, each class's highest score first.
     keys = types * len(rows) + np.unique(-score.round(9), return_inverse=True)[1]
@@ -159,4 +170,5 @@ def _apartness_ratios(
     # Among n typed subjects there are n + 1 places, and a tie may take any of several.
     start = (np.searchsorted(typed, keys[lacks], "left") - first) / (last - first + 1)
     end = (np.searchsorted(typed, keys[lacks], "right") - first + 1) / (last - first + 1)
+    # The mean of the density k·(1-x)^(k-1) from start to end. That of a member is 1 everywhere.
     return np.array([((1 - start) ** skew - (1 - end) ** skew) / (end - start) for skew in _SKEWS])

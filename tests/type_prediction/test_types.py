@@ -36,7 +36,9 @@ def test_subjects_unlike_all_typed_ones_get_nothing_but_their_range(data, result
     assert result.summary()["unfamiliar"] == 60
     informed = kg2tax.types(data, ontology=written(tmp_path / "onto.ttl", ONTOLOGY))
     images = informed.candidates().filter(type_label="Image", outcome="written")
-    assert len(images) == 60 and set(images["reasons"]) == {"it is the range of poster"}
+    assert len(images) == 60 and set(images["reasons"]) == {
+        "it is a value of “poster”, whose range is this type"
+    }
 
 
 def test_a_doubtful_class_gives_way_to_its_safe_ancestor(tmp_path):
