@@ -1,17 +1,22 @@
-"""`audit`: where an ontology and its data disagree."""
+"""`audit`: where an ontology and its data disagree.
+
+An audit reads and scores as `induce` does. `support` weighs each asserted axiom against the data,
+and `case` holds all of that for the `checks`. `judging` runs those and words their findings. The
+user's decisions waive findings (`decided`), and become a `patch`.
+"""
 
 from collections.abc import Collection
-from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
 import numpy as np
 
-from kg2tax.auditing.decided import changes_of, decision_warnings, with_waivers
-from kg2tax.auditing.evidence import Evidence
-from kg2tax.auditing.judging import judge, lacks_data, offenders_table
+from kg2tax.auditing.case import Case
+from kg2tax.auditing.decided import changes_of, idle_rejections, with_waivers
+from kg2tax.auditing.judging import judge, offenders_table
 from kg2tax.auditing.patch import patch_of
 from kg2tax.auditing.result import Audit
+from kg2tax.auditing.support import count_tested, weigh_axioms
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError
 from kg2tax.export.results import origin_of
@@ -20,6 +25,7 @@ from kg2tax.ontology.indexed import index_axioms
 from kg2tax.options import AuditOptions, SourceLike, takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import TOPIC_PREDICATES
+from kg2tax.review.decisions import unmatched_warnings
 from kg2tax.sources.opening import paths_read, public_names
 from kg2tax.sources.protocol import statements_of
 from kg2tax.sources.survey import NoTagsError
@@ -28,6 +34,7 @@ from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.reading import Inputs, open_inputs, read_dataset
 from kg2tax.taxonomy.selection import select_admissible
 from kg2tax.taxonomy.settings import Settings
+from kg2tax.taxonomy.unmatched import unknown_class_warnings
 
 
 @takes_options
@@ -45,24 +52,27 @@ def audit(source: SourceLike, **options: Unpack[AuditOptions]) -> Audit:
     if (changes := changes_of(dataset)).removed:
         # A rejected axiom is judged like any other for as long as the ontology holds it.
         axioms = index_axioms(dataset.ontology, dataset.naming.terms)
-    edges = axioms.edges_between(dataset.tag_count)
-    evidence = Evidence(dataset.tag_sets, dataset.cooccurrence, axioms, *edges)
+    support = weigh_axioms(dataset.cooccurrence, axioms)
+    # A language model is asked about the classes whose axioms the data cannot test.
     untested = np.setdiff1d(
-        dataset.asserted.edges_between(dataset.tag_count)[0], evidence.child[evidence.expected]
+        dataset.asserted.edges_between(dataset.tag_count)[0], support.child[support.expected]
     )
+    above = dataset.asserted.classes_above(np.arange(dataset.tag_count), dataset.tag_count)
     # A graph may hold a thesaurus beside the classes that are its tags.
     narrower = dataset.existing.triples.filter(p=BROADER)["s"]
     is_thesaurus = narrower.is_in(dataset.naming.terms[: dataset.tag_count or None]).any()
-    above = dataset.asserted.classes_above(np.arange(dataset.tag_count), dataset.tag_count)
     advice = advised(
         inputs, dataset, Settings(), concepts=is_thesaurus, audited=np.append(untested, above)
     )
     scored, _ = select_admissible(advice.scored, dataset, Settings())
     inputs.progress("Auditing", 0, None)
-    judgement = judge(inputs, dataset, evidence, scored, advice.doubted)
-    findings, idle = with_waivers(judgement.findings, dataset, changes)
+    case = Case(inputs, dataset, axioms, support, scored, advice.doubted)
+    findings, behind = judge(case)
+    findings, idle = with_waivers(findings, dataset, changes)
+    unmatched = unmatched_warnings([*idle, *idle_rejections(dataset, axioms, scored)])
+    tested = count_tested(support, axioms)
     added, removed = (
-        tuple((text_of(child), text_of(parent)) for child, parent in pairs)
+        tuple((text_of(child), text_of(parent)) for child, parent in sorted(pairs))
         for pairs in (changes.added, changes.removed)
     )
     return Audit(
@@ -72,16 +82,12 @@ def audit(source: SourceLike, **options: Unpack[AuditOptions]) -> Audit:
         tuple(finding for finding in findings if finding.waived),
         added,
         removed,
-        *evidence.tested,
+        *tested,
         advice.report,
-        (
-            *_warnings(dataset, evidence),
-            *advice.warnings,
-            *decision_warnings(dataset, axioms, scored, idle),
-        ),
+        (*_warnings(case, *tested), *advice.warnings, *unmatched, *unknown_class_warnings(dataset)),
         dataset,
-        origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)).inputs,
-        partial(offenders_table, replace(judgement, findings=findings), dataset),
+        origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)),
+        partial(offenders_table, findings, behind, dataset),
         partial(patch_of, changes, dataset, inputs.source),
     )
 
@@ -105,7 +111,11 @@ def _read(inputs: Inputs) -> Dataset:
 
 
 def _is_vocabulary(inputs: Inputs, alone: Dataset, subjects: Collection[Term]) -> bool:
-    """Whether most typed `subjects` are its own concepts, and nothing is indexed by those."""
+    """Whether the source is a hierarchy with no data, given what it reads as `alone`, without tags.
+
+    It is if at least half of the typed `subjects` are the hierarchy's own classes or concepts, and
+    nothing else has one of those as its topic.
+    """
     classes, existing = alone.ontology.classes, alone.existing
     if inputs.options.get("predicates") or not len(
         links_of(existing.of_source, existing.hierarchy_predicate)
@@ -119,6 +129,7 @@ def _is_vocabulary(inputs: Inputs, alone: Dataset, subjects: Collection[Term]) -
 
 
 def _require_a_verdict(dataset: Dataset) -> None:
+    """Refuses data that could not contradict the ontology, as a clean audit would mislead."""
     if dataset.tagging.inferred:
         raise InputError(
             "The store may be inferring types: no subject lacks a parent of its classes. Inferred "
@@ -138,19 +149,20 @@ def _require_a_verdict(dataset: Dataset) -> None:
         )
 
 
-def _warnings(dataset: Dataset, evidence: Evidence) -> list[str]:
+def _warnings(case: Case, tested: int, axioms: int) -> list[str]:
+    dataset, expected = case.dataset, case.support.expected
+    # A missing import is a finding here.
     notes = [note for note in dataset.warnings if note != dataset.existing.import_warning]
-    if not len(evidence.asserted.child):
+    if not len(case.asserted.child):
         notes.append("No subclass axioms were found, so all are missing. See `ontology`.")
-    tested, axioms = evidence.tested
     if not dataset.tag_count:
         notes.append("There are no subjects, so only the checks that need none were made.")
-    elif lacks_data(dataset):
+    elif case.lacks_data:
         notes.append(
             "The few subjects are taken for the ontology's own values, so no class is reported as "
             "unused. If they are data, give the ontology as `ontology`."
         )
-    elif axioms and 2 * evidence.expected.sum() < max(len(evidence.child), 1):
+    elif axioms and 2 * expected.sum() < max(len(expected), 1):
         notes.append(
             "This graph seldom states the parents of its subjects' classes, so the data cannot "
             f"test {axioms - tested:,} of the {axioms:,} axioms. Those may be wrong all the same."

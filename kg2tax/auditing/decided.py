@@ -1,39 +1,20 @@
 """What the user's decisions mean for an audit: findings to waive, and axioms to add or remove."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
-
-from kg2tax.auditing.against_data import SYMMETRIC
+from kg2tax.auditing.checks import CHECKS
 from kg2tax.auditing.findings import Finding
-from kg2tax.core.datatypes import Ints, Outcome, ScoredEdges
+from kg2tax.auditing.mending import Changes
+from kg2tax.core.dag import has_pairs
+from kg2tax.core.datatypes import Outcome, ScoredEdges
+from kg2tax.core.segments import incidence
 from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.ontology.axioms import Pair
 from kg2tax.ontology.indexed import IndexedAxioms, ends, index_axioms
-from kg2tax.review.decisions import Place, unmatched_warnings
+from kg2tax.review.decisions import FindingKey, Place
 from kg2tax.taxonomy.constraints import check_accepted, decided_edges, decided_terms
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.reconcile import Constraints
-from kg2tax.taxonomy.unmatched import unknown_class_warnings
-
-AGAINST_AN_AXIOM = (
-    "unsupported",
-    "inverted",
-    "cycle",
-    "doubted",
-    "redundant",
-    "missing_type",
-    "same_instances",
-)
-
-
-@dataclass(frozen=True)
-class Changes:
-    """What the decisions change in the ontology."""
-
-    added: tuple[Pair, ...]
-    removed: tuple[Pair, ...]
 
 
 def changes_of(dataset: Dataset) -> Changes:
@@ -42,13 +23,12 @@ def changes_of(dataset: Dataset) -> Changes:
     removed = dataset.ontology.stated.intersection(decided_terms(decisions, accept=False))
     accepted = decided_edges(decisions, terms, accept=True)
     if not accepted:
-        return Changes((), tuple(sorted(removed)))
+        return Changes(frozenset(), removed)
     kept = index_axioms(dataset.ontology.without(removed), terms)
     given = kept.entails(*ends(accepted))
     new = [edge for edge, known in zip(accepted, given, strict=True) if not known]
     check_accepted(Constraints(kept, dataset.instances, accepted=new), accepted)
-    added = sorted((terms[child], terms[parent]) for child, parent in new)
-    return Changes(tuple(added), tuple(sorted(removed)))
+    return Changes(frozenset((terms[child], terms[parent]) for child, parent in new), removed)
 
 
 def with_waivers(
@@ -57,31 +37,24 @@ def with_waivers(
     """The findings with `waived` set, and the waivers that match none."""
     waivers = dataset.decisions.waivers
     confirmed = set(decided_terms(dataset.decisions, accept=True)).difference(changes.added)
-    if not (waivers or confirmed):
-        return list(findings), []
     marked, idle = [], dict(waivers)
     for finding in findings:
-        pair = f"<{finding.child}>", finding.parent and f"<{finding.parent}>"
-        orders = (pair, pair[::-1]) if finding.kind in SYMMETRIC else (pair,)
-        keys = [key for key in ((finding.kind, *order) for order in orders) if key in waivers]
+        check, pair = CHECKS[finding.kind], (f"<{finding.child}>", f"<{finding.parent}>")
+        keys: list[FindingKey] = [(finding.kind, pair[0], finding.parent and pair[1])]
+        if check.symmetric:
+            keys.append((finding.kind, pair[1], pair[0]))
         for key in keys:
-            idle.pop(key, None)  # type: ignore[arg-type]
-        waived = keys or (finding.kind in AGAINST_AN_AXIOM and pair in confirmed)
+            idle.pop(key, None)
+        waived = any(key in waivers for key in keys) or (check.confirmable and pair in confirmed)
         marked.append(replace(finding, waived=True) if waived else finding)
     why = "The audit has no {} finding about that."
     return marked, [(place, why.format(kind)) for (kind, _, _), place in idle.items()]
 
 
-def decision_warnings(
-    dataset: Dataset, asserted: IndexedAxioms, scored: ScoredEdges, idle: list[tuple[Place, str]]
-) -> list[str]:
-    unmatched = [*idle, *_idle_rejections(dataset, asserted, scored)]
-    return [*unmatched_warnings(unmatched), *unknown_class_warnings(dataset)]
-
-
-def _idle_rejections(
+def idle_rejections(
     dataset: Dataset, asserted: IndexedAxioms, scored: ScoredEdges
 ) -> Iterator[tuple[Place, str]]:
+    """The rejections that remove no axiom and seem to be mistakes, each with what is wrong."""
     decisions, terms, names = dataset.decisions, dataset.naming.terms, dataset.naming.names
     numbered = decided_edges(decisions, terms, accept=False)
     known = set(numbered.values())
@@ -89,8 +62,9 @@ def _idle_rejections(
         if place not in known and not any(term.startswith(MINTED_CLASS) for term in pair):
             yield place, "One of its classes is in neither data nor ontology."
     child, parent = ends(numbered)
-    suggested = _keys(scored, asserted.size)[scored.outcome == Outcome.WRITTEN]
-    swapped = asserted.entails(parent, child) | np.isin(parent * asserted.size + child, suggested)
+    written = scored[scored.outcome == Outcome.WRITTEN]
+    suggested = incidence(written.child, written.parent, (asserted.size, asserted.size))
+    swapped = asserted.entails(parent, child) | has_pairs(suggested, parent, child)
     facts = asserted.states(child, parent), asserted.entails(child, parent), swapped
     accepted = decided_edges(decisions, terms, accept=True)
     # A class that has been moved to a narrower parent is still under its old one.
@@ -103,7 +77,3 @@ def _idle_rejections(
             yield place, f"No triple puts {names[low]} under {names[high]}. Other axioms do."
         elif is_swapped and not is_entailed:
             yield place, f"{names[high]} is under {names[low]}. Are the two swapped?"
-
-
-def _keys(scored: ScoredEdges, size: int) -> Ints:
-    return scored.child * size + scored.parent

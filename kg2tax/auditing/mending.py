@@ -2,100 +2,130 @@
 
 A thesaurus says one thing in several ways: by inverse links, by transitive ones, and by naming its
 top concepts. Left as they were, those would contradict the change.
+
+A pair has its lower end first, whichever way its triple runs. `:Fruit skos:narrower :Apple` is the
+pair (Apple, Fruit), and `:scheme skos:hasTopConcept :Fruit` is (Fruit, scheme).
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import polars as pl
 
 from kg2tax.core.datatypes import Term
-from kg2tax.ontology.axioms import DOWNWARDS, Pair, lineage_changes, links_of
+from kg2tax.ontology.axioms import DOWNWARDS, Pair, grouped, lineage_changes, links_of
 from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF
 
 SCHEME_PREDICATES = _IN_SCHEME, _TOP_OF, _HAS_TOP = SKOS.all("inScheme topConceptOf hasTopConcept")
 _TRANSITIVE = SKOS.all("broaderTransitive narrowerTransitive")
 _DOWNWARDS = (*DOWNWARDS, _TRANSITIVE[1], _HAS_TOP)
-_Triple = tuple[Term, Term, Term]
+# A predicate, the pairs that it no longer links, and those that it now does.
+_Edit = tuple[Term, Collection[Pair], Collection[Pair]]
 
 
-class Mending(NamedTuple):
-    """Tables of triples."""
+class Changes(NamedTuple):
+    """The axioms that the decisions add to a hierarchy, and those that they remove from it."""
 
-    removed: pl.DataFrame
-    added: pl.DataFrame
-    links: pl.DataFrame  # those of the hierarchy, before the change
+    added: frozenset[Pair]
+    removed: frozenset[Pair]
+
+    def applied_to(self, hierarchy: frozenset[Pair]) -> frozenset[Pair]:
+        return hierarchy - self.removed | self.added
+
+
+class Schemes:
+    """The concept schemes that each concept is in (`homes`), and is a top concept of (`tops`)."""
+
+    def __init__(self, triples: pl.DataFrame) -> None:
+        self.pairs = pairs = _pairs_of(triples, SCHEME_PREDICATES)
+        self.tops = grouped(pairs[_TOP_OF] | pairs[_HAS_TOP])
+        self.homes = grouped(pairs[_IN_SCHEME] | pairs[_TOP_OF] | pairs[_HAS_TOP])
+
+    def may_hold(self, scheme: Term, concept: Term) -> bool:
+        """A concept that names no scheme may be in any."""
+        return scheme in self.homes[concept] or not self.homes[concept]
 
 
 def mend(
-    triples: pl.DataFrame,
-    hierarchy: frozenset[Pair],
-    removed: Collection[Pair],
-    added: Collection[Pair],
-    hierarchy_predicate: Term | None,
-) -> Mending:
-    """`triples` are those of one place, which may hold only a part of the whole `hierarchy`."""
+    triples: pl.DataFrame, hierarchy: frozenset[Pair], changes: Changes, predicate: Term | None
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The triples to remove, those to add, and the links of the hierarchy before the change.
+
+    `triples` are those of one place, which may hold only a part of the whole `hierarchy`.
+    `predicate` is the user's `hierarchy_predicate`.
+    """
     named = triples.filter(pl.all_horizontal(pl.col("s", "o").str.starts_with("<")))
-    link_predicates = set(links_of(named, hierarchy_predicate)["p"])
-    # Each predicate's pairs, the lower end first.
-    pairs: dict[Term, set[Pair]] = defaultdict(set)
-    wanted = [*link_predicates, *_TRANSITIVE, *SCHEME_PREDICATES]
-    for s, p, o in named.filter(pl.col("p").is_in(wanted)).iter_rows():
-        pairs[p].add((o, s) if p in _DOWNWARDS else (s, o))
-    links = {p: pairs[p] & hierarchy for p in sorted(link_predicates)}
+    in_use = sorted(set(links_of(named, predicate)["p"]))
+    links = {p: pairs & hierarchy for p, pairs in _pairs_of(named, in_use).items()}
     own = set().union(*links.values())
+    lost, gained = lineage_changes(hierarchy, changes.applied_to(hierarchy))
 
-    def is_habit(predicate: Term) -> bool:
-        return 2 * len(pairs[predicate] & own) > len(own)
+    edits: list[_Edit] = [(p, pairs & changes.removed, ()) for p, pairs in links.items()]
+    edits += [(p, (), changes.added) for p in ([predicate] if predicate else _usual(links, own))]
+    for p, pairs in _pairs_of(named, _TRANSITIVE).items():
+        edits.append((p, pairs & lost, gained if _is_habit(pairs, own) else ()))
+    edits += _scheme_edits(Schemes(named), hierarchy, changes, lost)
+    removed = _triples_of((p, gone) for p, gone, _ in edits)
+    added = _triples_of((p, new) for p, _, new in edits)
+    return removed, added, _triples_of(links.items())
 
+
+def _is_habit(pairs: set[Pair], links: set[Pair]) -> bool:
+    """Whether most of the links are also stated with the predicate of these pairs."""
+    return 2 * len(pairs & links) > len(links)
+
+
+def _usual(links: dict[Term, set[Pair]], own: set[Pair]) -> set[Term]:
+    """The predicates for a new link: the commonest, and any other that most links have too."""
     commonest = max(links, key=lambda p: len(links[p])) if own else SUBCLASS_OF
-    spelt = [hierarchy_predicate] if hierarchy_predicate else {commonest, *filter(is_habit, links)}
-    after = hierarchy.difference(removed).union(added)
-    lost, gained = lineage_changes(hierarchy, after)
-    gone = [(p, pair) for p in links for pair in links[p].intersection(removed)]
-    gone += [(p, pair) for p in _TRANSITIVE for pair in pairs[p] & lost]
-    new = [(p, pair) for p in spelt for pair in added]
-    new += [(p, pair) for p in filter(is_habit, _TRANSITIVE) for pair in gained]
+    return {commonest, *(p for p, pairs in links.items() if _is_habit(pairs, own))}
 
-    schemes, parents = defaultdict(set), defaultdict(set)
-    for concept, scheme in pairs[_IN_SCHEME] | pairs[_TOP_OF] | pairs[_HAS_TOP]:
-        schemes[concept].add(scheme)
-    for child, parent in after:
-        parents[child].add(parent)
 
-    known = {concept for pair in hierarchy for concept in pair}
-    newcomers = {
-        (concept, scheme)
-        for pair in added
-        for concept, other in (pair, pair[::-1])
-        if concept not in known and not schemes[concept]
-        for scheme in schemes[other]
-    }
-    new += [(_IN_SCHEME, pair) for pair in newcomers if pairs[_IN_SCHEME]]
+def _scheme_edits(
+    schemes: Schemes, hierarchy: frozenset[Pair], changes: Changes, lost: set[Pair]
+) -> Iterator[_Edit]:
+    """A concept is a top concept of a scheme for as long as it has no parent in that scheme.
+
+    Only those predicates are written that the thesaurus uses already.
+    """
+    parents = grouped(changes.applied_to(hierarchy))
 
     def is_top(concept: Term, scheme: Term) -> bool:
-        return not any(scheme in (schemes[parent] or [scheme]) for parent in parents[concept])
+        return not any(schemes.may_hold(scheme, parent) for parent in parents[concept])
 
-    placed, freed = ({child for child, _ in changed} for changed in (added, removed))
-    # A concept that names no scheme was in that of its ancestors.
-    homes = {
-        (concept, scheme)
-        for concept, ancestor in lost
-        if concept in freed
-        for scheme in schemes[concept] or schemes[ancestor]
-    }
-    for p in (p for p in (_TOP_OF, _HAS_TOP) if pairs[p]):
-        gone += [(p, pair) for pair in pairs[p] if pair[0] in placed and not is_top(*pair)]
-        new += [(p, pair) for pair in homes | newcomers if is_top(*pair)]
-    every_link = [(p, pair) for p in links for pair in links[p]]
-    return Mending(*(_table(_triples(found)) for found in (gone, new, every_link)))
-
-
-def _triples(found: list[tuple[Term, Pair]]) -> Iterator[_Triple]:
-    for predicate, (low, high) in found:
-        yield (high, predicate, low) if predicate in _DOWNWARDS else (low, predicate, high)
+    newcomers = _newcomers(schemes, hierarchy, changes.added)
+    if schemes.pairs[_IN_SCHEME]:
+        yield _IN_SCHEME, (), newcomers
+    placed, freed = grouped(changes.added), grouped(changes.removed)
+    may_be_top = set(newcomers)
+    for concept, ancestor in lost:
+        if concept in freed:
+            # A concept that names no scheme was in those of the ancestors that it has lost.
+            homes = schemes.homes[concept] or schemes.homes[ancestor]
+            may_be_top.update((concept, scheme) for scheme in homes)
+    for p in (_TOP_OF, _HAS_TOP):
+        if tops := schemes.pairs[p]:
+            demoted = [pair for pair in tops if pair[0] in placed and not is_top(*pair)]
+            yield p, demoted, [pair for pair in may_be_top if is_top(*pair)]
 
 
-def _table(triples: Iterator[_Triple]) -> pl.DataFrame:
+def _newcomers(schemes: Schemes, hierarchy: frozenset[Pair], added: Collection[Pair]) -> set[Pair]:
+    """A concept that is new to the thesaurus joins the schemes of the one that it is linked to."""
+    known = {concept for pair in hierarchy for concept in pair}
+    joining: set[Pair] = set()
+    for concept, other in (*added, *(pair[::-1] for pair in added)):
+        if concept not in known and not schemes.homes[concept]:
+            joining.update((concept, scheme) for scheme in schemes.homes[other])
+    return joining
+
+
+def _pairs_of(triples: pl.DataFrame, predicates: Iterable[Term]) -> dict[Term, set[Pair]]:
+    ends = {p: ("o", "s") if p in _DOWNWARDS else ("s", "o") for p in predicates}
+    return {p: set(triples.filter(p=p).select(columns).rows()) for p, columns in ends.items()}
+
+
+def _triples_of(found: Iterable[tuple[Term, Collection[Pair]]]) -> pl.DataFrame:
+    triples = []
+    for p, pairs in found:
+        triples += [(high, p, low) if p in _DOWNWARDS else (low, p, high) for low, high in pairs]
     return pl.DataFrame(sorted(triples), dict.fromkeys("spo", pl.String), orient="row")

@@ -1,4 +1,4 @@
-"""Turns the decided changes into a patch, for each place that holds the ontology."""
+"""Turns the decided changes into a SPARQL Update, for each place that holds the ontology."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -6,25 +6,17 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kg2tax.auditing.decided import Changes
-from kg2tax.auditing.mending import SCHEME_PREDICATES, mend
+from kg2tax.auditing.mending import SCHEME_PREDICATES, Changes, mend
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import OutputError
 from kg2tax.ontology.axioms import links_of
 from kg2tax.rdf.vocabulary import OWL
-from kg2tax.sources.protocol import (
-    TRIPLE_COLUMNS,
-    HasGraphs,
-    NamesDefaultGraph,
-    Source,
-    statements_of,
-)
+from kg2tax.sources.protocol import HasGraphs, NamesDefaultGraph, Source, statements_of
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.ontology import respelt
 
-# MERGED: Spells changes to an ontology's hierarchy as a SPARQL Update.
-
-_ANNOTATED = OWL.all("annotatedSource annotatedProperty annotatedTarget")
+# How many of an ontology's links are looked up, to learn which graph holds it.
+_PROBES = 50
 
 
 class Statement(NamedTuple):
@@ -32,59 +24,6 @@ class Statement(NamedTuple):
     subject: Term
     predicate: Term
     value: Term
-
-
-def sparql_update(
-    removed: Iterable[Statement], added: Iterable[Statement], default_name: Term | None = None
-) -> str:
-    """Holds nothing but IRIs, so no label can turn into a command. Applying it twice is safe.
-
-    `default_name` is for RDF4J, where a deletion that names no graph reaches every graph.
-    """
-    operations = []
-    for graph, triples in _by_graph(removed):
-        if default_name and not graph:
-            # DELETE DATA takes that name for an ordinary one.
-            operations.append(f"DELETE {_group(default_name, _lines(triples))} WHERE {{ }}")
-        else:
-            operations.append(f"DELETE DATA {_group(graph, _lines(triples))}")
-        operations.append(_delete_annotations(graph or default_name or "", triples))
-    operations += [
-        f"INSERT DATA {_group(graph, _lines(triples))}" for graph, triples in _by_graph(added)
-    ]
-    return (
-        " ;\n".join(operations or ["# No decision changes the ontology.\nINSERT DATA { }"]) + "\n"
-    )
-
-
-def _by_graph(statements: Iterable[Statement]) -> Iterator[tuple[Term, list[str]]]:
-    for graph, group in groupby(sorted(set(statements)), lambda statement: statement.graph):
-        yield graph, [" ".join(statement[1:]) for statement in group]
-
-
-def _lines(triples: list[str]) -> str:
-    return "".join(f"  {triple} .\n" for triple in triples)
-
-
-def _delete_annotations(graph: Term, triples: list[str]) -> str:
-    """OWL reads an axiom from the node that annotates it, even without the triple."""
-    names = ("?child", "?link", "?parent")
-    pattern = "".join(f"  ?axiom {p} {o} .\n" for p, o in zip(_ANNOTATED, names, strict=True))
-    rows = "".join(f"    ({triple})\n" for triple in triples)
-    values = f"  VALUES ({' '.join(names)}) {{\n{rows}  }}\n"
-    everything = "  ?axiom ?p ?o .\n"
-    return (
-        "# The annotations of those axioms, if they have any.\n"
-        f"DELETE {_group(graph, everything)} WHERE {_group(graph, values + pattern + everything)}"
-    )
-
-
-def _group(graph: Term, lines: str) -> str:
-    return f"{{ GRAPH {graph} {{\n{lines}}} }}" if graph else f"{{\n{lines}}}"
-
-
-# How many of an ontology's links are looked up, to learn which graph holds it.
-_PROBES = 50
 
 
 def patch_of(changes: Changes, dataset: Dataset, source: Source) -> str:
@@ -96,9 +35,11 @@ def patch_of(changes: Changes, dataset: Dataset, source: Source) -> str:
     )
     # A source that shares links with the files holds a copy of that ontology.
     source_has_it = not existing.names or bool(set.intersection(*links))
-    of_source = changes if source_has_it else Changes((), changes.removed)
+    of_source = changes if source_has_it else Changes(frozenset(), changes.removed)
     removed, added = _statements([source], existing.of_source, of_source, dataset)
-    removed_from_source = bool(removed)
+    default_name = None
+    if isinstance(source, NamesDefaultGraph) and (source_has_it or removed):
+        default_name = source.default_graph_name
     if existing.names:
         gone, new = _statements(existing.files, existing.of_files, changes, dataset)
         removed, added = removed + gone, added + new
@@ -107,31 +48,26 @@ def patch_of(changes: Changes, dataset: Dataset, source: Source) -> str:
             f"The axioms about {blank.subject} are in a graph that has a blank node for a name.",
             "No update can name that. Give the graph an IRI.",
         )
-    if isinstance(source, NamesDefaultGraph) and (source_has_it or removed_from_source):
-        return sparql_update(removed, added, source.default_graph_name)
-    return sparql_update(removed, added)
+    return _sparql_update(removed, added, default_name)
 
 
 def _statements(
     holders: Sequence[Source], triples: pl.DataFrame, changes: Changes, dataset: Dataset
 ) -> tuple[list[Statement], list[Statement]]:
+    """What to remove from the `holders` of these triples, and what to add to them."""
     existing = dataset.existing
+    # The changes are in the data's spelling, such as https://schema.org/ for http://schema.org/.
     spellings = existing.spellings(dataset.tag_sets.tags, dataset.naming.terms)
     used = {*triples["s"], *triples["o"]} if spellings else set()
     original = {ours: theirs for theirs, ours in spellings.items() if theirs in used}
     triples = pl.concat([triples, *(statements_of(h, SCHEME_PREDICATES, None) for h in holders)])
-    mending = mend(
-        respelt(triples, spellings),
-        dataset.ontology.stated,
-        changes.removed,
-        changes.added,
-        existing.hierarchy_predicate,
-    )
+    stated, predicate = dataset.ontology.stated, existing.hierarchy_predicate
+    mending = mend(respelt(triples, spellings), stated, changes, predicate)
     gone, new, links = (respelt(part, original) for part in mending)
     removed = list(_located(holders, gone))
     if new.is_empty():
         return removed, []
-    # An axiom joins those that its class had, or else most of the others.
+    # A new triple goes in the graph that has its subject's other links, or else has most links.
     near = pl.col("s").is_in(new["s"].implode()) | pl.col("o").is_in(new["s"].implode())
     probed = pl.concat([links.filter(near), links]).head(_PROBES)
     neighbours = [*removed, *_located(holders, probed)]
@@ -141,9 +77,53 @@ def _statements(
 
 
 def _located(holders: Sequence[Source], triples: pl.DataFrame) -> Iterator[Statement]:
+    """Each triple in every graph that has it."""
     for holder in holders if len(triples) else ():
         quads = triples.with_columns(g=None)
         if isinstance(holder, HasGraphs):
             quads = holder.graphs_of(triples.unique())
         graph = pl.col("g").cast(pl.String).fill_null("")
-        yield from sorted(Statement(*row) for row in quads.select(graph, *TRIPLE_COLUMNS).rows())
+        yield from sorted(Statement(*row) for row in quads.select(graph, "s", "p", "o").rows())
+
+
+def _sparql_update(
+    removed: Iterable[Statement], added: Iterable[Statement], default_name: Term | None
+) -> str:
+    """Holds nothing but IRIs, so no label can turn into a command. Applying it twice is safe.
+
+    `default_name` is for RDF4J, where a deletion that names no graph reaches every graph.
+    """
+    operations = []
+    for graph, triples in _by_graph(removed):
+        if default_name and not graph:
+            # DELETE DATA takes that name for an ordinary one.
+            operations.append(f"DELETE {_block(default_name, triples)} WHERE {{ }}")
+        else:
+            operations.append(f"DELETE DATA {_block(graph, triples)}")
+        operations.append(_delete_annotations(graph or default_name or "", triples))
+    operations += [f"INSERT DATA {_block(graph, triples)}" for graph, triples in _by_graph(added)]
+    nothing = "# No decision changes the ontology.\nINSERT DATA { }"
+    return " ;\n".join(operations or [nothing]) + "\n"
+
+
+def _by_graph(statements: Iterable[Statement]) -> Iterator[tuple[Term, list[str]]]:
+    for graph, group in groupby(sorted(set(statements)), lambda statement: statement.graph):
+        yield graph, [" ".join(statement[1:]) for statement in group]
+
+
+def _delete_annotations(graph: Term, triples: list[str]) -> str:
+    """OWL reads an axiom from the node that annotates it, even without the triple."""
+    rows = "".join(f"    ({triple})\n" for triple in triples)
+    values = f"  VALUES (?child ?link ?parent) {{\n{rows}  }}\n"
+    source, link, target = OWL.all("annotatedSource annotatedProperty annotatedTarget")
+    pattern = [f"?axiom {source} ?child", f"?axiom {link} ?link", f"?axiom {target} ?parent"]
+    everything = ["?axiom ?p ?o"]
+    return (
+        "# The annotations of those axioms, if they have any.\n"
+        f"DELETE {_block(graph, everything)} WHERE {_block(graph, pattern + everything, values)}"
+    )
+
+
+def _block(graph: Term, triples: list[str], values: str = "") -> str:
+    lines = values + "".join(f"  {triple} .\n" for triple in triples)
+    return f"{{ GRAPH {graph} {{\n{lines}}} }}" if graph else f"{{\n{lines}}}"

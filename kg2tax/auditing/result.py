@@ -1,50 +1,25 @@
 """The result of `audit`."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import polars as pl
 
-from kg2tax.auditing.against_data import SYMMETRIC, Severity
-from kg2tax.auditing.decided import AGAINST_AN_AXIOM
-from kg2tax.auditing.findings import KINDS, Finding
+from kg2tax.auditing.checks import CHECKS
+from kg2tax.auditing.findings import SEVERITIES, Finding
 from kg2tax.chat.consultant import ModelReport
-from kg2tax.export.files import write_page, write_patch, write_table
+from kg2tax.export.files import PATCH
+from kg2tax.export.results import Origin, TableResult, html_table
 from kg2tax.options import PathName
 from kg2tax.review.page import review_page
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.export.page import rules_of
 
-# MERGED: The page for an audit.
-
-
-def audit_page(audit: Mapping[str, Any], dataset: Dataset, confirmable: Sequence[str]) -> str:
-    """`audit` is what `--json` prints. An accepted axiom waives the `confirmable` kinds."""
-    findings = [*audit["findings"], *audit["waived"]]
-    kinds = Counter(finding["kind"] for finding in findings)
-    choices = {kind: f"{kind.replace('_', ' ').capitalize()} ({n:,})" for kind, n in kinds.items()}
-    content = {
-        **audit,
-        "against": audit["ontologies"],
-        "kind_choices": {"": "Every kind", **choices},
-    }
-    data = {
-        "findings": findings,
-        "kinds": audit["kinds"],
-        "symmetric": SYMMETRIC,
-        "confirmable": confirmable,
-        "rules": rules_of(dataset),
-    }
-    return review_page(
-        "auditing/web/audit", content, data, dataset.decisions, (each["child"] for each in findings)
-    )
-
 
 @dataclass(frozen=True)
-class Audit:
+class Audit(TableResult):
     """Where an ontology and its data disagree.
 
     Attributes:
@@ -71,21 +46,19 @@ class Audit:
     model: ModelReport | None
     warnings: tuple[str, ...]
     _dataset: Dataset = field(repr=False)
-    _inputs: frozenset[Path] = field(repr=False)
+    _origin: Origin = field(repr=False)
     _offenders: Callable[[], pl.DataFrame] = field(repr=False, compare=False)
     _patch: Callable[[], str] = field(repr=False, compare=False)
 
     def _repr_html_(self) -> str:
         rows = [(finding.severity, finding.kind, finding.message) for finding in self.findings]
-        table = pl.DataFrame(rows, ["severity", "kind", "message"], orient="row")
-        with pl.Config(fmt_str_lengths=300):
-            return table._repr_html_()
+        return html_table(rows, ["severity", "kind", "message"])
 
     @property
     def counts(self) -> dict[str, int]:
         """The number of findings of each severity."""
         found = Counter(finding.severity for finding in self.findings)
-        return {severity: found[severity] for severity in get_args(Severity)}
+        return {severity: found[severity] for severity in SEVERITIES}
 
     @property
     def complete(self) -> bool:
@@ -105,7 +78,7 @@ class Audit:
             "waived": list(map(_as_dict, self.waived)),
             "added": self.added,
             "removed": self.removed,
-            "kinds": {kind: wording.meaning for kind, wording in KINDS.items()},
+            "kinds": {kind: check.meaning for kind, check in CHECKS.items()},
             "model": self.model and vars(self.model),
             "warnings": self.warnings,
         }
@@ -118,27 +91,6 @@ class Audit:
         """The SPARQL Update that applies the decisions to the ontology. kg2tax never runs it."""
         return self._patch()
 
-    def report(self, path: PathName, *, force: bool = False) -> None:
-        """Write one self-contained HTML page.
-
-        Args:
-            path: A file whose name ends in .html.
-            force: Replace a file that kg2tax did not write, or that has been changed since.
-        """
-        pass
-
-        page = audit_page(self.to_dict(), self._dataset, AGAINST_AN_AXIOM)
-        write_page(path, page, inputs=self._inputs, force=force)
-
-    def save_table(self, path: PathName, *, force: bool = False) -> None:
-        """Write `table` with tabs and a header.
-
-        Args:
-            path: A file whose name ends in .tsv.
-            force: Replace a file that kg2tax did not write, or that has been changed since.
-        """
-        write_table(path, self.table(), inputs=self._inputs, force=force)
-
     def save_patch(self, path: PathName, *, force: bool = False) -> None:
         """Write `patch`.
 
@@ -146,7 +98,27 @@ class Audit:
             path: A file whose name ends in .ru.
             force: Replace a file that kg2tax did not write, or that has been changed since.
         """
-        write_patch(path, self.patch(), inputs=self._inputs, force=force)
+        self._write(path, PATCH, self.patch(), force)
+
+    def _table(self) -> pl.DataFrame:
+        return self.table()
+
+    def _page(self) -> str:
+        content = self.to_dict()
+        findings = [*content["findings"], *content["waived"]]
+        choices = {"": "Every kind"}
+        for kind, count in Counter(finding["kind"] for finding in findings).items():
+            choices[kind] = f"{kind.replace('_', ' ').capitalize()} ({count:,})"
+        content |= {"against": self.ontologies, "kind_choices": choices}
+        data = {
+            "findings": findings,
+            "kinds": content["kinds"],
+            "symmetric": [kind for kind, check in CHECKS.items() if check.symmetric],
+            "confirmable": [kind for kind, check in CHECKS.items() if check.confirmable],
+            "rules": rules_of(self._dataset),
+        }
+        iris = (finding["child"] for finding in findings)
+        return review_page("auditing/web/audit", content, data, self._dataset.decisions, iris)
 
 
 def _as_dict(finding: Finding) -> dict[str, Any]:

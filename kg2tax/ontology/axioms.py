@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
 
 import polars as pl
 
@@ -24,19 +26,26 @@ from kg2tax.rdf.vocabulary import (
 )
 
 Pair = tuple[Term, Term]
+_Key = TypeVar("_Key", bound=Hashable)
 
 BROADER, NARROWER = SKOS.all("broader narrower")
 DOWNWARDS = (NARROWER, *ISO_NARROWER)
 WIKIDATA_SUBCLASS_OF = "<http://www.wikidata.org/prop/direct/P279>"
+_UPWARDS = (SUBCLASS_OF, BROADER, *ISO_BROADER, WIKIDATA_SUBCLASS_OF)
 _SUPERSEDED_BY = ("<http://schema.org/supersededBy>", "<https://schema.org/supersededBy>")
 _REPLACED_BY = "<http://purl.org/dc/terms/isReplacedBy>"
+_TRUE = ('"true"', '"1"')  # how a literal that is true begins
 # A result of kg2tax declares these for its own header. They are no classes of the user's.
 _BOOKKEEPING = {*PROV.all("Activity Entity SoftwareAgent"), *SKOS.all("Concept ConceptScheme")}
 
 
 @dataclass(frozen=True)
 class ClassAxioms:
-    """Class expressions take part as blank nodes, which links the named classes inside them."""
+    """What an ontology says about its classes. A pair has the child first.
+
+    A class expression takes part as its blank node. So `:Mother owl:equivalentClass [
+    owl:intersectionOf (:Woman :Parent) ]` puts Mother under that node, and the node under Woman.
+    """
 
     classes: frozenset[Term] = frozenset()  # named ones only
     stated: frozenset[Pair] = frozenset()  # child and parent of each triple of the hierarchy
@@ -56,7 +65,7 @@ class ClassAxioms:
         return {term for pair in self.stated | self.implied for term in pair}
 
     def with_equivalents(self, pairs: Iterable[Pair]) -> "ClassAxioms":
-        """Where the second of a pair is one of the classes, the first is the same."""
+        """Makes the two of each pair equivalent, if the second is one of the classes."""
         known = {pair for pair in pairs if pair[1] in self.classes}
         both_ways = known | {(other, one) for one, other in known}
         return replace(self, implied=self.implied | both_ways) if known else self
@@ -81,31 +90,31 @@ def lineage_changes(before: Set[Pair], after: Set[Pair]) -> tuple[set[Pair], set
 
 def reacher(links: Iterable[Pair]) -> Callable[[Iterable[Term]], set[Term]]:
     """A function from some terms to all that one or more links lead to."""
-    onwards = defaultdict(set)
-    for start, end in links:
-        onwards[start].add(end)
+    return partial(reached, grouped(links))
 
-    def reached(starts: Iterable[Term]) -> set[Term]:
-        found: set[Term] = set()
-        waiting = list(starts)
-        while waiting:
-            waiting += (fresh := onwards[waiting.pop()] - found)
-            found |= fresh
-        return found
 
-    return reached
+def grouped(pairs: Iterable[tuple[_Key, _Key]]) -> defaultdict[_Key, set[_Key]]:
+    """The second ends of some pairs, by their first."""
+    seconds = defaultdict(set)
+    for first, second in pairs:
+        seconds[first].add(second)
+    return seconds
+
+
+def reached(onwards: defaultdict[_Key, set[_Key]], starts: Iterable[_Key]) -> set[_Key]:
+    """All that one or more steps lead to. A start is among them only if a step leads to it."""
+    found: set[_Key] = set()
+    waiting = list(starts)
+    while waiting:
+        fresh = onwards[waiting.pop()] - found
+        found |= fresh
+        waiting += fresh
+    return found
 
 
 def links_of(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) -> pl.DataFrame:
     """The triples that state a parent, with the further columns `child` and `parent`."""
-    predicates = [
-        SUBCLASS_OF,
-        BROADER,
-        *ISO_BROADER,
-        *DOWNWARDS,
-        WIKIDATA_SUBCLASS_OF,
-        hierarchy_predicate,
-    ]
+    predicates = [*_UPWARDS, *DOWNWARDS, hierarchy_predicate]
     downwards = pl.col("p").is_in(DOWNWARDS)
     return triples.filter(pl.col("p").is_in(predicates)).with_columns(
         child=pl.when(downwards).then("o").otherwise("s"),
@@ -114,11 +123,13 @@ def links_of(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) -> 
 
 
 def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) -> ClassAxioms:
+    """The axioms of RDFS, OWL and SKOS. The user's `hierarchy_predicate` states parents too."""
+
     def pairs(predicate: Term) -> list[Pair]:
         return list(triples.filter(p=predicate).select("s", "o").iter_rows())
 
-    def typed(kind: Term) -> set[Term]:
-        return set(triples.filter(p=TYPE, o=kind)["s"])
+    def typed(*kinds: Term) -> set[Term]:
+        return set(triples.filter(pl.col("o").is_in(kinds), p=TYPE)["s"])
 
     first, rest = dict(pairs(RDF["first"])), dict(pairs(RDF["rest"]))
 
@@ -147,12 +158,10 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
     stated = links.select("child", "parent")
     related = pairs(SKOS["related"])
     successors = sorted(pair for predicate in _SUPERSEDED_BY for pair in pairs(predicate))
-    flagged = {term for term, value in pairs(OWL["deprecated"]) if _is_true(value)}
+    flagged = {term for term, value in pairs(OWL["deprecated"]) if value.lower().startswith(_TRUE)}
     deprecated = {*flagged, *typed(OWL["DeprecatedClass"]), *dict(successors)}
     replacement = dict(sorted(pairs(_REPLACED_BY)) + successors)
-    declared = set().union(
-        *map(typed, [*OWL.all("Class DeprecatedClass"), RDFS["Class"], *SHAPE_CLASSES])
-    )
+    declared = typed(*OWL.all("Class DeprecatedClass"), RDFS["Class"], *SHAPE_CLASSES)
     mentioned = {term for terms in (*implied, *disjoint, *related) for term in terms}
     others = pl.Series(list(mentioned | declared - _BOOKKEEPING), dtype=pl.String)
     terms = pl.concat([others, *stated]).unique().to_frame("term")
@@ -163,6 +172,9 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
         if _means_part_of(of_property.get(restriction, ""))
     }
     restricted = stated.filter(pl.col("parent").is_in(list(wholes))).rows()
+    domains = [(Link(predicate, False), of) for predicate, of in pairs(RDFS["domain"])]
+    ranges = [(Link(predicate, True), of) for predicate, of in pairs(RDFS["range"])]
+    enumerated = [values for _, values in lists(OWL["oneOf"])]
     return ClassAxioms(
         frozenset(terms.filter(_is_class("term"), pl.col("term").str.starts_with("<"))["term"]),
         _proper(stated),
@@ -172,20 +184,18 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
         {term: replacement.get(term) for term in deprecated},
         frozenset(transitive),
         frozenset((part, wholes[restriction]) for part, restriction in restricted),
-        frozenset(
-            (Link(predicate, end == "range"), of)
-            for end in ("domain", "range")
-            for predicate, of in pairs(RDFS[end])
-        ),
+        frozenset(domains + ranges),
         _partitive(links),
-        frozenset(value for _, value in pairs(OWL["hasValue"])).union(
-            *(values for _, values in lists(OWL["oneOf"]))
-        ),
+        frozenset(value for _, value in pairs(OWL["hasValue"])).union(*enumerated),
     )
 
 
 def _partitive(links: pl.DataFrame) -> frozenset[Pair]:
-    """Such a link is often stated as skos:broader too. Any other predicate makes it a kind."""
+    """The links that ISO 25964 marks as from a part or an instance, and not from a kind.
+
+    Such a link is often stated as skos:broader too, which says nothing either way. If any other
+    predicate states it as well, such as rdfs:subClassOf, it counts as from a kind.
+    """
     is_partitive = pl.col("p").is_in([*ISO_BROADER[1:], *ISO_NARROWER[1:]])
     is_generic = ~is_partitive & ~pl.col("p").is_in([BROADER, NARROWER])
     ends = ["child", "parent"]
@@ -201,17 +211,15 @@ def _is_class(column: str) -> pl.Expr:
     return ~pl.any_horizontal(map(pl.col(column).str.starts_with, ('"', "<<", *RESERVED_STARTS)))
 
 
-def _is_true(value: Term) -> bool:
-    return value.lower().startswith(('"true"', '"1"'))
-
-
 def _proper(edges: list[Pair] | pl.DataFrame) -> frozenset[Pair]:
+    """Those of the edges that are between two different classes."""
     table = pl.DataFrame(edges, {"child": pl.String, "parent": pl.String}, orient="row")
     distinct_ends = pl.col("child") != pl.col("parent")
     return frozenset(table.filter(distinct_ends, _is_class("child"), _is_class("parent")).rows())
 
 
 def list_items(node: Term, first: dict[Term, Term], rest: dict[Term, Term]) -> tuple[Term, ...]:
+    """The items of an RDF list, given the rdf:first and rdf:rest of every cell."""
     cells: dict[Term, Term] = {}
     # A malformed list may run in a circle.
     while node in first and node not in cells:

@@ -7,11 +7,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy.sparse import eye_array, vstack
 
-from kg2tax.core.datatypes import Counts, Ints, Mask
-from kg2tax.core.segments import row_of_entries
-from kg2tax.ontology.indexed import IndexedAxioms
+from kg2tax.core.datatypes import Counts, Ints
+from kg2tax.core.sparse import edges_of
+from kg2tax.ontology.axioms import grouped, reached
+from kg2tax.ontology.indexed import IndexedAxioms, row_of
 
 Reason: TypeAlias = Literal["cycle", "disjoint", "related", "deprecated", "part"]
+_Sets: TypeAlias = defaultdict[int, set[int]]
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,18 @@ def find_conflicts(
     An edge cannot go in if it closes a cycle, if it puts a class under a related one, or if it puts
     a class, or the subjects of a row of `instances`, under two disjoint classes. A clash that was
     there before is not its fault.
+
     Matrix products clear nearly all edges at once; only the suspects are tried one by one.
     """
     if not (asserted.constrains and len(child)):
         return {}
     merged = asserted.plus(child, parent)
+    # What can come under disjoint classes: each class by itself, and then each tag set.
     starts = vstack([eye_array(merged.size, dtype=np.int64), merged.widened(instances)], "csr")
     troubled = _troubled_rows(asserted, merged, starts)
     reach = merged.closure(starts[troubled])
+    # An edge is suspect if it is on a cycle, or if it leads from above a troubled row to a guarded
+    # class, which is one with a disjoint or a related class.
     guarded = np.diff(asserted.disjoint.indptr) + np.diff(asserted.related.indptr)
     leads_to_guarded = np.asarray(merged.above @ guarded + guarded) > 0
     near_trouble = (np.bincount(reach.indices, minlength=merged.size) > 0)[child]
@@ -57,17 +63,16 @@ def find_conflicts(
         return {}
 
     cleared = asserted.plus(child[~suspect], parent[~suspect])
-    # Only what lies above a suspect's parent is ever climbed.
-    climbed = np.unique(merged.lineages[parent[suspect]].indices).astype(np.int64)
-    parents = _rows_as_sets(cleared.parents, climbed)
+    parents = _rows_as_sets(cleared.parents)
+    # The line of a troubled row is all the classes that it is under, by the edges taken so far.
     lines = _rows_as_sets(cleared.closure(starts[troubled]))
     rows_reaching = reach.T.tocsr()
     axioms_of, related_to = _rows_as_sets(asserted.disjoint), _rows_as_sets(asserted.related)
     conflicts = {}
     for place in np.flatnonzero(suspect).tolist():
         low, high = int(child[place]), int(parent[place])
-        gained = _lineage(parents, high)
-        rows = rows_reaching.indices[rows_reaching.indptr[low] : rows_reaching.indptr[low + 1]]
+        gained = reached(parents, [high]) | {high}
+        rows = row_of(rows_reaching, low)
         touched = {int(troubled[row]): lines[row] for row in rows if low in lines[row]}
         found = (_new_clash(line, gained, axioms_of) for line in touched.values())
         joined = (
@@ -90,43 +95,29 @@ def find_conflicts(
 
 def _troubled_rows(asserted: IndexedAxioms, merged: IndexedAxioms, starts: Counts) -> Ints:
     """The classes, and then the tag sets, that gain a clash from all the edges together."""
-    gains: Mask = np.zeros(starts.shape[0], dtype=np.bool_)
-    if asserted.disjoint.nnz:
-        gains = clashes(starts, merged) > clashes(starts, asserted)
-    if asserted.related.nnz:
-        low, high = row_of_entries(asserted.related), asserted.related.indices.astype(np.int64)
-        gains[low[merged.entails(low, high) & ~asserted.entails(low, high)]] = True
+    gains = clashes(starts, merged) > clashes(starts, asserted)
+    low, high = edges_of(asserted.related)
+    gains[low[merged.entails(low, high) & ~asserted.entails(low, high)]] = True
     return np.flatnonzero(gains)
 
 
 def clashes(rows: Counts, ontology: IndexedAxioms) -> Ints:
-    """For each set of classes, how often it breaks a disjointness."""
+    """For each set of classes, how often it breaks a disjointness.
+
+    A set that is under n classes of one disjointness axiom breaks that n - 1 times.
+    """
     involved = np.flatnonzero(np.diff(ontology.disjoint.indptr))
     held = (rows @ ontology.lineages[:, involved]).sign() @ ontology.disjoint[involved]
     return np.asarray(held.sum(axis=1) - held.sign().sum(axis=1))
 
 
-def _rows_as_sets(matrix: Counts, rows: "Ints | None" = None) -> defaultdict[int, set[int]]:
-    found = defaultdict(set)
-    entries = matrix.tocoo()
-    wanted = slice(None) if rows is None else np.isin(entries.row, rows)
-    for row, column in zip(entries.row[wanted].tolist(), entries.col[wanted].tolist(), strict=True):
-        found[row].add(column)
-    return found
+def _rows_as_sets(matrix: Counts) -> _Sets:
+    rows, columns = edges_of(matrix)
+    return grouped(zip(rows.tolist(), columns.tolist(), strict=True))
 
 
-def _lineage(parents: defaultdict[int, set[int]], start: int) -> set[int]:
-    found, waiting = {start}, [start]
-    while waiting:
-        fresh = parents[waiting.pop()] - found
-        found |= fresh
-        waiting += fresh
-    return found
-
-
-def _new_clash(
-    line: set[int], gained: set[int], axioms_of: defaultdict[int, set[int]]
-) -> tuple[int, ...]:
+def _new_clash(line: set[int], gained: set[int], axioms_of: _Sets) -> tuple[int, ...]:
+    """A gained class and another that are in one disjointness axiom, if there are two such."""
     holder = {axiom: member for member in sorted(line) for axiom in axioms_of[member]}
     for member in sorted(gained - line):
         for axiom in sorted(axioms_of[member]):

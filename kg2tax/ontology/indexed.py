@@ -15,7 +15,8 @@ from kg2tax.ontology.axioms import ClassAxioms
 
 Edge = tuple[int, int]
 
-# Placing a class weighs all the ancestors of each candidate parent, so depth costs more than size.
+# The most levels that a hierarchy may have. Placing a class weighs all the ancestors of each
+# candidate parent, so the work for a chain grows faster than its length.
 MAX_DEPTH = 2048
 
 
@@ -55,10 +56,17 @@ class IndexedAxioms:
     def parents(self) -> Counts:
         return incidence(self.child, self.parent, (self.size, self.size))
 
+    @cached_property
+    def stated_parents(self) -> Counts:
+        return incidence(self.child[self.stated], self.parent[self.stated], (self.size, self.size))
+
+    @cached_property
+    def strictly_above(self) -> Counts:
+        """Each class's ancestors, without those that are equivalent to it."""
+        return (self.above > self.above.T).astype(np.int64)
+
     def states(self, child: Ints, parent: Ints) -> Mask:
-        shape = self.size, self.size
-        direct = incidence(self.child[self.stated], self.parent[self.stated], shape)
-        return has_pairs(direct, child, parent)
+        return has_pairs(self.stated_parents, child, parent)
 
     def entails(self, child: Ints, parent: Ints) -> Mask:
         return has_pairs(self.above, child, parent)
@@ -127,15 +135,18 @@ def index_axioms(axioms: ClassAxioms, first: Sequence[Term]) -> IndexedAxioms:
 
 
 def nothing_asserted(size: int) -> IndexedAxioms:
-    none = np.empty(0, dtype=np.int64)
-    disjoint, related = incidence(none, none, (size, 0)), incidence(none, none, (size, size))
-    deprecated = np.zeros(size, dtype=np.bool_)
-    return IndexedAxioms(size, none, none, none.astype(np.bool_), disjoint, related, deprecated)
+    return index_axioms(ClassAxioms(), [""] * size)
 
 
 def ends(edges: Collection[Edge]) -> tuple[Ints, Ints]:
+    """The children of some edges, and their parents."""
     child, parent = np.fromiter(chain.from_iterable(edges), dtype=np.int64).reshape(-1, 2).T
     return child, parent
+
+
+def row_of(matrix: Counts, row: int) -> Ints:
+    """The columns that one row has. Slicing the matrix itself is much slower."""
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].astype(np.int64, copy=False)
 
 
 def new_type_facts(
