@@ -1,5 +1,7 @@
 """What the results of all tasks share: saving files and graphs without harming an input.
 
+`remove` undoes `publish` for any of them, and so it is here too.
+
 A result extends the classes that fit it, and supplies one private method for each:
 
 - `Result` gives `report`, from `_page`, which returns the HTML.
@@ -12,6 +14,7 @@ one result has takes a line, such as `self._write(path, PATCH, self.patch(), for
 The settings that a document records come from `provenance_of`, in `kg2tax.export.assembly`.
 """
 
+import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -25,7 +28,6 @@ import polars as pl
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
 from kg2tax.export import files
-from kg2tax.export.owlready import load_in_owlready2
 from kg2tax.export.serialising import as_ntriples, serialised
 from kg2tax.options import (
     ConnectionOptions,
@@ -209,8 +211,13 @@ class RdfResult(Result):
 
     def to_owlready2(self) -> Any:
         """The same as an owlready2 ontology, in a world of its own."""
+        import owlready2
+
         document = self._document(for_store=False)
-        return load_in_owlready2(document.blocks(), text_of(document.header))
+        # owlready2's N-Triples reader mangles escapes; its RDF/XML reader does not.
+        text = io.BytesIO(b"".join(serialised(document.blocks(), ".owl")))
+        ontology = owlready2.World().get_ontology(text_of(document.header))
+        return ontology.load(fileobj=text, format="rdfxml")
 
 
 def _compared(document: Document) -> list[Term]:
@@ -262,9 +269,6 @@ def _change(
     )
     names = {text_of(term): local_name(label_of.get(term, term)) for term in changed}
     return Change(target, triples, True, added, removed, dry_run, names)
-
-
-# MERGED: `remove`: deletes a result graph.
 
 
 @takes_options

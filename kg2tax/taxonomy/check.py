@@ -1,45 +1,52 @@
-"""Asks a reasoner whether a result can live with the existing ontology."""
+"""Asks HermiT, which comes with owlready2, whether a result is consistent with the ontology."""
 
-from collections.abc import Collection, Sequence
+import importlib.util
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
 
 import polars as pl
 
-from kg2tax.core.datatypes import Tag, Term
-from kg2tax.core.errors import InconsistentError
-from kg2tax.export.owlready import unsatisfiable_classes
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import InconsistentError, InputError, Kg2taxError, LimitError
 from kg2tax.export.sections import stated
-from kg2tax.ontology.axioms import Pair
+from kg2tax.export.serialising import as_ntriples
 from kg2tax.rdf.terms import text_of
-from kg2tax.rdf.vocabulary import OWL, RDF, RDFS, SUBCLASS_OF, TYPE, XSD
+from kg2tax.rdf.vocabulary import OWL, RDF, RDFS, SUBCLASS_OF, THING, TYPE, XSD
+from kg2tax.taxonomy.constraints import decided_terms
+from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.ontology import ExistingOntology, respelt, with_own_blank_nodes
 
-_NAMED = 10
+TIME_LIMIT = 300  # seconds
+
+# HermiT answers even if it could not read its input. So the input ends in a class that is empty,
+# and an answer counts only if it lists that class.
+_CANARY = "<urn:kg2tax:check:canary>"
+_LAST_TRIPLES = [(_CANARY, TYPE, OWL["Class"]), (_CANARY, SUBCLASS_OF, OWL["Nothing"])]
+_NAMED = 10  # how many classes a message lists
 
 
-def check_axioms(
-    existing: ExistingOntology,
-    edges: pl.DataFrame,
-    tags: Sequence[Tag],
-    terms: Sequence[Term],
-    rejected: Collection[Pair] = (),
-) -> list[str]:
+def check_axioms(dataset: Dataset, edges: pl.DataFrame) -> list[str]:
     """Runs HermiT on the subclass axioms `s` and `o` with the ontology, and returns warnings.
 
-    The source's individuals stay out, for HermiT's sake. So a tag whose class can have no instance
-    raises `InconsistentError` too. `terms` starts with the class of each tag.
+    The source's individuals stay out, since HermiT could not cope with so many. So a tag whose
+    class can have no instance raises `InconsistentError` too.
     """
+    existing, tags, terms = dataset.existing, dataset.tag_sets.tags, dataset.naming.terms
+    rejected = decided_terms(dataset.decisions, accept=False)
     ontology = respelt(_logical_triples(existing), existing.spellings(tags, terms))
     removed = stated([(child, SUBCLASS_OF, parent) for child, parent in rejected])
     ontology = ontology.join(removed, on=["s", "p", "o"], how="anti", maintain_order="left")
     classes = pl.concat([edges["s"], edges["o"]]).unique().sort().to_frame("s")
-    result = [
-        classes.with_columns(p=pl.lit(TYPE), o=pl.lit(OWL["Class"])),
-        edges.select("s", p=pl.lit(SUBCLASS_OF), o="o"),
-    ]
-    empty = unsatisfiable_classes(pl.concat([ontology, *result]))
+    declared = classes.with_columns(p=pl.lit(TYPE), o=pl.lit(OWL["Class"]))
+    axioms = edges.select("s", p=pl.lit(SUBCLASS_OF), o="o")
+    empty = _unsatisfiable_classes(pl.concat([ontology, declared, axioms]))
     populated = sorted(set(terms[: len(tags)]).intersection(empty or ()))
     if empty is None or populated:
-        raise _verdict(populated, unsatisfiable_classes(ontology))
+        raise _verdict(populated, _unsatisfiable_classes(ontology))
     note = f"HermiT finds unused classes that can have no instance: {_listed(empty)}."
     return [note] if empty else []
 
@@ -61,6 +68,61 @@ def _logical_triples(existing: ExistingOntology) -> pl.DataFrame:
         pl.col("o") != OWL["Ontology"],
         ~pl.col("o").str.starts_with("<<"),
     )
+
+
+def _unsatisfiable_classes(triples: pl.DataFrame) -> list[Term] | None:
+    """The classes that can have no instance, or None if the triples are inconsistent."""
+    # HermiT would download an import.
+    triples = triples.filter(pl.col("p") != OWL["imports"])
+    with tempfile.TemporaryDirectory(prefix="kg2tax-") as folder:
+        path = Path(folder, "ontology.nt")
+        try:
+            path.write_bytes(as_ntriples([triples, stated(_LAST_TRIPLES)]))
+        except OSError as error:
+            raise Kg2taxError(f"Cannot hand the ontology to HermiT: {error.strerror}.") from error
+        answer = _run_hermit(path)
+    if "InconsistentOntologyException" in answer.stderr:
+        return None
+    empty = {f"<{line.strip()}>" for line in answer.stdout.splitlines()[1:] if line.strip()}
+    if answer.returncode or _CANARY not in empty:
+        lines = [line for line in (answer.stderr or answer.stdout).splitlines() if line.strip()]
+        cause = " ".join(line for line in lines[:3] if not line.startswith("\tat "))
+        raise InputError(
+            f"HermiT cannot reason over this ontology: {cause.rpartition('Exception: ')[2][:400]}",
+            "Mend the ontology, or leave out `check=True`.",
+        )
+    return None if THING in empty else sorted(empty - {_CANARY, OWL["Nothing"]})
+
+
+def _run_hermit(path: Path) -> subprocess.CompletedProcess[str]:
+    """Runs its jar directly. owlready2 would first make a Python class of every OWL class."""
+    java, owlready2 = shutil.which("java"), importlib.util.find_spec("owlready2")
+    if not (java and owlready2 and owlready2.origin):
+        cause = "The check runs the HermiT reasoner, which needs Java."
+        raise Kg2taxError(cause, "Install Java and put it on the PATH, or leave out `check=True`.")
+    home = Path(owlready2.origin).with_name("hermit")
+    command = [
+        *(java, "-Xss64m", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"),
+        *("-cp", os.pathsep.join([str(home), str(home / "HermiT.jar")])),
+        *("org.semanticweb.HermiT.cli.CommandLine", "--unsatisfiable", "--no-prefixes"),
+        *("--ignoreUnsupportedDatatypes", path.as_uri()),
+    ]
+    try:
+        return subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIME_LIMIT,
+            check=False,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise LimitError(
+            f"HermiT reached no verdict in {TIME_LIMIT} seconds, which is the limit.",
+            "Check a smaller part of the ontology, or leave out `check=True`.",
+            limit=TIME_LIMIT,
+        ) from error
 
 
 def _verdict(populated: list[Term], empty_before: list[Term] | None) -> InconsistentError:

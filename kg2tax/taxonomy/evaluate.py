@@ -1,8 +1,6 @@
 """`evaluate`: scores a method against a gold taxonomy that it never sees."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,12 +8,12 @@ import polars as pl
 
 from kg2tax.chat.consultant import ModelReport
 from kg2tax.core.errors import InputError
-from kg2tax.export.files import write_page
-from kg2tax.export.results import origin_of
-from kg2tax.options import EvaluateOptions, PathName, SourceLike, takes_options
+from kg2tax.export.results import Origin, Result, origin_of
+from kg2tax.options import EvaluateOptions, SourceLike, takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.review.page import render_page
 from kg2tax.sources.opening import open_documents, paths_read, public_names
+from kg2tax.sources.selection import tls_files
 from kg2tax.taxonomy import metrics
 from kg2tax.taxonomy.consulting import advised
 from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
@@ -24,8 +22,7 @@ from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.settings import Settings, settings_of
 from kg2tax.taxonomy.stages import induce_taxonomy
 
-# MERGED: The page for an evaluation.
-
+# The scores that the page shows, with their titles.
 _METRICS = {
     "hie_f1": "Hie-F1",
     "sub_f1": "Sub-F1",
@@ -33,14 +30,7 @@ _METRICS = {
     "ancestor_precision": "Ancestor precision",
     "ancestor_recall": "Ancestor recall",
 }
-
-
-def evaluation_page(scores: Mapping[str, Any]) -> str:
-    """`scores` is what `--json` prints."""
-    content = {"scores": scores, "metrics": _METRICS, "against": scores["gold"]}
-    return render_page("taxonomy/web/evaluation", {**scores, **content})
-
-
+# The values of α that a sweep tries: 0.05, 0.10, …, 0.95.
 SWEEP = tuple(step / 20 for step in range(1, 20))
 
 
@@ -87,7 +77,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Evaluation(Scores):
+class Evaluation(Scores, Result):
     """The result of `evaluate`: the `Scores` of what `induce` would write, and these.
 
     Attributes:
@@ -111,7 +101,7 @@ class Evaluation(Scores):
     calibration_error: float | None
     model: ModelReport | None
     warnings: tuple[str, ...]
-    _inputs: frozenset[Path] = field(repr=False)
+    _origin: Origin = field(repr=False, compare=False)
 
     def _repr_html_(self) -> str:
         return pl.DataFrame(map(vars, self.rows))._repr_html_()
@@ -125,13 +115,15 @@ class Evaluation(Scores):
     @property
     def notes(self) -> list[str]:
         """Sentences that help to read the scores."""
-        notes = [
-            f"The best α for smict is {scores.alpha:.2f}, with Hie-F1 {scores.hie_f1:.3f}."
-            + " The auto method does better."
-            * (self.method == "auto" and self.hie_f1 > scores.hie_f1)
-            for scores in self.sweep
-            if scores.alpha == self.best_alpha
-        ]
+        notes = []
+        if self.best_alpha is not None:
+            best = max(scores.hie_f1 for scores in self.sweep)
+            better = " The auto method does better." * (
+                self.method == "auto" and self.hie_f1 > best
+            )
+            notes.append(
+                f"The best α for smict is {self.best_alpha:.2f}, with Hie-F1 {best:.3f}.{better}"
+            )
         if self.triplet_agreement is not None:
             notes.append(
                 f"Triplet agreement: {self.triplet_agreement:.3f}. No gold names the invented "
@@ -141,19 +133,13 @@ class Evaluation(Scores):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        public = {name: value for name, value in asdict(self).items() if name != "_inputs"}
+        public = {name: value for name, value in asdict(self).items() if name != "_origin"}
         return {**public, "best_alpha": self.best_alpha, "notes": self.notes}
 
-    def report(self, path: PathName, *, force: bool = False) -> None:
-        """Write one self-contained HTML page.
-
-        Args:
-            path: A name that ends in .html.
-            force: Replace a file that kg2tax did not write, or that has been changed since.
-        """
-        pass
-
-        write_page(path, evaluation_page(self.to_dict()), inputs=self._inputs, force=force)
+    def _page(self) -> str:
+        scores = self.to_dict()
+        content = {**scores, "scores": scores, "metrics": _METRICS, "against": self.gold}
+        return render_page("taxonomy/web/evaluation", content)
 
 
 @takes_options
@@ -172,6 +158,7 @@ def evaluate(
     inputs = open_inputs(source, {**options, "ignore_ontology": True})
     gold_files = open_documents(gold, options)
     edges = gold_edges(gold_files)
+    # A sweep compares smict with auto, so it runs auto even if smict is the method asked for.
     auto = Settings() if options["sweep"] and not settings.has_probabilities else settings
     dataset = read_dataset(inputs, auto, subjects=False, concepts=True)
     gold_terms = {*edges["child"], *edges["parent"]}
@@ -204,7 +191,7 @@ def evaluate(
         calibration_error=error,
         model=advice.report if advice else None,
         warnings=dataset.warnings + (advice.warnings if advice else ()),
-        _inputs=origin_of(source, options, inputs.paths | paths_read(gold_files)).inputs,
+        _origin=origin_of((), {}, {*inputs.paths, *paths_read(gold_files), *tls_files(options)}),
     )
 
 
@@ -213,12 +200,14 @@ def _scores(result: ReconciledTaxonomy, edges: pl.DataFrame) -> Scores:
     if settings.new_classes:
         classes = np.flatnonzero(result.dataset.tag_sets.counts >= metrics.TRIPLET_MIN_INSTANCES)
         triplets = metrics.triplet_agreement(result.taxonomy, *gold, classes)
+    sub_f1, tag_f1 = metrics.score_clusters(result.class_sets, result.clusters)
     return Scores(
         method=settings.method,
         alpha=settings.alpha,
         min_probability=settings.min_probability if settings.has_probabilities else None,
         **vars(metrics.score_edges(result.taxonomy, *gold)),
-        **vars(metrics.score_clusters(result.class_sets, result.clusters)),
+        sub_f1=sub_f1,
+        tag_f1=tag_f1,
         clusters=int(result.clusters.kept.sum()),
         triplet_agreement=triplets,
     )

@@ -16,14 +16,13 @@ from kg2tax.options import ExplainOptions, SourceLike, takes_options
 from kg2tax.rdf.terms import local_name, spellings, text_of
 from kg2tax.sources.opening import resolve_iri
 from kg2tax.sources.protocol import Source
+from kg2tax.taxonomy.advice import warnings_of
 from kg2tax.taxonomy.candidates import candidate_table, examples
-from kg2tax.taxonomy.consulting import advised
-from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
+from kg2tax.taxonomy.dataset.reading import open_inputs
+from kg2tax.taxonomy.induce import read_and_induce
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.scoring import PARTS
 from kg2tax.taxonomy.settings import settings_of
-from kg2tax.taxonomy.stages import induce_taxonomy
-from kg2tax.taxonomy.unmatched import decision_warnings
 
 RUNNERS_UP = 5
 
@@ -111,10 +110,8 @@ def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> 
     """
     settings = settings_of(options)
     inputs = open_inputs(source, options)
-    dataset = read_dataset(inputs, settings, subjects=True, concepts=options["skos"])
-    result = induce_taxonomy(
-        dataset, settings, advised(inputs, dataset, settings, concepts=options["skos"])
-    )
+    result = read_and_induce(inputs, settings, options["skos"], subjects=True)
+    dataset = result.dataset
     child, taxonomy, naming = _find(tag, result, inputs.source), result.taxonomy, result.naming
     asked = None if options["parent"] is None else _find(options["parent"], result, inputs.source)
     if asked == child:
@@ -125,29 +122,26 @@ def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> 
     path = [child]
     while path[0] < taxonomy.size and taxonomy.strongest_parent[path[0]] != TOP:
         path.insert(0, int(taxonomy.strongest_parent[path[0]]))
+    # The classes on its path and its stated parents are shown even if they were never scored.
     stated = result.asserted.parents[[child]].indices
     weighed = [*path[:-1], *stated[stated < len(naming.terms)].tolist()]
     pairs = [(child, other) for other in (*weighed, asked) if other is not None]
     rows = candidate_table(result, np.array([child]), pairs)
     others = rows["parent"].to_numpy()
     against = sets_by_second_tag(sets, np.full(len(others), child), others, present=False)
-    candidates = {
-        row["parent"]: Candidate(
-            text_of(naming.terms[row["parent"]]),
-            naming.shown[row["parent"]],
-            subjects[row["parent"]],
-            row["support"],
-            row["confidence"],
-            row["probability"],
-            {kind: row[kind] for kind in PARTS if row[kind]},
-            row["outcome"],
-            row["reason"],
-            tuple(lacking) if row["support"] else (),
+    counter_examples, candidates = examples(dataset.members, against, len(rows)), {}
+    for other, row, lacking in zip(others.tolist(), rows.to_dicts(), counter_examples, strict=True):
+        candidates[other] = Candidate(
+            text_of(naming.terms[other]),
+            naming.shown[other],
+            subjects[other],
+            evidence={kind: row[kind] for kind in PARTS if row[kind]},
+            counter_examples=tuple(lacking) if row["support"] else (),
+            **{
+                name: row[name]
+                for name in ("support", "confidence", "probability", "outcome", "reason")
+            },
         )
-        for row, lacking in zip(
-            rows.to_dicts(), examples(dataset.members, against, len(rows)), strict=True
-        )
-    }
     parents = [candidates[other] for other in taxonomy.parent[taxonomy.child == child].tolist()]
     unwritten = [
         each
@@ -165,27 +159,27 @@ def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> 
         None if asked is None else candidates[asked],
         result.advice.in_words(dataset.naming.shown).get(child),
         result.advice.report,
-        (*dataset.warnings, *result.advice.warnings, *decision_warnings(result)),
+        warnings_of(result),
     )
 
 
 def _find(name: str, result: ReconciledTaxonomy, source: Source) -> int:
+    """The class that has this IRI, in any of its spellings, or else this label or local name."""
     terms, names = result.naming.terms, result.naming.names
     own = [tag.value or tag.predicate for tag in result.dataset.tag_sets.tags]
     try:
         term = resolve_iri(name, source)
     except UsageError:
         term = ""
-    everything = range(len(terms))
-    spelt = set(spellings(term))
-    matches = [at for at in everything if not spelt.isdisjoint([terms[at], *own[at : at + 1]])]
-    if not matches and not term:
-        wanted = name.casefold()
-        matches = [
-            at
-            for at in everything
-            if wanted in (names[at].casefold(), local_name(terms[at]).casefold())
-        ]
+    if term:
+        spelt = set(spellings(term))
+        matches = [at for at, known in enumerate(terms) if spelt & {known, *own[at : at + 1]}]
+    else:
+        called = (
+            (label.casefold(), local_name(known).casefold())
+            for label, known in zip(names, terms, strict=True)
+        )
+        matches = [at for at, both in enumerate(called) if name.casefold() in both]
     # A tag comes before a class of the ontology that has the same name.
     matches = [at for at in matches if at < len(own)] or matches
     if len(matches) == 1:

@@ -29,14 +29,8 @@ class EdgeScores:
     ancestor_recall: float  # of the gold's ancestor pairs in which both classes are tags
     axioms: int
     wrong_axioms: int  # those that the gold does not entail
-    filler: int  # true, but as useless as "poodle under entity"
+    filler: int  # true, but the parent is above half of all tags, as in "poodle under entity"
     share_right: float  # without the filler
-
-
-@dataclass(frozen=True)
-class ClusterScores:
-    sub_f1: float
-    tag_f1: float
 
 
 @dataclass(frozen=True)
@@ -101,8 +95,8 @@ def score_edges(
     )
 
 
-def score_clusters(tag_sets: TagSets, clusters: Clusters) -> ClusterScores:
-    """F1 between the subjects in or below a cluster and those that carry a tag.
+def score_clusters(tag_sets: TagSets, clusters: Clusters) -> tuple[float, float]:
+    """Sub-F1 and Tag-F1: the F1 of the subjects in or below a cluster against those of a tag.
 
     Sub-F1 averages over the surviving clusters, each with its own tag. Tag-F1 averages over all
     tags, each with the cluster that suits it best.
@@ -115,6 +109,8 @@ def score_clusters(tag_sets: TagSets, clusters: Clusters) -> ClusterScores:
     )
     own_tags = members @ tag_sets.sets
 
+    # From the deepest level up, `carried` counts for each cluster of the level and each tag the
+    # subjects in or below the cluster that carry the tag.
     with_own_tag, best = np.zeros(size), np.zeros(size)
     below = np.empty(0, dtype=np.int64)
     carried: Counts = csr_array((0, size), dtype=np.int64)
@@ -127,10 +123,7 @@ def score_clusters(tag_sets: TagSets, clusters: Clusters) -> ClusterScores:
         f1 = 2 * carried.data / (clusters.total_size[cluster] + tag_sets.counts[tag])
         np.maximum.at(best, tag, f1)
         with_own_tag[tag[cluster == tag]] = f1[cluster == tag]
-    return ClusterScores(
-        sub_f1=_share(with_own_tag.sum(), int(clusters.kept.sum())),
-        tag_f1=_share(best.sum(), size),
-    )
+    return _share(with_own_tag.sum(), int(clusters.kept.sum())), _share(best.sum(), size)
 
 
 def triplet_agreement(
@@ -149,6 +142,8 @@ def triplet_agreement(
     for place in range(len(classes)):
         in_gold = np.delete((gold[[place]] @ gold_members).toarray(), place)
         in_found = np.delete((found[[place]] @ found_members).toarray(), place)
+        # With this class as a: table[i, j] counts the others that share i ancestors with it in the
+        # gold and j in the taxonomy. A triplet agrees if c is lower than b in both.
         table = np.zeros((in_gold.max(initial=0) + 1, in_found.max(initial=0) + 1), dtype=np.int64)
         np.add.at(table, (in_gold, in_found), 1)
         no_closer = table.cumsum(axis=0).cumsum(axis=1)
@@ -166,10 +161,8 @@ def _share(part: float, whole: int) -> float:
     return float(part / whole) if whole else 0.0
 
 
-# MERGED: A hierarchy that is known to be right, to score a result against.
-
-
 def gold_edges(gold: FileSource) -> pl.DataFrame:
+    """The `child` and `parent` of each link in a hierarchy that is known to be right."""
     links = links_of(gold.statements((SUBCLASS_OF, BROADER, NARROWER, WIKIDATA_SUBCLASS_OF), None))
     edges = links.select("child", "parent").filter(pl.col("parent") != THING)
     if edges.is_empty():

@@ -12,46 +12,30 @@ import polars as pl
 
 from kg2tax.core.errors import UsageError
 from kg2tax.export.assembly import Provenance
-from kg2tax.export.files import (
-    RDF_OR_SHEET,
-    SHEET,
-    check_output,
-    write_file,
-    write_page,
-    write_table,
-)
-from kg2tax.export.results import Change, Origin, RdfResult
+from kg2tax.export.files import RDF_OR_SHEET, SHEET, check_output, write_file
+from kg2tax.export.results import Change, Origin, RdfResult, TableResult
 from kg2tax.ontology.indexed import new_type_facts
 from kg2tax.options import PathName
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
 from kg2tax.sources.protocol import WritesParts
-from kg2tax.taxonomy.advice import placed_share, synonym_note, what_would_help
+from kg2tax.taxonomy.advice import placed_share, synonym_note, warnings_of, what_would_help
 from kg2tax.taxonomy.candidates import among_the_best, suggestion_table
 from kg2tax.taxonomy.check import check_axioms
-from kg2tax.taxonomy.constraints import decided_terms, objection
+from kg2tax.taxonomy.constraints import objection
 from kg2tax.taxonomy.dataset.reading import Inputs
 from kg2tax.taxonomy.export import Style, taxonomy_document, written_edges
-from kg2tax.taxonomy.export.hierarchy import ResultTables
-from kg2tax.taxonomy.export.memberships import (
-    NO_FACTS,
-    cluster_facts,
-    cluster_terms,
-    cluster_types,
-    entailed_tags,
-    marked,
-    membership_lines,
-)
-from kg2tax.taxonomy.export.sheet import sheet_bytes, taxonomy_sheet
-from kg2tax.taxonomy.export.tree import text_tree
+from kg2tax.taxonomy.export.concepts import kept_of
+from kg2tax.taxonomy.export.hierarchy import Hierarchy
+from kg2tax.taxonomy.export.listing import sheet_bytes, taxonomy_sheet, text_tree
+from kg2tax.taxonomy.export.memberships import entailed_tags, membership_lines, subject_facts
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.records import Axiom, Class, Cluster, Synonyms, Withheld
 from kg2tax.taxonomy.scoring import PARTS
-from kg2tax.taxonomy.unmatched import decision_warnings
 
 
-class Induction(RdfResult):
+class Induction(RdfResult, TableResult):
     """The result of `induce`: a taxonomy and its clusters.
 
     Attributes:
@@ -68,24 +52,20 @@ class Induction(RdfResult):
         origin: Origin,
     ) -> None:
         self._result, self._inputs, self._style = result, inputs, style
-        self._provenance, self._origin = provenance, origin
-        self._dataset, self._tables = result.dataset, ResultTables(result)
+        self._provenance, self._origin, self._dataset = provenance, origin, result.dataset
+        self._checked, self._kept, self._entailed = False, None, None
+        if style.is_thesaurus:
+            concepts = result.naming.terms[: result.taxonomy.size]
+            self._kept = kept_of(inputs.describers, result.dataset, concepts)
         inputs.progress("Clustering", 0, None)
-        self._hierarchy = self._tables.hierarchy
-        self._checked, self._entailed = False, None
-        if style.add_types:
-            tag_sets = self._dataset.tag_sets
-            self._entailed = entailed_tags(self._hierarchy, tag_sets, only_new=style.only_new)
+        self._tables = Hierarchy(result)
+        if style.options["add_types"]:
+            self._entailed = entailed_tags(self._tables, only_new=style.options["only_new"])
         self.model = result.advice.report
-        self.warnings = (
-            *self._dataset.warnings,
-            *result.advice.warnings,
-            *decision_warnings(result),
-            *filter(None, [synonym_note(result)]),
-        )
+        self.warnings = (*warnings_of(result), *filter(None, [synonym_note(result)]))
 
     def __repr__(self) -> str:
-        sizes = len(self._hierarchy.classes), len(self._hierarchy.edges)
+        sizes = len(self._tables.classes), len(self._tables.edges)
         return "<Induction: {:,} classes, {:,} axioms>".format(*sizes)
 
     def _repr_html_(self) -> str:
@@ -106,11 +86,9 @@ class Induction(RdfResult):
     @cached_property
     def classes(self) -> dict[str, Class]:
         """Each class of the taxonomy, by its IRI."""
-        rows = (
-            self._tables.classes.filter("written").select(_bare("term"), "label", "subjects").rows()
-        )
+        rows = self._tables.classes.select(_bare("term"), "label", "subjects").rows()
         parents: list[list[str]] = [[] for _ in rows]
-        for child, parent in self._hierarchy.edges.select("child", "parent").iter_rows():
+        for child, parent in self._tables.edges.select("child", "parent").iter_rows():
             parents[child].append(rows[parent][0])
         return {
             iri: Class(iri, label, subjects, tuple(above))
@@ -120,13 +98,8 @@ class Induction(RdfResult):
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
         """The cluster tree, without the clusters that no subject joined."""
-        table = self._hierarchy.clusters.hstack(cluster_terms(self._hierarchy))
-        iri_of = dict(table.select("tag", _bare("term")).iter_rows())
-        rows = table.select("tag", _bare("class_term"), "parent", "members", "subjects")
-        return tuple(
-            Cluster(iri_of[tag], class_iri, iri_of.get(parent), members, subjects)
-            for tag, class_iri, parent, members, subjects in rows.iter_rows()
-        )
+        columns = _bare("term", "class_term", "parent_term"), "members", "subjects"
+        return tuple(Cluster(*row) for row in self._tables.clusters.select(*columns).iter_rows())
 
     @cached_property
     def withheld(self) -> tuple[Withheld, ...]:
@@ -146,10 +119,8 @@ class Induction(RdfResult):
     @cached_property
     def unordered(self) -> tuple[tuple[str, ...], ...]:
         """Groups of classes that neither counts nor names can order."""
-        terms = self._result.naming.terms
-        return tuple(
-            tuple(text_of(terms[tag]) for tag in tags) for tags in self._hierarchy.unordered
-        )
+        terms, groups = self._result.naming.terms, self._result.taxonomy.unordered
+        return tuple(tuple(text_of(terms[tag]) for tag in tags) for tags in groups)
 
     @cached_property
     def new_type_facts(self) -> int:
@@ -157,23 +128,17 @@ class Induction(RdfResult):
 
         With `add_types`, it is the number of triples that are written for subjects.
         """
+        weights, asserted = self._dataset.tag_sets.weights, self._result.asserted
         if self._entailed is not None:
-            return int(self._dataset.tag_sets.weights[self._entailed["group"].to_numpy()].sum())
-        taxonomy, asserted = self._result.taxonomy, self._result.asserted
+            return int(weights[self._entailed["group"].to_numpy()].sum())
         if self._style.link != SUBCLASS_OF:
             return 0
-        return new_type_facts(
-            self._dataset.instances,
-            self._dataset.tag_sets.weights,
-            asserted,
-            taxonomy.child,
-            taxonomy.parent,
-            asserted.named,
-        )
+        edges = self._result.taxonomy.child, self._result.taxonomy.parent
+        return new_type_facts(self._dataset.instances, weights, asserted, *edges, asserted.named)
 
     def to_frame(self) -> pl.DataFrame:
         """The `axioms` as a polars frame, with the label and size of each class."""
-        return self._named(written_edges(self._hierarchy, self._style))
+        return self._named(written_edges(self._tables, self._style))
 
     def to_pandas(self) -> Any:
         """The same as a pandas frame. This needs pandas."""
@@ -181,7 +146,7 @@ class Induction(RdfResult):
 
     def to_sheet(self) -> pl.DataFrame:
         """A row for each class, with its path, in the order of the tree."""
-        return taxonomy_sheet(self._hierarchy)
+        return taxonomy_sheet(self._tables)
 
     def save(self, path: PathName, *, dry_run: bool = False, force: bool = False) -> Change:
         """Write a file atomically, and return what changed.
@@ -218,23 +183,13 @@ class Induction(RdfResult):
         further = rows.select("outcome", "suggested", "reason", "direct", *PARTS)
         return self._named(rows).hstack(further)
 
-    def save_table(self, path: PathName, *, force: bool = False) -> None:
-        """Write the `candidates` with tabs between the columns.
-
-        Args:
-            path: A name that ends in .tsv.
-            force: Replace a file that kg2tax did not write, or that has been changed since.
-        """
-        table = self.candidates().with_columns(pl.col(pl.Float64).round(4))
-        write_table(path, table, inputs=self._origin.inputs, force=force)
-
     def memberships(self) -> dict[str, str]:
         """The cluster of each subject that has an IRI."""
         members = self._dataset.members
         if members is None:
             raise UsageError("The subjects were not fetched.", "Induce with `subjects=True`.")
         rows = self._tables.cluster_of_set[members["set"].to_numpy()]
-        clusters = self._hierarchy.clusters["term"].gather(rows)
+        clusters = self._tables.clusters["term"].gather(rows)
         return dict(members.select(_bare("subject"), clusters.str.strip_chars("<>")).iter_rows())
 
     def save_parts(self, folder: PathName) -> int:
@@ -257,26 +212,23 @@ class Induction(RdfResult):
         Args:
             max_lines: Show only the largest classes that fit. `None` shows all.
         """
-        return text_tree(self._hierarchy, max_lines)
+        return text_tree(self._tables, max_lines)
 
     def check(self) -> None:
         """Run HermiT on the axioms merged with the ontology. Raises `InconsistentError`."""
-        dataset, edges = self._dataset, written_edges(self._hierarchy, self._style)
+        edges = written_edges(self._tables, self._style)
         self._inputs.progress("Running HermiT", 0, None)
         notes = check_axioms(
-            dataset.existing,
-            edges if self._style.link == SUBCLASS_OF else edges.clear(),
-            dataset.tag_sets.tags,
-            dataset.naming.terms,
-            decided_terms(dataset.decisions, accept=False),
+            self._dataset, edges if self._style.link == SUBCLASS_OF else edges.clear()
         )
         self.warnings, self._checked = (*self.warnings, *notes), True
 
     def summary(self) -> dict[str, Any]:
         """The figures that the command line prints."""
-        edges, members, result = self._hierarchy.edges, self._dataset.members, self._result
+        edges, members, result = self._tables.edges, self._dataset.members, self._result
         subjects, stated = self._dataset.tag_sets.subject_count, result.scored.ancestors_stated
         auto, sample = result.settings.has_probabilities, self._dataset.tagging.sample
+        invented = list(result.minted.values())
         return {
             "sources": list(self._provenance.sources),
             "method": result.settings.method,
@@ -288,9 +240,9 @@ class Induction(RdfResult):
             "inferred": self._dataset.tagging.inferred,
             "language": result.naming.language,
             "blank_subjects": None if members is None or sample else subjects - len(members),
-            "classes": len(self._hierarchy.classes),
-            "invented_classes": self._tables.classes.filter("written")["invented"].sum(),
-            "clusters": len(self._hierarchy.clusters),
+            "classes": len(self._tables.classes),
+            "invented_classes": self._tables.classes["term"].is_in(invented).sum(),
+            "clusters": len(self._tables.clusters),
             "axioms": len(edges),
             **{name: int((edges["status"] == name).sum()) for name in ("known", "entailed", "new")},
             "expected_wrong": round((1 - edges["probability"]).sum(), 1) if auto else None,
@@ -300,7 +252,7 @@ class Induction(RdfResult):
             "synonyms": synonym_note(result),
             "suggestions": len(self._suggested),
             "withheld": len(result.conflicts),
-            "unordered_classes": sum(map(len, self._hierarchy.unordered)),
+            "unordered_classes": sum(map(len, result.taxonomy.unordered)),
             "new_type_facts": self.new_type_facts,
             "types_added": self._entailed is not None,
             "checked": self._checked,
@@ -321,17 +273,13 @@ class Induction(RdfResult):
             "warnings": self.warnings,
         }
 
-    def report(self, path: PathName, *, force: bool = False) -> None:
-        """Write the review page, as one self-contained file.
+    def _page(self) -> str:
+        from kg2tax.taxonomy.export.page import taxonomy_page  # only a page needs jinja2
 
-        Args:
-            path: A name that ends in .html.
-            force: Replace a file that kg2tax did not write, or that has been changed since.
-        """
-        from kg2tax.taxonomy.export.page import taxonomy_page
+        return taxonomy_page(self._tables, self._inputs, self.summary(), self.warnings)
 
-        page = taxonomy_page(self._tables, self._inputs, self.summary(), self.warnings)
-        write_page(path, page, inputs=self._origin.inputs, force=force)
+    def _table(self) -> pl.DataFrame:
+        return self.candidates().with_columns(pl.col(pl.Float64).round(4))
 
     @cached_property
     def _suggested(self) -> pl.DataFrame:
@@ -339,7 +287,7 @@ class Induction(RdfResult):
 
     def _named(self, edges: pl.DataFrame) -> pl.DataFrame:
         """Edges with IRIs in place of numbers. The first columns are the fields of `Axiom`."""
-        classes = self._tables.classes.select(_bare("term"), "label", "subjects")
+        classes = self._tables.all_classes.select(_bare("term"), "label", "subjects")
         child, parent = classes[edges["child"]], classes[edges["parent"]]
         return edges.select(
             child["term"].alias("child"),
@@ -356,20 +304,10 @@ class Induction(RdfResult):
         )
 
     def _facts(self) -> pl.DataFrame:
-        facts, added = [], NO_FACTS if self._entailed is None else self._entailed
-        if not self._style.axioms_only:
-            clusters = self._hierarchy, self._tables.cluster_of_set
-            facts.append(cluster_facts(*clusters))
-            if self._style.type_memberships:
-                stated, new = cluster_types(*clusters, self._dataset.instances)
-                facts, added = [*facts, stated], pl.concat([new, added])
-        return pl.concat([*facts, marked(added)])
+        return subject_facts(self._tables, self._style.options, self._entailed)
 
     def _document(self, *, for_store: bool) -> Document:
-        members = self._dataset.members
-        if members is None:
-            members = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
-        content = self._hierarchy, members, self._facts(), self._style, self._provenance
+        content = self._tables, self._facts(), self._kept, self._style, self._provenance
         return taxonomy_document(*content, for_store=for_store)
 
 
@@ -377,5 +315,6 @@ def _axioms(named: pl.DataFrame) -> tuple[Axiom, ...]:
     return tuple(Axiom(*row) for row in named.select(*Axiom.__annotations__).iter_rows())
 
 
-def _bare(column: str) -> pl.Expr:
-    return pl.col(column).str.strip_chars("<>")
+def _bare(*columns: str) -> pl.Expr:
+    """IRIs without their angle brackets."""
+    return pl.col(columns).str.strip_chars("<>")

@@ -1,7 +1,7 @@
 import pytest
 
 import kg2tax
-from kg2tax.export import owlready as hermit
+from kg2tax.taxonomy import check as hermit
 from tests.support.graphs import EX, KITCHEN, typed, written
 from tests.support.owl_checks import need_java
 

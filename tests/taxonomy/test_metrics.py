@@ -69,10 +69,10 @@ def test_cluster_scores_match_their_definitions():
             cluster: {subject for subject, path in enumerate(paths) if cluster in path}
             for cluster in np.flatnonzero(clusters.kept)
         }
-        scores = score_clusters(tag_sets, clusters)
-        assert scores.sub_f1 == approx(mean(f1(members[tag], carriers[tag]) for tag in members))
+        sub_f1, tag_f1 = score_clusters(tag_sets, clusters)
+        assert sub_f1 == approx(mean(f1(members[tag], carriers[tag]) for tag in members))
         best = [max(f1(inside, tagged) for inside in members.values()) for tagged in carriers]
-        assert scores.tag_f1 == approx(mean(best))
+        assert tag_f1 == approx(mean(best))
 
 
 def test_triplet_agreement_matches_its_definition():

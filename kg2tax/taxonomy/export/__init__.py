@@ -1,10 +1,9 @@
 """The triples of a taxonomy and its clusters."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from hashlib import sha256
 
-import numpy as np
 import polars as pl
 
 from kg2tax.core.datatypes import TOP, Term
@@ -15,6 +14,7 @@ from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.export.sections import Section, decimal_literal, integer_literal, stated, word_literal
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.ontology.indexed import ends
+from kg2tax.options import InduceOptions
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import ADDED_TAG, FOR_MERGING, TAG_PROPERTY
 from kg2tax.rdf.terms import literal
@@ -33,32 +33,34 @@ from kg2tax.rdf.vocabulary import (
 )
 from kg2tax.taxonomy.export.concepts import Kept, concept_triples
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
-from kg2tax.taxonomy.export.memberships import cluster_terms, described
+from kg2tax.taxonomy.export.memberships import described
 
 SUBPROPERTY_OF = RDFS["subPropertyOf"]
 _OBJECT, _ANNOTATION = OWL.all("ObjectProperty AnnotationProperty")
 _BUILT_IN_LINKS = (SUBCLASS_OF, SUBPROPERTY_OF, *RDFS.all("seeAlso isDefinedBy"))
 _TRUE = f'"true"^^{XSD["boolean"]}'
 _COUNTS = KG2TAX.all("subjectCount memberCount")
+_NO_MEMBERS = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
+# A digest is made of those of so many rows each. Another number would rename every version.
+_DIGESTED_ROWS = 100_000
 
 
-@dataclass(frozen=True)
 class Style:
-    """Which triples a result is written as."""
+    """Which triples a result is written as.
 
-    axioms_only: bool = False
-    only_new: bool = False
-    skos: bool = False
-    type_memberships: bool = False
-    add_types: bool = False
-    hierarchy_predicate: Term | None = None
-    # The kind that the user's ontology gives each property. A second kind would be illegal in OWL.
-    kinds: Mapping[Term, Term] = field(default_factory=dict)
+    Attributes:
+        options: Those of `induce`.
+        link: The predicate from a child to its parent.
+        is_thesaurus: Whether the classes are SKOS concepts.
+        for_merging: Whether the result is only the axioms to add to an ontology.
+    """
 
-    kept: Kept = field(default_factory=Kept)
-
-    def __post_init__(self) -> None:
-        if self.type_memberships and (self.axioms_only or self.link != SUBCLASS_OF):
+    def __init__(self, options: InduceOptions, hierarchy_predicate: Term | None) -> None:
+        self.options = options
+        self.link = hierarchy_predicate or (BROADER if options["skos"] else SUBCLASS_OF)
+        self.is_thesaurus = options["skos"] or self.link == BROADER
+        self.for_merging = options["axioms_only"] and options["only_new"]
+        if options["type_memberships"] and (options["axioms_only"] or self.link != SUBCLASS_OF):
             raise UsageError(
                 "`type_memberships` needs rdfs:subClassOf, and excludes `axioms_only`."
             )
@@ -67,65 +69,53 @@ class Style:
                 "OWL allows no hierarchy to be written with this `hierarchy_predicate`."
             )
 
-    @property
-    def link(self) -> Term:
-        """The predicate from a child to its parent."""
-        return self.hierarchy_predicate or (BROADER if self.skos else SUBCLASS_OF)
-
-    @property
-    def is_thesaurus(self) -> bool:
-        return self.skos or self.link == BROADER
-
-    @property
-    def for_merging(self) -> bool:
-        """Whether the result is only the axioms to add to an ontology."""
-        return self.axioms_only and self.only_new
-
 
 def taxonomy_document(
     hierarchy: Hierarchy,
-    members: pl.DataFrame,
     facts: pl.DataFrame,
+    kept: Kept | None,
     style: Style,
     provenance: Provenance,
     *,
     for_store: bool,
 ) -> Document:
-    """`members` has the columns `subject` and `set`, and `facts` says what holds for each set.
+    """`facts` are the `subject_facts`. Only a thesaurus has anything `kept`.
 
     Axioms come before memberships, so that a reader who wants only those can stop early.
     """
+    # A property keeps the kind that the user's ontology gives it, since OWL allows no second.
+    members, kinds = (
+        hierarchy.result.dataset.members,
+        hierarchy.result.dataset.existing.property_kinds,
+    )
     edges = written_edges(hierarchy, style)
     tags = facts.filter(~pl.col("p").is_in([IN_CLUSTER, ADDED_TAG])).select("p", "o").unique()
     wanted = pl.concat([edges["s"], edges["o"], tags["o"]]) if style.for_merging else None
     body = _classes(hierarchy, wanted, style, provenance)
-    # A store, or the thesaurus that the result is merged into, has what the sources say.
-    stands_alone = not (for_store or style.for_merging)
-    if style.is_thesaurus:
-        body += concept_triples(hierarchy, style.kept, wanted, stands_alone=stands_alone)
+    if not is_reserved(style.link):
+        body.insert(0, stated([(style.link, TYPE, kinds.get(style.link, _OBJECT))]))
+    if kept:
+        # A store, or the thesaurus that the result is merged into, has what the sources say.
+        stands_alone = not (for_store or style.for_merging)
+        body += concept_triples(hierarchy, kept, wanted, stands_alone=stands_alone)
     body += _axioms(edges, style)
-    if not style.axioms_only:
-        body += _clusters(hierarchy)
+    if not style.options["axioms_only"]:
+        body.append(_clusters(hierarchy))
     if len(tags):
-        body.append(tag_declarations(tags, style.kinds, style.link, for_store=for_store))
-    body.append(described(members, facts, declare=not for_store))
-    tables = hierarchy.classes.select("term"), edges.drop("s", "o"), hierarchy.clusters.drop("term")
-    pieces = (rows for table in tables for rows in table.iter_slices(100_000))
-    content = digest(*on_threads(lambda rows: digest(rows.write_csv(float_precision=4)), pieces))
+        body.append(tag_declarations(tags, kinds, style.link, for_store=for_store))
+    body.append(
+        described(_NO_MEMBERS if members is None else members, facts, declare=not for_store)
+    )
+    content = _content_digest(hierarchy, edges)
     document = assemble(
-        provenance,
-        content,
-        body,
-        for_store=for_store,
-        for_merging=style.for_merging,
-        kinds=style.kinds,
+        provenance, content, body, for_store=for_store, for_merging=style.for_merging, kinds=kinds
     )
     return replace(document, link=style.link)
 
 
 def written_edges(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
     """The edges that the style keeps, with their ends as the terms `s` and `o`."""
-    edges = hierarchy.edges.filter(status="new") if style.only_new else hierarchy.edges
+    edges = hierarchy.edges.filter(status="new") if style.options["only_new"] else hierarchy.edges
     terms = hierarchy.classes["term"]
     return edges.with_columns(s=terms[edges["child"]], o=terms[edges["parent"]])
 
@@ -133,7 +123,11 @@ def written_edges(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
 def tag_declarations(
     tags: pl.DataFrame, kinds: Mapping[Term, Term], link: Term | None, *, for_store: bool
 ) -> pl.DataFrame:
-    """What the triples that give subjects further tags need, beside any hierarchy of `link`."""
+    """The declarations that are needed to give subjects the `tags`, which have `p` and `o`.
+
+    If the result also has a hierarchy, `link` is its predicate. That part declares the link
+    itself, and with rdfs:subClassOf the classes too.
+    """
     predicates = sorted(set(tags["p"]))
     triples = [(ADDED_TAG, TAG_PROPERTY, predicate) for predicate in predicates]
     if not for_store:
@@ -145,7 +139,7 @@ def tag_declarations(
 
 
 def _usual_kind(predicate: Term) -> Term:
-    """That which SKOS gives its own properties. An annotation can have any value."""
+    """The kind that SKOS gives its own property. Others are annotations, to take any value."""
     if predicate == SKOS["notation"]:
         return OWL["DatatypeProperty"]
     is_text = predicate.endswith(("Label>", "Note>", "#note>", "#definition>", "#example>"))
@@ -155,8 +149,9 @@ def _usual_kind(predicate: Term) -> Term:
 def _classes(
     hierarchy: Hierarchy, wanted: pl.Series | None, style: Style, provenance: Provenance
 ) -> list[Part]:
-    is_top = np.ones(len(hierarchy.classes), dtype=np.bool_)
-    is_top[hierarchy.edges["child"].to_numpy()] = False
+    """Each class with its declaration and labels. If some are `wanted`, only those."""
+    terms = hierarchy.classes["term"]
+    is_top = ~pl.int_range(pl.len()).is_in(hierarchy.edges["child"].implode())
     classes = hierarchy.classes.with_columns(top=is_top)
     made_for_tag = pl.col("term").str.starts_with(MINTED_CLASS) & (pl.col("predicate") != "")
     annotations = [
@@ -165,17 +160,15 @@ def _classes(
         (KG2TAX["tagValue"], pl.when(made_for_tag & (pl.col("value") != "")).then("value")),
     ]
     parts: list[Part] = []
-    labels = hierarchy.labels.select(s="term", p=pl.lit(LABEL), o="label")
     if style.link == SUBCLASS_OF:
-        under_thing = pl.when(pl.col("top") & (not style.only_new)).then(pl.lit(THING))
+        under_thing = pl.when(pl.col("top") & (not style.options["only_new"])).then(pl.lit(THING))
         kind = [(TYPE, pl.lit(OWL["Class"])), (SUBCLASS_OF, under_thing)]
     elif style.link == SUBPROPERTY_OF:
-        # A property's parent must be of its own kind.
-        declared = classes["term"].replace_strict(style.kinds, default=None, return_dtype=pl.String)
+        # OWL wants a property and its parent to be of one kind, so all get the commonest.
+        kinds = hierarchy.result.dataset.existing.property_kinds
+        declared = terms.replace_strict(kinds, default=None, return_dtype=pl.String)
         kind = [(TYPE, pl.lit(declared.drop_nulls().mode().min() or _OBJECT))]
     else:
-        if not is_reserved(style.link):
-            parts.append(stated([(style.link, TYPE, style.kinds.get(style.link, _OBJECT))]))
         kind = [(TYPE, pl.lit(INDIVIDUAL))]
     if style.is_thesaurus:
         kind.append((TYPE, pl.lit(SKOS["Concept"])))
@@ -188,11 +181,10 @@ def _classes(
             )
             kind.append((SKOS["inScheme"], pl.lit(scheme)))
             kind.append((SKOS["topConceptOf"], pl.when("top").then(pl.lit(scheme))))
-    terms = hierarchy.classes["term"]
-    later, firsts = ends([(tag, first) for first, *others in hierarchy.unordered for tag in others])
-    tied = pl.DataFrame({"s": terms[later], "o": terms[firsts]})
-    tied = tied.select("s", p=pl.lit(KG2TAX["unorderedWith"]), o="o")
-    about = pl.concat([labels, tied])
+    unordered = hierarchy.result.taxonomy.unordered
+    later, firsts = ends([(tag, first) for first, *others in unordered for tag in others])
+    tied = pl.select(s=terms[later], p=pl.lit(KG2TAX["unorderedWith"]), o=terms[firsts])
+    about = pl.concat([hierarchy.labels.select(s="term", p=pl.lit(LABEL), o="label"), tied])
     if len(hierarchy.merged) and (style.link == SUBCLASS_OF or not style.is_thesaurus):
         parts.append(_merged(hierarchy, style))
     if wanted is not None:
@@ -202,14 +194,17 @@ def _classes(
 
 
 def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
-    """Two classes are equivalent. Anything else gets the other's labels as alternatives."""
+    """What a decision has merged: two classes become equivalent.
+
+    If they are not written as classes, the one that stays gets the other's labels as alternatives.
+    """
     merged = hierarchy.merged
     if style.link != SUBCLASS_OF:
         merged = merged.join(hierarchy.labels, ["term", "label"], "anti", maintain_order="left")
         return merged.select(s="term", p=pl.lit(SKOS["altLabel"]), o="label").unique(
             maintain_order=True
         )
-    # One that the ontology keeps among the classes has its declaration and its labels already.
+    # A merged class that is still in the hierarchy has its declaration and its labels already.
     new = merged.filter(~pl.col("other").is_in(hierarchy.classes["term"].implode()))
     said = [
         new.select(s="other", p=pl.lit(TYPE), o=pl.lit(OWL["Class"])),
@@ -220,6 +215,7 @@ def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
 
 
 def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
+    """Each axiom as a plain triple, and as an owl:Axiom with its evidence."""
     link = style.link
     evidence = Section(
         edges.rename({"s": "source", "o": "target"}),
@@ -234,7 +230,8 @@ def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
             (KG2TAX["probability"], decimal_literal(pl.col("probability"), 2)),
             (KG2TAX["decidedBy"], word_literal(pl.col("basis"))),
             (KG2TAX["status"], word_literal(pl.col("status"))),
-            *[(FOR_MERGING, pl.lit(_TRUE))] * (style.for_merging and not style.add_types),
+            *[(FOR_MERGING, pl.lit(_TRUE))]
+            * (style.for_merging and not style.options["add_types"]),
         ],
         never_null=KG2TAX.all("support confidence decidedBy status"),
     )
@@ -247,19 +244,9 @@ def _axiom_nodes(axioms: pl.Series) -> pl.Series:
     return "_:axiom" + pl.Series(digests, dtype=pl.Binary).bin.head(8).bin.encode("hex")
 
 
-def _clusters(hierarchy: Hierarchy) -> list[Part]:
-    clusters = hierarchy.clusters.hstack(cluster_terms(hierarchy))
-    # The root's tag, TOP, picks the last row.
-    row_of_tag = np.zeros(len(hierarchy.classes) + 1, dtype=np.int64)
-    row_of_tag[clusters["tag"].to_numpy()] = np.arange(len(clusters))
-    above = pl.Series(row_of_tag).gather(clusters["parent"])
-    labels = hierarchy.labels.select("label", class_term="term")
-    clusters = clusters.with_columns(parent_term=clusters["term"].gather(above)).join(
-        labels.filter(pl.col("class_term").is_first_distinct()),
-        on="class_term",
-        how="left",
-        maintain_order="left",
-    )
+def _clusters(hierarchy: Hierarchy) -> Section:
+    labels = hierarchy.labels.select("label", class_term="term").unique("class_term", keep="first")
+    clusters = hierarchy.clusters.join(labels, "class_term", "left", maintain_order="left")
     label = pl.when(pl.col("tag") == TOP).then(pl.lit('"All subjects"')).otherwise("label")
     properties = [
         (TYPE, pl.lit(INDIVIDUAL)),
@@ -270,4 +257,12 @@ def _clusters(hierarchy: Hierarchy) -> list[Part]:
         (KG2TAX["memberCount"], integer_literal(pl.col("members"))),
         (KG2TAX["subjectCount"], integer_literal(pl.col("subjects"))),
     ]
-    return [Section(clusters, pl.col("term"), properties, _COUNTS)]
+    return Section(clusters, pl.col("term"), properties, _COUNTS)
+
+
+def _content_digest(hierarchy: Hierarchy, edges: pl.DataFrame) -> str:
+    """Changes with any class, axiom or cluster, and so names this version of the result."""
+    clusters = hierarchy.clusters.select("tag", "parent", "members", "subjects")
+    tables = hierarchy.classes.select("term"), edges.drop("s", "o"), clusters
+    pieces = (rows for table in tables for rows in table.iter_slices(_DIGESTED_ROWS))
+    return digest(*on_threads(lambda rows: digest(rows.write_csv(float_precision=4)), pieces))

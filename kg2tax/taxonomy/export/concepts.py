@@ -1,8 +1,8 @@
-"""The labels, notations and collections of a SKOS result."""
+"""The labels, notations and collections of a SKOS result, which it takes over from its sources."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -27,8 +27,9 @@ from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 
-_TRIPLE = ["s", "p", "o"]
 _KINDS_OF_LABEL = (PREFERRED, ALTERNATIVE, HIDDEN)
+# What a concept may be called beside its preferred labels.
+_NAMES = (SKOS["notation"], ALTERNATIVE, HIDDEN, XL_PATHS[ALTERNATIVE], XL_PATHS[HIDDEN])
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,9 @@ class Kept:
 
     # Triples with the notations and other labels of the concepts, merged ones too, and with all
     # the labels of the collections.
-    names: pl.DataFrame = field(default_factory=lambda: stated([]))
-    members: Mapping[Term, Sequence[Term]] = field(default_factory=dict)  # of each collection
-    orders: Mapping[Term, Sequence[Term]] = field(default_factory=dict)  # of each ordered one
+    names: pl.DataFrame
+    members: Mapping[Term, Sequence[Term]]  # of each collection
+    orders: Mapping[Term, Sequence[Term]]  # of each ordered one
 
 
 def concept_triples(
@@ -54,26 +55,21 @@ def concept_triples(
         labels = labels.filter(pl.col("term").is_in(wanted.implode()))
     gone = hierarchy.merged.join(hierarchy.classes, left_on="other", right_on="term", how="anti")
     own = kept.names.filter(~pl.col("s").is_in(gone["other"].implode()))
-    inherited = pl.concat(
-        [
-            hierarchy.merged.join(hierarchy.labels, ["term", "label"], "anti").select(
-                s="term", p=pl.lit(ALTERNATIVE), o="label"
-            ),
-            gone.join(kept.names, left_on="other", right_on="s").select("p", "o", s="term")[
-                _TRIPLE
-            ],
-        ]
-    )
+    # A concept inherits the labels and notations of those that are merged into it.
+    others = hierarchy.merged.join(hierarchy.labels, ["term", "label"], "anti")
+    inherited = others.select(s="term", p=pl.lit(ALTERNATIVE), o="label")
+    of_gone = gone.join(kept.names, left_on="other", right_on="s")
+    inherited = pl.concat([inherited, of_gone.select(s="term", p="p", o="o")])
     # What a concept has goes before what it inherits, and each kind of label before the next.
     own, inherited = (
         names.sort("s", pl.col("p") != PREFERRED, "p", "o") for names in (own, inherited)
     )
+    preferred = _preferred_labels(labels)
     if stands_alone:
-        names = _each_text_once(_preferred_labels(labels), own, inherited)
+        names = _each_text_once(preferred, own, inherited)
         return [names, _datatypes(names), _matches(hierarchy), stated(list(_collections(kept)))]
-    names = _each_text_once(own, _preferred_labels(labels), inherited).join(
-        own, _TRIPLE, "anti", maintain_order="left"
-    )
+    names = _each_text_once(own, preferred, inherited)
+    names = names.join(own, ["s", "p", "o"], "anti", maintain_order="left")
     return [names, _datatypes(names), _matches(hierarchy)]
 
 
@@ -122,11 +118,6 @@ def _collections(kept: Kept) -> Iterator[Triple]:
                 yield cell, RDF["rest"], rest
 
 
-# MERGED: Reads what a SKOS result takes over from its sources.
-
-_NAMES = (SKOS["notation"], ALTERNATIVE, HIDDEN, XL_PATHS[ALTERNATIVE], XL_PATHS[HIDDEN])
-
-
 def kept_of(sources: Sequence[Source], dataset: Dataset, concepts: Sequence[Term]) -> Kept:
     """The notations and other labels of the concepts, and the collections that hold them."""
     # A merged concept leaves its place in a collection to the one that is kept.
@@ -148,18 +139,15 @@ def kept_of(sources: Sequence[Source], dataset: Dataset, concepts: Sequence[Term
     for member, holder in pairs:
         if member in written_as and holder in collections:
             members[holder].add(written_as[member])
+    for holder, order in orders.items():
+        orders[holder] = tuple(dict.fromkeys(filter(None, map(written_as.get, order))))
     return Kept(
-        pl.concat(names),
-        {holder: sorted(held) for holder, held in members.items()},
-        {
-            holder: list(dict.fromkeys(filter(None, map(written_as.get, order))))
-            for holder, order in orders.items()
-        },
+        pl.concat(names), {holder: sorted(held) for holder, held in members.items()}, orders
     )
 
 
 def plain_names(facts: pl.DataFrame, predicates: Sequence[Term] = _NAMES) -> pl.DataFrame:
-    """The triples that give such names, with SKOS-XL's labels as those of SKOS that they entail."""
+    """The facts that give a name by one of the `predicates`, with SKOS-XL labels made plain."""
     names = facts.filter(pl.col("p").is_in(predicates), pl.col("o").str.starts_with('"'))
     return names.with_columns(pl.col("p").replace({path: kind for kind, path in XL_PATHS.items()}))
 

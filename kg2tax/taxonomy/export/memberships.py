@@ -1,55 +1,55 @@
-"""What a result says of each subject: its cluster, and the tags that the taxonomy gives it."""
+"""What a result says of each subject: its cluster, and the tags that the taxonomy gives it.
+
+All subjects with the same tags get the same facts. So a table of facts has the columns `p` and `o`,
+and `group`, which is the number of the tag set.
+"""
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from kg2tax.core.dag import closure, has_pairs
-from kg2tax.core.datatypes import TOP, Counts, Ints, TagSets
+from kg2tax.core.datatypes import TOP, Counts
 from kg2tax.core.errors import UsageError
 from kg2tax.core.segments import row_of_entries, widened
 from kg2tax.export.assembly import INDIVIDUAL
 from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.export.sections import Members
 from kg2tax.export.serialising import as_ntriples
+from kg2tax.options import InduceOptions
 from kg2tax.rdf.own_results import ADDED_TAG
-from kg2tax.rdf.vocabulary import IN_CLUSTER, RESERVED_STARTS, THING, TYPE
+from kg2tax.rdf.vocabulary import IN_CLUSTER, RESERVED_STARTS, TYPE
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 
-# A fact holds for all subjects of one tag set, which is its `group`.
-NO_FACTS = pl.DataFrame(schema={"group": pl.Int64, "p": pl.String, "o": pl.String})
 
-
-def cluster_terms(hierarchy: Hierarchy) -> pl.DataFrame:
-    """For each cluster, its own term and its class's: `cluster_term`, `class_term`."""
-    # The root's tag, TOP, picks the last of these.
-    classes = pl.concat([hierarchy.classes["term"], pl.Series([THING])])
-    clusters = hierarchy.clusters
-    return clusters.select(cluster_term="term", class_term=classes.gather(clusters["tag"]))
-
-
-def cluster_facts(hierarchy: Hierarchy, cluster_of_set: Ints) -> pl.DataFrame:
-    return _of_each_set(IN_CLUSTER, hierarchy.clusters["term"].gather(cluster_of_set))
-
-
-def cluster_types(
-    hierarchy: Hierarchy, cluster_of_set: Ints, instances: Counts
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The class of each cluster as a type: the facts that the source has, and the others."""
-    facts = _of_each_set(TYPE, cluster_terms(hierarchy)["class_term"].gather(cluster_of_set))
-    tag = hierarchy.clusters["tag"].to_numpy()[cluster_of_set]
-    stated = widened(instances, len(hierarchy.classes))
-    is_known = (tag == TOP) | has_pairs(stated, np.arange(len(tag)), tag)
-    return facts.filter(is_known), facts.filter(~is_known)
-
-
-def marked(added: pl.DataFrame) -> pl.DataFrame:
-    """With the mark by which later runs know each of these facts to be no evidence."""
-    return pl.concat([added, added.with_columns(p=pl.lit(ADDED_TAG))]).unique(maintain_order=True)
+def subject_facts(
+    hierarchy: Hierarchy, options: InduceOptions, entailed: pl.DataFrame | None
+) -> pl.DataFrame:
+    """The cluster of each tag set, any class of that cluster, and any `entailed_tags`."""
+    rows = hierarchy.cluster_of_set
+    clusters = hierarchy.clusters.select("tag", "term", "class_term")[rows]
+    group = pl.int_range(pl.len()).alias("group")
+    memberships = clusters.select(group, p=pl.lit(IN_CLUSTER), o="term")
+    facts = [] if options["axioms_only"] else [memberships]
+    added = memberships.clear() if entailed is None else entailed
+    if options["type_memberships"]:
+        types, tag = (
+            clusters.select(group, p=pl.lit(TYPE), o="class_term"),
+            clusters["tag"].to_numpy(),
+        )
+        stated = widened(hierarchy.result.dataset.instances, len(hierarchy.classes))
+        is_known = (tag == TOP) | has_pairs(stated, np.arange(len(tag)), tag)
+        facts.append(types.filter(is_known))
+        added = pl.concat([types.filter(~is_known), added])
+    # A fact that the source lacks gets a mark, so that later runs do not take it as evidence.
+    marks = added.with_columns(p=pl.lit(ADDED_TAG))
+    return pl.concat([*facts, pl.concat([added, marks]).unique(maintain_order=True)])
 
 
 def described(members: pl.DataFrame, facts: pl.DataFrame, *, declare: bool) -> Members:
-    """In a store, declaring each subject would add a type to the user's own data."""
+    """Gives each `subject` of the `members` the facts of its `set`.
+
+    A file must `declare` each as an individual. In a store, that would add to the user's types.
+    """
     if declare:
         groups = facts.select("group").unique()
         facts = pl.concat([groups.with_columns(p=pl.lit(TYPE), o=pl.lit(INDIVIDUAL)), facts])
@@ -63,22 +63,12 @@ def membership_lines(facts: pl.DataFrame, members: pl.DataFrame) -> bytes:
     return as_ntriples(described(members, facts, declare=True).blocks())
 
 
-def _of_each_set(predicate: str, values: pl.Series) -> pl.DataFrame:
-    return values.to_frame("o").select(group=pl.int_range(pl.len()), p=pl.lit(predicate), o="o")
+def entailed_tags(hierarchy: Hierarchy, *, only_new: bool) -> pl.DataFrame:
+    """The tags that the taxonomy entails and the source lacks, as facts.
 
-
-# MERGED: The tag triples that a taxonomy entails and the source lacks.
-
-
-def entailed_tags(hierarchy: Hierarchy, tag_sets: TagSets, *, only_new: bool) -> pl.DataFrame:
-    """What the subjects of each tag set gain, as the columns `group`, `p` and `o`.
-
-    With `only_new`, they gain nothing that the existing ontology's axioms already give them.
+    With `only_new`, those that the existing ontology's axioms already entail are left out.
     """
-    own = tag_sets.sets
-    sets = csr_array(
-        (own.data, own.indices, own.indptr), shape=(own.shape[0], len(hierarchy.classes))
-    )
+    sets = widened(hierarchy.result.dataset.tag_sets.sets, len(hierarchy.classes))
     if only_new:
         sets = _closure(sets, hierarchy.edges.filter(pl.col("status") != "new"))
     gained = _closure(sets, hierarchy.edges) - sets
@@ -88,8 +78,7 @@ def entailed_tags(hierarchy: Hierarchy, tag_sets: TagSets, *, only_new: bool) ->
 
 
 def _closure(sets: Counts, edges: pl.DataFrame) -> Counts:
-    child, parent = (edges[end].to_numpy().astype(np.int64) for end in ("child", "parent"))
-    return closure(sets, child, parent)
+    return closure(sets, edges["child"].to_numpy(), edges["parent"].to_numpy())
 
 
 def _tag_triples(classes: pl.DataFrame) -> pl.DataFrame:

@@ -7,53 +7,22 @@ import numpy as np
 import polars as pl
 
 from kg2tax.core.cooccurrence import sets_by_second_tag, sets_with
-from kg2tax.core.datatypes import TOP, Term
+from kg2tax.core.datatypes import Term
 from kg2tax.ontology.indexed import ends
 from kg2tax.review.page import review_page
 from kg2tax.sources.labels import names_of, read_labels
 from kg2tax.taxonomy.candidates import among_the_best, examples
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.reading import Inputs
-from kg2tax.taxonomy.export.hierarchy import ResultTables
-from kg2tax.taxonomy.export.tree import text_tree
+from kg2tax.taxonomy.export.hierarchy import Hierarchy
+from kg2tax.taxonomy.export.listing import text_tree
 from kg2tax.taxonomy.outline import Outline
 from kg2tax.taxonomy.scoring import PARTS
-
-# MERGED: What a page must know of the ontology, to refuse the decisions that a run would refuse.
-
-
-def rules_of(dataset: Dataset) -> dict[str, Any]:
-    """Classes go by their places in `terms`. No decision has been applied."""
-    plain = dataset.undecided or dataset
-    axioms, numbers = plain.ontology, dict[str, int]()
-
-    def numbered(*terms: str) -> list[int]:
-        return [numbers.setdefault(term, len(numbers)) for term in terms]
-
-    sets, terms = plain.instances, plain.naming.terms
-    # Only a subject with several types can come under two disjoint classes on its own.
-    several = np.flatnonzero(np.diff(sets.indptr) > 1) if axioms.disjoint else ()
-    rows = (sets.indices[sets.indptr[row] : sets.indptr[row + 1]] for row in several)
-    implied = axioms.implied - axioms.transitive - axioms.stated
-    rules = {
-        **{
-            name: [numbered(*each) for each in sorted(pairs)]
-            for name, pairs in [
-                ("stated", axioms.stated),
-                ("implied", implied),
-                ("related", axioms.related),
-                ("disjoint", axioms.disjoint),
-            ]
-        },
-        "deprecated": numbered(*sorted(axioms.deprecated)),
-        "typeSets": [numbered(*(terms[at] for at in row)) for row in rows],
-    }
-    return {**rules, "terms": [term.strip("<>") for term in numbers]}
-
 
 # Each label may have to be fetched from an endpoint. The largest classes' examples come first.
 _MOST_LABELS = 30_000
 _LONGEST_DEFINITION = 400
+_TREE_LINES = 300
 
 _WRITTEN = pl.col("outcome") == "written"
 # What the queue asks about: the axioms that this run adds, and those that it nearly did.
@@ -61,29 +30,26 @@ _ASKED = (_WRITTEN & (pl.col("status") == "new")) | pl.col("suggested")
 
 
 def taxonomy_page(
-    tables: ResultTables, inputs: Inputs, summary: Mapping[str, Any], warnings: Sequence[str]
+    hierarchy: Hierarchy, inputs: Inputs, summary: Mapping[str, Any], warnings: Sequence[str]
 ) -> str:
-    hierarchy = tables.hierarchy
-    candidates = tables.candidates.filter(
-        among_the_best() | pl.col("outcome").is_in(["rejected", "withheld"]) | _WRITTEN | _ASKED
+    candidates = hierarchy.candidates.filter(
+        among_the_best() | pl.col("outcome").is_in(["rejected", "withheld"]) | _ASKED
     )
-    result, outline = tables.result, tables.result.outline
-    classes = _classes(tables, outline)
+    result, outline, dataset = hierarchy.result, hierarchy.result.outline, hierarchy.result.dataset
+    classes = _classes(hierarchy, outline)
     iris = classes["term"].str.strip_chars("<>")
     number = dict(zip(classes["term"], range(len(classes)), strict=True))
-    dataset = result.dataset
     tags = classes["is_tag"].arg_true()
     said = result.advice.in_words(dataset.naming.shown)
     definitions = dataset.classes.definitions[: dataset.tag_count]
-    clusters = hierarchy.clusters.filter(pl.col("tag") != TOP)
-    members = np.zeros(len(hierarchy.classes), dtype=np.int64)
-    members[clusters["tag"].to_numpy()] = clusters["members"].to_numpy()
-    subjects, of_class, against = _examples(tables, candidates, inputs)
+    subjects, of_class, against = _examples(hierarchy, candidates, inputs)
+    # Edges of the outline that conflict with a given decision. The page would refuse them too.
+    overruled = [edge for edge in result.overruled if set(edge) <= number.keys()]
     data = {
         "classes": {
             **classes.select("name", "subjects").to_dict(as_series=False),
             "iri": iris.to_list(),
-            "members": members.tolist(),
+            "members": result.clusters.own_size.tolist(),
             "examples": of_class,
             "definitions": {
                 at: text[:_LONGEST_DEFINITION] for at, text in enumerate(definitions) if text
@@ -101,63 +67,80 @@ def taxonomy_page(
             "wantsInvented": outline.wants_invented,
             "isStrict": outline.is_strict,
         },
-        # Edges of the outline that a given decision has pushed out, which the page would refuse.
-        "overruled": [
-            [number[term] for term in edge]
-            for edge in result.overruled
-            if set(edge) <= number.keys()
-        ],
+        "overruled": [[number[child], number[parent]] for child, parent in overruled],
         "rules": rules_of(dataset),
         "synonyms": [list(each) for each in result.synonyms],
         "candidates": {**_columns(candidates), "against": against},
         "questions": candidates.select(_ASKED.arg_true()).to_series().to_list(),
-        "unordered": hierarchy.unordered,
+        "unordered": result.taxonomy.unordered,
         "subjects": subjects,
         "subjectCount": summary["subjects"],
     }
     content = {
         "sources": summary["sources"],
         "summary": summary,
-        # The queue has the synonyms.
+        # The queue asks about the synonyms, so their warning is left out.
         "warnings": [each for each in warnings if each != summary["synonyms"]],
         "suggestions": candidates["suggested"].sum(),
         "has_queue": bool(data["questions"] or data["invented"] or data["synonyms"]),
         "measure": "Probability" if summary["method"] == "auto" else "Confidence",
-        "tree": text_tree(hierarchy, 300),
+        "tree": text_tree(hierarchy, _TREE_LINES),
     }
     return review_page("taxonomy/web/taxonomy", content, data, inputs.decisions, iris.gather(tags))
 
 
-def _classes(tables: ResultTables, outline: Outline) -> pl.DataFrame:
-    """Those of the result, and then any that a decision has taken away, all as they were before.
+def rules_of(dataset: Dataset) -> dict[str, Any]:
+    """What a page must know of the ontology, to refuse the decisions that a run would refuse.
+
+    Classes go by their places in `terms`. No decision has been applied.
+    """
+    plain = dataset.undecided or dataset
+    axioms, numbers = plain.ontology, dict[str, int]()
+
+    def numbered(*terms: str) -> list[int]:
+        return [numbers.setdefault(term, len(numbers)) for term in terms]
+
+    sets, terms = plain.instances, plain.naming.terms
+    # Only a subject with several types can come under two disjoint classes on its own.
+    several = np.flatnonzero(np.diff(sets.indptr) > 1) if axioms.disjoint else ()
+    rows = (sets.indices[sets.indptr[row] : sets.indptr[row + 1]] for row in several)
+    implied = axioms.implied - axioms.transitive - axioms.stated
+    pairs = {
+        "stated": axioms.stated,
+        "implied": implied,
+        "related": axioms.related,
+        "disjoint": axioms.disjoint,
+    }
+    rules: dict[str, Any] = {
+        name: [numbered(*pair) for pair in sorted(pairs[name])] for name in pairs
+    }
+    rules["deprecated"] = numbered(*sorted(axioms.deprecated))
+    rules["typeSets"] = [numbered(*(terms[at] for at in row)) for row in rows]
+    return {**rules, "terms": [term.strip("<>") for term in numbers]}
+
+
+def _classes(hierarchy: Hierarchy, outline: Outline) -> pl.DataFrame:
+    """The result's classes, then any that a decision has removed, all as before any decision.
 
     Decisions name an invented class by the IRI that kg2tax gave it, whatever it is written as.
     """
-    dataset = tables.result.dataset
-    plain = dataset.undecided or dataset
-    is_real = pl.col("term").is_in(dataset.real_classes)
-    table = tables.classes.select(
-        "name", "subjects", term=pl.coalesce(pl.when(~is_real).then("minted"), "term")
-    )
+    dataset = hierarchy.result.dataset
+    plain, minted = dataset.undecided or dataset, hierarchy.result.minted
+    real = set(dataset.real_classes)
+    made_as = {term: made for made, term in minted.items() if term not in real}
+    table = hierarchy.all_classes.select("name", "subjects", pl.col("term").replace(made_as))
     counts = np.pad(plain.tag_sets.counts, (0, len(plain.naming.terms) - plain.tag_count))
     earlier = pl.DataFrame(
         {"term": plain.naming.terms, "name": plain.naming.shown, "subjects": counts}
     )
-    made = pl.DataFrame(
-        {"term": list(outline.invented), "name": list(outline.invented.values())},
-        {"term": pl.String, "name": pl.String},
-    )
-    others = pl.concat([earlier.head(len(plain.real_classes)), made], how="diagonal").join(
-        table, "term", "anti", maintain_order="left"
-    )
-    table = pl.concat([table, others], how="diagonal")
-    table = table.update(made, on="term").update(
-        earlier.head(plain.tag_count).drop("name"), on="term"
-    )
-    is_tag = pl.col("term").is_in(plain.naming.terms[: plain.tag_count])
-    return table.with_columns(
+    schema = {"term": pl.String, "name": pl.String}
+    invented = pl.DataFrame(list(outline.invented.items()), schema, orient="row")
+    others = pl.concat([earlier.head(len(plain.real_classes)), invented], how="diagonal")
+    others = others.join(table, "term", "anti", maintain_order="left")
+    table = pl.concat([table, others], how="diagonal").update(invented, on="term")
+    return table.update(earlier.head(plain.tag_count).drop("name"), on="term").with_columns(
         pl.col("subjects").fill_null(0),
-        is_tag=is_tag,
+        is_tag=pl.col("term").is_in(plain.naming.terms[: plain.tag_count]),
         is_real=pl.col("term").is_in(plain.real_classes),
     )
 
@@ -169,7 +152,10 @@ def _edges(parents: Mapping[Term, Sequence[Term]], number: Mapping[Term, int]) -
 
 
 def _columns(candidates: pl.DataFrame) -> dict[str, Any]:
-    """Probabilities are in thousandths, rounded down, and evidence is in hundredths."""
+    """Probabilities are in thousandths, rounded down, and evidence is in hundredths.
+
+    A column of words becomes its distinct `words`, and for each row the place of its own.
+    """
 
     def coded(name: str) -> dict[str, list[Any]]:
         words = candidates[name].fill_null("")
@@ -186,10 +172,14 @@ def _columns(candidates: pl.DataFrame) -> dict[str, Any]:
 
 
 def _examples(
-    tables: ResultTables, candidates: pl.DataFrame, inputs: Inputs
+    hierarchy: Hierarchy, candidates: pl.DataFrame, inputs: Inputs
 ) -> tuple[dict[str, list[str]], list[list[int]], dict[int, list[int]]]:
-    """Subjects, each once; their numbers for each class; and those that speak against a row."""
-    result = tables.result
+    """The example subjects, each listed once, and two ways into that list.
+
+    The first has the examples of each class. The second has, by the row of a candidate, subjects
+    of the child that lack the parent.
+    """
+    result = hierarchy.result
     sets, members = result.class_sets.sets, result.dataset.members
     count = sets.shape[1]
     of_class = examples(members, sets_with(sets, np.arange(count)), count)
@@ -207,11 +197,6 @@ def _examples(
     number = {iri: at for at, iri in enumerate(dict.fromkeys(i for some in groups for i in some))}
     terms = [f"<{iri}>" for iri in number]
     labels = read_labels([inputs.source], sorted(terms[:_MOST_LABELS]), result.naming.language)
-    return (
-        {"iri": list(number), "name": names_of(terms, labels)},
-        [[number[iri] for iri in some] for some in of_class],
-        {
-            row: [number[iri] for iri in some]
-            for row, some in zip(asked["row"], lacking, strict=True)
-        },
-    )
+    numbered = [[number[iri] for iri in some] for some in (*of_class, *lacking)]
+    against = dict(zip(asked["row"], numbered[count:], strict=True))
+    return {"iri": list(number), "name": names_of(terms, labels)}, numbered[:count], against
