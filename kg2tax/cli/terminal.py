@@ -120,13 +120,11 @@ class ProgressLine:
 
     def show(self, step: str, done: int, total: int | None) -> None:
         previous, self._step = self._step, (step, done, total)
-        if self._bar:
-            task = self._bar.task_ids[0]
-            if (previous[0], previous[2]) == (step, total):
-                self._bar.update(task, completed=done)
-            else:
-                self._bar.add_task(printable(step), completed=done, total=total)
-                self._bar.remove_task(task)
+        if self._bar and (previous[0], previous[2]) == (step, total):
+            self._bar.update(self._bar.task_ids[0], completed=done)
+        elif self._bar:
+            self._bar.add_task(printable(step), completed=done, total=total)
+            self._bar.remove_task(self._bar.task_ids[0])
         elif not self._timer and sys.stderr.isatty():
             self._timer = threading.Timer(_PROGRESS_DELAY, self._start)
             self._timer.start()

@@ -18,6 +18,7 @@ from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, TYPE
 from kg2tax.version import __version__
 
 FORMAT = 3
+_BLOCK = 100_000  # triples
 INDIVIDUAL = OWL["NamedIndividual"]
 
 Triple = tuple[Term, Term, Term]
@@ -26,6 +27,8 @@ Part = Section | Members | pl.DataFrame
 
 @dataclass(frozen=True)
 class Provenance:
+    """What a result records of how it was made."""
+
     kind: str  # one word, such as "taxonomy"
     sources: tuple[str, ...]
     settings: Mapping[str, str]
@@ -69,7 +72,7 @@ def assemble(
     A file carries no time, so that the same result is the same bytes. A graph has no modification
     time of its own, so there the run says when it ended. A result `for_merging` into an ontology
     has no run, which would bring its individuals along. `kinds` are those that the user's
-    ontology gives properties, and go before their publishers'.
+    ontology gives properties, such as owl:ObjectProperty. They overrule those of kg2tax.ttl.
     """
     header = provenance.header
     version = f"{header[:-1]}:{content}>"
@@ -97,9 +100,7 @@ def assemble(
     def blocks() -> Iterator[pl.DataFrame]:
         yield stated(front + declarations)
         for part in body:
-            yield from (
-                part.iter_slices(100_000) if isinstance(part, pl.DataFrame) else part.blocks()
-            )
+            yield from part.iter_slices(_BLOCK) if isinstance(part, pl.DataFrame) else part.blocks()
 
     return Document(header, blocks)
 
@@ -109,7 +110,11 @@ def _settings(subject: Term, provenance: Provenance) -> list[Triple]:
 
 
 def _run(provenance: Provenance, version: Term, timed: bool) -> list[Triple]:
-    """PROV-O's classes follow from its properties. Stated, they would stand among the user's."""
+    """The run, its sources and the release, in PROV-O.
+
+    They get no class such as prov:Activity, which an editor would list among the user's classes.
+    The properties entail it anyway.
+    """
     run = f"{version[:-1]}:run>"
     agent = f"<urn:kg2tax:release:{__version__}>"
     sources = {f"<urn:kg2tax:source:{digest(name)}>": name for name in provenance.sources}

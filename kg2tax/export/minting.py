@@ -19,6 +19,6 @@ def class_for(tag: Tag) -> Term:
 
 
 def cluster_for(class_term: pl.Expr) -> pl.Expr:
-    # Brackets are legal around an IPv6 host only, which this no longer is.
+    # An IRI may have square brackets only around an IPv6 host, and a URN has no host.
     inner = class_term.str.strip_prefix("<").str.replace_many({"[": "%5B", "]": "%5D"})
     return pl.lit("<urn:kg2tax:cluster:") + inner

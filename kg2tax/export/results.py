@@ -96,6 +96,7 @@ class Origin:
 
 
 def origin_of(source: SourceLike, options: TagOptions, inputs: Iterable[Path]) -> Origin:
+    """`inputs` are the files that were read. Of the `source`, only an endpoint is kept."""
     endpoints = [item for item in as_list(source) if is_endpoint(item)]
     paths = {*inputs, *tls_files(options)}
     return Origin(endpoints[0] if endpoints else "", options, frozenset(paths))
@@ -221,7 +222,10 @@ class RdfResult(Result):
 
 
 def _compared(document: Document) -> list[Term]:
-    """The predicates that tell two results apart. Relations also label each of their pairs."""
+    """The predicates of the triples by which an earlier result is compared with this one.
+
+    Labels are left out for relations, which have one for each of perhaps millions of pairs.
+    """
     if document.link == _SUBPROPERTY_OF:
         return [_SUBPROPERTY_OF, SUBCLASS_OF]
     return sorted({document.link, SUBCLASS_OF, SKOS["broader"], _SUBPROPERTY_OF, LABEL})

@@ -1,6 +1,6 @@
-"""Tables that stand for triples."""
+"""Tables that stand for triples, which are spelt out only a block at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,40 +13,31 @@ from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
 # Larger blocks are slower, since their text no longer fits in the memory that the last one freed.
 _BLOCK_TRIPLES = 20_000
-_SPELT_SUBJECTS = 40_000
+_SUBJECTS_AT_A_TIME = 40_000
 
 
 @dataclass(frozen=True)
 class Section:
-    """Each row of `table` describes one subject. A null object makes no triple."""
+    """Each row of `table` describes one subject.
+
+    `subject` makes its term, and `properties` has each predicate with what makes its object. A null
+    object makes no triple.
+    """
 
     table: pl.DataFrame
     subject: pl.Expr
     properties: list[tuple[Term, pl.Expr]]
-    never_null: Collection[Term] = ()  # predicates whose objects need not be spelt to be counted
 
     def __len__(self) -> int:
-        unsure = [value for predicate, value in self.properties if predicate not in self.never_null]
-        present = pl.sum_horizontal(pl.lit(0), *(value.is_not_null() for value in unsure))
-        return len(self.table) * (len(self.properties) - len(unsure)) + sum(
-            rows.with_columns(triples=present).select(pl.sum("triples")).item()
-            for rows in self.table.iter_slices(_SPELT_SUBJECTS)
-        )
+        present = pl.sum_horizontal(value.is_not_null() for _, value in self.properties)
+        parts = self.table.iter_slices(_SUBJECTS_AT_A_TIME)
+        return sum(int(rows.with_columns(triples=present)["triples"].sum()) for rows in parts)
 
     def blocks(self) -> Iterator[pl.DataFrame]:
-        predicates = pl.Series([predicate for predicate, _ in self.properties])
-        values = {f"o{at}": value for at, (_, value) in enumerate(self.properties)}
-        step = (_BLOCK_TRIPLES // len(values) + 1) * len(values)
-        for rows in self.table.iter_slices(_SPELT_SUBJECTS):
-            subjects, *objects = rows.with_columns(s=self.subject, **values).select("s", *values)
-            row, column = np.indices((len(rows), len(values)), dtype=np.uint32).reshape(2, -1)
-            triples = {
-                "s": subjects.gather(row),
-                "p": predicates.gather(column),
-                "o": pl.concat(objects, rechunk=True).gather(column * len(rows) + row),
-            }
-            for block in pl.DataFrame(triples).iter_slices(step):
-                yield block.drop_nulls("o") if block["o"].has_nulls() else block
+        predicates, objects = map(list, zip(*self.properties, strict=True))
+        for rows in self.table.iter_slices(_BLOCK_TRIPLES // len(predicates) + 1):
+            lists = rows.with_columns(s=self.subject, p=predicates, o=pl.concat_list(objects))
+            yield lists.select("s", "p", "o").explode("p", "o").drop_nulls("o")
 
 
 @dataclass(frozen=True)
@@ -63,7 +54,7 @@ class Members:
         said, sizes = self.facts.select("p", "o").rechunk(), self._facts_of_group()
         by_group = np.argsort(self.facts["group"].to_numpy(), kind="stable")
         starts = np.cumsum(sizes) - sizes
-        for rows in self.subjects.iter_slices(_SPELT_SUBJECTS):
+        for rows in self.subjects.iter_slices(_SUBJECTS_AT_A_TIME):
             subjects, groups = rows.select("s"), rows["group"].to_numpy()
             for first, past in blocks_of_work(sizes[groups], _BLOCK_TRIPLES):
                 group = groups[first:past]
@@ -84,7 +75,7 @@ def integer_literal(number: pl.Expr) -> pl.Expr:
 
 
 def decimal_literal(number: pl.Expr, places: int = 4) -> pl.Expr:
-    """In canonical form. Fuseki's TDB2 can store "1.00", and then never delete it."""
+    """In canonical form, such as "1.0". Fuseki's TDB2 can store "1.00", but never delete it."""
     padded = number.round(places).cast(pl.Decimal(12, places)).cast(pl.String)
     digits = padded.str.strip_chars_end("0").str.replace(r"\.$", ".0")
     return pl.concat_str(pl.lit('"'), digits, pl.lit(f'"^^{XSD["decimal"]}'))

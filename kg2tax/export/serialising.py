@@ -18,10 +18,10 @@ from kg2tax.core.errors import OutputError
 from kg2tax.core.threads import on_threads
 from kg2tax.rdf.vocabulary import KG2TAX, OWL, PREFIXES, TYPE, XSD
 
-DECLARED_PREFIXES = {
+_PREFIXES = {
     name: PREFIXES[name] for name in ("kg2tax", "owl", "prov", "rdf", "rdfs", "skos", "xsd")
 }
-_NAMESPACES = list(DECLARED_PREFIXES.values())
+_NAMESPACES = list(_PREFIXES.values())
 _PREFIXED = f"^<({'|'.join(map(re.escape, _NAMESPACES))})[A-Za-z]+>$"
 
 # From N-Triples' escapes to XML's. XML cannot hold most control characters in any spelling.
@@ -32,20 +32,14 @@ _LITERAL_IN_XML = {
     **{f"\\u{code:04X}": "\ufffd" for code in range(32)},
 }
 
-_ELEMENTS = {
-    OWL[name]: f"owl:{name}"
-    for name in (
-        "Ontology",
-        "Class",
-        "Axiom",
-        "ObjectProperty",
-        "AnnotationProperty",
-        "DatatypeProperty",
-    )
-}
+# In RDF/XML, a subject of one of these types is an element of that name.
+_KINDS = ("Ontology", "Class", "Axiom", "ObjectProperty", "AnnotationProperty", "DatatypeProperty")
+_ELEMENTS = {OWL[name]: f"owl:{name}" for name in _KINDS}
+# The first block with one of these predicates ends the part of a document that describes classes.
 _PAST_THE_CLASSES = (OWL["annotatedSource"], *KG2TAX.all("inCluster addedTag example"))
 _BLOCK = 10_000
 _TERM = pl.col("term")
+# Whether a triple is the first, or the last, in a run with the same subject.
 _STARTS = pl.col("s").ne_missing(pl.col("s").shift())
 _ENDS = _STARTS.shift(-1, fill_value=True)
 
@@ -56,12 +50,10 @@ def serialised(blocks: Iterable[pl.DataFrame], extension: str) -> Iterator[bytes
     if extension == ".nt":
         yield from (as_ntriples([block]) for block in blocks)
     elif extension == ".ttl":
-        yield "".join(
-            f"@prefix {name}: <{iri}> .\n" for name, iri in DECLARED_PREFIXES.items()
-        ).encode()
+        yield from (f"@prefix {name}: <{iri}> .\n".encode() for name, iri in _PREFIXES.items())
         yield from on_threads(_turtle, blocks)
     elif extension in (".owl", ".rdf"):
-        prefixes = "".join(f'\n\txmlns:{name}="{iri}"' for name, iri in DECLARED_PREFIXES.items())
+        prefixes = "".join(f'\n\txmlns:{name}="{iri}"' for name, iri in _PREFIXES.items())
         yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{prefixes}>\n'.encode()
         yield from on_threads(_rdf_xml, _with_whole_classes(blocks))
         yield b"</rdf:RDF>"
@@ -80,7 +72,7 @@ def as_ntriples(blocks: Iterable[pl.DataFrame]) -> bytes:
 
 
 def _turtle(block: pl.DataFrame) -> bytes:
-    names = [f"{name}:" for name in DECLARED_PREFIXES]
+    names = [f"{name}:" for name in _PREFIXES]
     short = (
         pl.when(_TERM.str.contains(_PREFIXED))
         .then(_TERM.str.strip_chars("<>").str.replace_many(_NAMESPACES, names))
@@ -108,9 +100,8 @@ def _with_whole_classes(blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame
     if front:
         gathered = pl.concat(front).with_row_index("at").with_columns(pl.min("at").over("s"))
         gathered = gathered.sort("at", maintain_order=True)
-        yield from gathered.with_columns(at=pl.col("at") // _BLOCK).partition_by(
-            "at", include_key=False
-        )
+        numbered = gathered.with_columns(pl.col("at") // _BLOCK)
+        yield from numbered.partition_by("at", include_key=False)
     yield from chain(rest, blocks)
 
 
@@ -162,7 +153,7 @@ def _xml_tags(predicate: Term) -> tuple[str, str]:
         cause = f"RDF/XML cannot spell the predicate {iri}, which does not end in a name."
         raise OutputError(cause, "Write a .ttl, .nt or .jsonld file.")
     namespace = iri[: local.start()]
-    prefix = next((name for name, known in DECLARED_PREFIXES.items() if known == namespace), "")
+    prefix = next((name for name, known in _PREFIXES.items() if known == namespace), "")
     binding = "" if prefix else ' xmlns:p="{}"'.format(namespace.replace("&", "&amp;"))
     name = f"{prefix or 'p'}:{local[0]}"
     return f"\t\t<{name}{binding}", f"</{name}>"
@@ -176,11 +167,13 @@ def _json_ld(block: pl.DataFrame) -> bytes:
 
 
 def _each(terms: pl.Series, spelling: pl.Expr) -> pl.Series:
+    """The terms as spelt by an expression over `_TERM`, which runs once for each distinct one."""
     distinct = terms.unique().to_frame("term")
     return terms.replace_strict(distinct["term"], distinct.select(spelling).to_series())
 
 
 def _joined(block: pl.DataFrame, *pieces: pl.Expr | pl.Series) -> bytes:
+    """A line for each triple, made of those of its pieces that are not null."""
     lines = io.BytesIO()
     text = block.select(pl.concat_str(*pieces, ignore_nulls=True))
     text.write_csv(lines, include_header=False, quote_style="never")

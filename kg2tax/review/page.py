@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -15,6 +15,7 @@ from kg2tax.rdf.vocabulary import PREFIXES, RESERVED_STARTS
 from kg2tax.review.decisions import ABOUT, FORMS, Decisions
 from kg2tax.version import __version__
 
+_PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 _EXPORT = re.compile("^export ", re.MULTILINE)
 
@@ -66,7 +67,7 @@ def _modules(path: str, seen: set[str]) -> Iterator[str]:
     """
     if path not in seen:
         seen.add(path)
-        code = (files("kg2tax") / path).read_text(encoding="utf-8")
+        code = (_PACKAGE / path).read_text(encoding="utf-8")
         for imported in _IMPORT.findall(code):
             beside = posixpath.join(posixpath.dirname(path), imported)
             yield from _modules(posixpath.normpath(beside), seen)
@@ -76,9 +77,7 @@ def _modules(path: str, seen: set[str]) -> Iterator[str]:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(
-            [jinja2.PackageLoader("kg2tax", folder) for folder in ("review/web", "")]
-        ),
+        loader=jinja2.FileSystemLoader([Path(__file__).with_name("web"), _PACKAGE]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

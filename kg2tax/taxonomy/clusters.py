@@ -27,22 +27,20 @@ def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = 
     """
     parents, counts = taxonomy.strongest_parent, tag_sets.counts
     top_down = tree_levels(parents)
-    weights = (
-        _UNIT // np.maximum(counts, 1) if by_rarity else np.ones(taxonomy.size, dtype=np.int64)
-    )
+    weights = _UNIT // np.maximum(counts, 1) if by_rarity else np.ones_like(counts)
     ties = tag_sets.tie_order if by_rarity else scrambled(taxonomy.size)
-    of_set = _best_paths(tag_sets.sets, weights, parents, top_down, ties)
+    typical = np.zeros(taxonomy.size, dtype=np.bool_)
+    of_set = _best_paths(tag_sets.sets, weights, parents, top_down, ties, typical)
+    if by_rarity:
+        drawn = subtree_sums(parents, top_down, _own_sizes(tag_sets, of_set))
+        typical = drawn >= _LEAST_SHARE * counts
+        # As an index, `TOP` picks the appended entry, so a set without tags stays where it is.
+        stranded = np.flatnonzero(np.append(~typical, False)[of_set])
+        of_set[stranded] = _best_paths(
+            tag_sets.sets[stranded], weights, parents, top_down, ties, typical
+        )
     own_size = _own_sizes(tag_sets, of_set)
     total_size = subtree_sums(parents, top_down, own_size)
-    if by_rarity:
-        typical = total_size >= _LEAST_SHARE * counts
-        stranded = np.flatnonzero(np.append(~typical, False)[of_set])
-        if len(stranded):
-            of_set[stranded] = _best_paths(
-                tag_sets.sets[stranded], weights, parents, top_down, ties, typical
-            )
-            own_size = _own_sizes(tag_sets, of_set)
-            total_size = subtree_sums(parents, top_down, own_size)
 
     kept = (own_size > 0) | ((parents == TOP) & (total_size > 0))
     surviving_parent = parents.copy()
@@ -59,13 +57,13 @@ def _own_sizes(tag_sets: TagSets, of_set: Ints) -> Ints:
 
 
 def _best_paths(
-    sets: Counts,
-    weights: Ints,
-    parents: Ints,
-    top_down: list[Ints],
-    tie_order: Ints,
-    preferred: Mask | None = None,
+    sets: Counts, weights: Ints, parents: Ints, top_down: list[Ints], ties: Ints, preferred: Mask
 ) -> Ints:
+    """For each set, the tag at the end of the path that it matches best, or `TOP` if it is empty.
+
+    jaccard = overlap / (weight of the set + weight of the path − overlap), where the overlap is the
+    weight of the set's tags on the path. A path that ends in a `preferred` tag beats any other.
+    """
     size = len(parents)
     path_weight = weights.copy()
     for level in top_down[1:]:
@@ -85,19 +83,20 @@ def _best_paths(
         start, stop = rows
         block = sets[start:stop]
         row = row_of_entries(block)
+        # Each key has the row in its high bits and a step in its low ones, so that one sort puts
+        # the steps of each set in the order of the walk.
         offset = row << shift
         walk = np.concatenate([offset + entering[block.indices], offset + leaving[block.indices]])
         walk.sort()
         step = walk & ((1 << shift) - 1)
-        # The tags of a set on a tag's path are those entered and not yet left. Only the set's own
-        # tags need scoring: a path that ends outside it never beats its part up to the last inside.
+        # On entering a tag, the set's tags on its path are those entered and not yet left, so a
+        # running sum gives the overlap. Only paths that end in one of the set's tags are scored,
+        # since going on past the last of those adds weight and no overlap.
         changes = change[step]
         entered = np.flatnonzero(changes > 0)
         tag, overlap = tag_of_step[step[entered]], np.cumsum(changes)[entered]
         jaccard = overlap / (set_weight[start + row] + path_weight[tag] - overlap)
-        if preferred is not None:
-            jaccard += preferred[tag]
-        best = best_of_runs(row, jaccard, tie_order[tag])
+        best = best_of_runs(row, jaccard + preferred[tag], ties[tag])
         of_set[start + row[best]] = tag[best]
 
     deque(on_threads(place, row_blocks(sets, 4 * BLOCK)), maxlen=0)

@@ -70,7 +70,11 @@ def generality(tag_sets: TagSets) -> Floats:
 
 
 def _path_sums(tag: Ints, candidate: Ints, share: Floats, parents: Ints, alpha: float) -> Floats:
-    """S for each pair of a new tag and a candidate. The pairs are sorted."""
+    """S for each pair of a new tag and a candidate. The pairs are sorted.
+
+    S = share(candidate) + α·share(its parent) + α²·share(its grandparent) + …, in which an ancestor
+    that shares no subject with the tag adds nothing.
+    """
     size = len(parents)
     keys = tag * size + candidate
     # Link each pair to that of the candidate's nearest ancestor which also meets the tag.
@@ -84,7 +88,8 @@ def _path_sums(tag: Ints, candidate: Ints, share: Floats, parents: Ints, alpha: 
         seeking, above = seeking[~met], parents[above[~met]]
         decay[seeking] *= alpha
 
-    # Every pass doubles the stretch of path that a sum covers.
+    # Each pass adds the sum at the end of a link, and then follows that one's link. So a sum
+    # covers 2, 4, 8, … ancestors.
     sums = share.copy()
     linked = np.flatnonzero(link != TOP)
     while len(linked):

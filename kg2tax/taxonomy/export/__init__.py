@@ -39,7 +39,6 @@ SUBPROPERTY_OF = RDFS["subPropertyOf"]
 _OBJECT, _ANNOTATION = OWL.all("ObjectProperty AnnotationProperty")
 _BUILT_IN_LINKS = (SUBCLASS_OF, SUBPROPERTY_OF, *RDFS.all("seeAlso isDefinedBy"))
 _TRUE = f'"true"^^{XSD["boolean"]}'
-_COUNTS = KG2TAX.all("subjectCount memberCount")
 _NO_MEMBERS = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
 # A digest is made of those of so many rows each. Another number would rename every version.
 _DIGESTED_ROWS = 100_000
@@ -190,7 +189,7 @@ def _classes(
     if wanted is not None:
         classes = classes.filter(pl.col("term").is_in(wanted.implode()))
         about = about.filter(pl.col("s").is_in(wanted.implode()))
-    return [*parts, Section(classes, pl.col("term"), kind + annotations, _COUNTS), about]
+    return [*parts, Section(classes, pl.col("term"), kind + annotations), about]
 
 
 def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
@@ -217,25 +216,21 @@ def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
 def _axioms(edges: pl.DataFrame, style: Style) -> list[Part]:
     """Each axiom as a plain triple, and as an owl:Axiom with its evidence."""
     link = style.link
-    evidence = Section(
-        edges.rename({"s": "source", "o": "target"}),
-        pl.concat_str("source", "target", separator="\n").map_batches(_axiom_nodes, pl.String),
-        [
-            (TYPE, pl.lit(OWL["Axiom"])),
-            (OWL["annotatedSource"], pl.col("source")),
-            (OWL["annotatedProperty"], pl.lit(link)),
-            (OWL["annotatedTarget"], pl.col("target")),
-            (KG2TAX["support"], integer_literal(pl.col("support"))),
-            (KG2TAX["confidence"], decimal_literal(pl.col("confidence"))),
-            (KG2TAX["probability"], decimal_literal(pl.col("probability"), 2)),
-            (KG2TAX["decidedBy"], word_literal(pl.col("basis"))),
-            (KG2TAX["status"], word_literal(pl.col("status"))),
-            *[(FOR_MERGING, pl.lit(_TRUE))]
-            * (style.for_merging and not style.options["add_types"]),
-        ],
-        never_null=KG2TAX.all("support confidence decidedBy status"),
-    )
-    return [edges.select("s", p=pl.lit(link), o="o"), evidence]
+    node = pl.concat_str("s", "o", separator="\n").map_batches(_axiom_nodes, pl.String)
+    evidence = [
+        (TYPE, pl.lit(OWL["Axiom"])),
+        (OWL["annotatedSource"], pl.col("s")),
+        (OWL["annotatedProperty"], pl.lit(link)),
+        (OWL["annotatedTarget"], pl.col("o")),
+        (KG2TAX["support"], integer_literal(pl.col("support"))),
+        (KG2TAX["confidence"], decimal_literal(pl.col("confidence"))),
+        (KG2TAX["probability"], decimal_literal(pl.col("probability"), 2)),
+        (KG2TAX["decidedBy"], word_literal(pl.col("basis"))),
+        (KG2TAX["status"], word_literal(pl.col("status"))),
+    ]
+    if style.for_merging and not style.options["add_types"]:
+        evidence.append((FOR_MERGING, pl.lit(_TRUE)))
+    return [edges.select("s", p=pl.lit(link), o="o"), Section(edges, node, evidence)]
 
 
 def _axiom_nodes(axioms: pl.Series) -> pl.Series:
@@ -257,7 +252,7 @@ def _clusters(hierarchy: Hierarchy) -> Section:
         (KG2TAX["memberCount"], integer_literal(pl.col("members"))),
         (KG2TAX["subjectCount"], integer_literal(pl.col("subjects"))),
     ]
-    return Section(clusters, pl.col("term"), properties, _COUNTS)
+    return Section(clusters, pl.col("term"), properties)
 
 
 def _content_digest(hierarchy: Hierarchy, edges: pl.DataFrame) -> str:
