@@ -12,21 +12,22 @@ from tests.support.graphs import EXAMPLE, KITCHEN, random_sizes, run, run_json, 
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in main.commands)], ids=str)
-def test_help_has_examples_and_loads_no_heavy_library(command):
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "kg2tax", *command, "--help"],
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    loaded = {
-        line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()
-    }
+def test_help_has_examples(command):
+    assert "Example" in run(*command, "--help").stdout
+
+
+def test_help_loads_no_heavy_library():
+    code = """
+import sys
+from click.testing import CliRunner
+from kg2tax.cli import main
+for command in [[], *([name] for name in main.commands)]:
+    assert CliRunner().invoke(main, [*command, "--help"]).exit_code == 0
+print(*sys.modules)
+"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "click" in loaded
-    assert loaded.isdisjoint(
-        {"numpy", "scipy", "polars", "rdflib", "pyoxigraph", "owlready2", "rich"}
-    )
-    assert "Example" in done.stdout
+    assert not loaded & {"numpy", "scipy", "polars", "rdflib", "pyoxigraph", "owlready2", "rich"}
 
 
 @pytest.mark.slow

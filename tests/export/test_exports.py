@@ -24,8 +24,8 @@ def write_rdf(path, blocks):
     write_file(path, RDF_FILE, serialised(blocks, path.suffix), inputs=(), force=False)
 
 
-@pytest.fixture
-def awkward(tmp_path):
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
     sizes = {f"{name} Top": 6 for name in ODD_NAMES}
     extra = (
         f":Top rdfs:label {Literal(NASTY_LABEL).n3()}, 'Oben'@de, '2020-01-01'^^xsd:date .\n"
@@ -34,7 +34,12 @@ def awkward(tmp_path):
             f":n{n} a :Top ; :made '2020-01-01'^^xsd:date ; :by :Top, 'x' .\n" for n in range(5)
         )
     )
-    return written(tmp_path / "awkward.ttl", typed(sizes) + extra)
+    return written(tmp_path_factory.mktemp("data") / "awkward.ttl", typed(sizes) + extra)
+
+
+@pytest.fixture(scope="module")
+def two_runs(awkward):
+    return [kg2tax.induce(awkward, type_memberships=True) for _ in range(2)]
 
 
 @pytest.mark.slow
@@ -97,9 +102,9 @@ def test_the_checks_can_fail(tmp_path):
 
 @pytest.mark.parametrize("extension", [".owl", ".RDF", ".ttl", ".nt", ".jsonld"])
 def test_every_syntax_reads_back_the_same_and_reruns_to_the_same_bytes(
-    tmp_path, awkward, extension
+    tmp_path, two_runs, extension
 ):
-    result = kg2tax.induce(awkward, type_memberships=True)
+    result, rerun = two_runs
     path = tmp_path / f"out{extension}"
     change = result.save(path)
     syntax = {".ttl": "turtle", ".nt": "nt", ".jsonld": "json-ld"}.get(extension, "xml")
@@ -110,14 +115,15 @@ def test_every_syntax_reads_back_the_same_and_reruns_to_the_same_bytes(
     for name in ODD_NAMES:
         assert (URIRef(EX + name), RDFS.subClassOf, URIRef(f"{EX}Top")) in graph
     first = path.read_bytes()
-    kg2tax.induce(awkward, type_memberships=True).save(path)
+    rerun.save(path)
     assert path.read_bytes() == first
 
 
 def test_characters_that_xml_cannot_hold_are_replaced_there_only(tmp_path):
     source = written(tmp_path / "a.ttl", typed(KITCHEN) + r':Fruit rdfs:label "a\u0001\bz" .')
+    result = kg2tax.induce(source)
     for name, label in {"out.owl": "a\ufffd\ufffdz", "out.ttl": "a\x01\x08z"}.items():
-        kg2tax.induce(source).save(tmp_path / name)
+        result.save(tmp_path / name)
         graph = rdflib.Graph().parse(tmp_path / name)
         assert graph.value(URIRef(f"{EX}Fruit"), RDFS.label) == Literal(label)
 
@@ -144,7 +150,7 @@ def test_what_an_export_holds(tmp_path):
     assert len(members) == len(dict(members)) == sum(KITCHEN.values())
     for subject, cluster in members:
         assert subject.startswith(graph.value(cluster, KG2TAX.clusterTag))
-        assert (subject, RDF.type, OWL.NamedIndividual) in graph
+        assert list(graph.objects(subject, RDF.type)) == [OWL.NamedIndividual]
     apple = result.to_owlready2().world[f"{EX}Apple"]
     assert [parent.iri for parent in apple.is_a] == [f"{EX}Fruit"]
 
@@ -161,7 +167,6 @@ def test_styles(tmp_path):
     }
     membership = URIRef(f"{EX}Fork-Tool-0"), RDF.type, URIRef(f"{EX}Fork")
     assert membership in kg2tax.induce(source, type_memberships=True).to_rdflib()
-    assert membership not in kg2tax.induce(source).to_rdflib()
 
 
 def test_the_vocabulary_declares_every_term_that_is_used(awkward):

@@ -43,7 +43,8 @@ const reversed = (changes) => changes.map(([before, after]) => [after, before]);
 const applyChanges = (changes) =>
   changes.forEach(([before, after]) => put((after ?? before).key, after));
 
-// The page says why a run would refuse the decisions as they stand, given the latest changes.
+// Each page supplies this function. It gets the latest changes, and returns the reason why a run
+// would refuse the decisions as they now stand, or null.
 let objectionTo = () => null;
 export const refuseWhen = (objection) => (objectionTo = objection);
 
@@ -61,7 +62,8 @@ function changesFor(lines, takenBack) {
     .filter(([before, after]) => before?.line !== after?.line);
 }
 
-// What `look` gives if some lines were made, and some decisions taken back. It gets the changes.
+// Tries out new `lines`, with some decisions taken back, and then undoes that. Meanwhile it calls
+// `look` with the changes, and returns its answer.
 export function supposing(lines, takenBack, look = objectionTo) {
   const changes = changesFor(lines, takenBack);
   applyChanges(changes);
@@ -70,7 +72,8 @@ export function supposing(lines, takenBack, look = objectionTo) {
   return seen;
 }
 
-// One step for Undo. If there is an objection, it is returned, and nothing changes.
+// Makes the changes as one step that Undo can take back. If a run would refuse them, nothing
+// changes and the reason is returned.
 export function decide(title, lines, takenBack = []) {
   const changes = changesFor(lines, takenBack);
   const objection = changes.length > 0 && supposing(lines, takenBack);
@@ -144,5 +147,6 @@ function restore() {
 }
 
 restore();
-// What the browser did not take exists only here, and reading the log again would drop it.
+// If the browser has refused to store a change, that change exists only in this tab. Reading the
+// log again would lose it.
 whenAnotherTabStores(() => allStored && restore());

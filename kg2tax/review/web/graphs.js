@@ -4,7 +4,7 @@ export function addTo(lists, key, item) {
   else lists.set(key, [item]);
 }
 
-// All that `next` leads to from `start`, which is among them.
+// The set of all that can be reached from `start` by following `next`, including `start` itself.
 export function reached(start, next) {
   const found = new Set([start]);
   for (const node of found) for (const other of next(node) ?? []) found.add(other);

@@ -4,7 +4,7 @@ import { data } from "./data.js";
 const WORD = /"(?:[^"\\]|\\.)*"|<[^<> \t]*>(?!\S)|#[^]*|\S+/g;
 const ABSOLUTE_IRI = /^[a-z][a-z\d+.-]*:(?:[^ \p{Cc}<>"{}|\\^`%[\]]|%[\da-f]{2}|\[[\da-f:]+\])*$/iu;
 const isSlot = (word) => word === word.toUpperCase();
-// The forms with a noun come later, and are tried first.
+// Reversed, so that "accept class CLASS" is tried before "accept CHILD PARENT", which also fits it.
 const FORMS = data.grammar.forms.map(([form, question]) => [form.split(" "), question]).reverse();
 
 export const keyOf = (question, ...about) => `${question} ${about.join(" ")}`;
@@ -28,7 +28,7 @@ export const typedIri = (text) =>
 export const isReserved = (iri) =>
   data.grammar.reserved.some((start) => `<${iri}`.startsWith(start));
 
-// A slot's value, and its one spelling.
+// The value of a word in a slot such as CHILD or NAME, and the spelling in which it is written out.
 function slotValue(slot, word) {
   if (slot === "KIND" || slot === "SAMPLE") return [word.toLowerCase(), word.toLowerCase()];
   if (slot === "NAME") {

@@ -67,7 +67,8 @@ export function makeList(box, { row, onClick, onDrop }) {
     }
   });
 
-  // A press may have the rows drawn anew, as when it leaves a field. No click would follow that.
+  // Pressing the mouse may redraw the rows, as when it leaves a text field. The browser then sends
+  // no click, so a click is recognised here by a press and a release on the same place in the list.
   let pressed = NaN;
   const placeAt = ({ target }) => Number(target.closest("[data-place]")?.dataset.place);
   box.addEventListener("mousedown", (event) => (pressed = event.button ? NaN : placeAt(event)));

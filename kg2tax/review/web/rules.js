@@ -27,10 +27,11 @@ const assertedAbove = (iri) => [
   ...impliedAbove(iri),
 ];
 
-// By the ontology, without the axioms that are rejected.
+// Whether the ontology puts the child under the parent, once its rejected axioms are left out.
 export const isAsserted = (child, parent) => reached(child, assertedAbove).has(parent);
 
-// The pairs of disjoint or related classes that these edges join, each with where they meet.
+// The pairs of classes that these edges bring into conflict: disjoint ones that share a class or a
+// subject, and related ones of which one stands above the other. Each key says where they meet.
 function clashesOf(edges, becomes) {
   const [found, below] = [new Map(), neighbours(edges, 1)];
   const note = (place, pair) => found.set(`${place} ${[...pair].sort().join(" ")}`, pair);

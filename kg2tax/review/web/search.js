@@ -2,7 +2,8 @@
 const NOT_WORD = /[^\p{L}\p{N}]+/gu;
 export const NO_MATCH = 9;
 
-// With a space on either side of each word. "BowedInstrument" has two.
+// The words in lower case, with a space on either side of each: "BowedInstrument" becomes " bowed
+// instrument ".
 export const spaced = (text) =>
   ` ${text
     .normalize("NFD")

@@ -31,7 +31,8 @@ const unpacked = ({ lines, namespaces }) =>
 
 const recordAt = (key) => JSON.parse(localStorage.getItem(key));
 
-// Downloaded changes are dropped once a run has been given another file: that file rules.
+// Changes that were downloaded are in the user's file. Once a run has been given another file than
+// the one that they were made over, that file counts, and the stored changes are dropped.
 for (const key of ownKeys()) {
   const { downloaded, over } = recordAt(key);
   if (downloaded && over !== data.decisions.digest) localStorage.removeItem(key);
@@ -46,7 +47,7 @@ export function storedRecords() {
   });
 }
 
-// Whether the browser took it. `about` says what kind of step it is.
+// Returns whether the browser stored the record. `about` says what kind of step it is.
 export function storeRecord(changes, about) {
   lastStamp = Math.max(Date.now(), lastStamp + 1);
   const record = { ...packed(changes), ...about, over: data.decisions.digest };
@@ -58,7 +59,8 @@ export function storeRecord(changes, about) {
   }
 }
 
-// A log with gaps, or one that has outgrown the storage, gives way to all the `changes` at once.
+// Marks each record as downloaded. If a record could not be stored, the log is incomplete. The
+// caller then gives all the `changes`, which replace the log as one record.
 export function markStoredAsDownloaded(changes) {
   const marks = { downloaded: true, over: data.decisions.digest };
   for (const key of ownKeys()) {

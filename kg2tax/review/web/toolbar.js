@@ -24,7 +24,7 @@ export const refuse = (cause) => (
   false
 );
 
-// Decides, and says so. Returns whether it could.
+// Makes a decision and reports it in the status line. Returns whether it was allowed.
 export function record(title, lines, takenBack = []) {
   const objection = decide(title, lines, takenBack);
   return objection ? refuse(objection) : (say(`${title}.`), true);
@@ -40,7 +40,7 @@ export function propose(title, plan, lines, takenBack = []) {
 
 function showStanding() {
   const { notDownloaded, allStored, canUndo, canRedo } = standing();
-  // A sample only helps a run to find a relation again.
+  // A sample only helps a run to find a relation again, so it is not counted as a decision.
   const count = decisions.size - decisionsOn("relation sample").length;
   byId("count").textContent = `(${number(count)})`;
   byId("unsaved").textContent = notDownloaded

@@ -42,7 +42,8 @@ export function invention(noun, iri, label, extraLines = []) {
   const verdict = () => said("")?.verb ?? ((said("name") || said("iri")) && "accept");
   const lines = (verb, value = "") => [`${verb} ${noun} <${iri}> ${value}`.trim(), ...extraLines];
   const give = (verb) => record(`${capitalised(PAST[verb])} ${name()}`, lines(verb));
-  // A sample alone would count as a decision, so it goes with the last of the others.
+  // A sample only helps a run to find a relation again. Left alone it would count as a decision, so
+  // it is taken back with the last other decision about the relation.
   const drop = (title, ...parts) => {
     const others = ["", "name", "iri"].some((what) => !parts.includes(what) && said(what));
     record(title, [], [...parts, ...(others ? [] : ["sample"])].map(said));
@@ -83,7 +84,8 @@ export function invention(noun, iri, label, extraLines = []) {
   return { name, verdict, lines, give, takeBack, controls };
 }
 
-// The names of the classes in a line, for a comment, unless its IRIs say as much.
+// The comment for a downloaded line, such as "violin → bowed instrument". There is none if the
+// names only repeat the last parts of the IRIs.
 export function remarkOn(iris, nameOf) {
   const named = iris.filter(Boolean).map((iri) => [nameOf(iri) ?? localName(iri), localName(iri)]);
   return (

@@ -73,7 +73,8 @@ function showCounts() {
   fill(byId("bulk"), actions.map(bulkButton));
 }
 
-// A field saves as it is left. A new pane would swallow the click or the Tab that left it.
+// A text field saves when it is left. If the evidence were redrawn at that moment, the click or the
+// Tab that left the field would lose its target.
 const isLeavingField = () => window.event?.type === "change" && window.event.target.type === "text";
 
 function afterChoosing(method) {
@@ -254,7 +255,8 @@ export function startReview(page) {
     if (target !== byId("search"))
       relist(target.type === "radio" ? chosenAddress() : {}, { method: "pushState" });
   });
-  // In a filter, a letter would choose another of its options. It belongs to the list.
+  // In a drop-down filter, a letter would choose another option. It is used as a key of the list
+  // instead.
   filterForm.addEventListener("keydown", (event) => {
     if (!event.target.matches("select") || !/^[a-z\d/?]$/i.test(event.key)) return;
     focusList();
