@@ -118,3 +118,9 @@ def test_the_library_prints_nothing_and_reports_progress(tmp_path, capfd):
     kg2tax.induce(EXAMPLE, progress=lambda step, *_: steps.append(step)).save(tmp_path / "a.owl")
     assert capfd.readouterr() == ("", "")
     assert (steps[0], steps[-1]) == ("Reading", "Writing")
+
+
+def test_what_the_summary_says_is_no_warning_too(tmp_path):
+    data = written(tmp_path / "a.nt", typed({**KITCHEN, "Apples Fruit": 4}))
+    assert run("induce", data).output.count("are likely one") == 1
+    assert "are likely one" in run("induce", data, "--json").stderr

@@ -151,6 +151,8 @@ def test_what_an_export_holds(tmp_path):
     for subject, cluster in members:
         assert subject.startswith(graph.value(cluster, KG2TAX.clusterTag))
         assert list(graph.objects(subject, RDF.type)) == [OWL.NamedIndividual]
+    (root,) = (each for each in result.clusters if not each.parent)
+    assert (root.tag, root.subjects) == (str(OWL.Thing), len(members))
     apple = result.to_owlready2().world[f"{EX}Apple"]
     assert [parent.iri for parent in apple.is_a] == [f"{EX}Fruit"]
 
@@ -167,6 +169,10 @@ def test_styles(tmp_path):
     }
     membership = URIRef(f"{EX}Fork-Tool-0"), RDF.type, URIRef(f"{EX}Fork")
     assert membership in kg2tax.induce(source, type_memberships=True).to_rdflib()
+
+
+def test_a_term_that_owl_reserves_is_no_individual(two_runs):
+    assert (RDFS.seeAlso, None, None) not in two_runs[0].to_rdflib()
 
 
 def test_the_vocabulary_declares_every_term_that_is_used(awkward):

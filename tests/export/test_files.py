@@ -182,3 +182,10 @@ def test_an_edit_made_while_the_replacement_is_written_is_kept(tmp_path, monkeyp
     with pytest.raises(kg2tax.OutputError, match="was changed while"):
         result.save(path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["# mine"]
+
+
+def test_nothing_is_written_if_a_later_output_proves_to_be_an_input(data):
+    Path("same.tsv").hardlink_to(data)
+    failed = run("induce", "*.ttl", "-o", "out.owl", "--table", "same.tsv", "--force", status=1)
+    assert "is an input" in failed.stderr
+    assert not Path("out.owl").exists()
