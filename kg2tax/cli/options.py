@@ -21,13 +21,9 @@ class Flag(click.Option):
     """An option that knows its section of the help, and what it writes if it names an output."""
 
     def __init__(
-        self,
-        names: Sequence[str],
-        section: str = OWN,
-        writer: Writer | None = None,
-        **settings: Any,
+        self, names: Sequence[str], section: str = OWN, writer: Writer | None = None, **rest: Any
     ) -> None:
-        super().__init__(names, **settings)
+        super().__init__(names, **rest)
         self.section, self.writer = section, writer
 
 
@@ -103,9 +99,7 @@ def _spelling(name: str, option: Option) -> str:
 def _flag(name: str, hint: Any, option: Option) -> Flag:
     """The type `hint` says whether it is a switch or can be repeated, and what its value is."""
     members = (hint, *get_args(hint))
-    multiple = hint in (options.Texts, options.SourceLike) or any(
-        get_origin(each) is Mapping for each in members
-    )
+    multiple = hint in (options.Texts, options.SourceLike) or Mapping in map(get_origin, members)
     kind: Any = next((number for number in (int, float) if number in members), str)
     if hint == options.PathName | None:
         kind = FILE

@@ -87,20 +87,18 @@ class Run:
         if len(set(map(os.path.realpath, outputs))) < len(outputs):
             raise UsageError("Two outputs name the same file.")
         sources = [Path("/dev/stdin" if name == "-" else name) for name in options["source"]]
-        others = [
-            Path(name) for name in (*(options.get("ontology") or ()), options.get("gold")) if name
-        ]
+        documents = [*(options.get("ontology") or ()), options.get("gold")]
+        others = [Path(name) for name in documents if name]
         for name, value in options.items():
             if isinstance(value, Path) and name not in self.writers:
                 others.append(value)
         for name, writer in self.writers.items():
             # A pattern such as *.ttl may take in the last result. That gives no data, so it may
             # be replaced although it is among the sources.
-            is_own = is_replaceable(options[name], writer.kind)
+            path = options[name]
+            is_own = is_replaceable(path, writer.kind)
             inputs = others if is_own else others + sources
-            check_output(
-                options[name], writer.kind, inputs=inputs, force=options["force"] or is_own
-            )
+            check_output(path, writer.kind, inputs=inputs, force=options["force"] or is_own)
 
     def _check_graph(self) -> None:
         from kg2tax.rdf.terms import parse_iri

@@ -49,20 +49,6 @@ _CHUNK = 1 << 20
 _TABLE_ROWS = 100_000
 
 
-def write_page(path: PathName, html: str, *, inputs: Collection[Path], force: bool) -> None:
-    write_file(Path(path), PAGE, [html.encode()], inputs, force)
-
-
-def write_patch(path: PathName, update: str, *, inputs: Collection[Path], force: bool) -> None:
-    write_file(Path(path), PATCH, [update.encode()], inputs, force)
-
-
-def write_table(
-    path: PathName, table: "pl.DataFrame", *, inputs: Collection[Path], force: bool
-) -> None:
-    write_file(Path(path), TABLE, table_lines(table), inputs, force)
-
-
 def check_output(
     path: PathName, kind: FileKind, *, inputs: Collection[Path] = (), force: bool = False
 ) -> None:

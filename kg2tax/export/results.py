@@ -111,8 +111,8 @@ def html_table(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> str:
 class Result(ABC):
     _origin: Origin
 
-    def _page(self) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def _page(self) -> str: ...
 
     def report(self, path: PathName, *, force: bool = False) -> None:
         """Write the result as one self-contained web page.

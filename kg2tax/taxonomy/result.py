@@ -218,9 +218,8 @@ class Induction(RdfResult, TableResult):
         """Run HermiT on the axioms merged with the ontology. Raises `InconsistentError`."""
         edges = written_edges(self._tables, self._style)
         self._inputs.progress("Running HermiT", 0, None)
-        notes = check_axioms(
-            self._dataset, edges if self._style.link == SUBCLASS_OF else edges.clear()
-        )
+        subclass_axioms = edges if self._style.link == SUBCLASS_OF else edges.clear()
+        notes = check_axioms(self._dataset, subclass_axioms)
         self.warnings, self._checked = (*self.warnings, *notes), True
 
     def summary(self) -> dict[str, Any]:
