@@ -99,7 +99,8 @@ def _spelling(name: str, option: Option) -> str:
 def _flag(name: str, hint: Any, option: Option) -> Flag:
     """The type `hint` says whether it is a switch or can be repeated, and what its value is."""
     members = (hint, *get_args(hint))
-    multiple = hint in (options.Texts, options.SourceLike) or Mapping in map(get_origin, members)
+    is_mapping = any(get_origin(each) is Mapping for each in members)
+    multiple = is_mapping or hint in (options.Texts, options.SourceLike)
     kind: Any = next((number for number in (int, float) if number in members), str)
     if hint == options.PathName | None:
         kind = FILE

@@ -5,7 +5,6 @@ from typing import Unpack
 from kg2tax.core.errors import UsageError
 from kg2tax.export.assembly import Provenance, digest, provenance_of
 from kg2tax.export.results import origin_of
-from kg2tax.ontology.axioms import BROADER
 from kg2tax.options import InduceOptions, SourceLike, takes_options
 from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated
@@ -63,8 +62,7 @@ def read_and_induce(
 ) -> ReconciledTaxonomy:
     """The steps that `explain` must take exactly as `induce` does."""
     dataset = read_dataset(inputs, settings, subjects=subjects, concepts=skos)
-    concepts = skos or inputs.given.hierarchy_predicate == BROADER
-    return induce_taxonomy(dataset, settings, advised(inputs, dataset, settings, concepts=concepts))
+    return induce_taxonomy(dataset, settings, advised(inputs, dataset, settings, concepts=skos))
 
 
 def _provenance(result: ReconciledTaxonomy, inputs: Inputs, options: InduceOptions) -> Provenance:

@@ -36,7 +36,7 @@ from kg2tax.taxonomy.scoring import PARTS
 
 
 class Induction(RdfResult, TableResult):
-    """The result of `induce`: a taxonomy and its clusters.
+    """The result of `induce`: a taxonomy and its clusters. `save_table` writes the `candidates`.
 
     Attributes:
         model: What the language model was asked and how it did, if there was one.

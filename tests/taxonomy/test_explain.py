@@ -68,12 +68,3 @@ def test_a_misspelt_tag_gets_a_suggestion():
         kg2tax.explain(EXAMPLE, f"{MUSIC}Trombon")
     with pytest.raises(kg2tax.InputError, match=r"Did you mean .*'Concert hall'"):
         kg2tax.explain(EXAMPLE, "concert halls")
-
-
-def test_a_model_is_asked_what_induce_would_ask(tmp_path):
-    data = written(tmp_path / "a.nt", typed({"Apple": 3, "Fruit": 3, "Fork": 3}, "<urn:topic>"))
-    model = {"model": "m", "model_url": "http://127.0.0.1:9/v1", "dry_run": True}
-    options = {"predicates": "urn:topic", "hierarchy_predicate": "skos:broader", **model}
-    planned = kg2tax.induce(data, **options).model.planned
-    assert planned
-    assert kg2tax.explain(data, "Apple", **options).model.planned == planned
