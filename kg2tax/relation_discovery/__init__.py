@@ -25,16 +25,15 @@ from kg2tax.relation_discovery.clustering import SAMPLE_LIMITS, discover
 from kg2tax.relation_discovery.consulting import with_model_names
 from kg2tax.relation_discovery.deciding import named_clusters
 from kg2tax.relation_discovery.gold import Gold
-from kg2tax.relation_discovery.graph import GraphPairs, suggested_predicates
+from kg2tax.relation_discovery.graph import GraphPairs
 from kg2tax.relation_discovery.pairs import RelatedPairs
 from kg2tax.relation_discovery.result import Relations
-from kg2tax.relation_discovery.text import JsonLinesPairs, NifPairs, nif
+from kg2tax.relation_discovery.text import JsonLinesPairs, NifPairs
 from kg2tax.relation_discovery.text.mentions import is_json_lines
-from kg2tax.relation_discovery.text.syntax import Parser, load_parser
+from kg2tax.relation_discovery.text.syntax import load_parser
 from kg2tax.review.decisions import load_decisions
 from kg2tax.sources.files import Input
 from kg2tax.sources.opening import as_list, inputs_of, is_endpoint, open_source
-from kg2tax.sources.protocol import Source
 from kg2tax.sources.selection import parse_iris
 
 
@@ -67,7 +66,7 @@ def relations(source: SourceLike, **options: Unpack[RelationsOptions]) -> Relati
     if text:
         pairs = JsonLinesPairs(text, parse)
     elif predicate is None:
-        pairs = _nif_pairs(open_source(source, reading), parse)
+        pairs = NifPairs(open_source(source, reading), parse)
     else:
         pairs = GraphPairs(open_source(source, reading), predicate, options["language"])
 
@@ -116,10 +115,3 @@ def _json_lines_file(source: SourceLike, options: RelationsOptions) -> Input | N
             "Pairs go by their line, so JSON Lines must be one file.", "Join the files."
         )
     return files[0]
-
-
-def _nif_pairs(source: Source, parse: Parser | None) -> NifPairs:
-    if found := nif.read_pairs(source):
-        return NifPairs(source, found, parse)
-    advice = ["Name the predicate to split with `predicate`.", *suggested_predicates(source, None)]
-    raise UsageError(f"{', '.join(source.names)} has no NIF mention pairs.", "\n".join(advice))

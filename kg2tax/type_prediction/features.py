@@ -1,19 +1,16 @@
 """What the classifier sees of a subject: its links, its neighbours, its name and its IRI."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from kg2tax.core.datatypes import Counts, Ints, Link, Mask, Term
 from kg2tax.core.segments import incidence
 from kg2tax.core.sparse import Sparse, edges_of, strongest
-from kg2tax.core.threads import on_threads
 from kg2tax.rdf.terms import local_names
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RESERVED_STARTS, TYPE
 from kg2tax.sources.files.table import numbered
@@ -28,15 +25,11 @@ _IS_IRI = "^<[^<]"  # a triple term starts with two brackets
 # A neighbour is described by so many of its types, or of its links if it has no type.
 _MOST_TRAITS = 3
 _MOST_LETTERS = 120  # of a name
-_AT_ONCE = 200_000  # rows that are turned into keys at a time
 # These families say what kind of thing a subject is, whether or not its neighbours have types.
 # `strangers` compares subjects by them, and calls their features *traits*.
 _TRAITS = ("link", "neighbour", "word", "namespace")
 # A key that pairs a link with another number is link · `LINK_STEP` + number.
 LINK_STEP = 1 << 32
-
-# Gives the features of some rows, as the columns `subject` and `key`.
-Keyed = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -73,12 +66,11 @@ def read_subjects(sources: Sequence[Source], triples: pl.DataFrame, dataset: Dat
     labels = statements_of(sources[0], naming, None).filter(pl.col("o").str.starts_with('"'))
 
     terms = pl.concat([used, labels["s"], members["subject"]]).unique()
-    terms = terms.filter(terms.str.contains(_IS_IRI)).sort().alias("term")
-    numbers = terms.to_frame().with_row_index()
+    terms = terms.filter(terms.str.contains(_IS_IRI)).sort()
+    numbers = pl.int_range(len(terms), dtype=pl.Int32, eager=True)
 
-    def number(some: pl.Series) -> NDArray[Any]:
-        found = some.to_frame("term").join(numbers, "term", "left", maintain_order="left")
-        return found["index"].cast(pl.Int32).fill_null(NOBODY).to_numpy()
+    def number(some: pl.Series) -> Ints:
+        return some.replace_strict(terms, numbers, default=NOBODY).to_numpy()
 
     start, end = np.split(number(used)[place], 2)
     link = 2 * (predicates.rank("ordinal").cast(pl.Int32).to_numpy()[predicate] - 1)
@@ -113,8 +105,7 @@ def _names(
     if not labels["s"].is_unique().all():
         order = ~pl.col("o").str.ends_with(f"@{language}"), pl.col("p").cast(pl.Enum(best))
         labels = labels.sort(order, maintain_order=True).unique("s", keep="first")
-    found = terms.to_frame("s").join(labels, "s", "left", maintain_order="left")
-    return local_names(found["o"].fill_null(terms))
+    return local_names(terms.replace(labels["s"], labels["o"]))
 
 
 def features_of(
@@ -127,8 +118,7 @@ def features_of(
         of its columns. And for each family of `_TRAITS`, ones from the subjects to its traits.
     """
     size, ends, uses = len(subjects.terms), subjects.ends, subjects.uses
-    is_example = pl.Series(np.isin(np.arange(size), examples))
-    is_sampled = is_example | pl.Series(np.isin(np.arange(size), untyped))
+    sampled = np.append(examples, untyped)
     is_untyped = pl.Series(np.diff(subjects.stated.indptr) == 0)
     # A link from a subject to itself would show its hidden types as those of a neighbour.
     ends = ends.filter(pl.col("other") != NOBODY, pl.col("other") != pl.col("subject"))
@@ -136,24 +126,24 @@ def features_of(
     names = subjects.names.str.head(_MOST_LETTERS).str.replace(r"^\d{5,}$", "0")
     named = pl.DataFrame({"name": names, "term": subjects.terms, "links": np.diff(uses.indptr)})
     named = named.with_columns(subject=pl.int_range(size, dtype=pl.Int32))
-    families: dict[str, tuple[pl.DataFrame, Keyed]] = {
-        "link": (subjects.ends, lambda rows: rows.select("subject", key="link")),
-        "neighbour": (ends, lambda rows: _paired(rows, "other")),
-        "neighbour's type": (ends, _by_traits(subjects.stated)),
-        "neighbour's link": (ends.filter(is_untyped.gather(ends["other"])), _by_traits(uses)),
-        "word": (named, lambda rows: _listed(rows, _WORDS)),
-        "form": (named, lambda rows: _listed(rows, _FORM)),
-        "letters": (named, lambda rows: _listed(rows, _LETTERS)),
-        "namespace": (named, lambda rows: _listed(rows, _NAMESPACE)),
+    to_untyped = ends.filter(is_untyped.gather(ends["other"]))
+    # Each has the columns `subject` and `key`. They are lazy, as whole they would fill the memory.
+    families = {
+        "link": subjects.ends.lazy().select("subject", key="link"),
+        "neighbour": _paired(ends.lazy(), "other"),
+        "neighbour's type": _by_traits(ends, subjects.stated),
+        "neighbour's link": _by_traits(to_untyped, uses),
     }
+    for family, listed in _OF_NAMES.items():
+        families[family] = named.lazy().select("subject", key=listed).explode("key").drop_nulls()
     blocks, meanings, traits = [], [], []
-    for family, (table, keyed) in families.items():
-        among = is_sampled if family in _TRAITS else is_example
-        seen = keyed(table.filter(among.gather(table["subject"]))).unique()
-        keys = seen.group_by("key").len().filter(pl.col("len") > 1).select("key").sort("key")
-        known = partial(_known, keyed, keys.with_row_index("column"))
-        found = pl.concat(on_threads(known, table.iter_slices(_AT_ONCE) if len(table) else [table]))
-        having = _ones(found, "column", (size, len(keys)))
+    for family, table in families.items():
+        among = pl.Series(sampled if family in _TRAITS else examples, dtype=pl.Int32)
+        seen = table.filter(pl.col("subject").is_in(among.implode())).unique()
+        repeated = seen.group_by("key").len().filter(pl.col("len") > 1)
+        keys = repeated.select("key").sort("key").collect(engine="streaming")
+        cells = table.join(keys.lazy().with_row_index("column"), "key").drop("key")
+        having = _ones(cells.collect(engine="streaming"), "column", (size, len(keys)))
         if family in _TRAITS:
             traits.append(having)
             is_learnt = having[examples].sum(axis=0) > 1
@@ -181,21 +171,14 @@ _LETTERS = pl.concat_list(
     "-" + _NAME.str.tail(2), "-" + _NAME.str.tail(3), "#" + _SHAPE.str.replace_all(r"\d", "0")
 )
 _NAMESPACE = pl.concat_list(pl.col("term").str.replace("[^/#:]*$", ""))
+_OF_NAMES = {"word": _WORDS, "form": _FORM, "letters": _LETTERS, "namespace": _NAMESPACE}
 
 
-def _known(keyed: Keyed, columns: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    return keyed(rows).join(columns, "key").select("subject", "column")
-
-
-def _listed(rows: pl.DataFrame, keys: pl.Expr) -> pl.DataFrame:
-    return rows.select("subject", key=keys).explode("key").drop_nulls()
-
-
-def _paired(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+def _paired(rows: pl.LazyFrame, column: str) -> pl.LazyFrame:
     return rows.select("subject", key=pl.col("link").cast(pl.Int64) * LINK_STEP + pl.col(column))
 
 
-def _by_traits(traits: Counts) -> Keyed:
+def _by_traits(ends: pl.DataFrame, traits: Counts) -> pl.LazyFrame:
     """Pairs each link with the neighbour's rarest types or links, which say the most about it.
 
     One that five subjects or fewer have comes last, since little can be learnt from it.
@@ -203,12 +186,8 @@ def _by_traits(traits: Counts) -> Keyed:
     sizes = np.bincount(traits.indices, minlength=traits.shape[1])[traits.indices]
     rarity = np.where(sizes > 5, 1 / np.log1p(sizes), 1e-3)
     kept = strongest(csr_array((rarity, traits.indices, traits.indptr), traits.shape), _MOST_TRAITS)
-
-    def keyed(rows: pl.DataFrame) -> pl.DataFrame:
-        row, trait = edges_of(kept[rows["other"].to_numpy()])
-        return _paired(rows[row].with_columns(trait=trait), "trait")
-
-    return keyed
+    of_node = pl.LazyFrame(list(edges_of(kept)), {"other": pl.Int32, "trait": pl.Int32})
+    return _paired(ends.lazy().join(of_node, "other"), "trait")
 
 
 def _ones(table: pl.DataFrame, column: str, shape: tuple[int, int]) -> Sparse:

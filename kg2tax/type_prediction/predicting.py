@@ -23,11 +23,11 @@ from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.taxonomy.candidates import axiom_table
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
-from kg2tax.type_prediction.classifier import Classifier, train
+from kg2tax.type_prediction.classifier import Classifier
 from kg2tax.type_prediction.features import Subjects, features_of
 from kg2tax.type_prediction.graph import TypedGraph
 from kg2tax.type_prediction.precedents import KEPT_WITHOUT_PRECEDENT, with_precedents
-from kg2tax.type_prediction.self_test import SelfTest, folds, offers_for, self_test
+from kg2tax.type_prediction.self_test import SelfTest, offers_for, train_and_test
 from kg2tax.type_prediction.strangers import chance_of_stranger
 
 # More typed subjects than this add time, and little else.
@@ -74,10 +74,8 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
     found, model, test = _by_domains(subjects, graph, domains), None, None
     # If all typed subjects have the same types, nothing shows who would not have them.
     if len(examples) >= FEWEST_EXAMPLES and (graph.sizes[graph.learnt] < is_typed.sum()).any():
-        learning, testing = zip(*folds(graph), strict=True)
         with threadpool_limits(limits=1, user_api="blas"):
-            model, *others = on_threads(partial(train, graph), [examples, *learning])
-            test = self_test(list(zip(others, testing, strict=True)), rng)
+            model, test = train_and_test(graph, rng)
             blind = model.blind_to((meanings["family"] == "letters").to_numpy())
             offered = partial(_offered, model, blind, test, _soundness(taxonomy, graph))
             found.append(in_batches(offered, np.flatnonzero(is_typed), graph))

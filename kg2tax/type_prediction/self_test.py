@@ -4,9 +4,10 @@ The classifier's choices for a subject, and their ancestors, are its offers. A l
 on the offers of the test then turns the classifier's odds into probabilities.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,8 @@ from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
 from kg2tax.core.segments import incidence
 from kg2tax.core.sparse import at, dots, edges_of, probability_of
-from kg2tax.type_prediction.classifier import Classifier
+from kg2tax.core.threads import on_threads
+from kg2tax.type_prediction.classifier import Classifier, train
 from kg2tax.type_prediction.graph import TypedGraph
 
 # An ancestor is offered with the summed odds of the types below it, but only if they reach this.
@@ -110,19 +112,16 @@ class SelfTest:
         return pl.DataFrame({**columns, "probability": probability})
 
 
-def folds(graph: TypedGraph) -> Iterator[tuple[Ints, Ints]]:
-    """The subjects to learn from, and those to test on."""
+def train_and_test(graph: TypedGraph, rng: np.random.Generator) -> tuple[Classifier, SelfTest]:
+    """A classifier of all the examples. For the test, further ones each leave out one fold."""
     examples = graph.examples
     size = min(-(-len(examples) // _FOLDS), _ENOUGH)
-    for start in range(0, min(len(examples), _ENOUGH), size):
-        yield np.delete(examples, slice(start, start + size)), examples[start : start + size]
-
-
-def self_test(trials: list[tuple[Classifier, Ints]], rng: np.random.Generator) -> SelfTest:
-    """Each trial is a classifier, and subjects that it has not seen."""
+    folds = [slice(start, start + size) for start in range(0, min(len(examples), _ENOUGH), size)]
+    lessons = [examples, *(np.delete(examples, fold) for fold in folds)]
+    final, *models = on_threads(partial(train, graph), lessons)
     untyped, strangers, typed, counts = [], [], [], []
-    for model, subjects in trials:
-        graph, stated = model.graph, model.graph.stated[subjects]
+    for model, fold in zip(models, folds, strict=True):
+        subjects, stated = examples[fold], graph.stated[examples[fold]]
         untyped.append(offers_for(model, subjects))
         foreign = offers_for(model, subjects, barred=graph.closed(stated))
         strangers.append(foreign[~foreign.true])
@@ -145,14 +144,15 @@ def self_test(trials: list[tuple[Classifier, Ints]], rng: np.random.Generator) -
     prior, weights = np.array([-1, 0.7, 0, 0, 0, 0]), []
     for rows in (cases.case == case for case in Case):
         weights.append(fitted(cases.measures[rows], cases.true[rows], count[rows], prior))
-    tested = np.concatenate([subjects for _, subjects in trials])
-    test = SelfTest(tested, first, _concatenated(strangers), np.array(weights), 1)
+    test = SelfTest(
+        examples[: folds[-1].stop], first, _concatenated(strangers), np.array(weights), 1
+    )
     # The further types that count as certain are those that rank with the top fifth of true ones.
     # The share of them that is stated starts from ten imagined cases, at 0.99.
     share = test.share_stated(cases) * (cases.case == Case.FURTHER)
     surest = share >= np.quantile(np.append(share[cases.true & (share > 0)], 1), 0.8)
     stated_share = ((count * cases.true)[surest].sum() + 9.9) / (count[surest].sum() + 10)
-    return replace(test, stated_share=max(stated_share, 0.5))
+    return final, replace(test, stated_share=max(stated_share, 0.5))
 
 
 def fitted(measures: Floats, true: Mask, count: Floats, prior: Floats) -> Floats:

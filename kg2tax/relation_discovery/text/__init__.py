@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from kg2tax.core.datatypes import Ints
-from kg2tax.core.errors import LimitError
+from kg2tax.core.errors import LimitError, UsageError
 from kg2tax.core.segments import incidence
 from kg2tax.core.sparse import Sparse
 from kg2tax.export.assembly import digest
@@ -14,6 +14,7 @@ from kg2tax.rdf.terms import literals
 from kg2tax.rdf.vocabulary import KG2TAX
 from kg2tax.relation_discovery.clustering import Method
 from kg2tax.relation_discovery.clustering.space import Space, draw_sample, inverse_frequency
+from kg2tax.relation_discovery.graph import suggested_predicates
 from kg2tax.relation_discovery.pairs import Portrait, RelatedPairs
 from kg2tax.relation_discovery.text import mentions, nif, syntax, words
 from kg2tax.relation_discovery.text.mentions import FeatureBlocks, pairs_in
@@ -78,9 +79,12 @@ class JsonLinesPairs(TextPairs):
 class NifPairs(TextPairs):
     """Tables name a pair by its mentions, and the export links their entities."""
 
-    def __init__(
-        self, source: Source, found: list[nif.NifPair], parse: syntax.Parser | None
-    ) -> None:
+    def __init__(self, source: Source, parse: syntax.Parser | None) -> None:
+        found = nif.read_pairs(source)
+        if not found:
+            others = suggested_predicates(source, None)
+            advice = "\n".join(["Name the predicate to split with `predicate`.", *others])
+            raise UsageError(f"{', '.join(source.names)} has no NIF mention pairs.", advice)
         super().__init__(mentions.table_of(pair for pair, _, _ in found), parse)
         terms = [(one.term, other.term) for _, one, other in found]
         self._note_source(source, pl.DataFrame(terms, ["s", "o"], orient="row"))
