@@ -76,9 +76,8 @@ def relations(source: SourceLike, **options: Unpack[RelationsOptions]) -> Relati
     if (clusters.of_pair < 0).all():
         needed = "words" if predicate is None else "types or other properties of their ends"
         cause = f"No two pairs in {', '.join(pairs.sources)} share any context."
-        raise InputError(
-            cause, f"Relations are told apart by the {needed}.", source=pairs.sources[0]
-        )
+        advice = f"Relations are told apart by the {needed}."
+        raise InputError(cause, advice, source=pairs.sources[0])
 
     found, report = named_clusters(pairs, clusters.of_pair, decided.relations), None
     inputs = [*pairs.inputs, decided.path, gold.path if gold else None]
@@ -111,7 +110,6 @@ def _json_lines_file(source: SourceLike, options: RelationsOptions) -> Input | N
         raise UsageError("`predicate`, `graphs` and `skip_invalid` are for RDF, not JSON Lines.")
     files = inputs_of(items)
     if len(files) != 1:
-        raise UsageError(
-            "Pairs go by their line, so JSON Lines must be one file.", "Join the files."
-        )
+        cause = "Pairs go by their line, so JSON Lines must be one file."
+        raise UsageError(cause, "Join the files.")
     return files[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg2tax.core.datatypes import Term
-from kg2tax.export.assembly import INDIVIDUAL, Provenance, Triple, assemble, digest
+from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, Triple, assemble, digest
 from kg2tax.export.sections import Section, stated
 from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import integer, literal
@@ -61,9 +61,8 @@ def relations_document(
     declared = [] if for_store or pairs.is_annotation else [(TYPE, pl.lit(INDIVIDUAL))]
     individuals = Section(ends, pl.col("term"), [*declared, (LABEL, pl.col("label"))])
     content = digest(repr(schema), *(digest(part.write_csv()) for part in restated.iter_slices()))
-    return assemble(
-        provenance, content, [stated(schema), individuals, restated], for_store=for_store
-    )
+    body: list[Part] = [stated(schema), individuals, restated]
+    return assemble(provenance, content, body, for_store=for_store)
 
 
 def _statements(relation: SubProperty, parent: Term, kind: Term) -> list[Triple]:

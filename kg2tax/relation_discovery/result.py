@@ -23,6 +23,7 @@ from kg2tax.relation_discovery.pairs import RelatedPairs
 from kg2tax.review.decisions import Decisions, unmatched_warnings
 from kg2tax.review.page import review_page
 
+_PAGE = "relation_discovery/web/relations"
 # The page shows so many pairs of a relation, from the most typical to the least.
 _PAGE_EXAMPLES = 30
 
@@ -150,7 +151,4 @@ class Relations(RdfResult):
             "predicate": abbreviated(pairs.predicate),
         }
         # The browser keeps the decisions on each predicate apart, as if it were a namespace.
-        project = [f"{pairs.predicate}#"]
-        return review_page(
-            "relation_discovery/web/relations", content, data, self._decisions, project
-        )
+        return review_page(_PAGE, content, data, self._decisions, [f"{pairs.predicate}#"])

@@ -50,7 +50,7 @@ def with_outcomes(
     likely = chosen(allowed, graph, min_probability)
     proposed = likely | chosen(allowed, graph, _SUGGESTED)
     offers = offers.with_columns(likely=likely, proposed=proposed)
-    # An ancestor that only inherits its odds, and is not proposed, would merely crowd the table.
+    # An ancestor that only inherits its chance, and is not proposed, would merely crowd the table.
     is_own = (pl.col("own") >= 0.5) | pl.lit(pl.Series(graph.is_habitual)).gather("type")
     offers = offers.filter(pl.col("proposed") | is_own | pl.col("link").is_not_null())
     offers, unmatched = _with_verdicts(offers, found, decisions)

@@ -1,6 +1,6 @@
 """Softmax regression of low rank, which names a hidden type from features and the visible types.
 
-A subject's scores are inputs · vectors · outputs + prior, and its odds are their softmax.
+A subject's scores are inputs · vectors · outputs + prior, and its chances are their softmax.
 """
 
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ class Classifier:
         vectors[np.flatnonzero(features)] = 0
         return replace(self, vectors=vectors)
 
-    def odds(self, hidden: Any, visible: Counts) -> Any:
+    def chances(self, hidden: Any, visible: Counts) -> Any:
         """For each type that a subject lacks, the chance that it is the hidden one."""
         scores = hidden @ self.outputs + self.prior
         scores[edges_of(visible[:, self.graph.learnt])] = -1e4
@@ -48,13 +48,15 @@ class Classifier:
         return scores / scores.sum(axis=1, keepdims=True)
 
     def likeliest(self, subjects: Ints, visible: Counts, barred: Counts) -> Sparse:
-        """Each subject's highest `odds`, with a column for every class. The `barred` get none."""
-        odds = self.odds(self.inputs(self.graph.features[subjects], visible) @ self.vectors, barred)
-        count, rows = min(SHOWN, odds.shape[1]), np.arange(len(subjects))
+        """Each subject's highest `chances`, with a column per class. The `barred` get none."""
+        chances = self.chances(
+            self.inputs(self.graph.features[subjects], visible) @ self.vectors, barred
+        )
+        count, rows = min(SHOWN, chances.shape[1]), np.arange(len(subjects))
         columns, values = np.zeros((len(rows), count), np.int64), np.zeros((len(rows), count))
         for place in range(count):
-            columns[:, place] = best = odds.argmax(axis=1)
-            values[:, place], odds[rows, best] = odds[rows, best], 0
+            columns[:, place] = best = chances.argmax(axis=1)
+            values[:, place], chances[rows, best] = chances[rows, best], 0
         places = rows.repeat(count), self.graph.learnt[columns.ravel()]
         return csr_array((values.ravel(), places), visible.shape)
 
@@ -95,7 +97,7 @@ def train(graph: TypedGraph, subjects: Ints) -> Classifier:
         kept.eliminate_zeros()
         visible.eliminate_zeros()
         inputs = model.inputs(kept, visible)
-        # Each of a subject's n hidden types is wanted with the odds 1/n.
+        # Each of a subject's n hidden types is wanted with the chance 1/n.
         wanted = evened((types > visible)[:, graph.learnt]).power(2)
         size = len(drawn) // steps
         for batch in (slice(start, start + size) for start in range(0, len(rows), size)):
@@ -104,7 +106,7 @@ def train(graph: TypedGraph, subjects: Ints) -> Classifier:
             used, columns = np.unique(part.indices, return_inverse=True)
             part = csr_array((part.data, columns, part.indptr), (len(targets), len(used)))
             hidden = part @ vectors[used]
-            errors = model.odds(hidden, visible[batch]) * targets.sum(axis=1)[:, None] - targets
+            errors = model.chances(hidden, visible[batch]) * targets.sum(axis=1)[:, None] - targets
             slope, output_slope = part.T @ (errors @ outputs.T), hidden.T @ errors
             squares[used] += np.square(slope).mean(axis=1, keepdims=True)
             output_squares += np.square(output_slope).mean(axis=0)

@@ -104,8 +104,8 @@ def doubtful_types(found: Prediction) -> pl.DataFrame:
 
     others = np.setdiff1d(np.flatnonzero(graph.is_typed), test.subjects)
     with threadpool_limits(limits=1, user_api="blas"):
-        seen = in_batches(lambda some: doubted(test.table(offers_for(model, some))), others, graph)
-    doubts = pl.concat([doubted(test.table(test.untyped)), seen]).sort(pl.all())
+        seen = in_batches(lambda some: doubted(test.rated(offers_for(model, some))), others, graph)
+    doubts = pl.concat([doubted(test.rated(test.untyped)), seen]).sort(pl.all())
     # A type is no rival if two subjects have it beside the stated one, or if it is below that.
     types = graph.stated[graph.examples]
     meeting = ((types.T @ types) > 1).tocsr().astype(np.int64)

@@ -61,9 +61,7 @@ def read_subjects(sources: Sequence[Source], triples: pl.DataFrame, dataset: Dat
     used, place = numbered(pl.concat([triples["s"], triples["o"]]))
     predicates, predicate = numbered(triples["p"])
     used, predicates = used.cast(pl.String), predicates.cast(pl.String)
-    own = sorted(kind for kind, known in _own_kinds(sources).items() if known in LABEL_PREDICATES)
-    naming = [*LABEL_PREDICATES, *own]
-    labels = statements_of(sources[0], naming, None).filter(pl.col("o").str.starts_with('"'))
+    naming, labels = _labels(sources, dataset.naming.language)
 
     terms = pl.concat([used, labels["s"], members["subject"]]).unique()
     terms = terms.filter(terms.str.contains(_IS_IRI)).sort()
@@ -89,23 +87,23 @@ def read_subjects(sources: Sequence[Source], triples: pl.DataFrame, dataset: Dat
         triples.filter(p=TYPE)["o"].unique().cast(pl.String),
     ]
     is_schema = terms.is_in(pl.concat(schema).implode()) | is_reserved
-    names = _names(terms, labels, naming, dataset.naming.language)
+    names = local_names(terms.replace(labels["s"], labels["o"]))
     stated, ends = (of_set @ tag_sets.sets).sorted_indices(), pl.concat([forwards, backwards])
     links = [Link(term, incoming) for term in predicates.sort() for incoming in (False, True)]
     return Subjects(terms, names, stated, ~is_schema.to_numpy(), links, naming, ends)
 
 
-def _names(
-    terms: pl.Series, labels: pl.DataFrame, best: list[Term], language: str | None
-) -> pl.Series:
-    """A label in the language goes first, and then one whose predicate comes first in `best`.
+def _labels(sources: Sequence[Source], language: str | None) -> tuple[list[Term], pl.DataFrame]:
+    """The predicates of labels, with their sub-properties, and each subject's best such triple.
 
-    `best_labels` ranks more finely, but takes three times as long, and here are millions of terms.
+    The language decides first, and then the order of the predicates. `best_labels` ranks more
+    finely, but takes three times as long, which shows on millions of subjects.
     """
-    if not labels["s"].is_unique().all():
-        order = ~pl.col("o").str.ends_with(f"@{language}"), pl.col("p").cast(pl.Enum(best))
-        labels = labels.sort(order, maintain_order=True).unique("s", keep="first")
-    return local_names(terms.replace(labels["s"], labels["o"]))
+    own = sorted(kind for kind, known in _own_kinds(sources).items() if known in LABEL_PREDICATES)
+    predicates = [*LABEL_PREDICATES, *own]
+    labels = statements_of(sources[0], predicates, None).filter(pl.col("o").str.starts_with('"'))
+    order = ~pl.col("o").str.ends_with(f"@{language}"), pl.col("p").cast(pl.Enum(predicates))
+    return predicates, labels.sort(order, maintain_order=True).unique("s", keep="first")
 
 
 def features_of(

@@ -54,10 +54,8 @@ def with_precedents(
     # title does show what a thing is about.
     naming = subjects.label_predicates if predicate == TYPE else ()
     is_telling = [link.predicate not in naming for link in subjects.links]
-    telling, declared = (
-        subjects.uses[:, np.flatnonzero(is_telling)],
-        (subjects.uses @ domains).sign(),
-    )
+    telling = subjects.uses[:, np.flatnonzero(is_telling)]
+    declared = (subjects.uses @ domains).sign()
     is_borne_out = (
         (graph.is_typed[subject] | (shared(telling, holders @ telling) > 0))
         & ~likely["by_letters"].to_numpy()
@@ -66,14 +64,12 @@ def with_precedents(
         & _is_in_domain(subjects, classes, dataset, predicate)[subject]
     )
     is_borne_out |= likely["link"].is_not_null().to_numpy()
+    is_borne_out &= shares_all(graph.stated, holders @ graph.stated + lineage)
     held_back = is_likely.copy()
-    held_back[is_likely] = ~(
-        is_borne_out & shares_all(graph.stated, holders @ graph.stated + lineage)
-    )
+    held_back[is_likely] = ~is_borne_out
     excess = (pl.col("probability") - KEPT_WITHOUT_PRECEDENT) * held_back
-    return offers.drop("by_letters").with_columns(
-        held_back=held_back, probability=pl.col("probability") - 0.9 * excess
-    )
+    lowered = pl.col("probability") - 0.9 * excess
+    return offers.drop("by_letters").with_columns(held_back=held_back, probability=lowered)
 
 
 def _rdf_classes(subjects: Subjects) -> Counts:

@@ -1,7 +1,7 @@
 """From the subjects to a probability for each type that one of them may lack.
 
 1. Domains and ranges make offers of their own.
-2. A classifier learns from the typed subjects, and the self-test turns its odds into probabilities.
+2. A classifier learns from the typed subjects, and the self-test gives the probabilities.
 3. The offers for an untyped subject are lowered by its chance of being of an unknown class.
 4. Those without a precedent in the graph are held back.
 """
@@ -38,7 +38,7 @@ _MOST_AT_ONCE = 30_000  # subjects, however few the types
 _NEGLIGIBLE = 0.002  # a less likely offer is dropped at once
 # A domain or a range is expected to hold this often. That belief weighs as much as four subjects.
 _DOMAIN_HOLDS, _PRIOR_TESTS = 0.95, 4
-# A type rests on the letters of a name if it keeps less than this share of its odds without them.
+# A type rests on the letters of a name if it keeps less than this share of its chance without them.
 _WITHOUT_LETTERS = 2 / 3
 _COLUMNS = {"subject": int, "type": int, "probability": float, "own": float, "link": int}
 
@@ -53,7 +53,7 @@ class Prediction:
     model: Classifier | None  # None if too few subjects have a type, or all have the same
     test: SelfTest | None
     is_unfamiliar: Mask  # the subjects that are unlike all typed ones
-    # `subject`, `type`, `probability`, `own` as in `Offers`, the `link` whose domain gives it,
+    # `subject`, `type`, `probability`, `own` as in `offers_for`, the `link` whose domain gives it,
     # and whether it is `held_back` for lack of a precedent.
     offers: pl.DataFrame
 
@@ -64,8 +64,8 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
     above, stated = axioms.above[:size, :size], widened(subjects.stated, size)
     is_typed = np.diff(stated.indptr) > 0
     examples = rng.permutation(np.flatnonzero(is_typed))[:_MOST_EXAMPLES]
-    is_unfamiliar = subjects.is_individual & ~is_typed & ~_is_familiar(subjects.uses, is_typed)
-    untyped = np.flatnonzero(subjects.is_individual & ~is_typed & ~is_unfamiliar)
+    unfamiliar = subjects.is_individual & ~is_typed & ~_is_familiar(subjects.uses, is_typed)
+    untyped = np.flatnonzero(subjects.is_individual & ~is_typed & ~unfamiliar)
     sampled = rng.permutation(untyped)[:_MOST_EXAMPLES]
     features, meanings, traits = features_of(subjects, examples, sampled)
     # Equivalent classes are each above the other, and the comparison leaves those links out.
@@ -81,7 +81,7 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
             found.append(in_batches(offered, np.flatnonzero(is_typed), graph))
             guessed = in_batches(offered, untyped, graph)
             stranger = chance_of_stranger(graph, traits, test, guessed)
-        is_unfamiliar |= stranger > 0.5
+        unfamiliar |= stranger > 0.5
         member = 1 - stranger[guessed["subject"].to_numpy()]
         found.append(guessed.with_columns(pl.col("probability") * member))
     offers = pl.concat(found, how="diagonal")
@@ -89,9 +89,7 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
     offers = offers.filter(~taxonomy.asserted.deprecated[offers["type"].to_numpy()])
     offers = offers.sort("subject", -pl.col("probability"), "type")
     offers = offers.unique(["subject", "type"], keep="first", maintain_order=True)
-    return Prediction(
-        subjects, taxonomy, axioms, graph, meanings, model, test, is_unfamiliar, offers
-    )
+    return Prediction(subjects, taxonomy, axioms, graph, meanings, model, test, unfamiliar, offers)
 
 
 def in_batches(work: Callable[[Ints], pl.DataFrame], rows: Ints, graph: TypedGraph) -> pl.DataFrame:
@@ -105,17 +103,17 @@ def _offered(
 ) -> pl.DataFrame:
     """Also says which offers rest `by_letters`, which the `blind` classifier does not see."""
     graph, offers = model.graph, offers_for(model, subjects, model.graph.stated[subjects])
-    offers = offers[test.share_stated(offers) >= _NEGLIGIBLE]
-    # The odds that a class inherits from those below it are only as good as the axioms.
-    doubt = (1 - offers.own) * (1 - sound[offers.type])
-    table = test.table(offers).drop("true").with_columns(pl.col("probability") * (1 - doubt))
-    is_likely = table["probability"].to_numpy() > KEPT_WITHOUT_PRECEDENT
-    some, row = np.unique(offers.subject[is_likely], return_inverse=True)
+    offers = test.rated(offers.filter(test.share_stated(offers) >= _NEGLIGIBLE))
+    # The chance that a class inherits from those below it is only as good as the axioms.
+    doubt = (1 - offers["own"]) * (1 - sound[offers["type"].to_numpy()])
+    offers = offers.with_columns(pl.col("probability") * (1 - doubt))
+    is_likely = offers["probability"].to_numpy() > KEPT_WITHOUT_PRECEDENT
+    likely, by_letters = offers.filter(is_likely), is_likely.copy()
+    some, row = np.unique(likely["subject"].to_numpy(), return_inverse=True)
     plain = blind.likeliest(some, graph.stated[some], graph.stated[some])
-    blind_odds = at(plain + plain @ graph.above, row, offers.type[is_likely])
-    by_letters = is_likely.copy()
-    by_letters[is_likely] = blind_odds < _WITHOUT_LETTERS * offers.odds[is_likely]
-    return table.with_columns(by_letters=by_letters)
+    blind_chance = at(plain + plain @ graph.above, row, likely["type"].to_numpy())
+    by_letters[is_likely] = blind_chance < _WITHOUT_LETTERS * likely["chance"].to_numpy()
+    return offers.drop("case", "chance", "true").with_columns(by_letters=by_letters)
 
 
 def _soundness(taxonomy: ReconciledTaxonomy, graph: TypedGraph) -> Floats:

@@ -22,6 +22,7 @@ from kg2tax.type_prediction.predicting import Prediction
 
 # The summary blames the graph if the self-test could type a smaller share of its subjects.
 _LITTLE = 0.3
+_PAGE = "type_prediction/web/types"
 # The page shows so many of a class's proposals, evenly spread from the surest to the least sure.
 _PAGE_EXAMPLES = 30
 
@@ -111,7 +112,7 @@ class Types(RdfResult, TableResult):
     def _self_test(self) -> dict[str, Any] | None:
         if not (test := self._found.test):
             return None
-        tested = test.table(test.untyped).sort("subject", -pl.col("probability"))
+        tested = test.rated(test.untyped).sort("subject", -pl.col("probability"))
         written = tested.filter(chosen(tested, self._found.graph, self._min_probability))
         return {
             "subjects": len(test.subjects),
@@ -144,12 +145,9 @@ class Types(RdfResult, TableResult):
     def _document(self, *, for_store: bool) -> Document:
         """Each type is a plain triple, and a second one that marks it as added by kg2tax."""
         subjects = self._found.subjects.terms.gather(self._written["subject"])
-        written = pl.DataFrame(
-            {"subject": subjects, "o": self._values.gather(self._written["type"])}
-        )
-        facts = written.select(
-            s="subject", p=pl.lit(self._dataset.tag_sets.tags[0].predicate), o="o"
-        )
+        written = subjects.to_frame("subject").with_columns(o=self._values[self._written["type"]])
+        predicate = self._dataset.tag_sets.tags[0].predicate
+        facts = written.select(s="subject", p=pl.lit(predicate), o="o")
         parts = [facts, facts.with_columns(p=pl.lit(ADDED_TAG))]
         # In a store, declaring each subject would add a type to the user's own data.
         if not for_store:
@@ -191,6 +189,4 @@ class Types(RdfResult, TableResult):
             for at, size, likely, probability in sizes.sort("len", "type", descending=True).rows()
         ]
         content = self.to_dict() | {"sources": self._provenance.sources}
-        return review_page(
-            "type_prediction/web/types", content, {"classes": classes}, decisions, iris
-        )
+        return review_page(_PAGE, content, {"classes": classes}, decisions, iris)

@@ -56,7 +56,7 @@ def chance_of_stranger(
         return Guesses(subject[best], types[best], probability[best])
 
     # The self-test gives examples of both: of members that lack their types, and of strangers.
-    known, hidden = guesses(test.table(test.untyped)), guesses(test.table(test.strangers))
+    known, hidden = guesses(test.rated(test.untyped)), guesses(test.rated(test.strangers))
     untyped = guesses(offers)
     # After n classes that all differ, the next looks like one of them with a chance of 1/(n+1). Its
     # subjects then fit as well as members do. This is also the prior share of strangers.

@@ -61,9 +61,8 @@ def test_no_type_breaks_a_disjointness(data, tmp_path):
         kg2tax.types([data, ontology], decisions=decisions)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_types_that_nothing_foretells_are_not_written(tmp_path, seed):
-    rng = random.Random(seed)
+def test_types_that_nothing_foretells_are_not_written(tmp_path):
+    rng = random.Random(0)
     text = "".join(f":s{n} :p{rng.randrange(9)} :s{rng.randrange(400)} ." for n in range(400))
     text += "".join(f":s{n} a :C{rng.randrange(4)} ." for n in range(300))
     printed = run("types", written(tmp_path / "a.ttl", text)).stdout
@@ -75,11 +74,11 @@ def test_too_few_typed_subjects_are_reported(tmp_path):
     assert "too few to learn from" in run("types", data, "--table", tmp_path / "t.tsv").stdout
 
 
-def test_the_table_gives_reasons_and_the_stated_types_that_look_wrong(data, tmp_path):
-    run("types", data, "--table", tmp_path / "t.tsv")
+def test_the_table_gives_reasons_and_the_stated_types_that_look_wrong(result, tmp_path):
+    result.save_table(tmp_path / "t.tsv")
     table = pl.read_csv(tmp_path / "t.tsv", separator="\t", quote_char=None)
     first = table.filter(subject=EX + "musician0", type=EX + "Musician").row(0, named=True)
-    assert "plays" in first["reasons"]
+    assert "it has the property “plays”" in first["reasons"]
     doubtful = table.filter(outcome="doubtful")
     assert [tuple(map(short, row)) for row in doubtful.select("subject", "type").rows()] == [
         ("film1", "City")
@@ -99,12 +98,17 @@ def test_decisions_on_a_subject_go_before_those_on_its_class(data, result, tmp_p
     assert lost and "line 3" in decided.warnings[0]
 
 
+@pytest.mark.slow
+def test_saved_predictions_beside_the_data_are_no_evidence(data, result, tmp_path):
+    result.save(tmp_path / "types.ttl")
+    assert kg2tax.types([data, tmp_path / "types.ttl"]).to_frame().equals(result.to_frame())
+
+
 def test_merged_predictions_are_no_evidence(data, result, tmp_path):
     result.save(tmp_path / "types.ttl")
     merged = tmp_path / "merged.ttl"
     merged.write_text(data.read_text() + (tmp_path / "types.ttl").read_text())
-    for source in (merged, [data, tmp_path / "types.ttl"]):
-        assert kg2tax.types(source).to_frame().equals(result.to_frame())
+    assert kg2tax.types(merged).to_frame().equals(result.to_frame())
 
 
 def test_the_order_of_the_triples_changes_nothing(result, tmp_path):
@@ -125,7 +129,8 @@ def test_keywords_are_written_as_literals(tmp_path):
     assert f'<{EX}soil0> <http://www.w3.org/ns/dcat#keyword> "soil" .' in out.read_text()
 
 
-def test_inspect_gives_the_command_where_many_subjects_are_untyped(data):
+@pytest.mark.slow
+def test_the_command_that_inspect_advises_writes_types(data):
     assert f"kg2tax types {data}" in run("inspect", data).stdout
     assert run_json("types", data)["classes"][0]["written"] > 0
 

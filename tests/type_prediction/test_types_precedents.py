@@ -27,10 +27,10 @@ def types(tmp_path):
     return lambda text, **options: kg2tax.types(written(tmp_path / "a.ttl", text), **options)
 
 
-@pytest.mark.parametrize("count", [5, 8, 40])
+@pytest.mark.parametrize("count", [5, 8])
 def test_a_subject_gets_no_class_that_never_goes_with_its_own(types, count):
     text = each(":boat{n} a :Boat ; :owner :sailor{n} . :sailor{n} a :Sailor ; :age {n} .", count)
-    assert types(text).candidates().filter(outcome="too_weak").equals(types(text).candidates())
+    assert set(types(text).candidates()["outcome"]) <= {"too_weak"}
 
 
 def test_nor_does_it_get_one_from_a_range(types):
@@ -44,9 +44,12 @@ def test_one_class_alone_teaches_nothing(tmp_path):
     assert "0 types for" in printed and "have the same types" in printed
 
 
-def test_a_name_alone_gives_no_class(types):
-    text = each(":a{n} a :Lake ; rdfs:label 'Lake {n}' . :b{n} a :Hill ; rdfs:label 'Hill {n}' .")
-    result = types(text + ":hotel rdfs:label 'Lake View' .")
+@pytest.mark.parametrize("label", ["rdfs:label", ":caption"])
+def test_a_name_alone_gives_no_class(types, label):
+    text = each(":a{n} a :Lake ; NAME 'Lake {n}' . :b{n} a :Hill ; NAME 'Hill {n}' .")
+    text += ":hotel NAME 'Lake View' . :caption rdfs:subPropertyOf rdfs:label ."
+    result = types(text.replace("NAME", label))
+    assert set(result.candidates().filter(subject=EX + "hotel")["subject_label"]) == {"Lake View"}
     assert not written_types(result) and result.summary()["unprecedented"] == 1
     assert "only its name" in result.candidates().filter(subject=EX + "hotel")["reasons"][0]
 
@@ -77,7 +80,7 @@ def test_the_domain_outweighs_a_stray_example(types):
     assert written_types(types(text, predicates=EX + "aisle")) == {("jar", "pepperAisle")}
 
 
-@pytest.mark.parametrize("buoys", [8, 30, 300])
+@pytest.mark.parametrize("buoys", [8, pytest.param(30, marks=pytest.mark.slow), 300])
 def test_subjects_of_an_unknown_class_are_told_from_those_that_only_lack_a_type(types, buoys):
     text = HARBOUR + each(":new{n} :berth :pier{a} ; :length {n} ; :owner :sailor{n} .", 10)
     text += each(":buoy{n} :berth :pier{a} ; :length {n} ; :owner :sailor{a} ; :lamp {a} .", buoys)

@@ -98,10 +98,8 @@ def cluster_graph(space: Space) -> Ints:
     least = max(2, _LEAST_SHARE * len(group))
     cluster = groups.merge_greedily(_tables(space, group), lambda tables: _appeal(tables, least))
     cluster[np.bincount(cluster[group])[cluster] < least] = UNASSIGNED
-    centres = groups.centres_of(vectors, group)
-    return space.label_all(
-        cluster[group], lambda blocks: cluster[groups.best_column(space.vectors(blocks), centres)]
-    )
+    of_pair = groups.label_by_scores(space, group, groups.centres_of(vectors, group))
+    return np.where(of_pair == UNASSIGNED, UNASSIGNED, cluster[of_pair])
 
 
 def _tables(space: Space, group: Ints) -> Floats:

@@ -26,6 +26,11 @@ def best_column(vectors: Sparse, scores: Floats) -> Ints:
     return np.asarray(np.argmax(np.asarray(vectors @ scores), axis=1))
 
 
+def label_by_scores(space: Space, of_sample: Ints, scores: Floats) -> Ints:
+    """Every pair's group. One outside the sample takes the `best_column` for its vector."""
+    return space.label_all(of_sample, lambda blocks: best_column(space.vectors(blocks), scores))
+
+
 def centres_of(vectors: Sparse, labels: Ints) -> Floats:
     """A column of length one for each group."""
     return np.ascontiguousarray(unit_rows(membership(labels) @ vectors).toarray().T)

@@ -46,9 +46,7 @@ def cluster_text(space: Space) -> Ints:
         labels = _reclassified(vectors, labels)
     counts = _smoothed_counts(vectors, labels)
     log_shares = np.log(counts / counts.sum(axis=1, keepdims=True)).T
-    return space.label_all(
-        labels, lambda blocks: groups.best_column(space.vectors(blocks), log_shares)
-    )
+    return groups.label_by_scores(space, labels, log_shares)
 
 
 def _neighbour_graph(vectors: Sparse) -> Sparse:

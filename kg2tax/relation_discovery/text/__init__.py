@@ -31,11 +31,10 @@ class TextPairs(RelatedPairs):
 
     def __init__(self, table: pl.DataFrame, parse: syntax.Parser | None) -> None:
         """`table` has the fields of `MentionPair`, and is sorted by them."""
-        if parse and len(table) > syntax.MOST_PARSED:
-            cause = (
-                f"{len(table):,} pairs are too many to parse; the limit is {syntax.MOST_PARSED:,}."
-            )
-            raise LimitError(cause, "Leave out `spacy`.", limit=syntax.MOST_PARSED)
+        limit = syntax.MOST_PARSED
+        if parse and len(table) > limit:
+            cause = f"{len(table):,} pairs are too many to parse; the limit is {limit:,}."
+            raise LimitError(cause, "Leave out `spacy`.", limit=limit)
         self._table, self._parse = table, parse
         self.contents = table.select("text", "start1", "start2")
 

@@ -80,9 +80,8 @@ def read_pairs(source: Source) -> list[NifPair]:
     for context, annotated in sorted(mentions.items()):
         text = texts[context]
         for one, other in _in_one_sentence(text, sorted(annotated), sorted(sentence_ends[context])):
-            pair = MentionPair(
-                text, one.start, one.end, other.start, other.end, one.kind, other.kind
-            )
+            offsets = one.start, one.end, other.start, other.end
+            pair = MentionPair(text, *offsets, one.kind, other.kind)
             found.append((pair.cropped(), one, other))
         if len(found) > MOST_PAIRS:
             cause = f"{name} has more than {MOST_PAIRS:,} mention pairs."

@@ -101,12 +101,9 @@ def _typical_use(phrase: str, pairs: pl.DataFrame, shares: dict[str, Shares]) ->
     for pair in pairs_in(pairs):
         text = " ".join(pair.text[slice(*pair.extent)].split())
         if len(text) <= _LONGEST_INSTANCE and use.search(text):
-            common = shares["First mention words"].get(
-                pair.text[pair.start1 : pair.end1].lower(), 0
-            )
-            common *= shares["Second mention words"].get(
-                pair.text[pair.start2 : pair.end2].lower(), 0
-            )
+            first, second = pair.text[pair.start1 : pair.end1], pair.text[pair.start2 : pair.end2]
+            common = shares["First mention words"].get(first.lower(), 0)
+            common *= shares["Second mention words"].get(second.lower(), 0)
             texts[text] = (-common / (1 + text.count(" ")) ** 2, len(text))
     return min(texts, key=texts.__getitem__, default="")
 
