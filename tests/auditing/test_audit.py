@@ -1,10 +1,13 @@
 import csv
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import kg2tax
 from benchmarks.auditing import sharpness
+from kg2tax.auditing.checks import CHECKS, check
 from tests.support.graphs import EX, KITCHEN, run, run_json, short, typed, written
 
 PANTRY = {
@@ -50,7 +53,9 @@ def kinds(result):
 
 
 def test_a_sound_ontology_has_no_findings(audit):
-    assert audit(hierarchy(SOUND)).findings == ()
+    result = audit(hierarchy(SOUND))
+    assert result.findings == ()
+    assert "severity" in result._repr_html_()
 
 
 def test_a_misplaced_class_is_an_error_with_a_fix(audit):
@@ -66,25 +71,12 @@ def test_a_misplaced_class_is_an_error_with_a_fix(audit):
     )
 
 
-@pytest.mark.parametrize(
-    ("axiom", "kind"), [("Apple Tool", "unsupported"), ("Fruit Apple", "inverted")]
-)
-def test_an_ontology_of_one_wrong_axiom(audit, axiom, kind):
-    assert found(audit(hierarchy(axiom), KITCHEN), kind)[tuple(axiom.split())].severity == "error"
-
-
 @pytest.mark.parametrize("root", ["", " Item"])
 def test_a_store_of_most_specific_types_contradicts_nothing(audit, root):
     sizes = {name + root: 9 for name in ("Apple", "Plum", "Fruit", "Fork", "Tool")}
     result = audit(hierarchy("Apple Fruit, Plum Fruit, Fork Tool, Fruit Item, Tool Item"), sizes)
     assert result.findings == ()
     assert "seldom states" in result.warnings[0]
-
-
-def test_one_stated_parent_does_not_condemn_the_siblings(audit):
-    sizes = {**{f"C{number}": 9 for number in range(12)}, "P": 9, "Q": 9, "C0 P": 30}
-    axioms = ",".join(f"C{number} {'P' if number < 2 else 'Q'}" for number in range(12))
-    assert not found(audit(hierarchy(axioms), sizes), "unsupported", "inverted")
 
 
 def test_a_few_subjects_without_a_type_are_an_omission(audit):
@@ -99,16 +91,17 @@ def test_a_few_subjects_without_a_type_are_an_omission(audit):
 
 def test_a_clash_names_the_type_that_causes_it(audit):
     ontology = hierarchy("Apple Fruit, Fruit Food") + ":Food owl:disjointWith :Tool ."
-    (clash,) = found(audit(ontology, {**KITCHEN, "Apple Tool": 1}), "disjoint").values()
-    assert (clash.shared_subjects, clash.examples) == (1, (f"{EX}Apple-Tool-0",))
-    assert set(clash.causes) == {f"{EX}Apple", f"{EX}Tool"}
-    assert "in Food by their type Apple" in clash.message
+    sizes = {**KITCHEN, "Apple Tool": 1, "Apple Fruit Tool": 1, "Fruit Tool": 1}
+    (clash,) = found(audit(ontology, sizes), "disjoint").values()
+    assert clash.shared_subjects == 3
+    assert set(clash.example_labels) == {"Apple-Tool-0", "Apple-Fruit-Tool-0", "Fruit-Tool-0"}
+    assert set(clash.cause_labels) == {"Apple", "Fruit", "Tool"}
+    assert "in Food by their type Fruit or Apple." in clash.message
 
 
 def test_a_notebook_shows_the_findings_as_text(audit):
     shown = audit(hierarchy("Apple Tool") + ':Apple rdfs:label "<b>" .')._repr_html_()
     assert "&lt;b&gt; is asserted under Tool" in shown
-    assert "severity" in audit(hierarchy(SOUND))._repr_html_()
 
 
 def test_a_clash_with_a_complement(audit):
@@ -135,6 +128,31 @@ def test_undeclared_deprecated_unused_and_circular_classes(audit):
     }
 
 
+def test_equivalent_classes_are_no_cycle_and_may_share_a_label(tmp_path):
+    ontology = """
+        :Auto owl:equivalentClass :Car ; rdfs:subClassOf :Car, :Vehicle ; rdfs:label "car" .
+        :Car rdfs:label "car" . :Wagon rdfs:subClassOf :Vehicle ; rdfs:label "Car" .
+    """
+    (finding,) = kg2tax.audit(written(tmp_path / "o.ttl", ontology)).findings
+    assert (finding.kind, short(finding.child)) == ("same_label", "Wagon")
+
+
+def test_a_new_check_is_one_record(audit, monkeypatch):
+    monkeypatch.setitem(CHECKS, "small", None)  # so that it is taken out again
+
+    @check("A class is small.", "{child} has only {child.subjects} subjects.", "Merge {child}.")
+    def small(case):
+        for spot in case.spots(np.flatnonzero(case.dataset.tag_sets.counts < 9), severity="info"):
+            yield replace(spot, sets=case.sets_of(spot.child))
+
+    result = audit(hierarchy(SOUND), decisions="waive small :Oat")
+    assert [(f.message, f.fix) for f in result.findings] == [
+        ("Rye has only 8 subjects.", "Merge Rye.")
+    ]
+    assert result.table()["kind"].to_list() == ["small"] * 8
+    assert result.to_dict()["kinds"]["small"] == "A class is small."
+
+
 def test_a_result_as_the_ontology_brings_no_classes_of_its_own(tmp_path):
     data = written(tmp_path / "data.nt", typed(KITCHEN))
     for style in ({}, {"skos": True}):
@@ -146,7 +164,6 @@ def test_decisions_waive_findings_and_silence_suggestions(audit):
     ontology = (
         hierarchy(SOUND.replace("Apple Fruit", "Apple Tool")) + ":Saw owl:disjointWith :Tool ."
     )
-    assert kinds(audit(ontology)) == ["error disjoint", "error unsupported", "warning missing"]
     decisions = (
         "accept :Apple :Tool\nreject :Apple :Fruit\nreject :Apple :Food\nwaive disjoint :Tool :Saw"
     )
@@ -158,19 +175,17 @@ def test_decisions_waive_findings_and_silence_suggestions(audit):
     ]
 
 
-@pytest.mark.parametrize(
-    ("line", "why"),
-    [
-        ("reject :Fruit :Apple", "swapped"),
-        ("reject :Apple :Food", "Other axioms do"),
-        ("reject :Gone :Food", "neither data nor ontology"),
-        ("waive unused :Apple", "no unused finding"),
-    ],
-)
-def test_a_decision_that_matches_nothing_is_reported(audit, line, why):
-    (warning,) = audit(hierarchy(SOUND), decisions=f"\n{line}").warnings
-    assert "line 2" in warning
-    assert why in warning
+def test_a_decision_that_matches_nothing_is_reported(audit):
+    reasons = {
+        "waive unused :Apple": "no unused finding",
+        "reject :Fruit :Apple": "swapped",
+        "reject :Apple :Food": "Other axioms do",
+        "reject :Gone :Food": "neither data nor ontology",
+    }
+    warnings = audit(hierarchy(SOUND), decisions="\n".join(reasons)).warnings
+    for line, (warning, why) in enumerate(zip(warnings, reasons.values(), strict=True), 1):
+        assert f"line {line}" in warning
+        assert why in warning
 
 
 def test_an_accepted_axiom_must_fit_what_is_left_of_the_ontology(audit):

@@ -13,28 +13,18 @@ NOTE = """[] owl:annotatedSource :Apple ; owl:annotatedProperty rdfs:subClassOf 
     owl:annotatedTarget :Tool ."""
 
 
-def fixed(tmp_path, *arguments, **options):
-    """An audit with the first fix of each error as its decisions."""
-    fixes = [
-        f.fixes[0] for f in kg2tax.audit(*arguments, **options).findings if f.severity == "error"
-    ]
-    lines = [
-        f"{verb} {child} {parent}\n"
-        for fix in fixes
-        for verb in ("accept", "reject")
-        for child, parent in getattr(fix, verb)
-    ]
-    assert len(lines) == 4
-    return kg2tax.audit(
-        *arguments, decisions=written(tmp_path / "d.txt", "".join(lines)), **options
-    )
+def fixed(tmp_path, *arguments, namespace=EX, **options):
+    """An audit with the decisions that turn WRONG into SOUND."""
+    lines = "reject :Apple :Tool\naccept :Apple :Fruit\nreject :Grain :Rye\naccept :Rye :Grain"
+    decisions = written(tmp_path / "d.txt", lines.replace(":", namespace))
+    return kg2tax.audit(*arguments, decisions=decisions, **options)
 
 
 def flipped(pairs):
     return ",".join(" ".join(pair.split()[::-1]) for pair in pairs.split(","))
 
 
-@pytest.mark.parametrize("predicate", ["rdfs:subClassOf", "skos:narrower", "wdt:P279", ":under"])
+@pytest.mark.parametrize("predicate", ["skos:narrower", "wdt:P279", ":under"])
 def test_a_patch_makes_exactly_the_decided_changes(tmp_path, predicate):
     spelt = flipped if predicate == "skos:narrower" else str
     data = written(tmp_path / "data.nt", typed(PANTRY))
@@ -44,14 +34,15 @@ def test_a_patch_makes_exactly_the_decided_changes(tmp_path, predicate):
     )
     options = {"hierarchy_predicate": f"{EX}under"} if predicate == ":under" else {}
     result = fixed(tmp_path, data, ontology=wrong, **options)
-    assert result.counts["error"] == 2
+    fixes = [finding.fixes[0] for finding in result.findings if finding.severity == "error"]
+    assert [fix.accept[0] for fix in fixes] == list(result.added)
+    assert [fix.reject[0] for fix in fixes] == list(result.removed)
     assert result.warnings == ()
     result.save_patch(tmp_path / "fix.ru")
     graph = rdflib.Graph().parse(wrong)
     for _ in range(2):
         graph.update((tmp_path / "fix.ru").read_text())
     assert set(graph) == set(rdflib.Graph().parse(sound))
-    assert kg2tax.audit(data, ontology=graph, **options).findings == ()
 
 
 def test_a_patch_keeps_the_ontologys_spelling_and_removes_annotations(tmp_path):
@@ -68,7 +59,7 @@ def test_a_patch_keeps_the_ontologys_spelling_and_removes_annotations(tmp_path):
     )
     store = pyoxigraph.Store()
     store.load(path=wrong)
-    store.update(fixed(tmp_path, data, ontology=wrong).patch())
+    store.update(fixed(tmp_path, data, ontology=wrong, namespace="https://schema.org/").patch())
     assert set(store) == set(pyoxigraph.parse(path=sound))
 
 

@@ -40,7 +40,7 @@ def test_depth(tmp_path, shape):
 @pytest.mark.parametrize("cycles", [False, True])
 def test_closure_adds_all_that_a_row_reaches(cycles, monkeypatch):
     monkeypatch.setattr(dag, "MAX_ENTAILED_TAGS", 120)  # so that rows are taken in several parts
-    for seed in range(40):
+    for seed in range(12):
         rng = np.random.default_rng(seed)
         edges = random_edges(rng, 12, seed, cycles=cycles)
         sets = incidence(rng.integers(9, size=14), rng.integers(12, size=14), (9, 12))

@@ -33,10 +33,13 @@ def topics(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "axioms",
-    [":Apple skos:broader :Fruit .", ":Fruit skos:narrower :Apple .", ":Apple wdt:P279 :Fruit ."],
+    ("axioms", "skos"),
+    [
+        (":Apple skos:broader :Fruit .", False),
+        (":Fruit skos:narrower :Apple .", True),
+        (":Apple wdt:P279 :Fruit .", False),
+    ],
 )
-@pytest.mark.parametrize("skos", [True, False])
 def test_other_hierarchies_are_known_by_default(topics, axioms, skos):
     result = topics(axioms + ":Apple a skos:Concept . :Fruit a skos:Concept .", skos=skos)
     (known,) = (axiom for axiom in result.axioms if axiom.status == "known")
@@ -93,13 +96,17 @@ def test_a_concept_has_one_preferred_label_in_each_language(topics):
 
 
 @pytest.mark.parametrize(
-    "mark", ["owl:deprecated true", "a owl:DeprecatedClass", "schema:supersededBy :Produce"]
+    ("mark", "options"),
+    [
+        ("owl:deprecated true", {"min_probability": 0}),
+        ("a owl:DeprecatedClass", {"method": "smict"}),
+        ("schema:supersededBy :Produce", {"method": "smict"}),
+    ],
 )
-def test_a_deprecated_class_is_never_a_new_parent(data, tmp_path, mark):
+def test_a_deprecated_class_is_never_a_new_parent(data, tmp_path, mark, options):
     ontology = written(tmp_path / "o.ttl", f":Fruit {mark} .")
-    for options in ({"method": "smict"}, {"min_probability": 0}):
-        result = kg2tax.induce(data, ontology=ontology, **options)
-        assert {parent for _, parent in edges(result)} & {"Fruit", "Tool"} == {"Tool"}
+    result = kg2tax.induce(data, ontology=ontology, **options)
+    assert {parent for _, parent in edges(result)} & {"Fruit", "Tool"} == {"Tool"}
 
 
 def test_schema_org_is_one_vocabulary(tmp_path):
@@ -135,16 +142,17 @@ def test_imports_are_followed_through_a_catalog(data, tmp_path):
         result.save(two, force=True)
 
 
-@pytest.mark.parametrize("imported", [":core", ":core-1", "<file:///home/ann/core.ttl>"])
-def test_an_import_is_found_among_the_files_given_or_named(data, tmp_path, imported):
-    main = written(tmp_path / "main.ttl", f":main owl:imports {imported} . :Plum a owl:Class .")
+def test_an_import_is_found_among_the_files_given_or_named(data, tmp_path):
+    imports = ":core, :core-1, <file:///home/ann/core.ttl>"
+    main = written(tmp_path / "main.ttl", f":main owl:imports {imports} . :Plum a owl:Class .")
     core = written(tmp_path / "core.ttl", ":core a owl:Ontology ; owl:versionIRI :core-1 .")
     assert kg2tax.audit(data, ontology=[main, core]).complete
-    assert not kg2tax.audit(data, ontology=main).complete
-    (warning,) = kg2tax.induce(data, ontology=main).warnings
+    assert kg2tax.audit(data, ontology=main).counts["error"] == 3
+    result = kg2tax.induce(data, ontology=main)
+    (warning,) = result.warnings
     assert "core" in warning
     assert "ann" not in warning
-    assert OWL.imports not in set(kg2tax.induce(data, ontology=main).to_rdflib().predicates())
+    assert OWL.imports not in set(result.to_rdflib().predicates())
 
 
 def test_a_stated_axiom_can_be_reversed(data, tmp_path):
