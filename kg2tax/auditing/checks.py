@@ -4,9 +4,10 @@ A check is one function under `@check`. Its name is the kind of its findings, an
 for each, with the severity, the fixes and the subjects concerned.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -16,9 +17,9 @@ from kg2tax.auditing.case import Case, Node, Spot
 from kg2tax.auditing.findings import Fix
 from kg2tax.auditing.mending import Schemes
 from kg2tax.core.dag import ancestors, has_pairs, transitive_reduction
-from kg2tax.core.datatypes import TOP, Counts, Ints, Mask, Term
+from kg2tax.core.datatypes import TOP, Counts, Mask, Term
 from kg2tax.core.regime import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
-from kg2tax.core.segments import best_of_runs, entries_of, find
+from kg2tax.core.segments import best_of_runs, find
 from kg2tax.core.sparse import edges_of
 from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.ontology.conflicts import clashes
@@ -123,31 +124,32 @@ def disjoint(case: Case) -> Iterator[Spot]:
     sets_in = (tags_under @ asserted.widened(case.dataset.instances).T).sorted_indices()
     one, other = edges_of(sets_in @ sets_in.T)
     exclusive = (one < other) & (axioms[one].multiply(axioms[other]).sum(axis=1) > 0)
+    blamed_for = cache(partial(_blamed_types, case, tags_under, sets_in))
     for spot in case.spots(one, other, exclusive, "error"):
-        sets = row_of(sets_in, spot.child.number)
-        sets = sets[find(row_of(sets_in, spot.parent.number), sets)[1]]
+        sets = list(blamed_for(spot.child.number).keys() & blamed_for(spot.parent.number).keys())
         named, causes, remarks = [], [], []
         for end in (spot.child, spot.parent):
-            types = _types_that_lead_to(case, end, sets, tags_under)
+            blamed = blamed_for(end.number)
+            times = Counter(sorted(blamed[each] for each in sets))
+            types = [case.node(tag) for tag, _ in times.most_common()]
             # A class expression has no name, so the type that falls under it stands in.
             named.append(end if case.is_named(end) else types[0])
             causes += types
             if types != named[-1:]:
                 remarks.append(f"They are in {named[-1]} by their type {_alternatives(types)}.")
-        shared = int(case.dataset.tag_sets.weights[sets].sum())
-        causes = list(dict.fromkeys(causes))
-        yield Spot(named[0], named[1], "error", shared, sets, causes=causes, remarks=remarks)
+        rows, causes = np.array(sets), list(dict.fromkeys(causes))
+        shared = int(case.dataset.tag_sets.weights[rows].sum())
+        yield Spot(named[0], named[1], "error", shared, rows, causes=causes, remarks=remarks)
 
 
-def _types_that_lead_to(case: Case, end: Node, sets: Ints, tags_under: Counts) -> list[Node]:
-    """Each tag set blames the class itself, or else its broadest type below. Commonest first."""
-    owner, places = entries_of(case.dataset.instances, sets)
-    tag = case.dataset.instances.indices[places].astype(np.int64)
-    _, leads_there = find(row_of(tags_under, end.number), tag)
-    owner, tag, starts = owner[leads_there], tag[leads_there], case.asserted.above.indptr
-    depth = np.where(tag == end.number, -1, starts[tag + 1] - starts[tag])
-    blamed, times = np.unique(tag[best_of_runs(owner, -depth)], return_counts=True)
-    return list(map(case.node, blamed[np.argsort(-times, kind="stable")].tolist()))
+def _blamed_types(case: Case, tags_under: Counts, sets_in: Counts, end: int) -> dict[int, int]:
+    """What puts each tag set in the class `end`: that itself, or else its broadest type below."""
+    sets, starts = row_of(sets_in, end), case.asserted.above.indptr
+    owner, tag = edges_of(case.dataset.instances[sets])
+    _, leads_there = find(row_of(tags_under, end), tag)
+    owner, tag = owner[leads_there], tag[leads_there]
+    depth = np.where(tag == end, -1, starts[tag + 1] - starts[tag])
+    return dict(zip(sets.tolist(), tag[best_of_runs(owner, -depth)].tolist(), strict=True))
 
 
 def _alternatives(nodes: list[Node], most: int = 3) -> str:
