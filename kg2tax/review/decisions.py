@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
@@ -49,7 +50,9 @@ ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION", "TAG", "TYPE", "SUBJECT
 # A hash starts a comment only where it starts a word, so IRIs and quoted names may hold one.
 # An IRI in brackets may also hold a space from outside ASCII.
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|<[^<> \t]*>(?!\S)|#.*|\S+')
+# A count and some digests of a relation's pairs, such as `12:0123abcd,ffffffff`.
 _SAMPLE = re.compile(r"\d{1,12}:[0-9a-f]{8}(,[0-9a-f]{8})*")
+# So many lines that match nothing get a warning each. One more warning lists the rest.
 _SPELT_OUT = 20
 
 FindingKey: TypeAlias = tuple[str, Term, Term | None]  # kind, child, parent
@@ -70,19 +73,12 @@ class Place:
 
 
 @dataclass(frozen=True)
-class AxiomDecision:
-    accept: bool
-    child: Term
-    parent: Term
-    place: Place
-
-
-@dataclass(frozen=True)
 class InventionDecision:
     """All the lines about one class or relation that kg2tax made up."""
 
     places: tuple[Place, ...] = ()
     accept: bool = True  # to name a thing, or give it an IRI, is to accept it
+    verdict_at: Place | None = None  # the line that accepts or rejects it outright
     name: str | None = None
     iri: Term | None = None  # the user's own, to be written in place of kg2tax's
     merged_into: Term | None = None  # relations only; merges never form a circle
@@ -96,7 +92,8 @@ class Decisions:
 
     path: Path | None = None
     text: str = ""  # the file as it is, for the page to start from
-    axioms: tuple[AxiomDecision, ...] = ()  # sorted by child and parent
+    # Whether each axiom is accepted, sorted by child and parent.
+    axioms: Mapping[tuple[Term, Term], tuple[bool, Place]] = field(default_factory=dict)
     waivers: Mapping[FindingKey, Place] = field(default_factory=dict)
     classes: Mapping[Term, InventionDecision] = field(default_factory=dict)
     relations: Mapping[Term, InventionDecision] = field(default_factory=dict)
@@ -105,6 +102,22 @@ class Decisions:
     kept_tags: frozenset[Term] = frozenset()  # those that are no synonyms of another
     # Whether a type is accepted, for one subject or for all that it is proposed for.
     types: Mapping[tuple[Term, Term | None], tuple[bool, Place]] = field(default_factory=dict)
+
+    @cached_property
+    def merges(self) -> dict[Term, Term]:
+        """The class that is kept, for each tag that is merged."""
+        return {tag: into for tag, (into, _) in self.tags.items() if into}
+
+    @property
+    def own_iris(self) -> dict[Term, Term]:
+        """The user's IRI, for each invented class that has one."""
+        return {term: made.iri for term, made in self.classes.items() if made.iri}
+
+    @cached_property
+    def left_out(self) -> dict[Term, Place]:
+        """The rejected classes and the dropped tags."""
+        rejected = {term: made.places[-1] for term, made in self.classes.items() if not made.accept}
+        return rejected | {tag: place for tag, (into, place) in self.tags.items() if not into}
 
 
 @dataclass(frozen=True)
@@ -130,31 +143,20 @@ def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
             if earlier != line:
                 cause = f"{line.place} contradicts {earlier.place}."
                 raise InputError(cause, "Remove one.", source=file.name, line=number)
-    lines = list(answers.values())
-    axioms = [
-        AxiomDecision(
-            each.verb == "accept", each.values["CHILD"], each.values["PARENT"], each.place
-        )
-        for each in lines
-        if each.question == "axiom"
-    ]
-    waivers = {
-        (each.values["KIND"], each.values["CHILD"], each.values.get("PARENT")): each.place
-        for each in lines
-        if each.question == "finding"
-    }
-    axioms.sort(key=lambda axiom: (axiom.child, axiom.parent))
+    lines, axioms, waivers, types = list(answers.values()), {}, {}, {}
+    for line in lines:
+        values, verdict = line.values, (line.verb == "accept", line.place)
+        if line.question == "axiom":
+            axioms[values["CHILD"], values["PARENT"]] = verdict
+        elif line.question == "finding":
+            waivers[values["KIND"], values["CHILD"], values.get("PARENT")] = line.place
+        elif line.question == "type":
+            types[values["TYPE"], values.get("SUBJECT")] = verdict
     top_down(_merges(lines, "RELATION"), "this would merge a relation into itself.")
     classes, relations = _inventions(lines, "CLASS"), _inventions(lines, "RELATION")
     kept = frozenset(each.values["TAG"] for each in lines if each.verb == "keep")
-    types = {
-        (each.values["TYPE"], each.values.get("SUBJECT")): (each.verb == "accept", each.place)
-        for each in lines
-        if each.question == "type"
-    }
-    return Decisions(
-        file, text, tuple(axioms), waivers, classes, relations, _retagged(lines), kept, types
-    )
+    axioms = dict(sorted(axioms.items()))
+    return Decisions(file, text, axioms, waivers, classes, relations, _retagged(lines), kept, types)
 
 
 def unmatched_warnings(unmatched: Iterable[tuple[Place, str]]) -> list[str]:
@@ -174,8 +176,8 @@ def unmatched_warnings(unmatched: Iterable[tuple[Place, str]]) -> list[str]:
 def top_down(links: Mapping[tuple[Term, Term], Place], circular: str) -> list[Term]:
     """The terms of these links, each after all that it leads to.
 
-    Refuses a chain of over `MAX_DEPTH` links, and a circle. `circular` says what is wrong with the
-    last line of that, and may name its ends as `{0}` and `{1}`.
+    Refuses a chain of over `MAX_DEPTH` links, and a circle. The error for a circle blames the
+    latest of its lines with the text `circular`, in which `{0}` and `{1}` are that link's ends.
     """
     onward: dict[Term, list[Term]] = {}
     for start, end in links:
@@ -190,10 +192,8 @@ def top_down(links: Mapping[tuple[Term, Term], Place], circular: str) -> list[Te
         depth[term] = max((depth[end] + 1 for end in onward.get(term, ())), default=0)
         if depth[term] > MAX_DEPTH:
             place = links[term, max(onward[term], key=depth.__getitem__)]
-            raise LimitError(
-                f"{place}: this chain of decisions is over {MAX_DEPTH:,} levels deep, the limit.",
-                limit=MAX_DEPTH,
-            )
+            cause = f"this chain of decisions is over {MAX_DEPTH:,} levels deep, the limit."
+            raise LimitError(f"{place}: {cause}", limit=MAX_DEPTH)
     return order
 
 
@@ -211,15 +211,11 @@ def _text_of(path: Path) -> str:
 def _parsed(words: list[str], place: Place) -> _Line:
     verb = words[0].lower()
     alike = [form for form in FORMS if form.startswith(f"{verb} ")]
-    # The forms with a noun come later, and are tried first.
-    for form in reversed(alike):
-        slots = form.split()
-        given = dict(zip(slots, words, strict=False))
-        fixed = all(slot.isupper() or slot == word.lower() for slot, word in given.items())
-        if fixed and len(slots) == len(words):
-            values = {
-                slot: _value(slot, word, place) for slot, word in given.items() if slot.isupper()
-            }
+    # `accept class X` also fits `accept CHILD PARENT`, so the later forms are tried first.
+    for form in reversed([form for form in alike if len(form.split()) == len(words)]):
+        given = dict(zip(form.split(), words, strict=True))
+        if all(slot.isupper() or slot == word.lower() for slot, word in given.items()):
+            values = {slot: _value(slot, given[slot], place) for slot in filter(str.isupper, given)}
             if "PARENT" in values and values["CHILD"] == values["PARENT"]:
                 raise place.error("the child and the parent are the same class.")
             return _Line(verb, FORMS[form], values, place)
@@ -255,9 +251,9 @@ def _name(word: str, place: Place) -> str:
 
 
 def _retagged(lines: list[_Line]) -> dict[Term, tuple[Term | None, Place]]:
-    changing = {
-        each.values["TAG"]: each for each in lines if each.question == "tag" and each.verb != "keep"
-    }
+    """Follows chains of merges: if A is merged into B, and B into C, then A becomes C."""
+    on_tags = (each for each in lines if each.question == "tag")
+    changing = {each.values["TAG"]: each for each in on_tags if each.verb != "keep"}
     becomes = {tag: line.values.get("INTO") for tag, line in changing.items()}
     for tag in top_down(_merges(lines, "TAG"), "this would merge {0} into itself."):
         if (into := becomes.get(tag)) in becomes:
@@ -271,21 +267,18 @@ def _merges(lines: list[_Line], slot: str) -> dict[tuple[Term, Term], Place]:
 
 
 def _inventions(lines: list[_Line], slot: str) -> dict[Term, InventionDecision]:
+    """Gathers the lines about each class or each relation, as the `slot` says."""
     fields = {"NAME": "name", "IRI": "iri", "INTO": "merged_into", "SAMPLE": "sample"}
     found: dict[Term, InventionDecision] = {}
-    owners: dict[Term, _Line] = {}
-    for line in lines:
-        if term := line.values.get(slot):
-            if "IRI" in line.values:
-                other = owners.setdefault(line.values["IRI"], line)
-                if other is not line:
-                    raise line.place.error(f"{other.place} gives this IRI to something else.")
-            so_far = found.get(term, InventionDecision())
-            said: dict[str, Any] = {fields[k]: v for k, v in line.values.items() if k in fields}
-            if line.verb == "merge":
-                said["merged_at"] = line.place
-            accept = so_far.accept and line.verb != "reject"
-            found[term] = replace(
-                so_far, places=(*so_far.places, line.place), accept=accept, **said
-            )
+    giving_iri: dict[Term, _Line] = {}
+    for line in (each for each in lines if slot in each.values):
+        said: dict[str, Any] = {fields[k]: v for k, v in line.values.items() if k in fields}
+        if "iri" in said and (other := giving_iri.setdefault(said["iri"], line)) is not line:
+            raise line.place.error(f"{other.place} gives this IRI to something else.")
+        if line.verb == "merge":
+            said["merged_at"] = line.place
+        elif line.verb in ("accept", "reject"):
+            said |= {"accept": line.verb == "accept", "verdict_at": line.place}
+        so_far = found.get(line.values[slot], InventionDecision())
+        found[line.values[slot]] = replace(so_far, places=(*so_far.places, line.place), **said)
     return found

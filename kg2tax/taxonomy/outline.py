@@ -29,21 +29,27 @@ class Outline:
 def as_decided(
     outline: Outline, decisions: Decisions, real: set[Term], overruled: Iterable[tuple[Term, Term]]
 ) -> dict[Term, list[Term]]:
-    """Each class that is written, with its parents. Some of those may still be redundant."""
-    merged = {tag: into for tag, (into, _) in decisions.tags.items() if into}
-    own = {term: made.iri for term, made in decisions.classes.items() if made.iri}
-    # An invented class that is given a real one's IRI is merged into that.
-    becomes, origin = merged | own, {iri: term for term, iri in own.items() if iri not in real}
+    """Each class that is written, with its parents. Some of those may still be redundant.
+
+    The `real` classes are those of the data and the ontology. The `overruled` edges conflict with
+    a decision, and count as rejected.
+    """
+    own = decisions.own_iris
+    # An invented class that is given a real one's IRI is merged into that. With any other IRI, it
+    # keeps the parents that it had under kg2tax's IRI, which is its `origin`.
+    becomes = decisions.merges | own
+    origin = {iri: term for term, iri in own.items() if iri not in real}
+    # The classes that are not written: dropped tags, and invented classes that nobody wants.
     wanted = {term: made.accept for term, made in decisions.classes.items()}
     passed = {term for term in outline.invented if not wanted.get(term, outline.wants_invented)}
-    passed.update(decisions.tags.keys() - merged.keys())
+    passed.update(decisions.tags.keys() - decisions.merges.keys())
     rejected = {*decided_terms(decisions, accept=False), *overruled}
     accepted: dict[Term, list[Term]] = {}
     for child, parent in decided_terms(decisions, accept=True):
         accepted.setdefault(child, []).append(parent)
 
     def standing(child: Term, parents: Iterable[Term]) -> list[Term]:
-        """A class that is not written hands its children on to its own parents."""
+        """The `parents` that are not rejected. One that is not written gives way to its own."""
         found, seen, waiting = [], set(), list(parents)[::-1]
         while waiting:
             parent = waiting.pop()
@@ -59,7 +65,8 @@ def as_decided(
 
     written: dict[Term, list[Term]] = {}
     waiting = [becomes.get(term, term) for term in outline.classes if term not in passed]
-    for child in (waiting := [*waiting, *accepted]):
+    waiting += accepted
+    for child in waiting:  # grows, as a parent may be a class that the outline does not write
         if child not in written:
             before, given = origin.get(child, child), accepted.get(child, [])
             others = standing(child, outline.parents.get(before, ()))

@@ -1,19 +1,23 @@
-"""Fits an induced taxonomy to an existing ontology."""
+"""Fits an induced taxonomy to the existing ontology and to the accepted axioms."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
+from typing import TypeAlias
 
 import numpy as np
 
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.dag import taxonomy_of, transitive_reduction
-from kg2tax.core.datatypes import Basis, Counts, Ints, Taxonomy
+from kg2tax.core.datatypes import Basis, Counts, Floats, Ints, Mask, Taxonomy
 from kg2tax.core.regime import BORNE_OUT
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
 from kg2tax.ontology.indexed import Edge, IndexedAxioms, ends, nothing_asserted
 from kg2tax.taxonomy.scoring.decode import without_cycles
+
+# A taxonomy while it is being changed: the `Basis` of each edge. A class's strongest comes first.
+Draft: TypeAlias = dict[Edge, int]
 
 
 @dataclass(frozen=True)
@@ -27,109 +31,93 @@ class Constraints:
 
 
 def reconcile(
-    induced: Taxonomy,
-    cooccurrence: Cooccurrence,
-    rules: Constraints,
-    withheld: Collection[Edge] = (),
+    induced: Taxonomy, cooccurrence: Cooccurrence, rules: Constraints, withheld: Collection[Edge]
 ) -> tuple[Taxonomy, list[Conflict]]:
     """The taxonomy to write, and the induced edges that the ontology rules out.
 
-    A tag that loses a parent moves up to that parent's parents, where the data bears this out.
-    Asserted edges join in unless the data fails them and shows another parent, or the reverse.
-    That is among the induced edges, or those that were `withheld` from them.
+    The ontology's own edges join the induced ones. One that the data does not bear out stays away
+    in two cases: the data bears out another parent for its child, or it shows the very reverse.
+    The reverse must be an induced edge, or one that the selection has `withheld`.
     """
     asserted = rules.asserted
-    constrained = asserted.constrains or asserted.deprecated.any() or rules.min_confidence
-    if not constrained:
+    if not (asserted.constrains or asserted.deprecated.any() or rules.min_confidence):
         return induced, []
-    induced_edges = _pairs(induced.child, induced.parent)
-    basis = dict(zip(induced_edges, induced.basis.tolist(), strict=True))
-    kept: dict[Edge, int] = {}
+    draft = draft_of(induced)
+    kept, conflicts = _admitted_or_moved_up(draft, cooccurrence, rules)
+    firm = list(compress(kept, confidences(cooccurrence, *ends(kept)) >= BORNE_OUT))
+    placed = [child for child, _ in compress(firm, ~asserted.entails(*ends(firm)))]
+
+    child, parent = asserted.edges_between(induced.size)
+    is_reversed = confidences(cooccurrence, parent, child) == 1
+    is_reversed &= is_among([*draft, *withheld], parent, child)
+    joins = confidences(cooccurrence, child, parent) >= BORNE_OUT
+    # A parent without subjects is never borne out, and so the data says nothing against it.
+    joins |= (cooccurrence.subjects(parent) == 0) | ~(np.isin(child, placed) | is_reversed)
+    # Strongest are the edges that the data bears out, then the ontology's, and then those that
+    # rest on names alone.
+    ranked = [*firm, *pairs_of(child[joins], parent[joins]), *kept]
+    kept = {edge: kept.get(edge, Basis.ONTOLOGY) for edge in ranked}
+    return tidied(kept, induced.size, induced.unordered, cooccurrence, rules), conflicts
+
+
+def _admitted_or_moved_up(
+    draft: Draft, cooccurrence: Cooccurrence, rules: Constraints
+) -> tuple[Draft, list[Conflict]]:
+    """A tag that loses a parent moves up to that parent's parents, if the data bears this out.
+
+    Only the conflicts of the `draft` itself are returned, and not those of such a move.
+    """
     parents = defaultdict(list)
-    for child, parent in induced_edges:
+    for child, parent in draft:
         parents[child].append(parent)
-
-    reported: list[Conflict] | None = None
-    candidates, tried = induced_edges, set(basis)
+    kept: Draft = {}
+    candidates, tried, reported = list(draft), set(draft), []
     while candidates:
-        admitted, conflicts = admit(candidates, list(kept), cooccurrence, rules)
-        reported = conflicts if reported is None else reported
-        kept |= {edge: basis.get(edge, Basis.COUNTS) for edge in candidates if edge in admitted}
+        admitted, conflicts = admit(candidates, kept, cooccurrence, rules)
+        reported += [each for each in conflicts if (each.child, each.parent) in draft]
+        kept |= {edge: draft.get(edge, Basis.COUNTS) for edge in candidates if edge in admitted}
         lost = (edge for edge in candidates if edge not in admitted)
-        higher = list({(child, above): 0 for child, parent in lost for above in parents[parent]})
-        shares = confidences(cooccurrence, higher)
-        candidates = [
-            edge
-            for edge, share in zip(higher, shares, strict=True)
-            if share >= BORNE_OUT and edge not in tried
-        ]
+        higher = dict.fromkeys(
+            (child, above) for child, parent in lost for above in parents[parent]
+        )
+        borne_out = compress(higher, confidences(cooccurrence, *ends(higher)) >= BORNE_OUT)
+        candidates = [edge for edge in borne_out if edge not in tried]
         tried.update(candidates)
-
-    borne_out = np.array(confidences(cooccurrence, kept)) >= BORNE_OUT
-    firm = list(compress(kept, borne_out))
-    placed = {child for child, _ in compress(firm, ~asserted.entails(*ends(firm)))}
-    given = _pairs(*asserted.edges_between(induced.size))
-    reverse = confidences(cooccurrence, [edge[::-1] for edge in given])
-    likely, subjects = {*basis, *withheld}, cooccurrence.subjects(np.arange(induced.size))
-    joining = [
-        edge
-        for edge, share, back in zip(given, confidences(cooccurrence, given), reverse, strict=True)
-        if share >= BORNE_OUT
-        or not subjects[edge[1]]
-        or not (edge[0] in placed or (back == 1 and edge[::-1] in likely))
-    ]
-    # A class's first edge is its strongest, and the ontology's outranks one that only names back.
-    kept = {edge: kept.get(edge, Basis.ONTOLOGY) for edge in (*firm, *joining, *kept)}
-    return _tidied(induced, kept, cooccurrence, rules), reported or []
+    return kept, reported
 
 
 def settle(
-    edited: Taxonomy, cooccurrence: Cooccurrence, rules: Constraints
-) -> tuple[Taxonomy, list[Conflict]]:
-    """For a taxonomy that decisions have edited. Any edge that conflicts with them gives way."""
-    basis = dict(zip(_pairs(edited.child, edited.parent), edited.basis.tolist(), strict=True))
+    edited: Draft, cooccurrence: Cooccurrence, rules: Constraints
+) -> tuple[Draft, list[Conflict]]:
+    """For a draft that decisions have edited: the accepted edges, and all that fit with them."""
     accepted = dict.fromkeys(rules.accepted)
-    others = [edge for edge in basis if edge not in accepted]
-    admitted, conflicts = (
-        admit(others, list(accepted), cooccurrence, replace(rules, rejected=()))
-        if others
-        else (set(), [])
-    )
+    others = [edge for edge in edited if edge not in accepted]
+    admitted, conflicts = admit(others, accepted, cooccurrence, rules)
     edges = [*accepted, *(edge for edge in others if edge in admitted)]
-    # A merge can close a cycle of induced edges alone.
+    # A merge can close a cycle of induced edges alone. The last edge of that cycle gives way.
     rows = np.arange(len(edges))
-    rows = without_cycles(edited.size, *ends(edges), rows, -rows.astype(np.float64))
-    kept = {edges[row]: basis.get(edges[row], Basis.DECISION) for row in rows.tolist()}
-    conflicts += (Conflict(*edge, "cycle") for edge in edges if edge not in kept)
-    return _tidied(edited, kept, cooccurrence, rules), conflicts
-
-
-def confidences(cooccurrence: Cooccurrence, edges: Collection[Edge]) -> list[float]:
-    child, parent = ends(edges)
-    return list(cooccurrence.supports(child, parent) / np.maximum(cooccurrence.subjects(child), 1))
-
-
-def _pairs(child: Ints, parent: Ints) -> list[Edge]:
-    return list(zip(child.tolist(), parent.tolist(), strict=True))
+    rows = without_cycles(rules.asserted.size, *ends(edges), rows, -rows.astype(np.float64))
+    kept = {edges[row]: edited.get(edges[row], Basis.DECISION) for row in rows.tolist()}
+    return kept, conflicts + [Conflict(*edge, "cycle") for edge in edges if edge not in kept]
 
 
 def admit(
-    candidates: list[Edge], kept: list[Edge], cooccurrence: Cooccurrence, rules: Constraints
+    candidates: list[Edge], kept: Collection[Edge], cooccurrence: Cooccurrence, rules: Constraints
 ) -> tuple[set[Edge], list[Conflict]]:
-    """Where edges conflict only in combination, the best attested one wins."""
+    """The candidates that fit with the `rules` and the `kept` edges, and why the others do not.
+
+    Where edges conflict only in combination, the best attested one wins.
+    """
     child, parent = ends(candidates)
-    shares = np.array(confidences(cooccurrence, candidates))
+    shares = confidences(cooccurrence, child, parent)
     order = np.lexsort((-cooccurrence.supports(child, parent), -shares))
-    edges = [
-        candidates[place]
-        for place in order[shares[order] >= rules.min_confidence]
-        if candidates[place] not in rules.rejected
-    ]
-    # The ontology may entail an edge both ways, yet the result itself must have no cycle.
-    decided = nothing_asserted(rules.asserted.size).plus(*ends(rules.accepted))
+    edges = [candidates[place] for place in order[shares[order] >= rules.min_confidence]]
     retired = rules.asserted.deprecated[ends(edges)[1]] & ~rules.asserted.entails(*ends(edges))
     conflicts = [Conflict(low, high, "deprecated") for low, high in compress(edges, retired)]
     edges = list(compress(edges, ~retired))
+    # The ontology may entail an edge both ways, yet the result itself must have no cycle. So the
+    # edges are first held against the accepted ones alone.
+    decided = nothing_asserted(rules.asserted.size).plus(*ends(rules.accepted))
     for ontology in (decided, rules.asserted.plus(*ends(kept))):
         found = find_conflicts(ontology, rules.instances, *ends(edges))
         conflicts += found.values()
@@ -137,30 +125,50 @@ def admit(
     return set(edges), conflicts
 
 
-def _tidied(
-    induced: Taxonomy, kept: dict[Edge, int], cooccurrence: Cooccurrence, rules: Constraints
+def tidied(
+    draft: Draft,
+    size: int,
+    unordered: Collection[tuple[int, ...]],
+    cooccurrence: Cooccurrence,
+    rules: Constraints,
 ) -> Taxonomy:
-    child, parent = ends(kept)
-    basis = np.fromiter(kept.values(), dtype=np.int64, count=len(kept))
-    accepted = np.arange(len(kept)) < len(rules.accepted)
-    wanted = transitive_reduction(induced.size, child, parent) | accepted
+    """The draft without the edges that others imply, unless they are accepted.
+
+    In a strict tree, a class that has no accepted parent keeps only its strongest.
+    """
+    child, parent = ends(draft)
+    accepted = is_among(rules.accepted, child, parent)
+    wanted = transitive_reduction(size, child, parent) | accepted
     if rules.strict_tree:
         places = np.flatnonzero(wanted)
-        wanted = accepted.copy()
+        wanted = accepted
         wanted[places[np.unique(child[places], return_index=True)[1]]] = True
-    child, parent = child[wanted], parent[wanted]
-    result = taxonomy_of(
-        induced.size, child, parent, cooccurrence.supports(child, parent), basis[wanted]
-    )
+    child, parent, basis = child[wanted], parent[wanted], np.array(list(draft.values()))[wanted]
 
-    # The ontology or a decision may have settled what counts and names could not.
-    settled = {*rules.accepted, *_pairs(rules.asserted.child, rules.asserted.parent)}
-    above = defaultdict(set)
-    for low, high in settled:
-        above[low].add(high)
-    open_groups = (
-        group
-        for group in induced.unordered
-        if {high for tag in group for high in above[tag]}.isdisjoint(group)
-    )
-    return replace(result, unordered=tuple(open_groups))
+    # The ontology or a decision may have ordered the tags that counts and names could not.
+    group = {tag: tags for tags in unordered for tag in tags}
+    given = [*rules.accepted, *pairs_of(rules.asserted.child, rules.asserted.parent)]
+    ordered = {group[low] for low, high in given if high in group.get(low, ())}
+    still = tuple(tags for tags in unordered if tags not in ordered)
+    support = cooccurrence.supports(child, parent)
+    return taxonomy_of(size, child, parent, support, basis, unordered=still)
+
+
+def confidences(cooccurrence: Cooccurrence, child: Ints, parent: Ints) -> Floats:
+    """The share of each child's subjects that carry its parent."""
+    return cooccurrence.supports(child, parent) / np.maximum(cooccurrence.subjects(child), 1)
+
+
+def draft_of(taxonomy: Taxonomy) -> Draft:
+    edges = pairs_of(taxonomy.child, taxonomy.parent)
+    return dict(zip(edges, taxonomy.basis.tolist(), strict=True))
+
+
+def is_among(edges: Collection[Edge], child: Ints, parent: Ints) -> Mask:
+    """Whether each pair of a child and a parent is one of the `edges`."""
+    low, high = ends(edges)
+    return np.isin((child << 32) + parent, (low << 32) + high)
+
+
+def pairs_of(child: Ints, parent: Ints) -> list[Edge]:
+    return list(zip(child.tolist(), parent.tolist(), strict=True))

@@ -6,34 +6,20 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import hstack
 
-from kg2tax.core.dag import ancestors, closure, taxonomy_of
-from kg2tax.core.datatypes import (
-    Basis,
-    Clusters,
-    Counts,
-    Ints,
-    Mask,
-    ScoredEdges,
-    Tag,
-    TagSets,
-    Taxonomy,
-    Term,
-)
+from kg2tax.core.dag import ancestors, closure
+from kg2tax.core.datatypes import Basis, Clusters, Counts, ScoredEdges, Tag, TagSets, Taxonomy, Term
 from kg2tax.core.regime import BORNE_OUT
-from kg2tax.core.segments import incidence, inverse, widened
+from kg2tax.core.segments import incidence, widened
 from kg2tax.core.sparse import at, edges_of, weighted
 from kg2tax.ontology.conflicts import Conflict
-from kg2tax.ontology.indexed import IndexedAxioms
-from kg2tax.rdf.terms import text_of
+from kg2tax.ontology.indexed import Edge, IndexedAxioms
 from kg2tax.taxonomy.clusters import assign_clusters
 from kg2tax.taxonomy.consulting import Advice
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.naming import Naming
-from kg2tax.taxonomy.dataset.synonyms import Synonym, undecided
-from kg2tax.taxonomy.new_classes import ExtendedTaxonomy
+from kg2tax.taxonomy.dataset.synonyms import Synonym, worth_proposing
 from kg2tax.taxonomy.outline import Outline
-from kg2tax.taxonomy.reconcile import Constraints, confidences
-from kg2tax.taxonomy.selection import constraints_of
+from kg2tax.taxonomy.reconcile import Constraints, confidences, pairs_of
 from kg2tax.taxonomy.settings import Settings
 
 
@@ -44,14 +30,14 @@ class ReconciledTaxonomy:
     dataset: Dataset
     settings: Settings
     naming: Naming
-    minted: dict[Term, Term]  # as in `ExtendedTaxonomy`
+    minted: dict[Term, Term]  # each invented class: kg2tax's IRI for it, and the one to write
     rules: Constraints
     scored: ScoredEdges
     taxonomy: Taxonomy
     conflicts: list[Conflict]
     advice: Advice  # with classes numbered as in the dataset
-    before: Outline | None = None  # if decisions have changed it
-    overruled: tuple[tuple[Term, Term], ...] = ()  # its edges that conflict with those
+    before: Outline | None = None  # the taxonomy before the decisions, if any bear on it
+    overruled: tuple[tuple[Term, Term], ...] = ()  # the edges of that which conflict with them
 
     @property
     def asserted(self) -> IndexedAxioms:
@@ -59,73 +45,52 @@ class ReconciledTaxonomy:
 
     @cached_property
     def synonyms(self) -> list[Synonym]:
-        """With those that a language model has named."""
-        dataset, report = self.dataset, self.advice.report
-        if not (report and report.same):
-            return dataset.synonyms
-        tags = {
-            text_of(term): at for at, term in enumerate(dataset.naming.terms[: dataset.tag_count])
-        }
-        named = [
-            Synonym(tags[one], tags[other], "the model's answer")
-            for one, other in report.same
-            if {one, other} <= tags.keys()
-        ]
-        return undecided(
-            [*dataset.synonyms, *named],
-            dataset.naming,
-            dataset.tag_sets.counts,
-            dataset.asserted,
-            dataset.decisions,
-        )
+        """With those that a language model has named, and without those that the user keeps."""
+        dataset, report, terms = self.dataset, self.advice.report, self.naming.terms
+        found = list(dataset.synonyms)
+        for pair in report.same if report else ():
+            one, other = (dataset.naming.number.get(f"<{iri}>", len(terms)) for iri in pair)
+            if max(one, other) < dataset.tag_count:
+                found.append(Synonym(one, other, "the model's answer"))
+        found = worth_proposing(found, dataset.tag_sets.counts, dataset.asserted)
+        return [each for each in found if terms[each.tag] not in dataset.decisions.kept_tags]
 
     @property
     def outline(self) -> Outline:
         """The taxonomy before any decision."""
         if self.before:
             return self.before
-        terms, taxonomy, scored, size = (
-            self.naming.terms,
-            self.taxonomy,
-            self.scored,
-            len(self.naming.terms),
-        )
-        direct = incidence(taxonomy.child, taxonomy.parent, (size, size))
-        low, high = edges_of((direct @ direct).sorted_indices())
-        shares = np.array(
-            confidences(
-                self.dataset.cooccurrence, list(zip(low.tolist(), high.tolist(), strict=True))
-            )
-        )
-        likely = shares >= BORNE_OUT
-        if self.settings.has_probabilities:
-            probability = at(
-                weighted(scored.child, scored.parent, scored.probability, size), low, high
-            )
-            likely = probability >= max(self.settings.min_probability, 0.5)
-        likely = likely & (shares >= self.settings.min_confidence) | self.asserted.states(low, high)
-        other, above = self.asserted.edges_between(size)
-        is_outside = other >= taxonomy.size
-
-        def by_child(child: Ints, parent: Ints) -> dict[Term, list[Term]]:
-            found: dict[Term, list[Term]] = {}
-            for one, two in zip(child.tolist(), parent.tolist(), strict=True):
-                found.setdefault(terms[one], []).append(terms[two])
-            return found
-
+        naming, taxonomy = self.naming, self.taxonomy
+        child, parent = self.asserted.edges_between(len(naming.terms))
+        unused = child >= taxonomy.size
+        edges = pairs_of(taxonomy.child, taxonomy.parent) + pairs_of(child[unused], parent[unused])
         return Outline(
-            terms[: taxonomy.size],
-            by_child(taxonomy.child, taxonomy.parent)
-            | by_child(other[is_outside], above[is_outside]),
-            by_child(low[likely], high[likely]),
-            {
-                term: name
-                for term, name in zip(terms, self.naming.names, strict=True)
-                if term in self.minted
-            },
+            naming.terms[: taxonomy.size],
+            self._by_child(edges),
+            self._by_child(self._likely_grandparents()),
+            {term: name for term, name in naming.name_of.items() if term in self.minted},
             self.settings.new_classes,
             self.rules.strict_tree,
         )
+
+    def _likely_grandparents(self) -> list[Edge]:
+        """Those that the ontology states, or that would be written if the parent were not."""
+        settings, scored, size = self.settings, self.scored, len(self.naming.terms)
+        direct = incidence(self.taxonomy.child, self.taxonomy.parent, (size, size))
+        low, high = edges_of((direct @ direct).sorted_indices())
+        shares = confidences(self.dataset.cooccurrence, low, high)
+        likely = shares >= BORNE_OUT
+        if settings.has_probabilities:
+            probability = weighted(scored.child, scored.parent, scored.probability, size)
+            likely = at(probability, low, high) >= max(settings.min_probability, 0.5)
+        likely = likely & (shares >= settings.min_confidence) | self.asserted.states(low, high)
+        return pairs_of(low[likely], high[likely])
+
+    def _by_child(self, edges: list[Edge]) -> dict[Term, list[Term]]:
+        found: dict[Term, list[Term]] = {}
+        for child, parent in edges:
+            found.setdefault(self.naming.terms[child], []).append(self.naming.terms[parent])
+        return found
 
     @cached_property
     def ancestors(self) -> Counts:
@@ -152,42 +117,6 @@ class ReconciledTaxonomy:
         return assign_clusters(entailed, self.taxonomy, by_rarity=self.settings.has_probabilities)
 
     def _completed(self, sets: Counts, bases: tuple[Basis, ...]) -> Counts:
+        """The sets, with all that they reach by the edges that have one of these bases."""
         taxonomy, used = self.taxonomy, np.isin(self.taxonomy.basis, bases)
         return closure(sets, taxonomy.child[used], taxonomy.parent[used]) if used.any() else sets
-
-
-def in_order(
-    dataset: Dataset,
-    settings: Settings,
-    advice: Advice,
-    scored: ScoredEdges,
-    withheld: list[Conflict],
-    extended: ExtendedTaxonomy,
-    used: Mask,
-) -> ReconciledTaxonomy:
-    """Numbers the `used` classes first."""
-    induced, naming = extended.taxonomy, extended.naming
-    order, size = np.argsort(~used, kind="stable"), int(used.sum())
-    asserted, rank = dataset.asserted, inverse(order)
-    if size > dataset.tag_count or extended.minted:
-        terms, names = ([column[at] for at in order] for column in (naming.terms, naming.names))
-        naming = replace(naming, terms=terms, names=names)
-        asserted = dataset.asserted_among(naming)
-    scored = replace(scored, size=len(order), parent=rank[scored.parent])
-    columns = rank[induced.child], rank[induced.parent], induced.support, induced.basis
-    induced = taxonomy_of(size, *columns, unordered=induced.unordered)
-    # The ontology's class expressions are numbered after all the classes.
-    rank = np.append(rank[: len(dataset.naming.terms)], np.arange(len(order), asserted.size))
-    withheld = [_renumbered(conflict, rank) for conflict in withheld]
-    rules = constraints_of(dataset, settings, asserted)
-    if settings.has_probabilities or dataset.undecided:
-        # The selection has seen to it, and the axioms of invented classes have no confidence.
-        rules = replace(rules, min_confidence=0)
-    return ReconciledTaxonomy(
-        dataset, settings, naming, extended.minted, rules, scored, induced, withheld, advice
-    )
-
-
-def _renumbered(conflict: Conflict, rank: Ints) -> Conflict:
-    child, parent, *clash = rank[[conflict.child, conflict.parent, *conflict.disjoint]].tolist()
-    return Conflict(child, parent, conflict.reason, tuple(clash))

@@ -1,4 +1,4 @@
-"""The third stage: chooses axioms that are likely, and that the ontology and decisions allow."""
+"""Scores the candidate axioms of a dataset, and selects those that are likely and allowed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,16 +11,9 @@ from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.ontology.conflicts import Conflict
 from kg2tax.ontology.indexed import IndexedAxioms, ends
 from kg2tax.rdf.terms import local_name
-from kg2tax.taxonomy.constraints import check_accepted, decided_edges, is_among
-from kg2tax.taxonomy.dataset import Dataset
-from kg2tax.taxonomy.dataset.describing import (
-    domain_edges,
-    mapped_edges,
-    mistaken_for_kinds,
-    owners,
-    parts_of,
-)
-from kg2tax.taxonomy.reconcile import Constraints, admit
+from kg2tax.taxonomy.constraints import check_accepted, decided_edges
+from kg2tax.taxonomy.dataset import Dataset, describing
+from kg2tax.taxonomy.reconcile import Constraints, admit, is_among, pairs_of
 from kg2tax.taxonomy.scoring import score, without_probabilities
 from kg2tax.taxonomy.scoring.decode import select
 from kg2tax.taxonomy.scoring.language.words import phrases_of
@@ -28,64 +21,8 @@ from kg2tax.taxonomy.scoring.observations import Observations, has_one_type_each
 from kg2tax.taxonomy.settings import Settings
 from kg2tax.taxonomy.smict import induce_smict
 
-
-def select_admissible(
-    scored: ScoredEdges, dataset: Dataset, settings: Settings
-) -> tuple[ScoredEdges, list[Conflict]]:
-    """Selects until the ontology and the decisions allow all that is written.
-
-    Also returns the conflicts on the way. smict has no second choices, so `reconcile` moves
-    its classes up instead.
-    """
-    if not settings.has_probabilities:
-        return scored, []
-    rules = constraints_of(dataset, settings, dataset.asserted)
-    child, parent, outcome = scored.child, scored.parent, scored.outcome.copy()
-    confidence = scored.support / dataset.tag_sets.counts[child]
-    outcome[confidence < settings.min_confidence] = Outcome.LOW_CONFIDENCE
-    outcome[is_among(rules.rejected, child, parent)] = Outcome.REJECTED
-    open_rows = ~is_among(rules.accepted, child, parent)
-    is_part = has_pairs(parts_of(dataset.naming, dataset.ontology, rules.asserted), child, parent)
-    is_new = ~rules.asserted.entails(child, parent)
-    cooccurrence, withheld = dataset.cooccurrence, list[Conflict]()
-    while True:
-        barred = replace(scored, outcome=outcome)
-        chosen = select(barred, settings.min_probability, strict_tree=settings.strict_tree)
-        rows = open_rows & (chosen.outcome == Outcome.WRITTEN)
-        is_part[rows] |= mistaken_for_kinds(
-            dataset.ontology, rules.asserted, child[rows], parent[rows]
-        )
-        parts = np.column_stack([child, parent])[rows & is_part & is_new].tolist()
-        conflicts = [Conflict(part, whole, "part") for part, whole in parts]
-        if rows.any() and not parts and (rules.accepted or rules.asserted.constrains):
-            edges = list(zip(child[rows].tolist(), parent[rows].tolist(), strict=True))
-            conflicts = admit(edges, list(rules.accepted), cooccurrence, rules)[1]
-        if not conflicts:
-            return chosen, withheld
-        withheld += conflicts
-        refused = [(conflict.child, conflict.parent) for conflict in conflicts]
-        outcome[is_among(refused, child, parent)] = Outcome.WITHHELD
-
-
-def constraints_of(dataset: Dataset, settings: Settings, asserted: IndexedAxioms) -> Constraints:
-    """With the classes numbered as in `asserted`. Raises if the accepted axioms conflict."""
-    accepted = decided_edges(dataset.decisions, asserted.terms, accept=True)
-    rules = Constraints(
-        asserted,
-        dataset.instances,
-        accepted=list(accepted),
-        rejected=decided_edges(dataset.decisions, asserted.terms, accept=False),
-        min_confidence=settings.min_confidence,
-        strict_tree=settings.strict_tree or not settings.has_probabilities,
-    )
-    check_accepted(rules, accepted)
-    return rules
-
-
-# MERGED: The second stage: a probability for each candidate axiom.
-
-_SAMPLED_NAMES = 300
-_MOST = 0.75
+# Local names can stand in for labels if three in four share a word with theirs, in a sample.
+_SAMPLED_NAMES, _ECHOING = 300, 0.75
 
 
 def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
@@ -104,9 +41,11 @@ def score_dataset(dataset: Dataset, settings: Settings) -> ScoredEdges:
 
 
 def _comparable_names(dataset: Dataset) -> Sequence[str]:
-    """Local names throughout, if they echo the labels and a tag outside the ontology has none.
+    """The names to compare: the labels, or else the local names of all classes.
 
-    GraduateCourse ends in the local name of Course, but not in its label, "teaching course".
+    A tag that the ontology lacks often has no label. Its local name, GraduateCourse, then ends in
+    the local name of Course, but not in that class's label, "teaching course". Local names are
+    used in that case, unless they are codes that have nothing in common with the labels.
     """
     terms, naming, known = dataset.real_classes, dataset.naming, dataset.ontology.classes
     names = dataset.classes.names
@@ -118,35 +57,74 @@ def _comparable_names(dataset: Dataset) -> Sequence[str]:
         return names
     step = len(terms) // _SAMPLED_NAMES + 1
     own, given = phrases_of(list(map(local_name, terms[::step]))), phrases_of(names[::step])
-    alike = [
-        not set(one.words).isdisjoint(other.words) for one, other in zip(own, given, strict=True)
-    ]
-    return list(map(local_name, terms)) if np.mean(alike) >= _MOST else names
+    alike = [bool({*one.words} & {*other.words}) for one, other in zip(own, given, strict=True)]
+    return list(map(local_name, terms)) if np.mean(alike) >= _ECHOING else names
 
 
 def observations_of(dataset: Dataset) -> Observations:
-    """The default method learns from the ontology and the decisions as well as from the data.
-
-    Decisions on invented classes stay out, or accepting one would change what is invented.
-    """
-    terms, sample = dataset.real_classes, dataset.tagging.sample
-    accepted, rejected = (
-        np.array(list(decided_edges(dataset.decisions, terms, accept=accept)), dtype=np.int64)
-        for accept in (True, False)
-    )
-    asserted = np.column_stack(dataset.asserted.edges_between(len(terms)))
+    """What the default method learns from. Decisions are no part of it."""
+    terms, tag_sets, sample = dataset.real_classes, dataset.tag_sets, dataset.tagging.sample
     return Observations(
-        dataset.tag_sets,
+        tag_sets,
         dataset.cooccurrence,
         dataset.classes,
-        dataset.properties if has_one_type_each(dataset.tag_sets) else None,
-        known=asserted,
-        accepted=accepted.reshape(-1, 2),
-        rejected=rejected.reshape(-1, 2),
-        mapped=mapped_edges(dataset.naming, dataset.asserted, len(terms)),
-        in_domain=domain_edges(dataset.tag_sets, dataset.properties, dataset.ontology, terms),
+        dataset.properties if has_one_type_each(tag_sets) else None,
+        known=np.column_stack(dataset.asserted.edges_between(len(terms))),
+        mapped=describing.mapped_edges(dataset.naming, dataset.asserted, len(terms)),
+        in_domain=describing.domain_edges(tag_sets, dataset.properties, dataset.ontology, terms),
         synonyms=np.column_stack(ends([each[:2] for each in dataset.synonyms if each.is_likely])),
-        owner=owners(terms, dataset.namespaces),
+        owner=describing.owners(terms, dataset.namespaces),
         deprecated=dataset.asserted.deprecated[: len(terms)],
-        seen=np.asarray(dataset.tag_sets.sets.T @ sample.drawn) if sample else None,
+        seen=np.asarray(tag_sets.sets.T @ sample.drawn) if sample else None,
     )
+
+
+def select_admissible(
+    scored: ScoredEdges, dataset: Dataset, settings: Settings, rules: Constraints | None = None
+) -> tuple[ScoredEdges, list[Conflict]]:
+    """Selects until the ontology and the decisions allow all that is written.
+
+    Also returns the conflicts on the way. smict has no second choices, so `reconcile` moves
+    its classes up instead.
+    """
+    if not settings.has_probabilities:
+        return scored, []
+    rules = rules or constraints_of(dataset, settings, dataset.asserted)
+    asserted, ontology, cooccurrence = rules.asserted, dataset.ontology, dataset.cooccurrence
+    child, parent, outcome = scored.child, scored.parent, scored.outcome.copy()
+    confidence = scored.support / dataset.tag_sets.counts[child]
+    outcome[confidence < settings.min_confidence] = Outcome.LOW_CONFIDENCE
+    outcome[is_among(rules.rejected, child, parent)] = Outcome.REJECTED
+    is_open = ~is_among(rules.accepted, child, parent)
+    is_part = has_pairs(describing.parts_of(dataset.naming, ontology, asserted), child, parent)
+    is_new, withheld = ~asserted.entails(child, parent), list[Conflict]()
+    while True:
+        barred = replace(scored, outcome=outcome)
+        chosen = select(barred, settings.min_probability, strict_tree=settings.strict_tree)
+        rows = is_open & (chosen.outcome == Outcome.WRITTEN)
+        is_part[rows] |= describing.mistaken_for_kinds(
+            ontology, asserted, child[rows], parent[rows]
+        )
+        parts = rows & is_part & is_new
+        conflicts = [Conflict(*edge, "part") for edge in pairs_of(child[parts], parent[parts])]
+        if not conflicts and (rules.accepted or asserted.constrains):
+            edges = pairs_of(child[rows], parent[rows])
+            conflicts = admit(edges, rules.accepted, cooccurrence, rules)[1]
+        if not conflicts:
+            return chosen, withheld
+        withheld += conflicts
+        refused = [(conflict.child, conflict.parent) for conflict in conflicts]
+        outcome[is_among(refused, child, parent)] = Outcome.WITHHELD
+
+
+def constraints_of(dataset: Dataset, settings: Settings, asserted: IndexedAxioms) -> Constraints:
+    """With the classes numbered as in `asserted`. Raises if the accepted axioms conflict."""
+    accepted = decided_edges(dataset.decisions, asserted.terms, accept=True)
+    rejected = decided_edges(dataset.decisions, asserted.terms, accept=False)
+    # The default method applies `min_confidence` when it selects, and decisions edit a taxonomy
+    # that has met it already. Axioms under invented classes have no confidence, and must stay.
+    least = 0 if settings.has_probabilities or dataset.undecided else settings.min_confidence
+    is_strict = settings.strict_tree or not settings.has_probabilities
+    rules = Constraints(asserted, dataset.instances, list(accepted), rejected, least, is_strict)
+    check_accepted(rules, accepted)
+    return rules

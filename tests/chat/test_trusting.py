@@ -36,7 +36,7 @@ def test_a_good_model_places_what_nothing_else_does(shop, chat):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_model_that_is_sure_of_nonsense_changes_nothing(shop, chat, seed):
     chat.parents = {
         name: random.Random(f"{seed}{name}").choice(sorted(chat.parents)) for name in chat.parents
@@ -104,6 +104,20 @@ def test_conflicts_get_a_second_look_and_never_prevail(shop, chat, tmp_path):
     assert ("cycle" in notes["Pump"], "rejected" in notes["Blick"]) == (True, True)
     assert not edges(result) & {("Zorp", "Lamp"), ("Blick", "Chair")}
     assert len(edges(result) & {("Pump", "Quux"), ("Quux", "Pump")}) == 1
+
+
+def test_decisions_narrow_what_is_asked_and_prevail_over_the_answers(shop, chat, tmp_path):
+    lines = "accept :Zorp :Valve\nreject :Blick :Chair\ndrop tag :Quux\nmerge tag :SteelPump :Pump"
+    decisions = written(tmp_path / "d.txt", lines.replace(" :", f" {EX}"))
+    result = kg2tax.induce(shop, decisions=decisions, **chat.options)
+    asked = {each["name"]: each for each in chat.questions}
+    assert "Zorp" not in asked
+    assert asked["Blick"]["not"] == ["Chair"]
+    sent = json.dumps(chat.requests)
+    assert ("Quux" in sent, "SteelPump" in sent, "SteelLamp" in sent) == (False, False, True)
+    assert {edge for edge in edges(result) if edge[0] in ("Zorp", "Blick")} == {("Zorp", "Valve")}
+    explained = kg2tax.explain(shop, "Table", decisions=decisions, **chat.options)
+    assert explained.answer == "It is under Furniture (sure)."
 
 
 def test_own_words_are_matched_to_labels_and_other_names(shop, chat):

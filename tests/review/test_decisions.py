@@ -24,7 +24,8 @@ def test_no_file_is_no_decision():
 
 def test_format_1_keeps_its_lines():
     decisions = load_decisions(Path(__file__).parent.parent / "formats" / "decisions-1.txt")
-    assert [(each.accept, each.parent, str(each.place)) for each in decisions.axioms] == [
+    found = [(accept, pair[1], str(place)) for pair, (accept, place) in decisions.axioms.items()]
+    assert found == [
         (True, "<http://example.org/kitchen#Knife>", "decisions-1.txt, line 3"),
         (False, "<http://example.org/kitchen#Tool>", "decisions-1.txt, line 2"),
     ]
@@ -46,7 +47,7 @@ def test_every_form(load, newline, encoding):
         "accept relation urn:s",
     ]
     decisions = load(newline.join(lines), encoding)
-    assert [(each.child, each.place.line) for each in decisions.axioms] == [("<urn:a>", 1)]
+    assert decisions.axioms == {("<urn:a>", "<urn:b>"): (True, Place("d.txt", 1))}
     assert list(decisions.waivers) == [
         ("unsupported", "<urn:a>", "<urn:c>"),
         ("unused", "<urn:d>", None),

@@ -127,14 +127,8 @@ def test_a_browser_that_keeps_nothing_says_so(show, page, tmp_path):
 
 
 def test_an_invented_class_is_named_and_given_an_iri(show, page, tmp_path):
-    kinds = {"wings": "BarnOwl SnowyOwl TawnyOwl", "fins": "Cod Eel Pike", "wheels": "Bus Car Tram"}
-    text = "".join(
-        f":{name}{n} a :{name} ; :{part} 2 ; :{part}Size 1 .\n"
-        for part, names in kinds.items()
-        for name in names.split()
-        for n in range(12)
-    )
-    zoo, file = written(tmp_path / "zoo.ttl", text), tmp_path / "d.txt"
+    kinds = dict.fromkeys(["BarnOwl", "SnowyOwl", "TawnyOwl", "Cod", "Eel"], 12)
+    zoo, file = written(tmp_path / "zoo.ttl", typed(kinds)), tmp_path / "d.txt"
     show(zoo, "auto", new_classes=True)
     page.select("kind", "invented")
     page.search("barn")
@@ -149,6 +143,17 @@ def test_an_invented_class_is_named_and_given_an_iri(show, page, tmp_path):
     assert result.classes[EX + "Bird"].label == 'A "bird"'
     page.select("state", "decided")
     assert page.chosen.startswith('A "bird"')
+
+
+def test_a_class_that_is_no_longer_invented_can_be_picked_as_a_parent(show, page, tmp_path):
+    gone = "urn:kg2tax:class#Poet_or_Painter_0123456789abcdef"
+    file = written(tmp_path / "d.txt", f'rename class {gone} "Artist"\n')
+    assert "To bring it back" in show(decisions=file).warnings[0]
+    page.search("painter")
+    page.press("p", "artist", "ENTER")
+    page.download(file)
+    result = show(decisions=file)
+    assert (result.classes[EX + "Painter"].parents, result.warnings) == ((gone,), ())
 
 
 def test_the_address_follows_the_choice_and_back_restores_the_filters(show, page):

@@ -27,7 +27,7 @@ def tag_sets_of(subjects):
 
 
 def observations_of(subjects, classes=(), **axioms):
-    """`classes` have no subjects. The known, accepted or rejected axioms are pairs of names."""
+    """`classes` have no subjects. The `known` or other axioms are pairs of names."""
     tag_sets, names = tag_sets_of(subjects)
     names += classes
     numbered = {

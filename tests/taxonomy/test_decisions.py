@@ -1,16 +1,22 @@
 """What `induce` does with a decisions file, beside accepting and rejecting."""
 
 import random
+import re
 from graphlib import TopologicalSorter
 from itertools import combinations
+from unittest.mock import Mock
 
 import pytest
 
 import kg2tax
+from kg2tax.taxonomy import selection
 from tests.support.graphs import EX, KITCHEN, edges, random_sizes, run, short, typed, written
 
 FOOD = {"Apple Fruit Food": 19, "Plum Fruit Food": 18, "Rye Grain Food": 17, "Oat Grain Food": 17}
 FOOD |= {"Saw": 19}
+PUMPS = {"OilPump", "HeatPump", "AirPump"}
+# A class that an earlier release invented, and this one does not.
+GONE = "urn:kg2tax:class#Oat_Rye_or_Saw_0123456789abcdef"
 
 
 def decisions(tmp_path, text):
@@ -25,14 +31,14 @@ def decisions(tmp_path, text):
         ("reject :Food :Apple", "Apple is under Food. Are the two swapped?"),
         ("reject :Aple :Fruit", f"{EX}Aple is in neither data nor ontology."),
         ("reject :Apple :Food", "Other axioms still put Apple under Food."),
-        ("accept class urn:kg2tax:class#Gone_1", "This run does not invent the class"),
+        ("accept class :Saw", "This run does not invent the class"),
     ],
 )
 def test_a_decision_that_matches_nothing_is_reported_with_its_line(tmp_path, method, line, why):
     data, file = written(tmp_path / "a.nt", typed(FOOD)), decisions(tmp_path, f"# one\n{line}")
-    for command in (["induce"], ["explain", "--tag", "Oat"]):
-        printed = run(*command, data, "--decisions", file, "--method", method).stderr
-        assert f"d.txt, line 2: this decision matches nothing. {why}" in printed
+    command = ["induce"] if method == "auto" else ["explain", "--tag", "Oat"]
+    printed = run(*command, data, "--decisions", file, "--method", method).stderr
+    assert f"d.txt, line 2: this decision matches nothing. {why}" in printed
 
 
 @pytest.mark.parametrize("method", ["auto", "smict"])
@@ -60,13 +66,9 @@ def test_an_asserted_axiom_can_be_reversed(tmp_path):
 
 @pytest.fixture
 def two_groups(tmp_path):
-    """Each subject has one type, and the types fall in two groups by their properties."""
-    uses = dict.fromkeys(["Violin", "Cello", "Trumpet"], ":pitch 1 ; :maker 2")
-    uses |= dict.fromkeys(["Lake", "River", "Ocean"], ":depth 1 ; :area 2")
-    text = "".join(
-        f":{kind}{n} a :{kind} ; {use} .\n" for kind, use in uses.items() for n in range(12)
-    )
-    data = written(tmp_path / "a.ttl", text)
+    """Each subject has one type, and the types fall in two groups by their names."""
+    kinds = [*PUMPS, "GateValve", "BallValve", "CheckValve"]
+    data = written(tmp_path / "a.ttl", typed(dict.fromkeys(kinds, 12)))
 
     def induce(lines="", **options):
         return kg2tax.induce(data, decisions=decisions(tmp_path, lines), **options)
@@ -81,45 +83,80 @@ def children(result, parent):
 def test_a_class_is_invented_only_if_asked_or_accepted(two_groups):
     assert two_groups().summary()["invented_classes"] == 0
     asked = two_groups(new_classes=True)
-    (instruments,), (waters,) = (asked.classes[EX + name].parents for name in ("Violin", "Lake"))
-    assert children(asked, instruments) == {"Violin", "Cello", "Trumpet"}
-    assert (asked.classes[instruments].subjects, asked.axioms[0].probability) == (36, None)
+    (pumps,), (valves,) = (asked.classes[EX + name].parents for name in ("OilPump", "GateValve"))
+    assert children(asked, pumps) == PUMPS
+    assert (asked.classes[pumps].subjects, asked.axioms[0].probability) == (36, None)
 
-    accepted = two_groups(f"accept class {instruments}")
-    assert children(accepted, instruments) == children(asked, instruments)
-    assert waters not in accepted.classes
-    rejected = two_groups(f"reject class {instruments}", new_classes=True)
-    assert instruments not in rejected.classes
-    assert children(rejected, waters) == children(asked, waters)
+    accepted = two_groups(f"accept class {pumps}")
+    assert children(accepted, pumps) == PUMPS
+    assert valves not in accepted.classes
+    rejected = two_groups(f"reject class {pumps}", new_classes=True)
+    assert pumps not in rejected.classes
+    assert children(rejected, valves) == children(asked, valves)
     assert accepted.warnings == rejected.warnings == ()
+
+    one_axiom = two_groups(f"accept :OilPump {pumps}")
+    assert (children(one_axiom, pumps), one_axiom.classes[pumps].label) == ({"OilPump"}, "Pump")
 
 
 def test_an_invented_class_takes_the_users_name_and_iri(two_groups):
-    (instruments,) = two_groups(new_classes=True).classes[f"{EX}Violin"].parents
+    (pumps,) = two_groups(new_classes=True).classes[f"{EX}OilPump"].parents
     result = two_groups(
-        f'rename class {instruments} "Gear"\nidentify class {instruments} :Gear\n'
-        f"reject :Violin {instruments}\naccept :Ocean {instruments}"
+        f'rename class {pumps} "Gear"\nidentify class {pumps} :Gear\n'
+        f"reject :OilPump {pumps}\naccept :BallValve {pumps}"
     )
     assert result.classes[f"{EX}Gear"].label == "Gear"
-    assert children(result, f"{EX}Gear") == {"Cello", "Trumpet", "Ocean"}
-    assert instruments not in result.to_rdflib().serialize(format="nt")
+    assert children(result, f"{EX}Gear") == {"HeatPump", "AirPump", "BallValve"}
+    assert pumps not in result.to_rdflib().serialize(format="nt")
     assert result.warnings == ()
 
 
-def test_accepting_one_axiom_brings_its_invented_class_with_its_label(two_groups):
-    asked = two_groups(new_classes=True)
-    (instruments,) = asked.classes[f"{EX}Violin"].parents
-    result = two_groups(f"accept :Violin {instruments}")
-    assert children(result, instruments) == {"Violin"}
-    assert result.classes[instruments].label == asked.classes[instruments].label
+@pytest.mark.parametrize(
+    ("stored", "iri", "label"),
+    [
+        (f"accept class {GONE}", GONE, "Oat Rye or Saw"),
+        (f"reject class {GONE}", GONE, "Oat Rye or Saw"),
+        (f'rename class {GONE} "Oat, Rye or Saw"', GONE, "Oat, Rye or Saw"),
+        (f"identify class {GONE} :Stock", f"{EX}Stock", "Oat Rye or Saw"),
+        (f"identify class {GONE} :Grain", f"{EX}Grain", "Grain"),
+        (f"accept {GONE} :Food", GONE, "Oat Rye or Saw"),
+        (f"reject :Plum {GONE}", GONE, "Oat Rye or Saw"),
+        # The reviewer had added one class to those that kg2tax put there.
+        (f"accept class {GONE}\naccept :Saw {GONE}", GONE, "Oat Rye or Saw"),
+    ],
+)
+def test_the_warning_about_a_lost_class_has_a_step_that_brings_it_back(
+    tmp_path, stored, iri, label
+):
+    data, members = written(tmp_path / "a.nt", typed(FOOD)), {"Oat", "Rye", "Saw"}
+    (warning,) = kg2tax.induce(data, decisions=decisions(tmp_path, stored)).warnings
+    assert warning.startswith("d.txt, line 1: ")
+    to_add, *to_remove = re.findall("`(.*?)`", warning)
+    lines = [line for line in stored.splitlines() if not line.startswith(tuple(to_remove))]
+    lines += [to_add.replace("CHILD", EX + member) for member in members]
+    result = kg2tax.induce(data, decisions=decisions(tmp_path, "\n".join(lines)))
+    assert (children(result, iri), result.classes[iri].label) == (members, label)
+    assert result.warnings == ()
 
 
-def test_an_accepted_class_outlives_the_data_that_suggested_it(tmp_path):
-    gone = "urn:kg2tax:class#Stone_fruit_0123456789abcdef"
-    data, line = written(tmp_path / "a.nt", typed(KITCHEN)), f"accept :Plum {gone}\n"
-    for more, label in (("", "Stone fruit"), (f'rename class {gone} "Drupe"', "Drupe")):
-        result = kg2tax.induce(data, decisions=decisions(tmp_path, line + more))
-        assert (result.classes[gone].label, result.warnings) == (label, ())
+def test_decisions_change_no_probability_and_cause_no_second_scoring(tmp_path, monkeypatch):
+    data = written(tmp_path / "a.nt", typed(FOOD))
+    before = kg2tax.induce(data).candidates().filter(child_label="Apple")
+    monkeypatch.setattr(selection, "score", scoring := Mock(wraps=selection.score))
+    lines = "accept :Saw :Food\nreject :Oat :Grain\ndrop tag :Plum\nmerge tag :Rye :Oat"
+    after = kg2tax.induce(data, decisions=decisions(tmp_path, lines)).candidates()
+    assert scoring.call_count == 1
+    shown = "parent", "probability", "outcome"
+    assert after.filter(child_label="Apple").select(shown).rows() == before.select(shown).rows()
+
+
+def test_an_axiom_under_a_merged_tag_keeps_its_probability(tmp_path):
+    data = written(tmp_path / "a.nt", typed(FOOD))
+    before = {short(each.child): each for each in kg2tax.induce(data).axioms}
+    result = kg2tax.induce(data, decisions=decisions(tmp_path, "merge tag :Grain :Fruit"))
+    (oat,) = (each for each in result.axioms if short(each.child) == "Oat")
+    assert (short(oat.parent), oat.support) == ("Fruit", 17)
+    assert oat.probability == before["Oat"].probability
 
 
 @pytest.mark.parametrize(

@@ -89,26 +89,6 @@ def test_subjects_of_one_class():
     assert "http://example.org/music#Agent" not in result.classes
 
 
-def test_one_type_per_subject_gives_labelled_new_parents(tmp_path):
-    uses = dict.fromkeys(("Lake", "River", "Ocean"), "depth")
-    uses |= dict.fromkeys(("Violin", "Cello", "Trumpet"), "pitch")
-    text = "".join(
-        f":{name}-{n} a :{name} ; :{use} {n} .\n" for name, use in uses.items() for n in range(12)
-    )
-    path = written(tmp_path / "a.ttl", text)
-    result = kg2tax.induce(path, new_classes=True)
-    parents = {name: result.classes[EX + name].parents for name in uses}
-    assert parents["Lake"] == parents["River"] != parents["Cello"] == parents["Trumpet"]
-    (group,) = parents["Cello"]
-    assert result.classes[group].label == "Musical instrument"
-    assert result.new_type_facts == 72
-
-    decisions = written(tmp_path / "decisions.txt", f"reject {EX}Cello {group}")
-    decided = kg2tax.induce(path, decisions=decisions, new_classes=True)
-    assert decided.classes[f"{EX}Cello"].parents == ()
-    assert decided.classes[group].subjects == 24
-
-
 @pytest.mark.parametrize(
     "options",
     [

@@ -51,9 +51,9 @@ def test_likely_synonyms_are_named_and_get_no_axiom(tmp_path):
     data = written(tmp_path / "a.ttl", text)
     assert ("Agent", "Party") not in edges(kg2tax.induce(data))
     assert "Agent and Party (owl:sameAs)" in run("induce", data).stdout
-    assert not kg2tax.induce(
-        data, decisions=written(tmp_path / "d.txt", f"keep tag {EX}Agent")
-    ).synonyms
+    # The page shows no new axiom when the two are kept apart, so the run must write none.
+    kept = kg2tax.induce(data, decisions=written(tmp_path / "d.txt", f"keep tag {EX}Agent"))
+    assert (kept.synonyms, edges(kept)) == ((), edges(kg2tax.induce(data)))
 
 
 def test_decisions_merge_and_drop_tags(tmp_path):

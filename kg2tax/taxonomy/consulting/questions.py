@@ -1,10 +1,10 @@
 """What a model is asked about classes, and how its replies become rows of the answers file."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from kg2tax.chat.answers_file import NEW_PARENT, PARENT, SECOND_LOOK
+from kg2tax.chat.answers_file import NEW_PARENT
 from kg2tax.chat.requests import (
     NAME_SCHEMA,
     SURENESS_SCHEMA,
@@ -16,13 +16,18 @@ from kg2tax.chat.requests import (
     sureness_of,
     tokens_of,
 )
-from kg2tax.taxonomy.consulting.catalogue import Catalogue
+from kg2tax.taxonomy.consulting.catalogue import ShownClasses
 
 BETWEEN_WORDS = " | "
 _NAMES_SCHEMA = {"type": "array", "items": NAME_SCHEMA, "maxItems": 3}
 # The reply to one question, with its line in the schema.
 _REPLY_TOKENS = 38
-_LINKS = {"same": "same_as", "part_of": "part_of", "topic_of": "topic_of"}
+# The tokens that a request needs beside its instructions, its questions and its list of classes.
+_FRAME_TOKENS = 150
+# The share of the other tokens for the questions and their replies. The list has the rest.
+_FOR_QUESTIONS = 0.42
+# The keys of a reply that name a class which is no parent, and their columns in the answers file.
+LINKS = {"same": "same_as", "part_of": "part_of", "topic_of": "topic_of"}
 
 _ENTRIES = """A question gives a class's name, and maybe what it "means", other names ("aka"), its
 number of subjects ("size"), tags that most of those also carry ("meets", which need not be
@@ -63,85 +68,66 @@ lists, no classes that exist, and nothing as wide as thing or entity. Give none 
 
 @dataclass(frozen=True)
 class ParentQuestions:
-    catalogue: Catalogue
+    classes: ShownClasses
     concepts: bool
-    notes: Mapping[int, str] = field(default_factory=dict)  # for a second look
+    question: str  # as the answers file has it: `PARENT`, `SECOND_LOOK` or `NEW_PARENT`
+    notes: Mapping[int, str]  # what else the model is told about some classes
 
     def requests(self, items: Sequence[int], context: int, most: int) -> Iterator[Request]:
-        instructions = self._instructions().format(
+        template, optional = _PARENTS, dict.fromkeys(["second", *LINKS], NAME_SCHEMA)
+        if self.question == NEW_PARENT:
+            template, optional = _NEW_PARENTS, {}
+        instructions = template.format(
             meaning=_BROADER if self.concepts else _KIND, entries=_ENTRIES
         )
-        room = context - tokens_of(instructions) - 150
-        entries = {item: self.catalogue.entry(item) for item in self.catalogue.in_order(items)}
+        fields = {"parents": _NAMES_SCHEMA, "sureness": SURENESS_SCHEMA, **optional}
+        room = context - tokens_of(instructions) - _FRAME_TOKENS
+        entries = {item: self.classes.entry(item) for item in self.classes.in_order(items)}
         for item in entries.keys() & self.notes:
             entries[item]["note"] = self.notes[item]
 
         def cost(item: int) -> float:
             return tokens_of(entries[item]) + _REPLY_TOKENS
 
-        for batch in in_batches(list(entries), cost, 0.42 * room, most):
-            listing = self.catalogue.listing(batch, room - sum(map(cost, batch)))
+        for batch in in_batches(list(entries), cost, _FOR_QUESTIONS * room, most):
+            listing = self.classes.listing(batch, room - sum(map(cost, batch)))
             data = {**listing, "questions": keyed([entries[item] for item in batch])}
-            yield Request(batch, instructions, data, self._schema())
+            yield Request(batch, instructions, data, object_schema(fields, "parents", "sureness"))
 
     def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
-        if (row := self._row(item, answer)) is None:
+        """A row for the first of the names that is a class, and one for any second parent.
+
+        The names before it are kept as `words`. An answer of the wrong shape gives no row.
+        """
+        classes, given = self.classes, answer.get("parents")
+        if not (sureness_of(answer) and isinstance(given, list | str)):
             return []
-        catalogue, words = self.catalogue, _names_in(answer)
+        words = list(filter(None, map(one_line, given[:3] if isinstance(given, list) else [given])))
+        row = {
+            "child": classes.iri(item),
+            "child_label": classes.names[item],
+            "sureness": sureness_of(answer),
+            "question": self.question,
+            "digest": classes.digest(item),
+        }
+        if self.question == NEW_PARENT:
+            return [row | {"words": BETWEEN_WORDS.join(words)}]
 
         def other(name: object) -> int | None:
-            found = catalogue.index.find(one_line(name)) if name else None
+            found = classes.find(one_line(name)) if name else None
             return None if found == item else found
 
         found = list(map(other, words))
         first = next((at for at, number in enumerate(found) if number is not None), len(found))
         parents = dict.fromkeys([*found[first : first + 1], other(answer.get("second"))])
         rows = [
-            {**row, "parent": catalogue.iri(number), "parent_label": catalogue.names[number]}
+            {**row, "parent": classes.iri(number), "parent_label": classes.names[number]}
             for number in parents
             if number is not None
         ] or [row]
         if rows[1:]:
             # Models are wrong more often about a second parent.
             rows[1]["sureness"] = "probable" if row["sureness"] == "sure" else "guess"
-        rows[0] |= {column: catalogue.iri(other(answer.get(key))) for key, column in _LINKS.items()}
+        rows[0] |= {column: classes.iri(other(answer.get(key))) for key, column in LINKS.items()}
         rows[0]["words"] = BETWEEN_WORDS.join(words[:first])
         return rows
-
-    def _row(self, item: int, answer: Mapping[str, Any]) -> dict[str, str] | None:
-        if not (sureness_of(answer) and isinstance(answer.get("parents"), list | str)):
-            return None
-        return {
-            "child": self.catalogue.iri(item),
-            "child_label": self.catalogue.names[item],
-            "sureness": sureness_of(answer),
-            "question": SECOND_LOOK if item in self.notes else PARENT,
-            "digest": self.catalogue.digest(item),
-        }
-
-    def _instructions(self) -> str:
-        return _PARENTS
-
-    def _schema(self) -> dict[str, Any]:
-        optional = dict.fromkeys(["second", *_LINKS], NAME_SCHEMA)
-        fields = {"parents": _NAMES_SCHEMA, "sureness": SURENESS_SCHEMA, **optional}
-        return object_schema(fields, "parents", "sureness")
-
-
-class NewParentQuestions(ParentQuestions):
-    def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
-        row, words = self._row(item, answer), BETWEEN_WORDS.join(_names_in(answer))
-        return [{**row, "question": NEW_PARENT, "words": words}] if row else []
-
-    def _instructions(self) -> str:
-        return _NEW_PARENTS
-
-    def _schema(self) -> dict[str, Any]:
-        return object_schema(
-            {"parents": _NAMES_SCHEMA, "sureness": SURENESS_SCHEMA}, "parents", "sureness"
-        )
-
-
-def _names_in(answer: Mapping[str, Any]) -> list[str]:
-    given = answer["parents"]
-    return list(filter(None, map(one_line, given[:3] if isinstance(given, list) else [given])))

@@ -1,5 +1,6 @@
 """What a run has read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -21,10 +22,6 @@ from kg2tax.taxonomy.dataset.synonyms import Synonym, find_synonyms
 from kg2tax.taxonomy.scoring.observations import ClassTable
 
 
-def _nothing_merged() -> pl.DataFrame:
-    return pl.DataFrame(schema=dict.fromkeys(("term", "other", "label"), pl.String))
-
-
 @dataclass(frozen=True)
 class Dataset:
     """All that the later stages may know.
@@ -36,13 +33,11 @@ class Dataset:
     tagging: Tagging
     naming: Naming
     properties: PropertyUse | None  # only where the tags say too little, or domains may place them
-    property_names: list[str]  # of each link in `properties`
     existing: ExistingOntology
     ontology: ClassAxioms  # with any that the decisions reject
-    decisions: Decisions
     warnings: tuple[str, ...]
-    namespaces: tuple[str, ...] = ()  # the user's own, if they were given
-    merged: pl.DataFrame = field(default_factory=_nothing_merged)  # as in `Hierarchy`
+    namespaces: tuple[str, ...]  # the user's own, if they were given
+    decisions: Decisions = field(default_factory=Decisions)
     undecided: "Dataset | None" = None  # the same without decisions, if any bear on its taxonomy
 
     @property
@@ -69,9 +64,15 @@ class Dataset:
 
     @cached_property
     def synonyms(self) -> list[Synonym]:
-        return find_synonyms(
-            self.naming, self.classes, self.tag_sets.counts, self.asserted, self.decisions
-        )
+        return find_synonyms(self.naming, self.classes, self.tag_sets.counts, self.asserted)
+
+    @cached_property
+    def merged(self) -> pl.DataFrame:
+        """A row for each `label` of an `other` tag that a decision has merged into a `term`."""
+        merges, labels = self.decisions.merges, (self.undecided or self).naming.all_labels()
+        labels = labels.filter(pl.col("term").is_in(list(merges)))
+        kept = pl.col("term").replace(merges)
+        return labels.select(term=kept, other="term", label="label").sort(pl.all())
 
     @cached_property
     def cooccurrence(self) -> Cooccurrence:
@@ -80,11 +81,11 @@ class Dataset:
     @cached_property
     def asserted(self) -> IndexedAxioms:
         """The ontology's axioms that no decision rejects."""
-        return self.asserted_among(self.naming)
+        return self.asserted_among(self.naming.terms)
 
-    def asserted_among(self, naming: Naming) -> IndexedAxioms:
+    def asserted_among(self, terms: Sequence[Term]) -> IndexedAxioms:
         rejected = decided_terms(self.decisions, accept=False)
-        return index_axioms(self.ontology.without(rejected), naming.terms)
+        return index_axioms(self.ontology.without(rejected), terms)
 
     @cached_property
     def instances(self) -> Counts:

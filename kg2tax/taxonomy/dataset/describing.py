@@ -1,4 +1,8 @@
-"""Gathers what the sources say about each class, whatever language the result is in."""
+"""What the sources say about classes, short of subclass axioms, in the form that scoring takes.
+
+That is a table of each class's names, definition and code, and the links between classes that
+mappings, domains and parts give.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -35,16 +39,22 @@ _PREDICATES = (LABEL, *OTHER_NAME_PREDICATES, *DEFINITION_PREDICATES)
 # The names are compared in English if it has labels for this share of what any language has.
 _ENGLISH_SUFFICES = 0.6
 _MOST_OTHER_NAMES = 8
+# The classes that kg2tax makes for keywords are the user's own, whatever `namespaces` says.
+_OWN_CLASSES = "urn:kg2tax:"
 
 
 def class_table(naming: Naming, size: int) -> ClassTable:
-    """For the first so many classes."""
+    """For the first `size` classes."""
     terms = pl.Series("s", naming.terms[:size], dtype=pl.String)
     return replace(_in_words(naming, size), codes=_codes(terms, naming.facts), paths=_paths(terms))
 
 
 def _codes(terms: pl.Series, facts: pl.DataFrame) -> Sequence[str]:
-    """A class may have a notation in each of several schemes, which their datatypes tell apart."""
+    """Each class's notation, such as "62.01".
+
+    A class may have one in each of several schemes, which their datatypes tell apart. Only the
+    commonest scheme is used.
+    """
     codes = facts.filter(pl.col("p").is_in(CODE_PREDICATES), pl.col("o").str.starts_with('"'))
     if codes.is_empty():
         return ()
@@ -55,6 +65,10 @@ def _codes(terms: pl.Series, facts: pl.DataFrame) -> Sequence[str]:
 
 
 def _paths(terms: pl.Series) -> Sequence[str]:
+    """The IRIs that extend one another by a step, as …/art and …/art/film do.
+
+    If none does, those that end in a code, such as …/C10.1. Any other class has an empty path.
+    """
     iris = terms.str.strip_chars("<>").str.strip_chars_end("/")
     above = iris.str.replace("/[^/]*$", "")
     is_step = (above != iris) & above.is_in(iris.implode()) | iris.is_in(above.implode())
@@ -64,17 +78,16 @@ def _paths(terms: pl.Series) -> Sequence[str]:
 
 
 def _in_words(naming: Naming, size: int) -> ClassTable:
+    """Names and definitions in one language, which need not be the language of the result."""
     names, language = naming.names[:size], main_language(naming.language or "")
     labels = naming.labels.select(s="term", p=pl.lit(LABEL), o="label")
     if naming.facts.is_empty() and labels["s"].is_unique().all():
         return ClassTable(names, language)
     classes = pl.DataFrame({"s": naming.terms[:size], "name": names}).with_row_index("row")
-    texts = texts_among(
-        pl.concat([labels, naming.facts.filter(pl.col("p").is_in(_PREDICATES)).sort("o")])
-    )
-    texts = texts.with_columns(text=local_names(texts["o"])).join(
-        classes.drop("name"), "s", maintain_order="left"
-    )
+    facts = naming.facts.filter(pl.col("p").is_in(_PREDICATES)).sort("o")
+    texts = texts_among(pl.concat([labels, facts]))
+    texts = texts.with_columns(text=local_names(texts["o"]))
+    texts = texts.join(classes.drop("name"), "s", maintain_order="left")
     labelled = dict(texts.filter(p=LABEL).group_by("language").agg(pl.n_unique("s")).rows())
     if labelled.get(ENGLISH, 0) >= _ENGLISH_SUFFICES * max(labelled.values(), default=1):
         language = ENGLISH
@@ -82,44 +95,30 @@ def _in_words(naming: Naming, size: int) -> ClassTable:
         language = min(labelled, key=lambda each: (-labelled[each], each))
     # A text that has no language is taken to be in that of the names.
     is_own = pl.col("language").is_in([language, ""])
-    texts = texts.sort(
-        pl.col("language") != language, pl.col("p").cast(pl.Enum(_PREDICATES)), maintain_order=True
-    )
+    rank = pl.col("p").cast(pl.Enum(_PREDICATES))
+    texts = texts.sort(pl.col("language") != language, rank, maintain_order=True)
 
-    def column(found: pl.DataFrame, value: pl.Expr) -> pl.Series:
-        of_class = found.group_by("row").agg(value.alias("value"))
-        return classes.join(of_class, "row", "left", maintain_order="left")["value"]
+    def best(wanted: pl.Expr) -> pl.Series:
+        of_class = texts.filter(is_own, wanted).unique("row", keep="first")
+        return classes.join(of_class, "row", "left", maintain_order="left")["text"]
 
-    name = column(texts.filter(is_own, p=LABEL), pl.first("text")).fill_null(classes["name"])
+    name = best(pl.col("p") == LABEL).fill_null(classes["name"])
     is_definition = pl.col("p").is_in(DEFINITION_PREDICATES)
-    definition = column(texts.filter(is_own, is_definition), pl.first("text")).fill_null("")
+    definitions = best(is_definition).fill_null("").to_list()
     others = texts.filter(~is_definition, pl.col("text") != name.gather(texts["row"]))
-    others = others.sort(pl.col("p") != LABEL, "language", maintain_order=True).unique(
-        ["row", "text"], maintain_order=True
-    )
+    others = others.sort(pl.col("p") != LABEL, "language", maintain_order=True)
+    others = others.unique(["row", "text"], maintain_order=True)
+    others = others.group_by("row", maintain_order=True).head(_MOST_OTHER_NAMES)
     other_names: list[list[tuple[str, str]]] = [[] for _ in names] if len(others) else []
-    for row, tag, text in (
-        others.group_by("row", maintain_order=True)
-        .head(_MOST_OTHER_NAMES)
-        .select("row", "language", "text")
-        .rows()
-    ):
+    for row, tag, text in others.select("row", "language", "text").rows():
         other_names[row].append((tag, text))
     return ClassTable(
-        name.to_list(),
-        language,
-        definition.to_list() if (definition != "").any() else (),
-        other_names,
+        name.to_list(), language, definitions if any(definitions) else (), other_names
     )
-
-
-# MERGED: What the sources say about how classes relate, short of subclass axioms.
-
-_OWN_CLASSES = "urn:kg2tax:"
 
 
 def linked(naming: Naming, predicates: Sequence[Term], size: int) -> Counts:
-    """Ones between the first so many classes, where a triple with such a predicate joins them."""
+    """Ones between the first `size` classes, where a triple with such a predicate joins them."""
     facts = naming.facts.filter(pl.col("p").is_in(predicates))
     return _among(facts.select("s", "o").rows(), naming.terms[:size])
 
@@ -144,10 +143,10 @@ def domain_edges(
     """From a type to the domain or range of each property that nearly all its subjects use."""
     if use is None or not ontology.domains:
         return np.empty((0, 2), dtype=np.int64)
-    link, number = (dict(zip(keys, range(len(keys)), strict=True)) for keys in (use.links, terms))
-    pairs = [
-        (link[one], number[to]) for one, to in ontology.domains if one in link and to in number
-    ]
+    link = {each: at for at, each in enumerate(use.links)}
+    number = {term: at for at, term in enumerate(terms)}
+    known = (pair for pair in ontology.domains if pair[0] in link and pair[1] in number)
+    pairs = [(link[one], number[to]) for one, to in known]
     tag, used = edges_of(use.subjects)
     is_type = np.array([each.predicate == TYPE for each in tag_sets.tags])
     usual = is_type[tag] & (use.subjects.data >= NEARLY_ALL * tag_sets.counts[tag])
@@ -190,9 +189,8 @@ def owners(terms: Sequence[Term], namespaces: Sequence[str]) -> Ints:
     iris = pl.Series(terms, dtype=pl.String).str.strip_chars("<>")
     vocabulary = iris.str.extract(f"^https?://((?:{'|'.join(WELL_KNOWN)}))")
     if namespaces:
-        is_own = iris.str.contains(
-            f"^(?:{'|'.join(map(pl.escape_regex, [*namespaces, _OWN_CLASSES]))})"
-        )
+        own = "|".join(map(pl.escape_regex, [*namespaces, _OWN_CLASSES]))
+        is_own = iris.str.contains(f"^(?:{own})")
         vocabulary = vocabulary.fill_null(iris.str.replace("[^/#:]*$", "")).set(is_own, None)
     return vocabulary.rank("dense").fill_null(0).to_numpy().astype(np.int64)
 

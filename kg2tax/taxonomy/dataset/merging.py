@@ -1,4 +1,4 @@
-"""Merges and drops tags, as the decisions say."""
+"""Gives a dataset its decisions: merges and drops tags, and refuses what cannot be honoured."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -44,7 +44,8 @@ def with_decisions(plain: Dataset, decisions: Decisions) -> Dataset:
         _check_merges(decided)
         decided = _retagged(decided)
     if accepted:
-        # Refuses a hierarchy that is too deep together with the ontology, before it is scored.
+        # Working out the ancestors refuses a hierarchy that is too deep together with the ontology.
+        # That is done here, so that the user need not wait for the scoring first.
         edges = decided_edges(decisions, decided.asserted.terms, accept=True)
         _ = decided.asserted.plus(*ends(edges)).above
     return decided
@@ -52,93 +53,84 @@ def with_decisions(plain: Dataset, decisions: Decisions) -> Dataset:
 
 def _void_accepts(decisions: Decisions) -> Iterator[tuple[Place, str]]:
     """The accepted axioms that `decided_terms` leaves out because of another line."""
-    gone = {term: made.places[-1] for term, made in decisions.classes.items() if not made.accept}
-    gone |= {tag: place for tag, (into, place) in decisions.tags.items() if not into}
-    for made in (each for each in decisions.axioms if each.accept):
-        into, merged_at = decisions.tags.get(made.parent, (None, None))
-        if term := next(filter(gone.__contains__, (made.child, made.parent)), None):
-            yield made.place, f"Line {gone[term].line} leaves out {local_name(term)}."
-        elif made.child in decisions.tags:
-            line = decisions.tags[made.child][1].line
-            yield made.place, f"Line {line} merges {local_name(made.child)} into another class."
-        elif merged_at and into == made.child:
-            yield made.place, f"Line {merged_at.line} merges its two classes."
+    gone, merges = decisions.left_out, decisions.merges
+    for (child, parent), (is_accepted, place) in decisions.axioms.items():
+        if not is_accepted:
+            continue
+        if term := next(filter(gone.__contains__, (child, parent)), None):
+            yield place, f"Line {gone[term].line} leaves out {local_name(term)}."
+        elif child in merges:
+            line = decisions.tags[child][1].line
+            yield place, f"Line {line} merges {local_name(child)} into another class."
+        elif merges.get(parent) == child:
+            yield place, f"Line {decisions.tags[parent][1].line} merges its two classes."
 
 
 def _check_size(dataset: Dataset) -> None:
-    """Classes of the ontology that become one are each other's ancestors, as in a chain."""
+    """Limits how many of the ontology's classes may be merged into one.
+
+    They become equivalent, so n of them have n² ancestors in all, as a chain of n levels has.
+    """
     merged, known = Counter[Term](), dataset.ontology.classes
     for tag, (into, place) in dataset.decisions.tags.items():
         if into and tag in known:
             merged[into] += 1
             if merged[into] > MAX_DEPTH:
-                raise LimitError(
-                    f"{place}: over {MAX_DEPTH:,} of the ontology's classes are merged into "
-                    f"{local_name(into)}, which is the limit.",
-                    limit=MAX_DEPTH,
-                )
+                many = f"over {MAX_DEPTH:,} of the ontology's classes"
+                cause = f"{place}: {many} are merged into {local_name(into)}, which is the limit."
+                raise LimitError(cause, limit=MAX_DEPTH)
 
 
 def _check_merges(dataset: Dataset) -> None:
     """Refuses the first merge that puts a class, or a subject, under two disjoint classes."""
-    tags = dataset.decisions.tags
-    merges = [(tag, into, place) for tag, (into, place) in tags.items() if into]
+    decisions, merges = dataset.decisions, list(dataset.decisions.merges.items())
     if not (merges and dataset.ontology.disjoint):
         return
-    terms = list(dict.fromkeys([*dataset.naming.terms, *(into for _, into, _ in merges)]))
-    asserted = dataset.asserted_among(replace(dataset.naming, terms=terms))
-    number = {term: at for at, term in enumerate(asserted.terms)}
-    dropped = [number[tag] for tag, (into, _) in tags.items() if not into]
+    terms = dict.fromkeys([*dataset.naming.terms, *decisions.merges.values()])
+    asserted = dataset.asserted_among(list(terms))
+    number = {term: at for at, term in enumerate(terms)}
+    dropped = [number[tag] for tag in decisions.tags.keys() - decisions.merges.keys()]
     subjects = asserted.widened(dataset.instances).copy()
     subjects.data[np.isin(subjects.indices, dropped)] = 0
+    # A row for each class alone, and one for each set of types that subjects have.
     starts = vstack([eye_array(asserted.size, dtype=np.int64), subjects], "csr")
     before = clashes(starts, asserted)
 
     def clashes_after(last: int) -> bool:
-        pairs = [(into, tag) for tag, into, _ in merges[: last + 1]]
-        # As in `with_equivalents`, only a class of the ontology has anything to hand on.
-        known = dataset.ontology.classes
-        edges = [pair for pair in pairs if pair[1] in known] + [pair[::-1] for pair in pairs]
+        # A merged tag goes under the class that is kept. If it is in the ontology, the two become
+        # equivalent, so that the kept class gets its ancestors too.
+        edges = merges[: last + 1]
+        edges += [(into, tag) for tag, into in edges if tag in dataset.ontology.classes]
         joined = asserted.plus(*ends([(number[low], number[high]) for low, high in edges]))
         return bool((clashes(starts, joined) > before).any())
 
     if clashes_after(len(merges) - 1):
-        tag, into, place = merges[bisect_left(range(len(merges)), True, key=clashes_after)]
+        tag, into = merges[bisect_left(range(len(merges)), True, key=clashes_after)]
         named = f"{local_name(tag)} into {local_name(into)}"
-        raise place.error(f"this merge, {named}, {CONFLICTS['disjoint']}.")
+        raise decisions.tags[tag][1].error(f"this merge, {named}, {CONFLICTS['disjoint']}.")
 
 
 def _retagged(plain: Dataset) -> Dataset:
-    naming, tags, effective = plain.naming, plain.tag_sets.tags, plain.decisions.tags
-    column = dict(zip(naming.terms, range(len(tags)), strict=False))
-    term_of, changed = dict(zip(tags, naming.terms, strict=False)), {}
-    for tag, (into, _) in effective.items():
-        kept = (
-            [tags[column[into]] if into in column else Tag(tags[column[tag]].predicate, into)]
-            if into
-            else []
-        )
-        changed[column[tag]] = kept
-        term_of.update(dict.fromkeys(kept, into or ""))
+    """With the tags counted again. A merged or dropped tag stays a class if the ontology has it."""
+    naming, decisions = plain.naming, plain.decisions
+    tag_of = dict(zip(naming.terms, plain.tag_sets.tags, strict=False))
+    changed: dict[int, list[Tag]] = {naming.number[term]: [] for term in decisions.tags}
+    for term, into in decisions.merges.items():
+        # A class of the ontology becomes a tag when one is merged into it.
+        changed[naming.number[term]] = [tag_of.setdefault(into, Tag(tag_of[term].predicate, into))]
     tagging, tags_of = plain.tagging.changed(changed)
     if not tagging.tag_sets.tags:
-        raise next(iter(effective.values()))[1].error("the decisions drop every tag.")
-    known, names = plain.ontology.classes, dict(zip(naming.terms, naming.names, strict=True))
-    others = (term for term in naming.terms if term in known or term not in effective)
-    terms = list(dict.fromkeys([*map(term_of.__getitem__, tagging.tag_sets.tags), *others]))
-    pairs = [(into, tag) for tag, (into, _) in effective.items() if into]
-    labels = naming.all_labels().select(other="term", label="label")
-    merged = pl.DataFrame(pairs, dict.fromkeys(("term", "other"), pl.String), orient="row")
+        raise next(iter(decisions.tags.values()))[1].error("the decisions drop every tag.")
+    term_of = {tag: term for term, tag in tag_of.items()}
+    gone = decisions.tags.keys() - plain.ontology.classes
+    terms = [term_of[tag] for tag in tagging.tag_sets.tags]
+    terms += [term for term in naming.terms if term not in gone]
+    naming = naming.of({term: naming.name_of.get(term) or local_name(term) for term in terms})
+    pairs = [(into, tag) for tag, into in decisions.merges.items()]
     return replace(
         plain,
         tagging=tagging,
-        naming=replace(
-            naming,
-            terms=terms,
-            names=[names.get(term) or local_name(term) for term in terms],
-            labels=naming.labels.filter(pl.col("term").is_in(terms)),
-        ),
+        naming=replace(naming, labels=naming.labels.filter(pl.col("term").is_in(terms))),
         properties=plain.properties and summed_use(plain.properties, tags_of, tagging.tag_sets),
         ontology=plain.ontology.with_equivalents(pairs),
-        merged=merged.join(labels, "other").sort("term", "other", "label"),
     )

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 
 import polars as pl
 
@@ -19,7 +18,7 @@ from kg2tax.sources.labels import (
     statements_about,
     texts_among,
 )
-from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source, prefixes_of, statements_of
+from kg2tax.sources.protocol import Source, prefixes_of, statements_of
 
 _LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
 
@@ -29,25 +28,36 @@ class Naming:
     terms: list[Term]
     names: list[str]
     labels: pl.DataFrame  # term, label, preferred: those from the source, each term's best first
-    language: str | None = None  # that of most names, if their labels state one
-    prefixes: Mapping[str, str] = field(default_factory=dict)  # those that the sources declare
-    # Triples about the classes, other than labels.
-    facts: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=TRIPLE_COLUMNS))
+    language: str | None  # that of most names, if their labels state one
+    prefixes: Mapping[str, str]  # those that the sources declare
+    facts: pl.DataFrame  # triples about the classes, other than labels
 
     def plus(
         self, terms: Sequence[Term], names: Sequence[str], labels: pl.DataFrame, facts: pl.DataFrame
     ) -> "Naming":
-        return replace(
-            self,
-            terms=[*self.terms, *terms],
-            names=[*self.names, *names],
-            labels=pl.concat([self.labels, labels]),
-            facts=pl.concat([self.facts, facts]),
-        )
+        labels, facts = pl.concat([self.labels, labels]), pl.concat([self.facts, facts])
+        terms, names = [*self.terms, *terms], [*self.names, *names]
+        return replace(self, terms=terms, names=names, labels=labels, facts=facts)
+
+    def of(self, names: Mapping[Term, str]) -> "Naming":
+        """With these classes, in this order, in place of its own."""
+        return replace(self, terms=list(names), names=list(names.values()))
+
+    @cached_property
+    def name_of(self) -> dict[Term, str]:
+        return dict(zip(self.terms, self.names, strict=True))
+
+    @cached_property
+    def number(self) -> dict[Term, int]:
+        return {term: at for at, term in enumerate(self.terms)}
 
     @cached_property
     def shown(self) -> list[str]:
-        """The names for a reader, who must be able to tell two classes of one name apart."""
+        """The names for a reader, who must be able to tell two classes of one name apart.
+
+        Such a class gets its prefixed IRI, as in "Bank (geo:Q22687)". Without a prefix it gets the
+        last part of its IRI if that is enough, and else the whole.
+        """
         shown = list(self.names)
         alike = pl.Series(shown, dtype=pl.String).is_duplicated().arg_true().to_list()
         endings = Counter((self.names[index], local_name(self.terms[index])) for index in alike)
@@ -84,23 +94,25 @@ def name_tags(
     concepts: bool,
     language: str | None = None,
 ) -> Naming:
-    """A tag keeps its IRI if that can be a class, or if SKOS `concepts` are wanted instead."""
+    """A tag keeps its IRI if that can be a class, or if SKOS `concepts` are wanted instead.
+
+    A *plain* tag is named after its object alone, as "Violin". Any other also needs its predicate,
+    as "genre: Jazz" or "with birth date", and gets an IRI that kg2tax makes.
+    """
     terms = [value or predicate for predicate, value in tags]
     own = pl.Series(terms, dtype=pl.String)
     predicates = pl.Series([predicate for predicate, _ in tags], dtype=pl.String)
     is_iri, is_type = own.str.contains("^<[^<]"), predicates == TYPE
     is_plain = (own != predicates) & (is_type | (not pairs))
     qualified = predicates.filter(~is_plain).unique().to_list()
-    described = list(compress(terms, is_iri.to_list()))
+    described = own.filter(is_iri).to_list()
     if qualified:
-        # Only then can two tags have one object.
+        # Two tags can have the same object only if they are not plain.
         described = sorted({*described, *qualified})
     labels, facts = read_classes(sources, described, language)
     best = best_label_or_term(own, labels)
-    names, qualifier = (
-        local_names(best).to_list(),
-        dict(zip(qualified, names_of(qualified, labels), strict=True)),
-    )
+    names = local_names(best).to_list()
+    qualifier = dict(zip(qualified, names_of(qualified, labels), strict=True))
 
     doubtful = [] if pairs or concepts else own.filter(is_plain & is_iri & ~is_type).to_list()
     keeps_iri = is_plain & is_iri & ~own.is_in(_not_classes(sources[0], doubtful))
@@ -112,8 +124,8 @@ def name_tags(
     if len(labels) or len(facts):
         renamed = pl.DataFrame({"term": own, "as": terms}).filter(is_plain)
         facts = facts.join(renamed, left_on="s", right_on="term").select(s="as", p="p", o="o")
-        labels = labels.join(renamed, on="term", maintain_order="left").drop("term")
-        labels = labels.select(pl.col("as").alias("term"), "label", "preferred")
+        labels = labels.join(renamed, on="term", maintain_order="left")
+        labels = labels.select(term="as", label="label", preferred="preferred")
     if (is_worded := is_plain & own.str.contains('"@[a-z0-9-]+$')).any():
         # A keyword is its own label, which keeps its language that way.
         worded = pl.DataFrame({"term": terms, "label": own}).filter(is_worded)

@@ -1,6 +1,9 @@
-"""Reads the existing ontology: the files given, their imports, and the axioms in the source."""
+"""Reads the existing ontology: the files given, their imports, and the axioms in the source.
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+An import is found among the files given, or through a catalog beside them. Nothing is fetched.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
@@ -29,60 +32,10 @@ from kg2tax.sources.labels import statements_about
 from kg2tax.sources.opening import open_documents, paths_read, public_names
 from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source, schema_of, statements_of
 
-# MERGED: Finds the files that an ontology imports. Nothing is ever fetched.
-
 # The name under which Protégé and ROBOT keep a folder's catalog.
 CATALOG = "catalog-v001.xml"
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
-
-
-def open_imports(importing: pl.DataFrame, read: pl.DataFrame, files: Collection[Path]) -> set[Term]:
-    """The imports in some triples that neither an ontology in `read` nor a file's name answers."""
-    headers = read.filter(p=TYPE, o=OWL["Ontology"])["s"]
-    known = {*map(_key, headers), *map(_key, read.filter(p=OWL["versionIRI"])["o"])}
-    names = {name for path in files for name in (path.name, path.stem)}
-    return {
-        term
-        for term in importing.filter(p=OWL["imports"])["o"]
-        if is_iri(term) and _key(term) not in known and file_name(term) not in names
-    }
-
-
-def catalogued(wanted: Collection[Term], files: Collection[Path]) -> dict[Term, Path]:
-    """The imports that a catalog beside one of these files maps to a file that exists."""
-    places: dict[str, Path] = {}
-    for catalog in sorted({path.resolve().with_name(CATALOG) for path in files} if wanted else ()):
-        if catalog.is_file():
-            places = {name: path for name, path in _entries(catalog) if path.is_file()} | places
-    return {term: places[_key(term)] for term in wanted if _key(term) in places}
-
-
-def file_name(term: Term) -> str:
-    return text_of(term).rpartition("/")[2]
-
-
-def _key(term: Term) -> str:
-    """Publishers vary the scheme and the last character of one ontology's IRI."""
-    return text_of(term).rstrip("/#").removeprefix("https:").removeprefix("http:")
-
-
-def _entries(catalog: Path) -> Iterator[tuple[str, Path]]:
-    try:
-        waiting = [(ElementTree.parse(catalog).getroot(), catalog.as_uri())]
-    except (OSError, ElementTree.ParseError) as error:
-        cause = f"Cannot read the catalog {catalog}: {error}."
-        raise InputError(cause, source=str(catalog)) from error
-    while waiting:
-        element, base = waiting.pop()
-        base = urljoin(base, element.get(_XML_BASE, ""))
-        waiting += [(inner, base) for inner in element]
-        if element.tag.rpartition("}")[2] == "uri":
-            place = urlsplit(urljoin(base, element.get("uri", "")))
-            if place.scheme == "file":
-                yield _key(f"<{element.get('name')}>"), Path(url2pathname(place.path))
-
-
 _SCHEMA_ORG = ("<http://schema.org/", "<https://schema.org/")
 
 
@@ -107,8 +60,8 @@ class ExistingOntology:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        of_files = (warning for files in self.files for warning in files.warnings)
-        return (*of_files, *([self.import_warning] if self.missing_imports else []))
+        of_files = tuple(warning for files in self.files for warning in files.warnings)
+        return (*of_files, self.import_warning) if self.missing_imports else of_files
 
     @property
     def import_warning(self) -> str:
@@ -138,12 +91,14 @@ class ExistingOntology:
         own = pl.Series(terms[: len(tags)], dtype=pl.String)
         if facts is not None:
             own = pl.concat([own, facts.filter(pl.col("p").is_in(MAPPING_PREDICATES))["o"]])
-        if self.names and not _names_any(respelt(self.of_files, renamed), own):
+        names_tag = pl.any_horizontal(pl.col("s", "o").is_in(own.implode()))
+        if self.names and respelt(self.of_files, renamed).filter(names_tag).is_empty():
             self._require_labels(tags)
-        # A graph may hold several hierarchies, such as one of classes and one of topics.
+        # A graph may hold several hierarchies, such as one of classes and one of topics. Only the
+        # kinds that name a tag are used, and deprecations whatever they name.
         hierarchies = respelt(self.triples, renamed).with_columns(kind=self._kind_of_hierarchy())
         gives_types = pl.col("p").is_in(RDFS.all("domain range")) & (tags[0].predicate == TYPE)
-        in_use = hierarchies.filter(_touches(own) | gives_types)["kind"].unique().implode()
+        in_use = hierarchies.filter(names_tag | gives_types)["kind"].unique().implode()
         retires = pl.col("p") == OWL["deprecated"]
         wanted = hierarchies.filter(pl.col("kind").is_in(in_use) | retires).drop("kind")
         return read_axioms(wanted, self.hierarchy_predicate)
@@ -197,11 +152,11 @@ def open_ontology(
     ontology: SourceLike, options: TagOptions, hierarchy_predicate: Term | None = None
 ) -> ExistingOntology:
     """Reads the files that the user gave, if any, with their imports."""
-    nothing = ExistingOntology(hierarchy_predicate)
     if ontology is None:
-        return nothing
+        return ExistingOntology(hierarchy_predicate)
     files = open_documents(ontology, options)
-    return _with_imports(_with_files(replace(nothing, names=public_names(files)), files), options)
+    known = _with_files(ExistingOntology(hierarchy_predicate, public_names(files)), files)
+    return _with_imports(known, options)
 
 
 def with_source_axioms(
@@ -220,21 +175,65 @@ def _with_files(known: ExistingOntology, files: FileSource) -> ExistingOntology:
 def _with_imports(
     known: ExistingOntology, options: TagOptions, source: Source | None = None
 ) -> ExistingOntology:
-    found: dict[Term, object] = {}
+    """Reads what the files import, what that imports, and so on. A `source` may import too."""
     while True:
         paths = paths_read(*known.files, source)
-        importing = known.triples if source else known.of_files
-        wanted = open_imports(importing, known.triples, paths).difference(found)
-        places = catalogued(wanted, paths)
-        if not places:
-            return replace(known, missing_imports=tuple(sorted(map(_public, wanted))))
-        found |= places
-        if unread := sorted({path.resolve() for path in places.values()} - paths):
-            known = _with_files(known, open_documents(unread, options))
+        wanted = _open_imports(known.triples if source else known.of_files, known.triples, paths)
+        places = _catalogued(paths) if wanted else {}
+        unread = {places[key].resolve() for key in map(_key, wanted) if key in places} - paths
+        if not unread:
+            missing = (_public(term) for term in wanted if _key(term) not in places)
+            return replace(known, missing_imports=tuple(sorted(missing)))
+        known = _with_files(known, open_documents(sorted(unread), options))
+
+
+def _open_imports(importing: pl.DataFrame, read: pl.DataFrame, files: Set[Path]) -> set[Term]:
+    """The imports that match neither an ontology which has been `read` nor the name of a file."""
+    headers = read.filter(p=TYPE, o=OWL["Ontology"])["s"]
+    known = {*map(_key, headers), *map(_key, read.filter(p=OWL["versionIRI"])["o"])}
+    names = {name for path in files for name in (path.name, path.stem)}
+    imports = filter(is_iri, importing.filter(p=OWL["imports"])["o"])
+    return {term for term in imports if _key(term) not in known and _file_name(term) not in names}
+
+
+def _catalogued(files: Set[Path]) -> dict[str, Path]:
+    """The file for each `_key`, by the catalogs beside these files. The first catalog wins."""
+    places: dict[str, Path] = {}
+    for catalog in sorted({path.resolve().with_name(CATALOG) for path in files}):
+        if catalog.is_file():
+            places = {name: path for name, path in _entries(catalog) if path.is_file()} | places
+    return places
+
+
+def _key(term: Term) -> str:
+    """The same for http://a.org/o# and https://a.org/o, as publishers write both."""
+    return text_of(term).rstrip("/#").removeprefix("https:").removeprefix("http:")
+
+
+def _entries(catalog: Path) -> Iterator[tuple[str, Path]]:
+    """Each `uri` element that points to a local file, with any `xml:base` above it applied."""
+    try:
+        waiting = [(ElementTree.parse(catalog).getroot(), catalog.as_uri())]
+    except (OSError, ElementTree.ParseError) as error:
+        cause = f"Cannot read the catalog {catalog}: {error}."
+        raise InputError(cause, source=str(catalog)) from error
+    while waiting:
+        element, base = waiting.pop()
+        base = urljoin(base, element.get(_XML_BASE, ""))
+        waiting += [(inner, base) for inner in element]
+        if element.tag.rpartition("}")[2] == "uri":
+            place = urlsplit(urljoin(base, element.get("uri", "")))
+            if place.scheme == "file":
+                yield _key(f"<{element.get('name')}>"), Path(url2pathname(place.path))
+
+
+def _file_name(term: Term) -> str:
+    return text_of(term).rpartition("/")[2]
 
 
 def _public(imported: Term) -> Term:
-    return f"<file:{file_name(imported)}>" if imported.startswith("<file:") else imported
+    """Without the user's folders, since warnings reach reports."""
+    return f"<file:{_file_name(imported)}>" if imported.startswith("<file:") else imported
 
 
 def _axiom_triples(source: Source, hierarchy_predicate: Term | None, scope: str) -> pl.DataFrame:
@@ -252,12 +251,5 @@ def with_own_blank_nodes(triples: pl.DataFrame, scope: str) -> pl.DataFrame:
 def respelt(
     triples: pl.DataFrame, names: Mapping[Term, Term], columns: Sequence[str] = ("s", "o")
 ) -> pl.DataFrame:
+    """The triples with these terms replaced."""
     return triples.with_columns(pl.col(columns).replace(names)) if names else triples
-
-
-def _touches(terms: pl.Series) -> pl.Expr:
-    return pl.col("s").is_in(terms.implode()) | pl.col("o").is_in(terms.implode())
-
-
-def _names_any(triples: pl.DataFrame, terms: pl.Series) -> bool:
-    return not triples.filter(_touches(terms)).is_empty()

@@ -1,4 +1,4 @@
-"""The first stage, and the only one that asks a source anything."""
+"""The first stage: opens the inputs, and reads the tags, their names and the ontology."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from kg2tax.options import (
 )
 from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES
 from kg2tax.review.decisions import Decisions, load_decisions
-from kg2tax.sources.labels import names_of, read_labels
+from kg2tax.sources.labels import names_of
 from kg2tax.sources.opening import open_source, paths_read, resolve_iri
 from kg2tax.sources.protocol import ReadsFiles, Source, prefixes_of
 from kg2tax.sources.selection import option_files
@@ -31,7 +31,8 @@ from kg2tax.taxonomy.dataset.retagging import Retagging
 from kg2tax.taxonomy.scoring.observations import has_one_type_each
 from kg2tax.taxonomy.settings import Settings
 
-# In a hierarchy of these, a wheel may stand under a car, and the Nile under rivers.
+# The predicates of a thesaurus. In a hierarchy of these, a wheel may stand under a car, and
+# the Nile under rivers. Any other hierarchy leaves out such links from parts and instances.
 _OF_CONCEPTS = (BROADER, *ISO_BROADER[1:])
 
 
@@ -74,15 +75,10 @@ def open_inputs(source: SourceLike, given: Mapping[str, object]) -> Inputs:
     opened = open_source(source, options, options.get("scheduler"))
     link = resolve_iri(predicate, opened) if predicate else None
     own = options["namespaces"]
-    return Inputs(
-        opened,
-        open_ontology(ontology, options, link),
-        ignore_ontology,
-        decided,
-        consultant,
-        options,
-        tuple(_namespace(each, opened) for each in ([own] if isinstance(own, str) else own)),
-    )
+    existing = open_ontology(ontology, options, link)
+    texts = [own] if isinstance(own, str) else own
+    namespaces = tuple(_namespace(text, opened) for text in texts)
+    return Inputs(opened, existing, ignore_ontology, decided, consultant, options, namespaces)
 
 
 def _namespace(text: str, source: Source) -> str:
@@ -104,15 +100,11 @@ def read_dataset(
     A `tagless` dataset has the ontology alone.
     """
     source, options, existing = inputs.source, inputs.options, inputs.given
-    # Only a store has a use for them, and a large ontology takes a while.
+    # A store uses the given axioms to tell inferred types. Files need not wait for them.
     given = None if isinstance(source, ReadsFiles) else read_axioms(existing.of_files)
-    retagging = Retagging(source, existing)
-    if tagless:
-        tagging = no_tagging()
-    else:
-        tagging = read_tagging(
-            source, options, subjects=subjects, ontology=given, rewrite=retagging
-        )
+    rewrite, tagging = Retagging(source, existing), no_tagging()
+    if not tagless:
+        tagging = read_tagging(source, options, subjects=subjects, ontology=given, rewrite=rewrite)
     if not inputs.ignore_ontology:
         existing = with_source_axioms(existing, source, options)
 
@@ -128,30 +120,17 @@ def read_dataset(
     if ontology.partitive and not concepts and existing.hierarchy_predicate not in _OF_CONCEPTS:
         ontology = ontology.without(ontology.partitive)
     if named := ontology.classes | accepted_classes(inputs.decisions):
-        others = sorted(
-            named.difference(naming.terms), key=lambda t: (t not in ontology.classes, t)
-        )
+        unnamed = named.difference(naming.terms)
+        others = sorted(unnamed & ontology.classes) + sorted(unnamed - ontology.classes)
         labels, facts = read_classes(describers, others, naming.language)
         naming = naming.plus(others, names_of(others, labels), labels, facts)
 
-    use, property_names = None, []
+    # Properties help where the tags say little, or where domains may place a tag that is new.
+    use = None
     is_new = ontology.domains and not set(naming.terms[: len(tags)]) <= ontology.linked
     if settings.has_probabilities and tags and (is_new or has_one_type_each(tagging.tag_sets)):
         use = tagging.property_use(source)
-        predicates = [link.predicate for link in use.links]
-        labels = read_labels([source], sorted(set(predicates)), naming.language)
-        property_names = names_of(predicates, labels)
-    warnings = (*source.warnings, *tagging.warnings, *retagging.warnings, *existing.warnings)
+    warnings = (*source.warnings, *tagging.warnings, *rewrite.warnings, *existing.warnings)
     inputs.progress("Inducing", 0, None)
-    plain = Dataset(
-        tagging,
-        naming,
-        use,
-        property_names,
-        existing,
-        ontology,
-        Decisions(),
-        warnings,
-        inputs.namespaces,
-    )
+    plain = Dataset(tagging, naming, use, existing, ontology, warnings, inputs.namespaces)
     return with_decisions(plain, inputs.decisions)

@@ -18,7 +18,7 @@ from kg2tax.taxonomy.dataset.ontology import ExistingOntology
 
 @dataclass
 class Retagging:
-    """Call it with the tags. It says what some of them become."""
+    """Call it with the tags. It gives the concept for a keyword, and `None` for a collection."""
 
     source: Source
     given: ExistingOntology
@@ -40,7 +40,10 @@ class Retagging:
         return edits | self._concepts([tag for tag in found if is_literal(tag.value)])
 
     def _concepts(self, keywords: Sequence[Tag]) -> dict[Tag, Tag]:
-        """A keyword that is a label of exactly one concept is that concept."""
+        """A keyword that is a label of exactly one concept is that concept.
+
+        Labels in the keyword's own language are tried first, and then those in any.
+        """
         files = self.given.files
         if not (keywords and files):
             return {}

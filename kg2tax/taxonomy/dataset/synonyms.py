@@ -1,6 +1,7 @@
 """Proposes that two tags are one. Only a decision merges them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import polars as pl
@@ -10,15 +11,17 @@ from kg2tax.core.datatypes import Ints
 from kg2tax.core.sparse import dots, edges_of
 from kg2tax.ontology.indexed import IndexedAxioms, ends
 from kg2tax.rdf.vocabulary import SAME_AS, SKOS
-from kg2tax.review.decisions import Decisions
 from kg2tax.taxonomy.dataset.describing import linked
 from kg2tax.taxonomy.dataset.naming import Naming
 from kg2tax.taxonomy.scoring.observations import ClassTable
 
 # More tags of one name than this are homonyms, such as "Other".
 _MOST_ALIKE = 4
-# Typing errors are looked for in so many of the largest tags, and in names of this length.
-_MOST_CHECKED, _SHORTEST_CHECKED = 5000, 7
+# Typing errors are looked for only in a graph of at most so many tags, and in names of at least so
+# many letters. The right spelling must have so many times the subjects of the wrong one.
+_MOST_CHECKED, _SHORTEST_CHECKED, _COMMONER = 5000, 7, 3
+# Patterns that make a plural singular. "News" and "goods" are no plurals of "new" and "good", so
+# they get a second s, which keeps the last pattern away from them.
 _SINGULAR = {
     r"\b(\w\w+)ies\b": "${1}y",
     r"(ss|x|ch|sh|[^aeo]us)es\b": "$1",
@@ -43,9 +46,9 @@ class Synonym(NamedTuple):
 
 
 def find_synonyms(
-    naming: Naming, classes: ClassTable, counts: Ints, asserted: IndexedAxioms, decisions: Decisions
+    naming: Naming, classes: ClassTable, counts: Ints, asserted: IndexedAxioms
 ) -> list[Synonym]:
-    """The likely ones first, and then by their size."""
+    """By stated links, by names that agree in ever looser forms, and by other names."""
     size = len(counts)
     names = pl.Series(classes.names[:size], dtype=pl.String)
     # Signs that belong to a name, as in C++, stay.
@@ -61,33 +64,27 @@ def find_synonyms(
     for evidence, keys in (("the same name", plain), ("a plural", singular), ("a spelling", spelt)):
         found += (Synonym(*pair, evidence) for pair in _alike(keys, counts))
     found += _by_other_names(classes, plain)
-    found += (
-        Synonym(*pair, "one letter differs", False) for pair in _one_letter_apart(spelt, counts)
-    )
-    return undecided(found, naming, counts, asserted, decisions)
+    for pair in _one_letter_apart(spelt, counts):
+        found.append(Synonym(*pair, "one letter differs", is_likely=False))
+    return worth_proposing(found, counts, asserted)
 
 
-def undecided(
-    found: Iterable[Synonym],
-    naming: Naming,
-    counts: Ints,
-    asserted: IndexedAxioms,
-    decisions: Decisions,
-) -> list[Synonym]:
-    """Each pair once, unless the user keeps the two apart, or the ontology says how they relate."""
+def worth_proposing(found: list[Synonym], counts: Ints, asserted: IndexedAxioms) -> list[Synonym]:
+    """Each pair once, unless the ontology says how the two relate.
+
+    The likely ones come first, and then those with the most subjects to merge.
+    """
     first: dict[tuple[int, int], Synonym] = {}
     for each in found:
         tag, into = sorted(map(int, each[:2]), key=lambda at: (counts[at], -at))
-        if tag != into and naming.terms[tag] not in decisions.kept_tags:
+        if tag != into:
             first.setdefault((tag, into), each._replace(tag=tag, into=into))
     one, other = ends(first)
     is_known = asserted.entails(one, other) | asserted.entails(other, one)
     is_known |= has_pairs(asserted.related, one, other)
     is_known |= dots(asserted.disjoint, asserted.disjoint, one, other) > 0
-    kept = (each for each, known in zip(first.values(), is_known, strict=True) if not known)
-    return sorted(
-        kept, key=lambda each: (not each.is_likely, -counts[each.tag], each.tag, each.into)
-    )
+    kept = compress(first.values(), ~is_known)
+    return sorted(kept, key=lambda each: (not each.is_likely, -counts[each.tag], *each[:2]))
 
 
 def _replaced(texts: pl.Series, patterns: dict[str, str]) -> pl.Series:
@@ -105,7 +102,11 @@ def _alike(keys: pl.Series, counts: Ints) -> Iterator[tuple[int, int]]:
 
 
 def _by_other_names(classes: ClassTable, plain: pl.Series) -> Iterator[Synonym]:
-    """Publishers often list narrower terms as other names, so only a bare tag is likely one."""
+    """A tag whose name is among the other names of a second one.
+
+    Publishers often list narrower terms as other names. So the two are likely one only if the first
+    has neither a definition nor other names of its own.
+    """
     if not classes.other_names:
         return
     number = {name: at for at, name in enumerate(plain)}
@@ -124,16 +125,12 @@ def _one_letter_apart(keys: pl.Series, counts: Ints) -> Iterator[tuple[int, int]
     """A rare name that is a common one with a letter more or less, or two letters swapped."""
     if len(keys) > _MOST_CHECKED:
         return
-    number = {
-        key: at for at, key in enumerate(keys) if len(key) >= _SHORTEST_CHECKED and key.isalpha()
-    }
-    for key, tag in number.items():
+    number = {key: at for at, key in enumerate(keys) if len(key) >= _SHORTEST_CHECKED}
+    for key in filter(str.isalpha, number):
         for at in range(1, len(key) - 1):
-            for changed in (
-                key[:at] + key[at + 1 :],
-                key[:at] + key[at + 1] + key[at] + key[at + 2 :],
-            ):
-                if changed in number and max(sizes := counts[[tag, number[changed]]]) >= 3 * min(
-                    sizes
-                ):
-                    yield tag, number[changed]
+            shorter = key[:at] + key[at + 1 :]
+            swapped = key[:at] + key[at + 1] + key[at] + key[at + 2 :]
+            for other in filter(number.__contains__, (shorter, swapped)):
+                rare, common = sorted(counts[[number[key], number[other]]])
+                if common >= _COMMONER * rare:
+                    yield number[key], number[other]

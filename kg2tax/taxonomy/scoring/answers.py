@@ -7,19 +7,9 @@ from typing import Any
 import numpy as np
 
 from kg2tax.core.dag import ancestors, has_pairs
-from kg2tax.core.datatypes import (
-    PRIOR,
-    TOP,
-    Basis,
-    Counts,
-    Floats,
-    Ints,
-    Mask,
-    Outcome,
-    ScoredEdges,
-)
+from kg2tax.core.datatypes import PRIOR, TOP, Basis, Floats, Ints, Mask, Outcome, ScoredEdges
 from kg2tax.core.regime import BORNE_OUT, NEARLY_ALL
-from kg2tax.core.segments import find, place_in_run
+from kg2tax.core.segments import place_in_run
 from kg2tax.core.sparse import Sparse, at, best_first, edges_of, logit, probability_of, weighted
 from kg2tax.options import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.scoring.abstaining import FOREIGN, is_foreign
@@ -69,46 +59,48 @@ class Certainties:
     scored: ScoredEdges
 
     @cached_property
-    def _counts(self) -> Ints:
-        counts = self.observed.tag_sets.counts
-        return np.pad(counts, (0, self.scored.size - len(counts)))
+    def counts(self) -> Ints:
+        return self.observed.cooccurrence.subjects(np.arange(self.scored.size))
+
+    @cached_property
+    def universal(self) -> Mask:
+        return self.counts >= NEARLY_ALL * self.observed.tag_sets.subject_count
 
     @cached_property
     def _by_counts(self) -> Ints:
-        scored, counts = self.scored, self._counts
-        sure = (scored.probability >= DEFAULT_MIN_PROBABILITY) & (scored.abstention == 0)
-        sure &= (scored.support >= NEARLY_ALL * counts[scored.child]) & (
-            scored.ancestors_stated >= 0.5
-        )
+        """The likely axioms that nearly all subjects bear out, in a graph that states ancestors."""
+        scored = self.scored
+        is_likely = (scored.probability >= DEFAULT_MIN_PROBABILITY) & (scored.abstention == 0)
+        is_shown = scored.support >= NEARLY_ALL * self.counts[scored.child]
+        sure = is_likely & is_shown & (scored.ancestors_stated >= 0.5)
         return np.column_stack([scored.child[sure], scored.parent[sure]])
 
     @cached_property
     def edges(self) -> Ints:
-        return np.vstack([self.observed.known, self.observed.accepted, self._by_counts])
+        return np.vstack([self.observed.known, self._by_counts])
 
     @cached_property
-    def above(self) -> Counts:
+    def above(self) -> Sparse:
         return ancestors(self.scored.size, *self.edges.T)
 
     @cached_property
     def settled(self) -> Mask:
-        """The classes that have their place. To be under a class of nearly all subjects is none."""
-        universal = self._counts >= NEARLY_ALL * self.observed.tag_sets.subject_count
+        """The classes that the counts or the ontology have placed.
+
+        A class that nearly all subjects carry belongs at the top, and places none of its children.
+        """
         child, parent = self._by_counts.T
-        found = universal & (self.scored.ancestors_stated >= 0.5)
-        found[child[~universal[parent]]] = True
-        found[placed_by(self.observed.known)] = found[self.observed.accepted[:, 0]] = True
+        found = self.universal & (self.scored.ancestors_stated >= 0.5)
+        found[child[~self.universal[parent]]] = found[placed_by(self.observed.known)] = True
         return np.asarray(found)
 
     def refute(self, child: Ints, parent: Ints) -> Mask:
-        """Whether the subjects state their ancestors, and not this one."""
-        if self.scored.ancestors_stated < 0.5:
-            return np.zeros(len(child), dtype=np.bool_)
-        partners = np.pad(self.observed.cooccurrence.partners, (0, len(self._counts)))
-        lacking = (
-            self.observed.cooccurrence.supports(child, parent) < BORNE_OUT * self._counts[child]
-        )
-        return np.asarray(lacking & (partners[child] > 1) & (self._counts[parent] > 0))
+        """Whether the child's subjects carry their ancestors, and mostly lack this parent."""
+        cooccurrence, counts = self.observed.cooccurrence, self.counts
+        has_others = np.pad(cooccurrence.partners, (0, len(counts)))[child] > 1
+        lacking = cooccurrence.supports(child, parent) < BORNE_OUT * counts[child]
+        could_have = has_others & (counts[parent] > 0) & (self.scored.ancestors_stated >= 0.5)
+        return np.asarray(lacking & could_have)
 
 
 def trial_of(answers: Answers, sure: Certainties) -> Trial:
@@ -160,10 +152,9 @@ def _is_systematic(said: Sparse, words: Sparse) -> Mask:
     """
     child, parent = edges_of(said)
     answer, word = edges_of(words[child])
-    with_word, alike = (
-        np.bincount(word)[word] - 1,
-        at(words.T.tocsr() @ said, word, parent[answer]) - 1,
-    )
+    # For each word of an answer's class: the other answers with that word, and those that agree.
+    with_word = np.bincount(word)[word] - 1
+    alike = at(words.T.tocsr() @ said, word, parent[answer]) - 1
     return np.isin(np.arange(said.shape[0]), child[answer[2 * alike > with_word]])
 
 
@@ -194,20 +185,15 @@ def with_answers(answers: Answers, trust: float, sure: Certainties) -> ScoredEdg
     parts = {**scored.parts, Basis.MODEL.part: np.where(right > 0, gain, loss).round(2)}
     # An informed answer replaces kg2tax's own choice of the direct parent.
     direct = right + (1 - trust * (of_class[scored.child] > 0)) * scored.direct
-    scored = replace(
-        scored,
-        parts=parts,
-        probability=probability_of(np.asarray(sum(parts.values()))).round(4),
-        direct=direct.round(4),
-        basis=np.where(
-            (right > before) & (before < DEFAULT_MIN_PROBABILITY), Basis.MODEL, scored.basis
-        ),
-        abstention=np.where(
-            is_foreign(sure.observed, *ends) & ~has_pairs(sure.above, *ends),
-            1 + scored.reasons[1:].index(FOREIGN) if FOREIGN in scored.reasons else 0,
-            scored.abstention * (right < DEFAULT_MIN_PROBABILITY),
-        ),
-    )
+    probability = probability_of(np.asarray(sum(parts.values())))
+    is_decisive = (right > before) & (before < DEFAULT_MIN_PROBABILITY)
+    basis = np.where(is_decisive, Basis.MODEL, scored.basis)
+    # A sure answer ends a candidate's wait for review, unless the class is someone else's.
+    abstention = scored.abstention * (right < DEFAULT_MIN_PROBABILITY)
+    is_elsewhere = is_foreign(sure.observed, *ends) & ~has_pairs(sure.above, *ends)
+    abstention[is_elsewhere] = scored.reasons.index(FOREIGN) if FOREIGN in scored.reasons else 0
+    scored = replace(scored, parts=parts, probability=probability.round(4), direct=direct.round(4))
+    scored = replace(scored, basis=basis, abstention=abstention)
     return scored[best_first(scored.child, scored.direct)]
 
 
@@ -224,25 +210,21 @@ def _rates_right(sureness: Ints) -> Floats:
 def _with_rows(sure: Certainties, child: Ints, parent: Ints) -> ScoredEdges:
     """A pair that was no candidate starts from a prior that is negligible."""
     scored = sure.scored
-    keys = np.sort(scored.child * scored.size + scored.parent)
-    is_new = ~find(keys, child * scored.size + parent)[1]
+    is_new = ~np.isin(child * scored.size + parent, scored.child * scored.size + scored.parent)
     child, parent, prior = child[is_new], parent[is_new], float(logit(NEGLIGIBLE / 2).round(2))
 
-    def longer(column: Floats | Ints, new: object) -> Floats:
-        return np.append(column, np.broadcast_to(np.asarray(new), len(child)))
+    def longer(column: Floats | Ints, new: Any) -> Any:
+        return np.append(column, np.broadcast_to(new, len(child)))
 
-    new = {
-        "child": child,
-        "parent": parent,
-        "support": sure.observed.cooccurrence.supports(child, parent),
-        "probability": NEGLIGIBLE / 2,
-        "direct": 0,
-        "basis": Basis.MODEL,
-        "abstention": 0,
-        "outcome": Outcome.TOO_WEAK,
-    }
-    columns: dict[str, Any] = {
-        name: longer(getattr(scored, name), cells) for name, cells in new.items()
-    }
-    parts = {name: longer(cells, prior * (name == PRIOR)) for name, cells in scored.parts.items()}
-    return replace(scored, parts=parts, **columns)
+    return replace(
+        scored,
+        child=longer(scored.child, child),
+        parent=longer(scored.parent, parent),
+        support=longer(scored.support, sure.observed.cooccurrence.supports(child, parent)),
+        probability=longer(scored.probability, NEGLIGIBLE / 2),
+        direct=longer(scored.direct, 0),
+        parts={name: longer(part, prior * (name == PRIOR)) for name, part in scored.parts.items()},
+        basis=longer(scored.basis, Basis.MODEL),
+        abstention=longer(scored.abstention, 0),
+        outcome=longer(scored.outcome, Outcome.TOO_WEAK),
+    )

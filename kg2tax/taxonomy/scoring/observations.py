@@ -14,12 +14,13 @@ from kg2tax.taxonomy.scoring.language.english import English
 from kg2tax.taxonomy.scoring.language.grammar import Grammar
 from kg2tax.taxonomy.scoring.language.words import Phrase
 
-# MERGED: What is known about each class, apart from its subjects. Scoring and training share this.
-
 
 @dataclass(frozen=True)
 class ClassTable:
-    """A row for each class. A column that the graph lacks is empty."""
+    """What is known about each class, apart from its subjects. Scoring and training share this.
+
+    Each column has a row for each class, or is empty if the graph has nothing of that kind.
+    """
 
     names: Sequence[str]  # its label, or else its local name
     language: str = ""  # the main tag of most names, if it is known
@@ -63,11 +64,9 @@ class Observations:
     cooccurrence: Cooccurrence
     classes: ClassTable
     properties: PropertyUse | None = None  # read only where `has_one_type_each` holds
-    # Rows of a child and a parent. Known are the ontology's axioms; the others are decisions.
+    # Rows of a child and a parent: the ontology's axioms, those that mappings to other vocabularies
+    # give, and those from a tag to the domain or range of a property that its subjects use.
     known: Ints = field(default_factory=_no_edges)
-    accepted: Ints = field(default_factory=_no_edges)
-    rejected: Ints = field(default_factory=_no_edges)
-    # The same for mappings, and for tags whose subjects use a property with that domain or range.
     mapped: Ints = field(default_factory=_no_edges)
     in_domain: Ints = field(default_factory=_no_edges)
     synonyms: Ints = field(default_factory=_no_edges)  # rows of two tags that are likely one
@@ -79,7 +78,7 @@ class Observations:
 
 
 def has_one_type_each(tag_sets: TagSets) -> bool:
-    """Whether subjects so seldom carry two tags that their properties are worth reading.
+    """Whether at most 5% of the subjects carry two tags, so that properties are worth reading.
 
     A tag that nearly all subjects share does not count.
     """

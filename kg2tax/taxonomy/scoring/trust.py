@@ -43,10 +43,8 @@ class Checks:
 
     def _likelihoods(self, rates: Floats) -> Floats:
         """The binomial likelihood of each rate of passing."""
-        count, share = (
-            min(len(self.passed), _MOST_CHECKS),
-            self.passed.sum() / max(len(self.passed), 1),
-        )
+        count = min(len(self.passed), _MOST_CHECKS)
+        share = self.passed.sum() / max(len(self.passed), 1)
         rates = rates.clip(0.01, 0.99)
         return np.asarray((rates**share * (1 - rates) ** (1 - share)) ** count)
 

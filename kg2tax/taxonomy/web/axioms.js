@@ -73,7 +73,7 @@ export function lineFor(verb, { child, parent, into }) {
   return parent === undefined ? `${verb} class ${low}` : `${verb} ${low} ${high}`;
 }
 
-// A decision about such a class would have no effect.
+// Names the first class that is merged, dropped or rejected. A decision about it would have no effect.
 export function goneAmong(ids) {
   const isGone = (id) =>
     (tagDecision(id) && !isInTree(id)) || decided("class", classes.iri[id])?.verb === "reject";
@@ -103,7 +103,8 @@ export function takeBack(item) {
   return record(`Took back the decision on ${describe(item)}`, [], [decision]);
 }
 
-// Accepts no rivals and no long shots: a class without a parent gets its first likely suggestion.
+// Decides many items at once. Of the suggestions, it accepts only the first likely one of each class
+// that has no written parent among the items.
 export function giveAll(verb, items) {
   const placed = new Set(items.filter(stands).map(({ child }) => child));
   const isFirstLikely = (item) =>
@@ -127,7 +128,8 @@ export function giveAll(verb, items) {
   propose(`${capitalised(PAST[verb])} ${many}`, `This ${verb}s ${many}.${left ? rest : ""}`, lines);
 }
 
-// By halves, since nearly all of them are fine.
+// Leaves out the lines that conflict. Nearly all are fine, so it tries them together, and splits them
+// in halves only if that fails.
 function withoutConflicts(given, lines) {
   if (!lines.length || !supposing([...given, ...lines], [])) return lines;
   if (lines.length === 1) return [];

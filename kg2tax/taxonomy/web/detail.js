@@ -82,7 +82,7 @@ export function optionsFor(child) {
   return [...candidatesOf(child), ...further.filter(({ row }) => row === undefined)];
 }
 
-// As the decisions leave it.
+// What becomes of a candidate under the present decisions.
 function outcomeNow(item) {
   if (stands(item)) return isKnown(item) ? statusOf(item.row) : "written";
   if (isImplied(item)) return "implied";
@@ -107,7 +107,7 @@ function evidenceOf(item, isChosen) {
   const hint = { title: "The parts that add up to the log odds" };
   return quiet(
     shareOf(item) >= 0 && shared,
-    // For most runners-up the badge says it all.
+    // A runner-up gets its reason only where its badge does not already give it.
     (isChosen || !SELF_EVIDENT.includes(outcomeOf(row))) && reasonOf(row),
     weights.length > 0 && element("span", hint, ` Log odds: ${weights.join(", ")}.`),
   );
@@ -281,7 +281,7 @@ export function classDetail(item) {
       element(
         "ul",
         { class: "plain" },
-        // The one that the keys decide comes first, so that it is always in view.
+        // The candidate that the keys act on comes first, so that it is always in view.
         options
           .map((option, at) => candidateCard(option, at, item))
           .sort((a, b) => b.hasAttribute("aria-current") - a.hasAttribute("aria-current")),

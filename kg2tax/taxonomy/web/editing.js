@@ -6,7 +6,17 @@ import { pickAmong } from "../../review/web/picker.js";
 import { matcher, ranked, spaced } from "../../review/web/search.js";
 import { record, refuse } from "../../review/web/toolbar.js";
 import { goneAmong, lineFor } from "./axioms.js";
-import { MINTED, TOP, classFor, classes, isMadeUp, isReal, isTag, knownClass } from "./model.js";
+import {
+  MINTED,
+  TOP,
+  classFor,
+  classes,
+  invented,
+  isMadeUp,
+  isReal,
+  isTag,
+  knownClass,
+} from "./model.js";
 import { asDecided } from "./outline.js";
 import { isInTree, nameOf, parentsOf, standsUnder, weightOf, wordsOf } from "./standing.js";
 
@@ -30,7 +40,7 @@ export function moveUnder(parent, ids, naming = []) {
     ...naming,
     ...(parent === TOP ? [] : ids.map((child) => lineFor("accept", { child, parent }))),
   ];
-  // A parent that is rejected may make way for one above it.
+  // A class whose parent is rejected may move up to a grandparent, which must then be rejected too.
   for (let isSettled = false; !isSettled;) {
     const { written, accepted, tags } = supposing(lines, [], () => asDecided());
     const others = ids.flatMap((child) =>
@@ -85,7 +95,7 @@ function classOffers(typed, fits, choose) {
   }));
 }
 
-// Its IRI follows from its name, which may have letters that an IRI cannot hold.
+// The IRI for a class that the reviewer adds: the plain letters of its name, and a hash of all of them.
 function ownClass(name) {
   const hash = [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 2 ** 32, 7);
   return `${MINTED}${name.replace(/[^A-Za-z0-9]+/g, "_").slice(0, 40)}_${hash.toString(16)}`;
@@ -93,7 +103,10 @@ function ownClass(name) {
 
 export function pickParent(ids, then = () => {}) {
   const move = (parent, naming) => moveUnder(parent, ids, naming) && then();
-  const isOffered = (id) => !ids.includes(id) && (isInTree(id) || (isReal(id) && !isTag(id)));
+  // A decision may name a class that is no longer invented. To move a class under it brings it back.
+  const isLost = (id) => isMadeUp(id) && !invented.has(id);
+  const isOffered = (id) =>
+    !ids.includes(id) && (isInTree(id) || isLost(id) || (isReal(id) && !isTag(id)));
   const plain = (words, choose) => ({ content: () => span("grow", words), choose });
   pickAmong(`A parent for ${namesOf(ids)}`, (typed) => {
     const [found, iri] = [classOffers(typed, isOffered, move), typedIri(typed)];
@@ -104,7 +117,7 @@ export function pickParent(ids, then = () => {}) {
     const own = plain(`Add a class named “${typed}”`, () =>
       move(classFor(ownClass(typed)), [`rename class <${ownClass(typed)}> ${quoted(typed)}`]),
     );
-    // It comes second, where it is in view however many classes match.
+    // The offer to add a class comes second, where it is in view however many classes match.
     const isNew = !iri && !(found.length && wordsOf(found[0].id) === spaced(typed));
     return isNew ? found.toSpliced(1, 0, own) : found;
   });

@@ -100,7 +100,8 @@ export function drawIcicle() {
         const open = () => (zoomIn({ id, from: place }), picture.firstChild.focus());
         return box({ ...rest, left, level: level + 1, colour: GREY }, open);
       }
-      // Colours part where the tree does, and a class that fills most of the width parts again.
+      // Children get colours of their own where their parent has none yet, or fills over 60% of the
+      // width. A child that fills 95% of it is no branch, and keeps its parent's colour.
       const parts = (hue === null || size / whole > 0.6) && tree.totals[child] / whole < 0.95;
       draw(child, left, level + 1, parts ? HUES[(place + 3 * level) % HUES.length] : hue);
       left += tree.totals[child];

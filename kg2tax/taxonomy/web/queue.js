@@ -27,8 +27,8 @@ import {
   wordsOf,
 } from "./standing.js";
 
-// The published method gives no probability, so the share of the subjects stands in, shrunk towards
-// a half. Nothing measures what kg2tax invents.
+// smict gives no probability, so (shared subjects + 1) / (subjects + 2) stands in for it. An axiom
+// under an invented class has neither, and counts as 0.5.
 function likelihood(item) {
   const size = classes.subjects[item.child];
   if (probabilityOf(item) >= 0) return probabilityOf(item);
@@ -36,7 +36,8 @@ function likelihood(item) {
 }
 
 export const affected = ({ child }) => weightOf(child);
-// The chance that the run is wrong here. The root keeps a few huge classes from filling the queue.
+// The chance that the run is wrong here, times the square root of the subjects that are affected.
+// Without the square root, a few huge classes would fill the queue.
 const worth = (item) =>
   Math.max(wasWritten(item) ? 1 - likelihood(item) : likelihood(item), 0.001) *
   Math.sqrt(1 + affected(item));
@@ -54,8 +55,8 @@ export const questions = [
   ...data.questions.map(itemAt),
 ];
 
-// A class's suggestions stay together, at the place of the best. One that is also made for a class
-// above counts for little, since to accept it there settles it here.
+// A class's suggestions stay together, at the place of its best one. A parent that is also suggested
+// for the class above counts for a tenth, since accepting it there settles it here too.
 const suggested = new Map();
 for (const item of questions)
   if (item.row !== undefined && !wasWritten(item)) addTo(suggested, item.child, item);

@@ -35,7 +35,7 @@ export const stands = ({ child, parent }) => tree.above.get(child)?.includes(par
 export const standsUnder = (child, parent) =>
   reached(child, (id) => tree.above.get(id)).has(parent);
 export const subtree = (id) => reached(id, childrenOf);
-// The least number of subjects in a class or below it. A main branch may have few of its own.
+// The subjects of a class, or of the largest class below it, since a main branch may have few itself.
 export const weightOf = (id) => Math.max(classes.subjects[id], tree.least[id] ?? 0);
 export const largestFirst = () =>
   [...tree.above.keys()].sort((a, b) => weightOf(b) - weightOf(a) || a - b);
@@ -73,7 +73,7 @@ function decidedNow() {
   return overruled.size && conflictIn(whole) ? asDecided(overruled) : whole;
 }
 
-// Most decisions only confirm an edge that was there all along.
+// Most decisions only confirm an edge that was there all along, and the tree need not be built again.
 function changesTree([before, after]) {
   const { question, verb, values } = after ?? before;
   if (question !== "axiom" || verb !== "accept" || before || data.outline.isStrict) return true;

@@ -208,7 +208,7 @@ function ifEmpty(filters) {
     : undefined;
 }
 
-// Folding 40,000 names takes longer than a key press should.
+// To prepare 40,000 names for searching takes longer than a key press should, so it is done early.
 byId("search").addEventListener(
   "focus",
   () => setTimeout(() => tree.above.forEach((_, id) => wordsOf(id))),
