@@ -93,6 +93,14 @@ def test_counts_are_not_overruled(chat, tmp_path):
     assert edges(result) == edges(kg2tax.induce(data, min_probability=0))
 
 
+def test_a_class_that_the_ontology_has_placed_is_not_moved(shop, chat, tmp_path):
+    axioms = ":Zorp rdfs:subClassOf :Valve . :Blick rdfs:subClassOf :Chair ."
+    result = kg2tax.induce(shop, ontology=written(tmp_path / "o.ttl", axioms), **chat.options)
+    assert "Zorp" in {each["name"] for each in chat.questions}
+    assert {("Zorp", "Valve"), ("Quux", "Pump")} <= edges(result)
+    assert ("Zorp", "Lamp") not in edges(result)
+
+
 def test_conflicts_get_a_second_look_and_never_prevail(shop, chat, tmp_path):
     ontology = written(tmp_path / "o.ttl", ":Zorp owl:disjointWith :Lamp .")
     decisions = tmp_path / "d.txt"

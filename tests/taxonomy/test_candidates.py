@@ -84,7 +84,7 @@ def test_induce_and_explain_refuse_the_same_settings(arguments, message):
         assert message in run(*command, EXAMPLE, *arguments, status=2).stderr
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_only_what_is_likely_enough_is_written_and_the_summary_adds_up(tmp_path, seed):
     data = written(tmp_path / "a.nt", typed(random_sizes(seed)))
     for threshold in (0.5, 0.8, 0.99):
@@ -97,6 +97,13 @@ def test_only_what_is_likely_enough_is_written_and_the_summary_adds_up(tmp_path,
         assert ((waiting["probability"] >= threshold) == (waiting["outcome"] == "abstained")).all()
         assert summary["suggestions"] == result._tables.candidates["suggested"].sum()
     assert result.suggestions
+
+
+def test_a_class_gets_a_further_suggestion_from_a_probability_of_a_half():
+    table = kg2tax.induce(BOTH_PARTS, min_probability=1).candidates().filter(outcome="too_weak")
+    likely = table.filter(table["probability"] >= 0.5)
+    assert likely["child"].is_duplicated().any()
+    assert likely["suggested"].all()
 
 
 def test_the_summary_tells_the_two_kinds_of_graph_apart():

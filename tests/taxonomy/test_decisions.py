@@ -41,7 +41,7 @@ def test_a_decision_that_matches_nothing_is_reported_with_its_line(tmp_path, met
     assert f"d.txt, line 2: this decision matches nothing. {why}" in printed
 
 
-@pytest.mark.parametrize("method", ["auto", "smict"])
+@pytest.mark.parametrize("method", ["auto", pytest.param("smict", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     "lines",
     [
@@ -56,6 +56,21 @@ def test_a_decision_that_matches_nothing_is_reported_with_its_line(tmp_path, met
 def test_a_decision_that_has_an_effect_is_not_reported(tmp_path, method, lines):
     data = written(tmp_path / "a.ttl", typed(FOOD) + ":Saw rdfs:subClassOf :Fruit .")
     assert kg2tax.induce(data, decisions=decisions(tmp_path, lines), method=method).warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("lines", "parents", "withheld"),
+    [
+        ("reject :Apple :Fruit", {"Food"}, []),
+        ("reject :Apple :Fruit\naccept :Apple :Saw", {"Saw"}, []),
+        ("accept :Fruit :Apple", {"Food"}, ["Apple under Fruit would close a cycle"]),
+    ],
+)
+def test_a_class_moves_up_only_if_it_is_left_without_a_parent(tmp_path, lines, parents, withheld):
+    data = written(tmp_path / "a.nt", typed(FOOD))
+    result = kg2tax.induce(data, decisions=decisions(tmp_path, lines))
+    assert {parent for child, parent in edges(result) if child == "Apple"} == parents
+    assert [each.message for each in result.withheld] == withheld
 
 
 def test_an_asserted_axiom_can_be_reversed(tmp_path):
@@ -150,13 +165,15 @@ def test_decisions_change_no_probability_and_cause_no_second_scoring(tmp_path, m
     assert after.filter(child_label="Apple").select(shown).rows() == before.select(shown).rows()
 
 
-def test_an_axiom_under_a_merged_tag_keeps_its_probability(tmp_path):
+def test_an_axiom_under_two_merged_tags_has_the_higher_of_its_probabilities(tmp_path):
     data = written(tmp_path / "a.nt", typed(FOOD))
-    before = {short(each.child): each for each in kg2tax.induce(data).axioms}
-    result = kg2tax.induce(data, decisions=decisions(tmp_path, "merge tag :Grain :Fruit"))
+    before = kg2tax.induce(data).candidates().filter(child_label="Oat", outcome="written")
+    other = kg2tax.explain(data, "Oat", parent="Food").asked
+    result = kg2tax.induce(data, decisions=decisions(tmp_path, "merge tag :Grain :Food"))
     (oat,) = (each for each in result.axioms if short(each.child) == "Oat")
-    assert (short(oat.parent), oat.support) == ("Fruit", 17)
-    assert oat.probability == before["Oat"].probability
+    assert (short(oat.parent), oat.support) == ("Food", 17)
+    lower, higher = sorted([before["probability"].item(), other.probability])
+    assert lower < oat.probability == higher
 
 
 @pytest.mark.parametrize(

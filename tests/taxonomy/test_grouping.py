@@ -48,6 +48,13 @@ def test_a_group_stands_under_the_parent_of_its_members():
     }
 
 
+def test_a_group_does_not_take_a_parent_that_only_some_members_have():
+    # To be under Entity is to be at the top, so the two sensors are siblings.
+    others = [[name, "Entity"] for name in ("Hall", "Tower", "Fan")] + alone("Lake", "Road")
+    found = invented([["FlowSensor", "Entity"], ["LightSensor"], *others] * 3)
+    assert found == {("FlowSensor", "Sensor"), ("LightSensor", "Sensor")}
+
+
 def test_classes_that_an_ontology_has_placed_stay(tmp_path):
     subjects = alone("FlowSensor", "LightSensor", "Fan")
     axioms = ":FlowSensor rdfs:subClassOf :Point . :LightSensor rdfs:subClassOf :Point ."
