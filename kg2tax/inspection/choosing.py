@@ -10,17 +10,10 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, LimitError
 from kg2tax.core.regime import FEWEST_EXAMPLES
 from kg2tax.inspection.result import TagInfo
+from kg2tax.ontology.axioms import BROADER, NARROWER
+from kg2tax.rdf import vocabulary
 from kg2tax.rdf.terms import local_name, path_steps
-from kg2tax.rdf.vocabulary import (
-    LABEL,
-    SCHEMA_PREDICATES,
-    TOPIC_PREDICATES,
-    TYPE,
-    WDT,
-    Namespace,
-    is_reserved,
-    path_term,
-)
+from kg2tax.rdf.vocabulary import RDFS, SCHEMA_PREDICATES, TOPIC_PREDICATES, TYPE, WDT, is_reserved
 from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey, statements_of
 from kg2tax.sources.survey import tag_predicates
 
@@ -33,10 +26,16 @@ _CLASSIFYING = re.compile(
 _WIKIDATA = WDT.all("P31 P106 P136 P921")
 _USUAL = (TYPE, WDT["P31"], *TOPIC_PREDICATES)
 _TOPICAL = re.compile("(?i)subject|topic|theme|keyword|concept|tag|about|categor")
-_WIKIBASE = Namespace("http://wikiba.se/ontology#")
+_WIKIBASE = vocabulary.Namespace("http://wikiba.se/ontology#")
 _MOST_PATHS = 4
 # A predicate with more triples is judged by the survey alone, and not read.
 MOST_TRIED = 5_000_000
+_CONCEPT_LINKS = (BROADER, NARROWER, *vocabulary.ISO_BROADER)
+LINKS = (RDFS["subClassOf"], *_CONCEPT_LINKS)
+# A source describes classes or concepts if over this share of its subjects have a parent or such.
+_DESCRIBED = 1 / 6
+# A class has a predicate if this share of its subjects do. `types` must concern as large a share.
+_SOME = 0.1
 
 
 def sampled_survey(source: Source, sample: int) -> Survey:
@@ -58,25 +57,28 @@ def candidates(source: Source, survey: Survey, *, is_sampled: bool) -> list[Pred
         found = [each for each in (*plain, *_paths(source, survey, plain)) if each.values]
     widest = max((each.subjects for each in found if classifies(each.predicate)), default=0)
     first = _instance_of(source, survey)
-    return sorted(
-        found, key=lambda each: (each.predicate in first, _rank(each, widest)), reverse=True
-    )
+    found.sort(key=lambda each: (each.predicate in first, _rank(each, widest)), reverse=True)
+    return found
 
 
 def _instance_of(source: Source, survey: Survey) -> set[Term]:
-    """In a full Wikibase dump, rdf:type only tells items from statements."""
+    """The predicate "instance of" in a full Wikibase dump, which then goes before all others.
+
+    There, rdf:type only tells items from statements. Each Wikibase numbers its own properties, so
+    this one is found by its label, and is P31 only if no label says otherwise.
+    """
     used = {each.predicate for each in survey.predicates}
     if not any(term.startswith(f"<{_WIKIBASE.iri}") for term in used):
         return set()
     direct = statements_of(source, [_WIKIBASE["directClaim"]], None)
-    labels = statements_of(source, [LABEL], direct["s"].to_list())
+    labels = statements_of(source, [RDFS["label"]], direct["s"].to_list())
     named = direct.filter(pl.col("s").is_in(labels.filter(o='"instance of"@en')["s"].implode()))
     return set(named["o"]) or {term for term in used if term.endswith("/prop/direct/P31>")}
 
 
 def is_topical(predicate: Term) -> bool:
     """Whether its objects say what a thing is about, and not what it is."""
-    last = path_steps(predicate)[-1].predicate if path_steps(predicate) else predicate
+    last = _last_step(predicate)
     return last == WDT["P921"] or bool(_TOPICAL.search(local_name(last)))
 
 
@@ -91,12 +93,26 @@ def is_promising(summary: PredicateSummary) -> bool:
 
 
 def classifies(predicate: Term) -> bool:
-    last = path_steps(predicate)[-1].predicate if path_steps(predicate) else predicate
+    last = _last_step(predicate)
     return last in _WIKIDATA or bool(_CLASSIFYING.search(local_name(last)))
 
 
+def _last_step(predicate: Term) -> Term:
+    return path_steps(predicate)[-1].predicate if path_steps(predicate) else predicate
+
+
 def _rank(summary: PredicateSummary, widest: int) -> tuple[int, float]:
-    """A tier, and then how many subjects it could tell something about."""
+    """A tier, and then how many subjects it could tell something about.
+
+    `widest` is the most subjects that any classifying predicate has. The tiers are:
+
+    5. It classifies, and a tenth of its subjects have several of at least three values.
+    4. It is a path that classifies.
+    3. It classifies, with at least five values.
+    2. It classifies with fewer, or it does not classify but has a quarter of `widest` subjects.
+    1. It has fewer subjects than that, and is no classifying path.
+    0. It is not promising.
+    """
     several, subjects = summary.subjects_with_several, summary.subjects
     # Where types serve about as well as other tags, they make the better classes.
     # And a path reaches the things themselves, where its last step alone does not.
@@ -117,7 +133,12 @@ def _rank(summary: PredicateSummary, widest: int) -> tuple[int, float]:
 
 
 def _paths(source: Source, survey: Survey, plain: list[PredicateSummary]) -> list[PredicateSummary]:
-    """Paths through a node that each subject has to itself, such as an act of classification."""
+    """Paths through a node that each subject has to itself, such as an act of classification.
+
+    The survey hints at one: nearly each triple of the first step has a value of its own, and those
+    values are about as many as the subjects of the last step. Reading the path then shows whether
+    it reaches tags from at least half of the first step's subjects.
+    """
     likely = [
         (first, last)
         for last in plain
@@ -127,10 +148,13 @@ def _paths(source: Source, survey: Survey, plain: list[PredicateSummary]) -> lis
         if 0.9 * last.subjects <= first.values <= 1.1 * last.subjects
     ]
     likely.sort(key=lambda steps: (not classifies(steps[0].predicate), -steps[1].subjects))
-    paths = (path_term((step.predicate, False) for step in steps) for steps in likely[:_MOST_PATHS])
-    tried = [_measured(source, PredicateSummary(path, 0, 0, 0, 0)) for path in paths]
-    pairs = zip(tried, likely, strict=False)
-    return [path for path, (first, _) in pairs if path.subjects >= first.subjects / 2]
+    found = []
+    for first, last in likely[:_MOST_PATHS]:
+        path = vocabulary.path_term([(first.predicate, False), (last.predicate, False)])
+        summary = _measured(source, PredicateSummary(path, 0, 0, 0, 0))
+        if summary.subjects >= first.subjects / 2:
+            found.append(summary)
+    return found
 
 
 def _measured(source: Source, summary: PredicateSummary) -> PredicateSummary:
@@ -153,14 +177,28 @@ def _summary(source: Source, selection: Selection) -> PredicateSummary:
     )
 
 
-# MERGED: Counts the subjects that lack a tag although those of their kind have one.
+def is_thesaurus(survey: Survey, best: PredicateSummary | None) -> bool:
+    """Whether many subjects are concepts with a parent, and nothing is indexed with topics."""
+    placed = [each.subjects for each in survey.predicates if each.predicate in _CONCEPT_LINKS]
+    topics = [each.values for each in survey.predicates if each.predicate in TOPIC_PREDICATES]
+    is_indexed = max(topics, default=0) > 1 or (best and is_topical(best.predicate))
+    return max(placed, default=0) > _DESCRIBED * survey.subjects and not is_indexed
 
-# A class has the predicate if this share of its subjects do. A run must concern as large a share.
-_SOME = 0.1
+
+def is_ontology(survey: Survey, best: PredicateSummary | None) -> bool:
+    """Whether many subjects have a parent, a domain or a range, or some do and none has tags."""
+    axioms = RDFS.all("subClassOf subPropertyOf domain range")
+    described = sum(each.subjects for each in survey.predicates if each.predicate in axioms)
+    return described > (_DESCRIBED * survey.subjects if best else 0)
 
 
 def untagged(source: Source, survey: Survey, best: PredicateSummary, tags: TagInfo) -> int:
-    """It is 0 where `types` could not run, or would have little to do."""
+    """The subjects that lack a tag although those of their kind have one.
+
+    It is 0 where `types` could not run, or would have little to do. A fitter without a category is
+    not counted beside tools that have one, because no fitter has. If most tagged subjects have a
+    class, the subjects without any class are not counted either.
+    """
     types = sum(each.triples for each in survey.predicates if each.predicate == TYPE)
     if path_steps(best.predicate) or tags.subjects < FEWEST_EXAMPLES or types > MOST_TRIED:
         return 0

@@ -1,4 +1,4 @@
-"""What `inspect` returns."""
+"""What `inspect` returns, and how it describes the tags that it suggests."""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -19,8 +19,7 @@ from kg2tax.sources.labels import label_languages, label_statements
 from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.sources.tagging import Tagging
 
-# MERGED: What the chosen tags are like: their labels, any hierarchy over them, and their ancestors.
-
+# Of so many tags, spread evenly, it is looked up whether they are SKOS concepts.
 _CONCEPTS_CHECKED = 200
 
 
@@ -50,42 +49,6 @@ class TagInfo:
     hierarchy_predicate: str | None
     with_parent: int
     ancestors_stated: bool | None
-
-
-def describe_tags(source: Source, tagging: Tagging, language: str | None) -> TagInfo:
-    tag_sets = tagging.tag_sets
-    values = [tag.value or tag.predicate for tag in tag_sets.tags]
-    iris = list(filter(is_iri, values))
-    labels = label_statements([source], iris)
-    stated = [name for name in label_languages(labels) if name in labels["language"]]
-    languages = [language or tagging.language, *stated]
-
-    upwards = statements_of(source, [SUBCLASS_OF, BROADER, WIKIDATA_SUBCLASS_OF], iris)
-    links = links_of(pl.concat([upwards, statements_of(source, [NARROWER], None)]))
-    links = links.filter(pl.col("child").is_in(iris))
-    named = [term for term in links["parent"].unique() if is_iri(term) and not is_reserved(term)]
-    links = links.filter(pl.col("parent").is_in(named), pl.col("parent") != pl.col("child"))
-    predicate = min(links["p"].replace(NARROWER, BROADER).mode(), default=None)
-
-    some = iris[:: 1 + len(iris) // _CONCEPTS_CHECKED]
-    concepts = statements_of(source, [TYPE], some).filter(o=SKOS["Concept"])
-    return TagInfo(
-        tags=len(values),
-        subjects=int(tag_sets.weights[np.diff(tag_sets.sets.indptr) > 0].sum()),
-        literals=sum(map(is_literal, values)),
-        labelled=labels["s"].n_unique(),
-        languages=tuple(dict.fromkeys(filter(None, languages))),
-        concepts=predicate == BROADER or 2 * len(concepts) > len(some) > 0,
-        hierarchy_predicate=predicate and text_of(predicate),
-        with_parent=links["child"].n_unique(),
-        ancestors_stated=_ancestors_stated(tag_sets),
-    )
-
-
-def _ancestors_stated(tag_sets: TagSets) -> bool | None:
-    with suppress(LimitError):
-        return regime_of(tag_sets, Cooccurrence(tag_sets).main_overlaps()).ancestors_stated >= 0.5
-    return None
 
 
 @dataclass(frozen=True)
@@ -181,3 +144,39 @@ class Inspection:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         return asdict(self)
+
+
+def describe_tags(source: Source, tagging: Tagging, language: str | None) -> TagInfo:
+    tag_sets = tagging.tag_sets
+    values = [tag.value or tag.predicate for tag in tag_sets.tags]
+    iris = list(filter(is_iri, values))
+    labels = label_statements([source], iris)
+    stated = [name for name in label_languages(labels) if name in labels["language"]]
+    languages = [language or tagging.language, *stated]
+
+    upwards = statements_of(source, [SUBCLASS_OF, BROADER, WIKIDATA_SUBCLASS_OF], iris)
+    links = links_of(pl.concat([upwards, statements_of(source, [NARROWER], None)]))
+    links = links.filter(pl.col("child").is_in(iris))
+    named = [term for term in links["parent"].unique() if is_iri(term) and not is_reserved(term)]
+    links = links.filter(pl.col("parent").is_in(named), pl.col("parent") != pl.col("child"))
+    predicate = min(links["p"].replace(NARROWER, BROADER).mode(), default=None)
+
+    some = iris[:: 1 + len(iris) // _CONCEPTS_CHECKED]
+    concepts = statements_of(source, [TYPE], some).filter(o=SKOS["Concept"])
+    return TagInfo(
+        tags=len(values),
+        subjects=int(tag_sets.weights[np.diff(tag_sets.sets.indptr) > 0].sum()),
+        literals=sum(map(is_literal, values)),
+        labelled=labels["s"].n_unique(),
+        languages=tuple(dict.fromkeys(filter(None, languages))),
+        concepts=predicate == BROADER or 2 * len(concepts) > len(some) > 0,
+        hierarchy_predicate=predicate and text_of(predicate),
+        with_parent=links["child"].n_unique(),
+        ancestors_stated=_ancestors_stated(tag_sets),
+    )
+
+
+def _ancestors_stated(tag_sets: TagSets) -> bool | None:
+    with suppress(LimitError):
+        return regime_of(tag_sets, Cooccurrence(tag_sets).main_overlaps()).ancestors_stated >= 0.5
+    return None

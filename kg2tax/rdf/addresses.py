@@ -2,24 +2,28 @@
 
 import os
 import re
+from itertools import pairwise
 from pathlib import PurePath
 
 _SCHEME = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*:(?=/)/{1,3})?")
 _HOST = r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d+)?"
-# A URL, or one that lacks its scheme and shows by a login, a host or a query.
+# A URL, even a mistyped one or one without its scheme. Such a one shows by a login
+# (ann:pw@host), by parameters (x?key=1, x;id=1) or by a host before a slash (example.org/).
 _ADDRESS = re.compile(
     r"[^/]*://|\w\w+:/|[^/\\]*:(?!\\).*@|[^/]*@[^/]*/|[^?]*\?.*=|.*;\w+="
     r"|(?:localhost|[\w-]+(?:\.[\w-]+)*(?:\.[A-Za-z]{2,}|\.\d+|:\d+))(?::\d+)?/",
     re.DOTALL,
 )
-# An @ in a query that follows a sound host is no login.
+# In example.org/sparql?user=ann@x.org, the @ is part of the query and ends no login.
 _BEFORE_QUERY = re.compile(rf"((?:[^/?#]*@)?{_HOST}(?:/[^?#@]*)?)\?[^@]*=")
 # A password may hold any character, so a login ends at the last @.
 _LOGIN = re.compile(r"[^/]*:.*@|[^/]*@", re.DOTALL)
+# Short words and numbers, as in films, v2 or myData_2024. Anything else could be a key.
 _PLAIN_SEGMENT = re.compile(
     r"(?:(?:[A-Z]?[a-z]{1,14}(?:[A-Z][a-z]{2,})?\d{0,2}|\d{1,4})(?:[._-]+|$)|\*)*"
 )
 _FILE_NAME = re.compile(r"[\w*-]{1,24}(?:\.\w{1,8})+")
+# The segment after one of these is hidden whatever it looks like, as in /token/opensesame.
 _ANNOUNCES_SECRET = re.compile(r"(?i)(?:.*[_-]|api|access)?(?:key|token|secret|auth|session)s?")
 _SERVICES = ("sparql", "query")
 
@@ -35,13 +39,11 @@ def safe_address(text: str) -> str:
     if not _ADDRESS.match(text):
         return text
     origin, segments = _split(text)
-    shown = [
-        segment
-        if (_PLAIN_SEGMENT.fullmatch(segment) and not _ANNOUNCES_SECRET.fullmatch(before))
-        or (place == len(segments) and _FILE_NAME.fullmatch(segment))
-        else "…"
-        for place, (before, segment) in enumerate(zip(["", *segments], segments, strict=False), 1)
-    ]
+    shown = []
+    for place, (before, segment) in enumerate(pairwise(["", *segments]), 1):
+        is_plain = _PLAIN_SEGMENT.fullmatch(segment) and not _ANNOUNCES_SECRET.fullmatch(before)
+        is_file = place == len(segments) and _FILE_NAME.fullmatch(segment)
+        shown.append(segment if is_plain or is_file else "…")
     return "/".join([origin, *shown])
 
 

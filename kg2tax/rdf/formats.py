@@ -59,8 +59,11 @@ def extension_of(name: str) -> str:
     >>> extension_of("dumps/Films.NT.gz")
     '.nt'
     """
-    path = PurePath(name.lower())
-    return (PurePath(path.stem) if path.suffix in COMPRESSIONS else path).suffix
+    return PurePath(without_compression(name)).suffix.lower()
+
+
+def without_compression(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSIONS) else name
 
 
 def is_read(path: str) -> bool:

@@ -65,7 +65,11 @@ def is_whole_result(declared: Collection[str], actual: int) -> bool:
 
 
 def result_marks(triples: pl.DataFrame) -> pl.DataFrame:
-    """The triples that tell what results have added. Each subject's can be found on their own."""
+    """The triples that tell what results have added.
+
+    Whether a triple is a mark depends only on the triples of its subject, so a cluster can look for
+    marks bucket by bucket.
+    """
     marks = triples.filter(pl.col("p").is_in(MARK_PREDICATES)).select(_S, _P, _O)
     is_own = _P.str.starts_with(OWN) | _O.str.starts_with(OWN)
     return marks.filter(is_own | _S.is_in(marks.filter(p=_STATUS)["s"].implode()))
@@ -74,7 +78,8 @@ def result_marks(triples: pl.DataFrame) -> pl.DataFrame:
 def without_results(triples: pl.DataFrame, marks: pl.DataFrame | None = None) -> pl.DataFrame:
     """The user's own triples. `marks` are needed if `triples` holds only some of the subjects.
 
-    A triple that stands more often than the results account for is the user's as well.
+    A triple that stands more often than the results account for is the user's as well: if a file
+    states an axiom twice and one result says that it added it, one copy stays.
     """
     marks = result_marks(triples) if marks is None else marks
     if marks.is_empty() and not triples["p"].unique().cast(pl.String).str.starts_with(OWN).any():
@@ -113,7 +118,8 @@ def holds_guesses(marks: pl.DataFrame) -> bool:
 def adopted(schema: pl.DataFrame, marks: pl.DataFrame, *, is_data: bool) -> pl.DataFrame:
     """What of one graph's `schema` is the user's ontology, although results have written it.
 
-    That is all of it, unless the graph gives the tags and a result that describes those is in it.
+    That is all of it, unless the graph gives tags (`is_data`) and `holds_guesses` about them. Then
+    it is only the axioms that were written for merging, with `--axioms-only --only-new`.
     """
     schema = schema.filter(~_S.str.starts_with("_:"), ~_O.str.starts_with("_:"))
     if not (is_data and holds_guesses(marks)):
@@ -122,6 +128,7 @@ def adopted(schema: pl.DataFrame, marks: pl.DataFrame, *, is_data: bool) -> pl.D
 
 
 def refuse_unmarked_types(marks: pl.DataFrame, name: str) -> None:
+    """Format 2 wrote the setting add-types=True, and put no mark on the triples that it added."""
     if (marks["o"] == '"add-types=True"').any():
         raise InputError(
             f"{name} holds types that an earlier release of kg2tax added without marking them, "
@@ -159,7 +166,7 @@ def _axioms(marks: pl.DataFrame, triples: pl.DataFrame) -> pl.DataFrame:
 
 
 def _fillers(marks: pl.DataFrame) -> pl.DataFrame:
-    """What a result says of a class for want of a parent or a label."""
+    """What a result states of a class with no parent or label: owl:Thing, and its local name."""
     classes = marks.filter(p=_SUBJECT_COUNT)["s"]
     names = pl.Series([literal(local_name(term)) for term in classes], dtype=pl.String)
     return pl.concat([_about(classes, SUBCLASS_OF, THING), _about(classes, LABEL, names)])
@@ -171,7 +178,10 @@ def _declarations(marks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _without_concepts(triples: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
-    """A concept is the user's too where they place it in a scheme or a hierarchy."""
+    """Takes out the types and labels of a result's SKOS concepts.
+
+    Those of a concept that the user has put in a scheme or a hierarchy stay, as it is theirs too.
+    """
     concepts = marks.filter(p=_IN_SCHEME[0])["s"]
     placed = triples.filter(pl.col("p").is_in(_PLACING)).select(_S)
     concepts = concepts.filter(~concepts.is_in(placed["s"].implode()))
@@ -186,7 +196,10 @@ def _borrowed() -> pl.DataFrame:
 
 
 def _without_declarations(triples: pl.DataFrame, declarations: pl.DataFrame) -> pl.DataFrame:
-    """A declaration is the user's too where they say more about its term than a label."""
+    """Takes out declarations such as `:Apple a owl:Class`, which a result has written.
+
+    One stays if the user states an axiom or another type of its term, and so may have declared it.
+    """
     telling = [TYPE, *SCHEMA_PREDICATES]
     about = triples.filter(pl.col("p").is_in(telling), _S.is_in(declarations["s"].implode()))
     described = about.select(_S, _P, _O).join(declarations, on=["s", "p", "o"], how="anti")
@@ -202,7 +215,7 @@ def _about(subjects: pl.Series, predicate: Term, value: Term | pl.Series) -> pl.
 
 
 def _without(triples: pl.DataFrame, written: pl.DataFrame) -> pl.DataFrame:
-    """Takes each row of `written` out once."""
+    """Takes each row of `written` out once, by numbering the copies of a triple on both sides."""
     suspect = _S.is_in(written["s"].implode()).fill_null(False)
     copy = pl.int_range(pl.len()).over("s", "p", "o").alias("copy")
     rest = (

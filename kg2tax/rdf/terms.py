@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from urllib.parse import unquote
 
 import polars as pl
@@ -13,7 +13,7 @@ from kg2tax.core.errors import UsageError
 from kg2tax.rdf.vocabulary import PATH, PREFIXES, SCHEMA_ORG, TYPE, XSD, path_term
 
 _IRI_PART = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\u00A0-\uD7FF]|%[0-9A-Fa-f]{2})*"
-# Most IRIs match this, and are then valid without a parser's word for it.
+# Whatever matches this is a valid IRI. Most IRIs do, and so need not go through a parser.
 PLAIN_IRI = (
     rf"<(?:[a-z]+://[A-Za-z0-9.\-]+(?::[0-9]+)?(?:/{_IRI_PART})?|urn:[a-z]{_IRI_PART})"
     rf"(?:#{_IRI_PART})?>"
@@ -180,25 +180,11 @@ def namespace_of(term: Term) -> str:
 
 
 def local_names(terms: pl.Series) -> pl.Series:
-    """`local_name` of each. Nearly all end in a plain word or have no escape, and need no call."""
-    plain = terms.str.extract("[^/#]*$", 0).str.strip_suffix(">")
-    is_plain = terms.str.contains("^<https?:.*[/#][^/#%]+>$")
-    if (is_text := terms.str.contains(r'^"[^"\\]*"')).any():
-        plain = terms.str.extract('^"([^"]*)"').zip_with(is_text, plain)
-    return _mended(plain, ~(is_plain | is_text), terms, local_name)
+    return terms.map_elements(local_name, pl.String)
 
 
 def literals(texts: pl.Series) -> pl.Series:
-    """`literal` of each. Nearly all need no escape."""
-    is_odd = texts.str.contains(r'["\\\p{Cc}\uFFFE\uFFFF]')
-    return _mended('"' + texts + '"', is_odd, texts, literal)
-
-
-def _mended(
-    rough: pl.Series, wrong: pl.Series, given: pl.Series, exact: Callable[[str], str]
-) -> pl.Series:
-    mended = pl.Series(list(map(exact, given.filter(wrong).to_list())), dtype=pl.String)
-    return rough.scatter(wrong.arg_true(), mended) if len(mended) else rough
+    return texts.map_elements(literal, pl.String)
 
 
 def abbreviated(term: Term, declared: Mapping[str, str] | None = None) -> str:

@@ -159,6 +159,8 @@ CLASS_FACT_PREDICATES = (
     *MAPPING_PREDICATES,
     *PART_OF_PREDICATES,
 )
+# Every predicate that names or describes a class.
+ANNOTATION_PREDICATES = (*LABEL_PREDICATES, *CLASS_FACT_PREDICATES)
 
 # ISO 25964's kinds of skos:broader and skos:narrower. Only the first is one of subclasses.
 ISO_BROADER = ISO_THES.all("broaderGeneric broaderPartitive broaderInstantial")

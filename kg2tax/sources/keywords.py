@@ -43,7 +43,11 @@ def clean_keywords(
     split: str | None,
     are_keywords: bool,
 ) -> Keywords:
-    """`values` are those of the tags. They `are_keywords` unless any text counts as a tag."""
+    """One tag for all spellings of a keyword, in one language. `values` are those of the tags.
+
+    `are_keywords` is False for `tags="pairs"`, where a string may be a name or a whole sentence. It
+    then need not be in the language asked for, and a comma in it is no sign of a list.
+    """
     languages = {
         column: language_of(tag_sets.tags[column].value)
         for column in (values.str.starts_with('"') & ~values.str.ends_with(">")).arg_true()
@@ -144,7 +148,8 @@ def _choose_language(
         untagged = {texts[at] for at in columns[""]}
         uses = tag_sets.counts[columns[chosen]]
         alike = uses[[texts[at] in untagged for at in columns[chosen]]].sum()
-        # Other words on the same subjects are translations of the untagged ones.
+        # The tagged strings are translations if most of their subjects have untagged ones too, and
+        # at least half are other words than those: "Music", "Musik"@de.
         chosen = "" if 2 * both > subjects[chosen] and 2 * alike <= uses.sum() else chosen
     others = [name for name in ranked if name != chosen]
     kept = f"in {chosen}" if chosen else "without a language"
@@ -156,7 +161,10 @@ def _choose_language(
 
 
 def _lists_in(uses: list[tuple[str, int]]) -> tuple[str | None, str]:
-    """A separator and an example, if many strings are lists: several of them share an item."""
+    """A separator and an example, if over a fifth of the uses of strings are lists.
+
+    "water, river" counts as a list if "water" or "river" is also an item of another string.
+    """
     for separator, pattern in _SEPARATORS.items():
         items = {
             text: {item.strip().casefold() for item in re.split(pattern, text)} for text, _ in uses

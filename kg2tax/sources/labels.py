@@ -8,7 +8,7 @@ from kg2tax.core.datatypes import Term
 from kg2tax.ontology.axioms import reacher
 from kg2tax.rdf.terms import checked_language, local_names, main_language, spellings
 from kg2tax.rdf.vocabulary import (
-    CLASS_FACT_PREDICATES,
+    ANNOTATION_PREDICATES,
     LABEL_PREDICATES,
     OTHER_NAME_PREDICATES,
     RDFS,
@@ -26,11 +26,15 @@ def label_statements(sources: Sequence[Source], terms: Sequence[Term]) -> pl.Dat
 def statements_about(
     sources: Sequence[Source], terms: Sequence[Term], predicates: Sequence[Term]
 ) -> pl.DataFrame:
-    """A graph's own kinds of label or other name are read as those that they stand for."""
+    """What the sources state about these terms with these predicates.
+
+    A sub-property of a label or of another name counts too. So with `:synonym rdfs:subPropertyOf
+    skos:altLabel`, a triple with `:synonym` is given as one with `skos:altLabel`.
+    """
     own = {kind: known for kind, known in _own_kinds(sources).items() if known in predicates}
     # An ontology may label a term of schema.org under the other scheme.
     other = {each: term for term in terms if "//schema.org/" in term for each in spellings(term)}
-    other = {each: other[each] for each in other.keys() - set(terms if other else ())}
+    other = {each: other[each] for each in other.keys() - terms}
     about, wanted = [*terms, *sorted(other)], list(dict.fromkeys([*predicates, *sorted(own)]))
     found = pl.concat(statements_of(source, wanted, about) for source in sources)
     return found.with_columns(pl.col("s").replace(other), pl.col("p").replace(own))
@@ -40,9 +44,9 @@ def _own_kinds(sources: Sequence[Source]) -> dict[Term, Term]:
     """The predicate that each sub-property of a label or other name counts as, at any depth."""
     links = pl.concat(statements_of(each, [RDFS["subPropertyOf"]], None) for each in sources)
     # SKOS puts skos:altLabel under rdfs:label, which must not make it a concept's name.
-    links = links.filter(~pl.col("s").is_in([*LABEL_PREDICATES, *CLASS_FACT_PREDICATES]))
+    links = links.filter(~pl.col("s").is_in(ANNOTATION_PREDICATES))
     below = reacher(links.select("o", "s").iter_rows())
-    # As the last of the label predicates, an own kind serves where there is no other.
+    # A graph's own kind of label counts as the least preferred, and so serves only as a fallback.
     kinds = dict.fromkeys(below(LABEL_PREDICATES), LABEL_PREDICATES[-1])
     return kinds | {kind: known for known in OTHER_NAME_PREDICATES for kind in below([known])}
 
@@ -74,7 +78,8 @@ def best_labels(found: pl.DataFrame, language: str | None) -> pl.DataFrame:
     order = list(dict.fromkeys([*fitting, "", "en", *ranked]))
     place = pl.col("language").cast(pl.Enum(order)).to_physical()
     rank = pl.col("p").cast(pl.Enum(LABEL_PREDICATES)).to_physical()
-    # The labels of RDFS and SKOS always count. The rest serve where there is no better.
+    # Ranks 0 to 2 are rdfs:label, skos:prefLabel and that of SKOS-XL, and always count. Another
+    # counts only if the term has no better one in its language.
     serves = (rank <= 2) | (rank == rank.min().over("s", "language"))
     is_preferred = rank.is_between(1, 2).any().over("s", "o")
     return (

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,12 +12,12 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import UsageError
 from kg2tax.options import ConnectionOptions, SourceLike, TagOptions, no_progress
 from kg2tax.rdf.addresses import public_name, safe_address
-from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SHEETS, SYNTAXES, WEB_PAGE, extension_of
+from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SHEETS, SYNTAXES, extension_of
 from kg2tax.rdf.terms import parse_iri
 from kg2tax.sources.files import FileSource, Input, file_inputs
-from kg2tax.sources.files.json_ld import read_contexts
-from kg2tax.sources.memory import PairSource, graph_input, is_frame, is_graph, is_pair
-from kg2tax.sources.protocol import ReadsFiles, Source
+from kg2tax.sources.files.source import Files
+from kg2tax.sources.memory import is_frame, is_graph, is_pair, snapshot
+from kg2tax.sources.protocol import PairSource, Source
 from kg2tax.sources.selection import listed, parse_headers, parse_iris, prefixes_for
 from kg2tax.sources.sheets import SheetSource
 
@@ -24,15 +25,12 @@ if TYPE_CHECKING:
     from kg2tax.sources.endpoint import Endpoint
 
 
-# An endpoint's path may well end in .json, .xml or .html.
-_FILE_EXTENSIONS = (
-    {*SYNTAXES, *ARCHIVES, *FOREIGN}
-    - {".json", ".xml"}
-    - {extension for extension, kind in FOREIGN.items() if kind is WEB_PAGE}
-)
+# A URL that ends in one of these is a file. An endpoint's path may well end in .json or .html.
+_FILE_EXTENSIONS = {*SYNTAXES, *ARCHIVES, *FOREIGN} - {".json", ".xml", ".html", ".htm"}
 
 
 def as_list(source: SourceLike) -> list[SourceLike]:
+    """The sources that a caller has named. All their pairs, or a frame, are one source."""
     if is_frame(source) or isinstance(source, Mapping):
         return [PairSource(source)]
     is_one = isinstance(source, str | bytes | io.IOBase | Source) or is_graph(source)
@@ -48,7 +46,7 @@ def _is_web_url(name: str) -> bool:
 
 def is_endpoint(source: SourceLike) -> bool:
     if isinstance(source, str):
-        # After a login, which may hold any character, the host and then the path.
+        # scheme://login@host/PATH?query, where the login may hold any character but a ?.
         path = re.fullmatch(r"[^/]*//(?:[^?]*@)?[^/?#]*([^?#;]*).*", source, re.DOTALL)
         is_file = path and extension_of(path[1]) in _FILE_EXTENSIONS and path[1][-1] != "/"
         return _is_web_url(source) and not is_file
@@ -72,36 +70,17 @@ def open_source(source: SourceLike, options: TagOptions, scheduler: str | None =
     if is_endpoint(items[0]):
         return connect(items[0], options, parse_iris(graphs))
     inputs = inputs_of(items)
-    if (
-        inputs
-        and not graphs
-        and all(each.extension in SHEETS and not each.folder for each in inputs)
-    ):
+    are_sheets = all(each.extension in SHEETS and not each.folder for each in inputs)
+    if inputs and are_sheets and not graphs:
         return SheetSource(inputs, listed(options.get("columns")), options.get("split"))
-    declared = prefixes_for(graphs, _files(inputs, options))
-    return _files(inputs, options, graphs=parse_iris(graphs, declared))
+    declared = prefixes_for(graphs, FileSource(inputs, options))
+    return FileSource(inputs, options, graphs=parse_iris(graphs, declared))
 
 
 def open_documents(source: SourceLike, options: TagOptions) -> FileSource:
     """For an ontology or a gold standard, which may well be an earlier result."""
-    return _files(inputs_of(as_list(source)), {**options, "progress": None}, results=True)
-
-
-def _files(
-    inputs: list[Input],
-    options: TagOptions,
-    *,
-    graphs: tuple[Term, ...] = (),
-    results: bool = False,
-) -> FileSource:
-    return FileSource(
-        inputs,
-        graphs=graphs,
-        skip_invalid=options.get("skip_invalid", False),
-        results=results,
-        contexts=read_contexts(options.get("contexts") or {}),
-        progress=options.get("progress") or no_progress,
-    )
+    quietly: TagOptions = {**options, "progress": None}
+    return FileSource(inputs_of(as_list(source)), quietly, results=True)
 
 
 def _on_cluster(items: list[SourceLike], options: TagOptions, scheduler: str) -> Source:
@@ -114,17 +93,16 @@ def _on_cluster(items: list[SourceLike], options: TagOptions, scheduler: str) ->
     except ImportError as error:
         advice = "Install kg2tax with its [dask] extra."
         raise UsageError("`scheduler` needs Dask.", advice) from error
-    return DaskSource(
-        [os.fspath(item) for item in items],
-        scheduler,
-        parse_iris(options.get("graphs", ())),
-        skip_invalid=options.get("skip_invalid", False),
-        progress=options.get("progress") or no_progress,
-    )
+    graphs = parse_iris(options.get("graphs", ()))
+    return DaskSource(list(map(os.fspath, items)), options, graphs, scheduler)
 
 
 def inputs_of(items: list[SourceLike]) -> list[Input]:
-    graphs = [graph_input(item) for item in items if is_graph(item)]
+    """The files, and then the graphs in memory."""
+    graphs = []
+    for label, content, prefixes in map(snapshot, filter(is_graph, items)):
+        opener = partial(io.BytesIO, content)
+        graphs.append(Input(label, opener, len(content), file_name="graph.nq", prefixes=prefixes))
     names = [item for item in items if not is_graph(item)]
     for name in names:
         if isinstance(name, str) and _is_web_url(name):
@@ -186,5 +164,6 @@ def public_names(source: Source) -> tuple[str, ...]:
 
 
 def paths_read(*sources: object) -> frozenset[Path]:
-    readers = (source for source in sources if isinstance(source, ReadsFiles))
+    """The files that must not be written over: all but those that turned out to be results."""
+    readers = (source for source in sources if isinstance(source, Files | SheetSource))
     return frozenset(path for source in readers for path in source.paths_read())

@@ -7,14 +7,20 @@ never tags. Every answer is whole, or the call raises a `Kg2taxError`.
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, Protocol, Self, runtime_checkable
+from typing import Any, Literal, Protocol, Self, runtime_checkable
 
+import numpy as np
 import polars as pl
 
 from kg2tax.core.datatypes import Ints, PropertyUse, Tag, TagSets, Term
+from kg2tax.core.errors import UsageError
+from kg2tax.core.segments import incidence
 from kg2tax.rdf.terms import spellings
-from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.rdf.vocabulary import DCAT, TYPE
+from kg2tax.sources.memory import is_frame, terms_of_pairs
+from kg2tax.sources.tag_sets import collect_tag_sets, members_of, numbered_terms
 
 TRIPLE_COLUMNS = {"s": pl.String, "p": pl.String, "o": pl.String}
 
@@ -89,9 +95,6 @@ class Reading:
     @staticmethod
     def from_pairs(pairs: Iterable[tuple[object, object]], *, subjects: bool = True) -> "Reading":
         """From (subject, tag) pairs, which is the easy way to write `Source.read_tags`."""
-        # Imported on use, as that module builds on this one.
-        from kg2tax.sources.memory import PairSource
-
         return PairSource(pairs).read_tags(Selection(), subjects=subjects)
 
 
@@ -126,12 +129,8 @@ class PairFacts:
             .select("node", role=pl.lit(role, pl.Categorical), term=pl.col("term"))
             for role, table in by_role.items()
         )
-        return cls(
-            nodes.cast(pl.String),
-            placed(placed(pairs, "s"), "o").sort("s", "o"),
-            facts,
-            left_out,
-        )
+        pairs = placed(placed(pairs, "s"), "o").sort("s", "o")
+        return cls(nodes.cast(pl.String), pairs, facts, left_out)
 
 
 @dataclass(frozen=True)
@@ -241,17 +240,15 @@ class ReadsFiles(Protocol):
 class HasGraphs(Protocol):
     """A source that knows where its axioms stand, which a patch must name."""
 
+    @property
+    def default_graph_name(self) -> Term | None:
+        """What reaches the default graph alone, in a store whose updates otherwise reach all."""
+
     def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame:
         """Triples of IRIs, once for each graph `g` that states them. Null is the default graph."""
 
 
-@runtime_checkable
-class NamesDefaultGraph(Protocol):
-    """A store that may delete from all its graphs when an update names none."""
-
-    @property
-    def default_graph_name(self) -> Term | None:
-        """What reaches the default graph alone, if the store needs that."""
+NamesDefaultGraph = HasGraphs
 
 
 @runtime_checkable
@@ -265,6 +262,42 @@ class WritesParts(Protocol):
 
         `final_set` says what each tag set of the `Reading` has become.
         """
+
+
+class PairSource:
+    """The least that a `Source` is: pairs of a subject and a tag, as `terms_of_pairs` takes."""
+
+    warnings = ()
+
+    def __init__(self, pairs: Any) -> None:
+        self.names = ("data frame" if is_frame(pairs) else "list of pairs",)
+        self._pairs = pairs
+
+    @cached_property
+    def _terms(self) -> pl.DataFrame:
+        return terms_of_pairs(self._pairs)
+
+    def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
+        refuse_endpoint_options(selection)
+        if selection.predicates != (TYPE,) or selection.bare:
+            raise UsageError("Pairs have no predicates for `predicates` or `tags` to choose from.")
+        pairs = self._terms
+        predicate = DCAT["keyword"] if pairs["o"].str.starts_with('"').any() else TYPE
+        if selection.subject_class:
+            is_of_class = pl.col("o").is_in(selection.subject_classes).any().over("s")
+            pairs = pairs.filter(is_of_class, predicate == TYPE)
+        (nodes, row), (values, column) = numbered_terms(pairs["s"]), numbered_terms(pairs["o"])
+        rows = incidence(row, column, (len(nodes), len(values)))
+        tags, ones = [Tag(predicate, value) for value in values], np.ones(len(nodes), np.int64)
+        tag_sets, set_of = collect_tag_sets(tags, rows, ones, selection.min_support)
+        return Reading(tag_sets, members_of(nodes, set_of) if subjects else None)
+
+
+def refuse_endpoint_options(selection: Selection) -> None:
+    if selection.subject_query:
+        raise UsageError("`subject_query` needs an endpoint.", "For files, use `subject_class`.")
+    if selection.sample:
+        raise UsageError("`sample` needs an endpoint. Files are always read whole.")
 
 
 def statements_of(

@@ -6,14 +6,8 @@ from contextlib import suppress
 from kg2tax.core.errors import EndpointError, InputError, LimitError
 from kg2tax.rdf.terms import abbreviated, text_of
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, TYPE, is_reserved
-from kg2tax.sources.protocol import (
-    HasSurvey,
-    PredicateSummary,
-    Selection,
-    Source,
-    Survey,
-    prefixes_of,
-)
+from kg2tax.sources import protocol
+from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey
 
 
 class NoTagsError(InputError):
@@ -22,39 +16,39 @@ class NoTagsError(InputError):
 
 def no_tags_error(source: Source, selection: Selection, *, subjects: int) -> InputError:
     """Says why nothing was found, and what the source has to offer instead."""
-    name, prefixes = ", ".join(source.names), prefixes_of(source)
+    name, prefixes = ", ".join(source.names), protocol.prefixes_of(source)
     if subjects and selection.min_support > 1:
         cause = f"No tag in {name} has {selection.min_support} subjects."
         return InputError(cause, "Lower `min_support`.", source=name)
-    given = ", ".join(abbreviated(term, prefixes) for term in selection.predicates)
-    restricted = selection.subject_class or selection.subject_query
-    whose = " for the chosen subjects" if restricted else ""
-    lines = []
+    survey = Survey((), 0, ())
     # A source too large to survey still deserves the cause.
     with suppress(EndpointError, LimitError):
-        survey = source.survey() if isinstance(source, HasSurvey) else Survey((), 0, ())
-        others = [each for each in survey.predicates if not is_reserved(each.predicate)]
-        usable = [p for p in tag_predicates(survey) if p.predicate not in selection.predicates]
-        for each in (usable or sorted(others, key=lambda p: -p.subjects))[:10]:
-            lines.append(f"  {abbreviated(each.predicate, prefixes)} ({each.subjects:,} subjects)")
-        if lines:
-            lines.insert(
-                0, "These could serve as `predicates`, or together as `tags='predicates'`:"
-            )
-        used = {each.predicate for each in survey.predicates}
-        labels = [abbreviated(term, prefixes) for term in LABEL_PREDICATES if term in used]
-        if labels and TYPE not in selection.predicates and used.intersection(selection.predicates):
-            lines.insert(
-                0, f"Blank nodes are no tags. To read their labels, use {given}/{labels[0]}."
-            )
-        if graphs := [text_of(g.name) for g in survey.graphs if g.name and g.kind == "data"]:
-            lines.append(f"Graphs with data: {', '.join(graphs[:20])}")
+        survey = source.survey() if isinstance(source, protocol.HasSurvey) else survey
+
+    given, lines = ", ".join(abbreviated(term, prefixes) for term in selection.predicates), []
+    used = {each.predicate for each in survey.predicates}
+    labels = [abbreviated(term, prefixes) for term in LABEL_PREDICATES if term in used]
+    if labels and TYPE not in selection.predicates and used.intersection(selection.predicates):
+        lines.append(f"Blank nodes are no tags. To read their labels, use {given}/{labels[0]}.")
+    usable = [each for each in tag_predicates(survey) if each.predicate not in selection.predicates]
+    others = [each for each in survey.predicates if not is_reserved(each.predicate)]
+    if usable or others:
+        lines.append("These could serve as `predicates`, or together as `tags='predicates'`:")
+    for each in (usable or sorted(others, key=lambda other: -other.subjects))[:10]:
+        lines.append(f"  {abbreviated(each.predicate, prefixes)} ({each.subjects:,} subjects)")
+    if graphs := [text_of(g.name) for g in survey.graphs if g.name and g.kind == "data"]:
+        lines.append(f"Graphs with data: {', '.join(graphs[:20])}")
+    whose = " for the chosen subjects" if selection.subject_class or selection.subject_query else ""
     cause = f"{name} has no tags under {given or 'any predicate'}{whose}."
     return NoTagsError(cause, "\n".join(lines), source=name)
 
 
 def tag_predicates(survey: Survey) -> list[PredicateSummary]:
-    """Tags are values that subjects share. Those that also co-occur can show a hierarchy."""
+    """The predicates with several values that two subjects share on average, the best first.
+
+    Only a subject with several values can show a hierarchy, so it counts 11 times as much as one
+    with a single value. That sum is multiplied by log(subjects for each value).
+    """
 
     def promise(summary: PredicateSummary) -> float:
         reuse = math.log(summary.triples / summary.values)

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 from scipy.sparse import block_diag, csr_array, hstack
 
 from kg2tax.core.datatypes import Counts, Ints, Tag, TagSets
@@ -40,6 +41,27 @@ def collect_tag_sets(
     set_of_row = np.full(rows.shape[0], DROPPED, dtype=np.int64)
     set_of_row[described] = set_of_kept
     return TagSets(tuple(map(tags.__getitem__, order)), sets, set_weights), set_of_row
+
+
+def numbered_terms(column: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct terms of a column, and which of them each row has.
+
+    A categorical column has a code for each term already, and so needs no hashing.
+    """
+    if column.dtype == pl.String:
+        column = column.cast(pl.Categorical(pl.Categories.random()))
+    codes = column.to_physical().to_numpy()
+    used = np.zeros(int(codes.max(initial=0)) + 1, dtype=np.bool_)
+    used[codes] = True
+    distinct = pl.Series(np.flatnonzero(used), dtype=pl.UInt32).cat.to(column.dtype)
+    return distinct, (np.cumsum(used, dtype=np.int32) - 1)[codes]
+
+
+def members_of(subjects: pl.Series, set_of: Ints) -> pl.DataFrame:
+    """`Reading.members`, from the subject and the set of each row."""
+    members = pl.DataFrame({"subject": subjects.cast(pl.String), "set": set_of})
+    is_iri = pl.col("subject").str.contains("^<[^<]")
+    return members.filter(is_iri, pl.col("set") != DROPPED).sort("subject")
 
 
 def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets, list[Ints]]:

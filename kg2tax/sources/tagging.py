@@ -1,6 +1,5 @@
 """Reads a source's tags, and makes one tag of those that mean the same."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -18,7 +17,7 @@ from kg2tax.rdf.formats import RELATIVE_BASE
 from kg2tax.rdf.terms import checked_language, spellings
 from kg2tax.rdf.vocabulary import SCHEMA_ORG, TYPE
 from kg2tax.sources.keywords import clean_keywords, measures
-from kg2tax.sources.protocol import HasPropertyUse, Sample, Selection, Source
+from kg2tax.sources.protocol import HasPropertyUse, Reading, Selection, Source
 from kg2tax.sources.selection import selection_of
 from kg2tax.sources.survey import no_tags_error
 from kg2tax.sources.tag_sets import retagged
@@ -28,21 +27,24 @@ _SCHEMA_ORG = tuple(f"<{scheme.iri}" for scheme in SCHEMA_ORG)
 Rewrite = Callable[[Iterable[Tag]], Mapping[Tag, Tag | None]]
 
 
-@dataclass(frozen=True)
-class Tagging:
-    """As `Reading`, with the tags that will be classes."""
+@dataclass(frozen=True, kw_only=True)
+class Tagging(Reading):
+    """A `Reading` whose tags are those that will be classes, and how they came from those read."""
 
     selection: Selection
-    tag_sets: TagSets
-    members: pl.DataFrame | None
-    sample: Sample | None
-    inferred: bool
-    language: str | None  # of the literal tags
-    separator: str | None  # at which those look as if they should be split
-    warnings: tuple[str, ...]
     read_tags: tuple[Tag, ...]  # as the source gave them
-    tags_of_read_tag: "Counts | None"  # None if they are the same
-    set_of_read_set: Ints
+    set_of_read_set: Ints  # what each tag set of the source has become
+    # A row for each of `read_tags`, with ones at the tags that it became. None if none changed.
+    tags_of_read_tag: "Counts | None" = None
+    language: str | None = None  # of the literal tags
+    separator: str | None = None  # at which those look as if they should be split
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, reading: Reading, selection: Selection) -> "Tagging":
+        """With the tags as they were read."""
+        tags, sets = reading.tag_sets.tags, np.arange(len(reading.tag_sets.weights))
+        return cls(**vars(reading), selection=selection, read_tags=tags, set_of_read_set=sets)
 
     @property
     def measures(self) -> Mask:
@@ -65,9 +67,9 @@ class Tagging:
         tags, columns = numbered([tag for found in becomes for tag in found])
         rows = np.repeat(np.arange(len(becomes)), np.array(list(map(len, becomes)), dtype=np.int64))
         tags_of = incidence(rows, columns, (len(becomes), len(tags)))
-        tag_sets, set_of = retagged(
-            tags, self.tag_sets.sets @ tags_of, self.tag_sets.weights, min_support
-        )
+        sets = self.tag_sets.sets @ tags_of
+        tag_sets, set_of = retagged(tags, sets, self.tag_sets.weights, min_support)
+        # `retagged` has sorted the tags and dropped the rare ones, so the columns must follow.
         tags_of = tags_of[:, numbered([*tags, *tag_sets.tags])[1][len(tags) :]]
         members, sample, earlier = self.members, self.sample, self.tags_of_read_tag
         if members is not None:
@@ -86,6 +88,7 @@ class Tagging:
 
 
 def summed_use(use: PropertyUse, tags_of: Counts, tag_sets: TagSets) -> PropertyUse:
+    """The use of properties by new tags, given ones from each old tag to the new."""
     summed = csr_array(tags_of.T @ use.subjects)
     # A subject that has a tag in two spellings counts twice in the sum.
     most = np.repeat(tag_sets.counts, np.diff(summed.indptr))
@@ -118,18 +121,22 @@ def read_tagging(
     by_value = options.get("tags", "values") == "values"
     values = pl.Series([value for _, value in read.tags], dtype=pl.String)
     keywords = clean_keywords(read, values, language=language, split=split, are_keywords=by_value)
-    changed = _respelt(read, values, keywords.of_column, by_value)
 
+    changed = _respelt(read, values, keywords.of_column, by_value)
     # Wikibase gives each unknown value an IRI, which stands for a blank node.
-    changed |= {
-        at: [] for at in values.str.contains("/.well-known/genid/", literal=True).arg_true()
-    }
+    for at in values.str.contains("/.well-known/genid/", literal=True).arg_true():
+        changed[at] = []
     so_far = (each for at, tag in enumerate(read.tags) for each in changed.get(at, (tag,)))
     if rewrite and (edits := rewrite(so_far)):
         for at, tag in enumerate(read.tags):
             becomes = changed.get(at, [tag])
             if not edits.keys().isdisjoint(becomes):
                 changed[at] = list(filter(None, (edits.get(each, each) for each in becomes)))
+    tagging = Tagging.of(reading, selection)
+    if changed or selection.min_support > 1:
+        tagging = tagging.changed(changed, selection.min_support)[0]
+    if not tagging.tag_sets.tags:
+        raise no_tags_error(source, selection, subjects=tagging.tag_sets.subject_count)
 
     warnings = list(keywords.warnings)
     if reading.same_subjects:
@@ -147,39 +154,23 @@ def read_tagging(
             f"Some tags are relative IRIs, which now start with {RELATIVE_BASE}. To give them "
             "their real namespace, state a base in the file, or in JSON-LD a @context with @vocab."
         )
-    tagging = Tagging(
-        selection,
-        read,
-        reading.members,
-        reading.sample,
-        reading.inferred,
-        keywords.language,
-        keywords.separator,
-        tuple(warnings),
-        read.tags,
-        None,
-        np.arange(len(read.weights)),
-    )
-    if changed or selection.min_support > 1:
-        tagging = tagging.changed(changed, selection.min_support)[0]
-    if not tagging.tag_sets.tags:
-        raise no_tags_error(source, selection, subjects=tagging.tag_sets.subject_count)
-    return tagging
+    language, separator = keywords.language, keywords.separator
+    return replace(tagging, language=language, separator=separator, warnings=tuple(warnings))
 
 
 def no_tagging() -> Tagging:
-    none = np.empty(0, dtype=np.int64)
-    nothing = TagSets((), incidence(none, none, (0, 0)), none)
-    members = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
-    return Tagging(Selection(), nothing, members, None, False, None, None, (), (), None, none)
+    return Tagging.of(Reading.from_pairs([]), Selection())
 
 
 def _respelt(
     read: TagSets, read_values: pl.Series, keywords: dict[int, list[Term]], by_value: bool
 ) -> dict[int, list[Tag]]:
-    """What each tag becomes, for those that change."""
+    """What each tag becomes, for those that change.
+
+    Keywords are cleaned. schema.org's terms all get http or https, whichever the data uses more.
+    """
     predicates = {predicate for predicate, _ in read.tags}
-    of_schema = read_values.str.contains(f"^(?:{'|'.join(map(re.escape, _SCHEMA_ORG))})").arg_true()
+    of_schema = read_values.str.contains(r"^<https?://schema\.org/").arg_true()
     uses: Counter[Term] = Counter()
     for at in of_schema:
         uses[read.tags[at].value] += int(read.counts[at])
@@ -190,6 +181,7 @@ def _respelt(
         shared = TYPE if TYPE in predicates else min(predicates, default=TYPE)
         renamed = dict.fromkeys(predicates - {shared}, shared)
     else:
+        # A predicate of schema.org that occurs under both schemes becomes one.
         both = (spellings(name) for name in predicates if predicates.issuperset(spellings(name)))
         renamed = {pair[1 - scheme]: pair[scheme] for pair in both if len(pair) == 2}
     changed = {}
@@ -203,5 +195,6 @@ def _respelt(
 
 
 def _commonest_scheme(uses: Counter[Term]) -> int:
+    """Its place among the `spellings` of a term: 0 for http, and 1 for https."""
     http, https = (sum(uses[t] for t in uses if t.startswith(start)) for start in _SCHEMA_ORG)
     return int(https >= http)

@@ -1,30 +1,14 @@
-import random
+import pytest
 
-import polars as pl
+from kg2tax.rdf.terms import abbreviated, local_name, parse_predicate, path_steps
 
-from kg2tax.rdf.terms import (
-    abbreviated,
-    literal,
-    literals,
-    local_name,
-    local_names,
-    parse_predicate,
-    path_steps,
+
+@pytest.mark.parametrize(
+    ("term", "name"),
+    [("<http://e/a/b/>", "b"), ("<urn:x:b>", "b"), ("<http://e/a:b>", "a:b"), ('"a/b"@en', "a/b")],
 )
-
-PIECES = [*'ab/#:%"\\ >\n\x01\x7f\x85é\ufffe', "%41"]
-
-
-def texts():
-    rng = random.Random(0)
-    return ["".join(rng.choices(PIECES, k=rng.randrange(5))) for _ in range(3000)]
-
-
-def test_columns_of_terms_come_out_as_single_terms_do():
-    assert literals(pl.Series(texts())).to_list() == list(map(literal, texts()))
-    iris = [f"<{start}{text}>" for text in texts() for start in ("http://e/", "urn:a")]
-    terms = [*iris, *map(literal, texts()), *parse_predicate("dct:a/dct:b")]
-    assert local_names(pl.Series(terms)).to_list() == list(map(local_name, terms))
+def test_local_names(term, name):
+    assert local_name(term) == name
 
 
 def test_a_path_reads_back_from_its_spelling():

@@ -1,11 +1,14 @@
-"""Cuts dumps into shards that a worker can hold."""
+"""Cuts dumps into shards that a worker can hold, and deals their triples into buckets.
+
+The hash of a triple's subject picks its bucket.
+"""
 
 import io
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import fsspec
 import polars as pl
@@ -16,15 +19,21 @@ from kg2tax.core.errors import InputError, UsageError
 from kg2tax.rdf.addresses import safe_address
 from kg2tax.rdf.formats import Syntax
 from kg2tax.rdf.vocabulary import TYPE
-from kg2tax.sources.files.documents import documents
+from kg2tax.sources.files.documents import rdf_files
 from kg2tax.sources.files.inputs import Input, file_inputs
 from kg2tax.sources.files.parsing import Scan, read_blocks
-from kg2tax.sources.files.table import TableBuilder
+from kg2tax.sources.files.table import Census, TableBuilder
 
 # A worker holds about twice this much while it works on one shard or one bucket.
 SHARD_BYTES = 128 << 20
 # A generous guess at how far N-Triples unpack: too many buckets cost little, too few cost memory.
 _UNPACKED_RATIO = 20
+# Every shard gives every bucket a piece, and each piece is a task. Past this many buckets, two
+# rounds cost less: n shards then make 2 n √n pieces rather than n².
+MOST_IN_ONE_ROUND = 64
+
+# What one task gives to one bucket: tables, as Parquet.
+Piece = list[bytes]
 
 
 @dataclass(frozen=True)
@@ -49,20 +58,16 @@ def remote_or_local_inputs(names: Sequence[str]) -> list[Input]:
         if not sizes:
             raise InputError(f"Found no file at {safe_address(url)}.")
         for file, size in zip(files, sizes, strict=True):
-            opener, name = partial(_open_remote, file.fs, file.path), file.path.rpartition("/")[2]
+            opener, name = partial(file.fs.open, file.path, "rb"), file.path.rpartition("/")[2]
             inputs.append(Input(safe_address(file.full_name), opener, size, file_name=name))
     return inputs
-
-
-def _open_remote(filesystem: fsspec.AbstractFileSystem, path: str) -> BinaryIO:
-    return cast(BinaryIO, io.BufferedReader(filesystem.open(path, "rb")))
 
 
 def plan(inputs: Sequence[Input]) -> tuple[list[Shard], int]:
     """The shards, and how many buckets keep each about as large as a shard."""
     shards, unpacked = [], 0
     for number, source in enumerate(inputs):
-        first, size = next(documents(source), None), source.size
+        first, size = next(rdf_files(source), None), source.size
         if first and size and (first.syntax is not Syntax.LINES or first.name != source.name):
             raise UsageError(f"`scheduler` reads .nt and .nq files, and {source.name} is neither.")
         if not first or source.is_packed():
@@ -75,35 +80,18 @@ def plan(inputs: Sequence[Input]) -> tuple[list[Shard], int]:
     return shards, 2 + unpacked // SHARD_BYTES
 
 
-# MERGED: Deals the triples of all shards into buckets by subject.
-
-# Every shard gives every bucket a piece, and each piece is a task. Past this many buckets, two
-# rounds cost less: n shards then make 2 n √n pieces rather than n².
-MOST_IN_ONE_ROUND = 64
-
-# What one task gives to one bucket: tables, as Parquet.
-Piece = list[bytes]
-
-
-@dataclass(frozen=True)
-class Request:
-    wanted: frozenset[Term] | None  # the predicates to keep; None means all
-    # Whether a triple also goes to its object's bucket, as an incoming link.
-    incoming: bool = False
-    used: Collection[Term] | None = ()  # as in `Scan`
-
-
 def dealing_tasks(
-    shards: Sequence[Shard], request: Request, buckets: int, skip_invalid: bool
+    shards: Sequence[Shard], dealing: Callable[[Shard, int], list[object]], buckets: int
 ) -> tuple[list[Any], list[Any]]:
     """A task for each shard's census and `hash_probe`, and at least `buckets` that list pieces.
 
-    They form one graph, so that Dask lets go of each shard as its pieces move on.
+    `dealing` is `deal` with its keywords given. The tasks form one graph, so that Dask lets go of
+    each shard as its pieces move on. In two rounds with k ways each, a triple with the hash h goes
+    first to pile h mod k, and then to that pile's bucket (h div k) mod k.
     """
     two_rounds = buckets > MOST_IN_ONE_ROUND
     ways = math.ceil(math.sqrt(buckets)) if two_rounds else buckets
-    dealing = partial(deal, request=request, ways=ways, skip_invalid=skip_invalid)
-    dealt = [delayed(dealing)(delayed(shard, traverse=False)) for shard in shards]
+    dealt = [delayed(dealing)(delayed(shard, traverse=False), ways) for shard in shards]
     piles = _by_way(dealt, ways)
     if two_rounds:
         # A pile is as large as `ways` shards, so as many tasks share it.
@@ -119,26 +107,32 @@ def _by_way(dealt: Sequence[Any], ways: int) -> list[list[Any]]:
     return [[pieces[way] for pieces in dealt] for way in range(ways)]
 
 
-def deal(shard: Shard, request: Request, ways: int, skip_invalid: bool) -> list[object]:
-    """A piece for each way, followed by the shard's census and `hash_probe`."""
-    scan = Scan(request.used, skip_invalid)
-    blocks = read_blocks(shard.source, scan, shard.number, span=shard.span)
-    tables = (table for block in blocks for table in _requested(block.quads, request))
-    return [*_pieces(tables, _owner_hash() % ways, ways), scan.census, hash_probe()]
+def deal(
+    shard: Shard, ways: int, *, scan: Scan, wanted: Collection[Term] | None, incoming: bool
+) -> list[object]:
+    """A piece for each way, followed by the shard's census and `hash_probe`.
+
+    With `incoming`, a triple also goes to its object's bucket, as an incoming link.
+    """
+    scan = replace(scan, census=Census())
+
+    def tables() -> Iterator[pl.DataFrame]:
+        for block in read_blocks(shard.source, scan, shard.number, shard.span):
+            yield _with_predicates(block.quads, wanted)
+            if incoming:
+                links = block.quads.filter(pl.col("p") != TYPE, ~pl.col("o").str.starts_with('"'))
+                # With no subject, so that the copy can give nobody in that bucket a tag or a link.
+                yield links.with_columns(s=pl.lit(None, pl.String))
+
+    return [*_pieces(tables(), _owner_hash() % ways, ways), scan.census, hash_probe()]
 
 
 def _deal_again(pieces: Sequence[Piece], ways: int) -> list[Piece]:
     return _pieces(_unpacked(pieces), _owner_hash() // ways % ways, ways)
 
 
-def _requested(quads: pl.DataFrame, request: Request) -> Iterator[pl.DataFrame]:
-    if request.wanted is not None:
-        quads = quads.filter(pl.col("p").is_in(list(request.wanted)))
-    yield quads
-    if request.incoming:
-        links = quads.filter(pl.col("p") != TYPE, ~pl.col("o").str.starts_with('"'))
-        # With no subject, so that the copy can give nobody in that bucket a tag or a link.
-        yield links.with_columns(s=pl.lit(None, pl.String))
+def _with_predicates(quads: pl.DataFrame, wanted: Collection[Term] | None) -> pl.DataFrame:
+    return quads if wanted is None else quads.filter(pl.col("p").is_in(list(wanted)))
 
 
 def _owner_hash() -> pl.Expr:
@@ -151,6 +145,7 @@ def hash_probe() -> int:
 
 
 def _pieces(tables: Iterable[pl.DataFrame], way_of_row: pl.Expr, ways: int) -> list[Piece]:
+    """Tables wait until they fill a quarter of a shard, so that the Parquet files are not tiny."""
     pieces: list[Piece] = [[] for _ in range(ways)]
     waiting: list[pl.DataFrame] = []
 
@@ -178,10 +173,7 @@ def bucket_table(
     pieces: Sequence[Piece], parts: Sequence[str], wanted: Collection[Term] | None
 ) -> pl.DataFrame:
     """The triples in one bucket that belong to the chosen parts."""
-    keep = pl.col("g").is_in(parts)
-    if wanted is not None:
-        keep &= pl.col("p").is_in(list(wanted))
     builder = TableBuilder(None)
     for table in _unpacked(pieces):
-        builder.add(table.filter(keep))
+        builder.add(_with_predicates(table, wanted).filter(pl.col("g").is_in(parts)))
     return builder.table()

@@ -1,4 +1,7 @@
-"""Finds the RDF documents in a file or an archive, and tells their syntax."""
+"""Finds the RDF files in an input, which may be a zip or tar archive, and tells their syntax.
+
+An archive gives what the same folder would, unpacked. One that cannot be read whole is refused.
+"""
 
 import codecs
 import io
@@ -15,35 +18,119 @@ from urllib.parse import quote
 
 from kg2tax.core.errors import InputError
 from kg2tax.rdf import formats
-from kg2tax.rdf.formats import (
-    FOREIGN,
-    RELATIVE_BASE,
-    SYNTAXES,
-    Syntax,
-    extension_of,
-    is_hidden,
-    is_read,
-)
+from kg2tax.rdf.formats import Syntax, extension_of, is_hidden, is_read
 from kg2tax.sources.files.inputs import Input, reading, unpacked
 from kg2tax.sources.files.limits import too_deep
 
-# MERGED: Goes through zip and tar archives, and refuses one that it cannot read whole.
+_TERM = r'(?:<[^<>\s]*:[^<>\s]*>|_:\S+|"(?:[^"\\]|\\.)*"\S*)'
+# How each syntax starts. Turtle has no sure sign, and is what is left.
+_STARTS = {
+    r"<\?xml|<!|<[\w.-]+(:[\w.-]+)?\s": Syntax.XML,
+    r"\{.*\}\s*\n\{": Syntax.JSON_LD_LINES,
+    r'\{\s*["}]|\[\s*\{|\[\s*\]\s*$': Syntax.JSON_LD,
+    r"(?:#.*\n\s*)*(?:Prefix|Ontology)\s*\(": Syntax.FUNCTIONAL,
+    rf"(?:.*\n)*?(?:{_TERM}[ \t]+){{3}}(?:<[^<>\s]*>|_:\S+)[ \t]*\.": Syntax.LINES,
+}
+# These go by their start whatever their extension, as downloads and editors misname them.
+_FOREIGN_STARTS = {
+    r"(?i)<!doctype html|<html": formats.WEB_PAGE,
+    r"Prefix: |Ontology: ": formats.MANCHESTER,
+    r"format-version: ": formats.OBO,
+    r'\{\s*(?:"@context"\s*:\s*"[^"]*",\s*)?"graphs"\s*:': formats.OBO_GRAPH,
+    r'[\w "-]+(?:[,;\t][\w "-]+)+\r?\n': formats.TABLE,
+    r"version https://git-lfs": ("a Git LFS pointer", "Fetch the file with: git lfs pull"),
+}
+# Folders and archives hold JSON and XML of all sorts. Only those that match `_RDF` are read.
+_GENERIC = (".json", ".jsonl", ".ndjson", ".xml")
+_RDF = re.compile(rb'"@(?:context|id|graph)"|w3\.org/(?:1999/02/22-rdf|2002/07/owl)')
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+_TAR_MARKS, _TAR_MARK_PLACE = (b"ustar\0", b"ustar  \0"), 257
+_MOST_NESTED_ARCHIVES = 4
 _LONGEST_CHAIN = 40  # of links, as in Linux
 # A member's path, with its content or else with the path that it links to.
 _Entry = tuple[str, IO[bytes] | str]
 
 
-def is_archive(stream: io.BufferedReader) -> bool:
-    head = stream.peek()
-    return head.startswith(_ZIP_STARTS) or head.startswith((b"ustar\0", b"ustar  \0"), 257)
+@dataclass(frozen=True)
+class RdfFile:
+    """A file, or a member of an archive. Its stream is open until the next is asked for."""
+
+    name: str
+    syntax: Syntax
+    base: str  # what relative IRIs resolve against
+    stream: io.BufferedReader
+    position: Callable[[], int]  # how far its input is read
+    is_member: bool  # of an archive, in which going back may mean starting again
+    prefixes: dict[str, str] = field(default_factory=dict)  # filled in as it is read
 
 
-def members(stream: io.BufferedReader, name: str) -> Iterator[tuple[str, IO[bytes]]]:
+def rdf_files(source: Input, skipped: list[str] | None = None) -> Iterator[RdfFile]:
+    """The names of what is hidden or not RDF, in an archive or a folder, are added to `skipped`."""
+    skipped = [] if skipped is None else skipped
+
+    def within(name: str, path: str, stream: io.BufferedReader, depth: int) -> Iterator[RdfFile]:
+        """`depth` is the number of archives around the stream."""
+        head = stream.peek()
+        if head.startswith(_ZIP_STARTS) or head.startswith(_TAR_MARKS, _TAR_MARK_PLACE):
+            if depth == _MOST_NESTED_ARCHIVES:
+                raise too_deep(name, "archives", _MOST_NESTED_ARCHIVES)
+            for member, raw in _members(stream, name):
+                if not is_read(member):
+                    skipped.append(f"{name}/{member}")
+                    continue
+                with reading(f"{name}/{member}"), unpacked(raw) as content:
+                    yield from within(f"{name}/{member}", member, content, depth + 1)
+        elif (depth or source.folder) and extension_of(path) in _GENERIC and not _RDF.search(head):
+            skipped.append(name)
+        else:
+            # A file has the same relative IRIs whether or not it is compressed.
+            base = formats.RELATIVE_BASE + quote(os.fsencode(formats.without_compression(path)))
+            yield RdfFile(name, _syntax_of(name, path, head), base, stream, position, depth > 0)
+
+    if source.folder and not is_read(source.file_name):
+        skipped.append(source.name)
+    elif source.extension in formats.FOREIGN:
+        raise _foreign(source.name, *formats.FOREIGN[source.extension])
+    else:
+        with source.open() as (stream, position):
+            yield from within(source.name, source.file_name, stream, 0)
+
+
+def syntax_by_content(head: bytes) -> Syntax:
+    text = _text_of(head)
+    found = (syntax for start, syntax in _STARTS.items() if re.match(start, text))
+    return next(found, Syntax.TURTLE)
+
+
+def _syntax_of(name: str, path: str, head: bytes) -> Syntax:
+    """By the extension, or else by the content. Raises `InputError` for what is not RDF."""
+    text = _text_of(head)
+    for start, kind in _FOREIGN_STARTS.items():
+        if re.match(start, text):
+            raise _foreign(name, *kind)
+    syntax = formats.SYNTAXES.get(extension_of(path)) or syntax_by_content(head)
+    if head.startswith(_UTF16_MARKS) and syntax is not Syntax.XML:
+        raise _foreign(name, "UTF-16, which RDF does not allow", "Save it as UTF-8.")
+    if syntax is Syntax.JSON_LD and syntax_by_content(head) is Syntax.JSON_LD_LINES:
+        return Syntax.JSON_LD_LINES
+    return syntax
+
+
+def _text_of(head: bytes) -> str:
+    return head.decode("utf-16" if head.startswith(_UTF16_MARKS) else "utf-8", "replace").lstrip()
+
+
+def _foreign(name: str, kind: str, advice: str) -> InputError:
+    return InputError(f"{name} is {kind}.", advice, source=name)
+
+
+def _members(stream: io.BufferedReader, name: str) -> Iterator[tuple[str, IO[bytes]]]:
     """Each file's path and content.
 
-    Links are not followed, so at the end each must turn out to add nothing to what was read.
+    A link in an archive cannot be followed. That loses nothing if its target was read anyway, or
+    if the link itself would have been skipped. Any other link raises `InputError` at the end.
     """
     files, links = set(), {}
     for path, content in (_zipped if stream.peek().startswith(_ZIP_STARTS) else _tarred)(stream):
@@ -57,11 +144,10 @@ def members(stream: io.BufferedReader, name: str) -> Iterator[tuple[str, IO[byte
     for path, target in links.items():
         for _ in range(_LONGEST_CHAIN):
             target = links.get(target, target)
-        is_covered = (
-            is_read(target) or not is_read(path)
-            if target in files
-            else target in folders and not is_hidden(target)
-        )
+        if target in files:
+            is_covered = is_read(target) or not is_read(path)
+        else:
+            is_covered = target in folders and not is_hidden(target)
         if not (is_covered or is_hidden(path)):
             raise InputError(
                 f"{name}/{path} is a link to {target}, which cannot be read from the archive.",
@@ -116,126 +202,3 @@ def _tarred(stream: io.BufferedReader) -> Iterator[_Entry]:
             stream.read(len(ahead) - len(ahead.lstrip(b"\0")))
         if not ahead:
             return
-
-
-_TERM = r'(?:<[^<>\s]*:[^<>\s]*>|_:\S+|"(?:[^"\\]|\\.)*"\S*)'
-_STARTS = {
-    r"<\?xml|<!|<[\w.-]+(:[\w.-]+)?\s": Syntax.XML,
-    r"\{.*\}\s*\n\{": Syntax.JSON_LD_LINES,
-    r'\{\s*["}]|\[\s*\{|\[\s*\]\s*$': Syntax.JSON_LD,
-    r"(?:#.*\n\s*)*(?:Prefix|Ontology)\s*\(": Syntax.FUNCTIONAL,
-    rf"(?:.*\n)*?(?:{_TERM}[ \t]+){{3}}(?:<[^<>\s]*>|_:\S+)[ \t]*\.": Syntax.LINES,
-}
-# These go by their start whatever their extension, as downloads and editors misname them.
-_FOREIGN_STARTS = {
-    r"(?i)<!doctype html|<html": formats.WEB_PAGE,
-    r"Prefix: |Ontology: ": formats.MANCHESTER,
-    r"format-version: ": formats.OBO,
-    r'\{\s*(?:"@context"\s*:\s*"[^"]*",\s*)?"graphs"\s*:': formats.OBO_GRAPH,
-    r'[\w "-]+(?:[,;\t][\w "-]+)+\r?\n': formats.TABLE,
-    r"version https://git-lfs": ("a Git LFS pointer", "Fetch the file with: git lfs pull"),
-}
-# Folders and archives hold JSON and XML of all sorts. This shows in those that are RDF.
-_RDF_MARK = re.compile(rb'"@(?:context|id|graph)"|w3\.org/(?:1999/02/22-rdf|2002/07/owl)')
-_MOST_NESTED_ARCHIVES = 4
-_GENERIC = (".json", ".jsonl", ".ndjson", ".xml")
-
-
-@dataclass(frozen=True)
-class Document:
-    """An RDF file, or a member of an archive. Its stream is open until the next is asked for."""
-
-    name: str
-    syntax: Syntax
-    base: str  # what relative IRIs resolve against
-    stream: io.BufferedReader
-    position: Callable[[], int]  # how far its input is read
-    is_member: bool  # of an archive, in which going back may mean starting again
-    prefixes: dict[str, str] = field(default_factory=dict)  # filled in as it is read
-
-
-def documents(source: Input, skipped: list[str] | None = None) -> Iterator[Document]:
-    """The names of what is hidden or not RDF, in an archive or a folder, are added to `skipped`."""
-    skipped = [] if skipped is None else skipped
-    extension = source.extension
-    if source.folder and not is_read(source.file_name):
-        skipped.append(source.name)
-        return
-    if extension in FOREIGN:
-        raise _foreign(source.name, *FOREIGN[extension])
-    with source.open() as (stream, position):
-        if is_archive(stream):
-            yield from _in_archive(source.name, stream, position, skipped, 1)
-        elif source.folder and not _is_rdf(source.file_name, stream):
-            skipped.append(source.name)
-        else:
-            yield _document(source.name, source.file_name, stream, position, False)
-
-
-def _in_archive(
-    archive: str,
-    stream: io.BufferedReader,
-    position: Callable[[], int],
-    skipped: list[str],
-    depth: int,
-) -> Iterator[Document]:
-    """Gives what the same folder would, unpacked."""
-    if depth > _MOST_NESTED_ARCHIVES:
-        raise too_deep(archive, "archives", _MOST_NESTED_ARCHIVES)
-    for member, raw in members(stream, archive):
-        name = f"{archive}/{member}"
-        if not is_read(member):
-            skipped.append(name)
-            continue
-        with reading(name), unpacked(raw) as content:
-            if is_archive(content):
-                yield from _in_archive(name, content, position, skipped, depth + 1)
-            elif _is_rdf(member, content):
-                yield _document(name, member, content, position, True)
-            else:
-                skipped.append(name)
-
-
-def syntax_by_content(head: bytes) -> Syntax:
-    text = _text_of(head)
-    found = (syntax for start, syntax in _STARTS.items() if re.match(start, text))
-    return next(found, Syntax.TURTLE)
-
-
-def _is_rdf(name: str, stream: io.BufferedReader) -> bool:
-    return extension_of(name) not in _GENERIC or bool(_RDF_MARK.search(stream.peek()))
-
-
-def _document(
-    name: str,
-    file_name: str,
-    stream: io.BufferedReader,
-    position: Callable[[], int],
-    is_member: bool,
-) -> Document:
-    head = stream.peek()
-    text = _text_of(head)
-    for start, kind in _FOREIGN_STARTS.items():
-        if re.match(start, text):
-            raise _foreign(name, *kind)
-    syntax = SYNTAXES.get(extension_of(file_name)) or syntax_by_content(head)
-    if syntax is Syntax.JSON_LD and syntax_by_content(head) is Syntax.JSON_LD_LINES:
-        syntax = Syntax.JSON_LD_LINES
-    if _is_utf16(head) and syntax is not Syntax.XML:
-        raise _foreign(name, "UTF-16, which RDF does not allow", "Save it as UTF-8.")
-    # A file is the same document whether or not it is compressed.
-    stem = re.sub(f"(?i)(?:{'|'.join(map(re.escape, formats.COMPRESSIONS))})$", "", file_name)
-    base = RELATIVE_BASE + quote(os.fsencode(stem))
-    return Document(name, syntax, base, stream, position, is_member)
-
-
-def _is_utf16(head: bytes) -> bool:
-    return head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-
-
-def _text_of(head: bytes) -> str:
-    return head.decode("utf-16" if _is_utf16(head) else "utf-8", "replace").lstrip()
-
-
-def _foreign(name: str, kind: str, advice: str) -> InputError:
-    return InputError(f"{name} is {kind}.", advice, source=name)

@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -33,7 +34,7 @@ class Input:
     """Bytes that can be read more than once."""
 
     name: str
-    open_raw: Callable[[], BinaryIO]
+    open_raw: Callable[[], IO[Any]]
     size: int
     path: Path | None = None  # the file that must not be written over
     # Its name for relative IRIs and for the choice of syntax, without the user's folders.
@@ -46,6 +47,7 @@ class Input:
         return extension_of(self.file_name)
 
     def is_packed(self) -> bool:
+        """Whether it is compressed. If not, its content is at its start, or just past a mark."""
         with self.open_raw() as raw, self.open() as (stream, _):
             return stream.read(16) not in raw.read(32)
 
@@ -57,7 +59,10 @@ class Input:
 
 
 class _Nameless(io.BufferedReader):
-    """xopen would go by a name, and a member of an archive may bear the archive's."""
+    """Makes xopen tell the compression by the content.
+
+    It would go by the stream's name, and a plain member of `dump.tar.gz` bears that name too.
+    """
 
     name = ""
 
@@ -87,7 +92,7 @@ def reading(name: str) -> Iterator[None]:
 def file_inputs(names: Iterable[str | Path]) -> list[Input]:
     """One input for each distinct file. `-` is standard input; patterns and folders expand."""
     found: dict[object, Input] = {}
-    folders: dict[str, list[Path]] = {}
+    namesakes: Counter[str] = Counter()
     for name in dict.fromkeys(map(str, names)):
         if name == "-":
             found[name] = _spooled("standard input", sys.stdin.buffer, _redirected_file())
@@ -95,24 +100,24 @@ def file_inputs(names: Iterable[str | Path]) -> list[Input]:
         with reading(safe_address(name)):
             for path, folder in _paths(name):
                 place = path.resolve()
+                opener = partial(open, place, "rb")
                 if folder and not is_read(path.name):
                     # Never opened, and only named as skipped.
-                    opener = partial(_open_file, place)
                     found[str(path)] = Input(str(path), opener, 0, place, path.name, folder)
                 elif not path.is_file():
                     with path.open("rb") as pipe:
                         found[path] = _spooled(str(path), pipe, None)
                 elif place not in found:
-                    # Files of one name must not share their relative IRIs.
-                    namesakes = folders.setdefault(path.name, [])
-                    namesakes.append(place)
-                    apart = f"{len(namesakes)}/" if len(namesakes) > 1 else ""
-                    opener, size = partial(_open_file, place), path.stat().st_size
-                    found[place] = Input(str(path), opener, size, place, apart + path.name, folder)
+                    # A second `a.ttl` is `2/a.ttl`, so that the two share no relative IRIs.
+                    namesakes[path.name] += 1
+                    file_name = f"{namesakes[path.name]}/{path.name}".removeprefix("1/")
+                    size = path.stat().st_size
+                    found[place] = Input(str(path), opener, size, place, file_name, folder)
     return list(found.values())
 
 
 def _paths(name: str) -> Iterator[tuple[Path, str | None]]:
+    """The files that a name stands for, each with the folder in which it was found, if any."""
     path = Path(name).expanduser()
     if path.is_dir():
         yield from ((file, name) for file in _files_under(path, set()))
@@ -134,7 +139,11 @@ def _paths(name: str) -> Iterator[tuple[Path, str | None]]:
 
 
 def _matches(pattern: Path) -> list[Path]:
-    """glob passes over a folder that it cannot enter, so each step of the pattern is checked."""
+    """What a pattern matches, sorted.
+
+    glob passes over a folder that it cannot enter, which would lose data in silence. So for
+    `*/a.nt` each match of `*` is opened first.
+    """
 
     def matching(start: Path) -> list[Path]:
         return sorted(map(Path, glob.glob(str(start), recursive=True)))  # noqa: PTH207
@@ -148,7 +157,10 @@ def _matches(pattern: Path) -> list[Path]:
 
 
 def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """Links are followed, and may lead in a circle. A hidden folder stands for all its files."""
+    """The files at any depth. Links are followed, and `seen` stops those that lead in a circle.
+
+    A hidden folder or RDF file is given as it is, so that the warning can name it as skipped.
+    """
     if folder.resolve() in seen:
         return
     seen.add(folder.resolve())
@@ -165,6 +177,7 @@ def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def _reachable(path: Path) -> Path:
+    """The same path. Raises `InputError` if it is a link that leads nowhere."""
     if os.path.islink(path) and not os.path.exists(path):  # noqa: PTH110, PTH114
         raise InputError(
             f"{path} is a link to {path.readlink()}, which does not exist.",
@@ -174,11 +187,8 @@ def _reachable(path: Path) -> Path:
     return path
 
 
-def _open_file(path: Path) -> BinaryIO:
-    return path.open("rb")
-
-
 def _redirected_file() -> Path | None:
+    """The file of `< data.ttl`, which must not be written over either."""
     with suppress(OSError):
         path = Path(f"/dev/fd/{sys.stdin.fileno()}")
         return Path(os.path.realpath(path)) if path.is_file() else None
@@ -191,7 +201,7 @@ def _spooled(name: str, pipe: BinaryIO, origin: Path | None) -> Input:
     try:
         with tempfile.NamedTemporaryFile(prefix="kg2tax-", delete=False) as spool:
             path = Path(spool.name)
-            opener = partial(_open_file, path)
+            opener = partial(open, path, "rb")
             weakref.finalize(opener, path.unlink, missing_ok=True)
             shutil.copyfileobj(pipe, spool)
     except OSError as error:

@@ -6,10 +6,10 @@ valid and how it is spelt.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
+from itertools import count, islice
 from typing import BinaryIO
 
 import polars as pl
@@ -24,6 +24,7 @@ BLOCK_BYTES = 4 << 20
 _BLOCK_QUADS = 40_000
 # On less text, the parser is done before the regular expressions are set up.
 _FEW_BYTES = 20_000
+# Lines that are shorter than this on average are mostly blank, or comments.
 _SHORTEST_USUAL_LINE = 40
 _BLANK_OR_COMMENT = r"^[ \t]*(?:#[^\r]*)?\r?$"
 
@@ -32,36 +33,43 @@ _LITERAL = (
     r'"(?:[^"\\\x00-\x1F\x7F\uFFFE\uFFFF]|\\["\\nrtbf])*"'
     rf"(?:@[a-z]{{2,3}}(?:-[a-z]{{2}})?|\^\^{PLAIN_IRI})?"
 )
+# A line is cut at its first two spaces. The rest is the object, any graph and the full stop.
 _CANONICAL = {"s": _NODE, "p": PLAIN_IRI, "rest": rf"(?:{_NODE}|{_LITERAL})(?: {_NODE})? \."}
 # Valid, but not canonical: a plain string needs no datatype, and RDF's own need a language.
 _NEEDLESS_DATATYPES = [f'"^^{XSD["string"]}', f'"^^<{RDF.iri}']
-# A literal or a triple term ends in a quote, a suffix or brackets; only a graph ends like this.
+# The name of a graph after the object. No object ends like this: after the last space of a literal
+# comes a quote, and after that of a triple term comes `)>>`.
 _GRAPH = r' [<_][^ "]*$'
 _WHOLE_STATEMENT = re.compile(r"\s*(?:<[^<>]*>|_:\S+)\s+(<[^<>\s]+>)\s.*[\s>\"]\.\s*")
 _IN_GRAPH = re.compile(rb"(.*)\s(<[^<>\s]*>|_:\S+)\s*\.\s*")
 
 
 @dataclass(frozen=True)
-class BadLine:
-    number: int  # from 1, within its block
+class Flaw:
+    """An invalid line. `check_lines` counts within its chunk, and its caller adds the place."""
+
+    line: int  # from 1
     text: str
     cause: str
-    # Empty unless the line is one whole statement, whose loss harms only readers of this predicate.
+    # That of a whole statement with a bad term, whose loss harms only the readers of this
+    # predicate. It is empty for a line that is cut off or no statement, which may concern anyone.
     predicate: Term
+    input: int = 0  # the number of the input
+    member: int = 0  # the number of the file within it, if it is an archive
+    start: int = 0  # the byte from which `line` counts, which is not 0 in a shard of a file
 
 
 @dataclass(frozen=True)
 class Block:
+    """What a chunk of lines holds."""
+
     quads: pl.DataFrame  # columns s, p, o and g, which is empty for the default graph
-    line_count: int = 0
-    bad_lines: tuple[BadLine, ...] = ()
-    # Hints that spare a pass over the rows. False is sure, and True is not.
-    has_blanks: bool = True
-    has_graphs: bool = True
+    line_count: int
+    flaws: list[Flaw]
 
 
 def numbered_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, bytes]]:
-    """Those that are not blank. Raises `LimitError` for an endless one."""
+    """The lines that are not blank, counted from 1. Raises `LimitError` for an endless one."""
     number = 1
     for chunk in line_chunks(stream, name):
         counted = 0
@@ -96,89 +104,79 @@ def check_lines(chunk: bytes, *, skip_invalid: bool = True) -> Block:
     Without `skip_invalid` it stops at a line that is no statement at all, as the run then will.
     """
     if chunk.isspace():
-        return _parse_lines([], None, chunk.count(b"\n"), skip_invalid)
+        return Block(_quads(_thirds(pl.Series(dtype=pl.String))), chunk.count(b"\n"), [])
     lines = None
     if len(chunk) > _FEW_BYTES:
         # If it is not UTF-8, the parser finds the lines at fault.
         with suppress(pl.exceptions.ComputeError):
             lines = pl.read_lines(chunk).to_series()
     if lines is None:
-        return _parse_lines(chunk.split(b"\n"), None, chunk.count(b"\n"), skip_invalid)
-    line_count, places = len(lines), pl.int_range(len(lines), eager=True)
+        parsed, flaws = _parse_lines(chunk.split(b"\n"), count(1), skip_invalid)
+        return Block(_quads(parsed), chunk.count(b"\n"), flaws)
+
+    line_count, numbers = len(lines), pl.int_range(1, len(lines) + 1, eager=True)
     if line_count * _SHORTEST_USUAL_LINE > len(chunk):
-        says_more = ~lines.str.contains(_BLANK_OR_COMMENT)
-        lines, places = lines.filter(says_more), places.filter(says_more)
-    parts = _thirds(lines)
-    # Terms repeat so much that each is worth matching only once.
-    found = parts.select(pl.all().unique().implode()).select(_FINDINGS)
-    odd = {column: found[column][0] for column in _CANONICAL if len(found[column][0])}
-    has_blanks, has_graphs = found["has_blanks"][0], found["has_graphs"][0]
-    if not odd:
-        return Block(_quads(parts, has_graphs), line_count, (), has_blanks, has_graphs)
-    doubtful = parts.select(
-        pl.any_horizontal(
-            pl.col(column).is_in(terms.implode(), nulls_equal=True) for column, terms in odd.items()
-        )
-    ).to_series()
-    texts = lines.filter(doubtful).cast(pl.Binary).to_list()
-    parsed = _parse_lines(texts, places.filter(doubtful), line_count, skip_invalid)
-    plain = _quads(parts.filter(~doubtful), has_graphs)
-    return replace(parsed, quads=pl.concat([plain, parsed.quads]))
-
-
-def _findings() -> list[pl.Expr]:
-    """Of the distinct values of each third: those that are not canonical, and the hints."""
-    terms = {column: pl.col(column).explode() for column in _CANONICAL}
-    plain = {name: terms[name].str.contains(f"^{form}$") for name, form in _CANONICAL.items()}
-    plain["rest"] &= ~terms["rest"].str.contains_any(_NEEDLESS_DATATYPES)
-    blanks = (terms[name].str.starts_with("_").any() for name in ("s", "rest"))
-    graphs = terms["rest"].str.strip_suffix(" .").str.contains(_GRAPH).any()
-    return [
-        *(terms[name].filter(~plain[name].fill_null(False)).implode() for name in terms),
-        pl.any_horizontal(blanks).alias("has_blanks"),
-        graphs.alias("has_graphs"),
-    ]
-
-
-_FINDINGS = _findings()
+        has_content = ~lines.str.contains(_BLANK_OR_COMMENT)
+        lines, numbers = lines.filter(has_content), numbers.filter(has_content)
+    thirds = _thirds(lines)
+    is_doubtful = _doubtful(thirds)
+    if not is_doubtful.any():
+        return Block(_quads(thirds), line_count, [])
+    texts = lines.filter(is_doubtful).cast(pl.Binary).to_list()
+    parsed, flaws = _parse_lines(texts, numbers.filter(is_doubtful), skip_invalid)
+    return Block(_quads(pl.concat([thirds.filter(~is_doubtful), parsed])), line_count, flaws)
 
 
 def _thirds(lines: pl.Series) -> pl.DataFrame:
     return lines.str.splitn(" ", 3).struct.rename_fields(list(_CANONICAL)).struct.unnest()
 
 
-def _quads(parts: pl.DataFrame, has_graphs: bool) -> pl.DataFrame:
+def _doubtful(thirds: pl.DataFrame) -> pl.Series:
+    """Which lines the regular expressions cannot prove valid and canonical."""
+    is_doubtful = thirds["rest"].is_null()
+    for column, form in _CANONICAL.items():
+        # Terms repeat so much that each is worth matching only once.
+        terms = thirds[column].unique()
+        is_odd = ~terms.str.contains(f"^{form}$")
+        if column == "rest":
+            is_odd |= terms.str.contains_any(_NEEDLESS_DATATYPES)
+        if is_odd.any():
+            is_doubtful |= thirds[column].is_in(terms.filter(is_odd).implode())
+    return is_doubtful
+
+
+def _quads(thirds: pl.DataFrame) -> pl.DataFrame:
+    """Parts the rest of each canonical line into its object and its graph."""
     rest = pl.col("rest").str.head(-len(" ."))
-    if not has_graphs:
-        return parts.select("s", "p", o=rest, g=pl.lit(""))
-    graph = pl.when(rest.str.contains(_GRAPH)).then(rest.str.split(" ").list.last())
-    value = rest.str.strip_suffix(pl.col("g")).str.strip_suffix(" ")
-    return parts.with_columns(g=graph.fill_null("")).select("s", "p", o=value, g="g")
+    # Only a rest with a space can have a graph, and a space is far quicker to look for.
+    with_space = rest.filter(rest.str.contains(" ", literal=True))
+    if not thirds.select(with_space.str.contains(_GRAPH).any()).item():
+        return thirds.select("s", "p", o=rest, g=pl.lit(""))
+    parted = thirds.with_columns(g=rest.str.extract(_GRAPH, 0).fill_null(""))  # with its space
+    return parted.select("s", "p", o=rest.str.strip_suffix(pl.col("g")), g=pl.col("g").str.slice(1))
 
 
 def _parse_lines(
-    lines: list[bytes], places: pl.Series | None, line_count: int, skip_invalid: bool
-) -> Block:
+    lines: list[bytes], numbers: Iterable[int], skip_invalid: bool
+) -> tuple[pl.DataFrame, list[Flaw]]:
+    """The `_thirds` of the valid lines in canonical form, and the flaws of the others."""
     # DBpedia's dumps have many such literals, whose text is clear although their language is not.
     lines = [line.replace(f'"^^{RDF["langString"]}'.encode(), b'"') for line in lines]
-    bad = []
+    flaws = []
     try:
         quads = list(pyoxigraph.parse(b"\n".join(lines), pyoxigraph.RdfFormat.N_QUADS))
     except SyntaxError:
         quads = []
         # One by one, since a fault can make the parser swallow the next line too.
-        for index, line in enumerate(lines):
+        for number, line in zip(numbers, lines, strict=False):
             try:
                 quads += _parse_line(line)
             except SyntaxError as error:
-                number = 1 + (index if places is None else places[index])
                 text = line.decode(errors="replace")
-                bad.append(BadLine(number, text, cause_of(error), _predicate_of(text)))
-                if not (skip_invalid or bad[-1].predicate):
+                flaws.append(Flaw(number, text, cause_of(error), _predicate_of(text)))
+                if not (skip_invalid or flaws[-1].predicate):
                     break
-    canonical = pl.Series(list(map(str, quads)), dtype=pl.String) + " ."
-    has_graphs = not all(isinstance(q.graph_name, pyoxigraph.DefaultGraph) for q in quads)
-    return Block(_quads(_thirds(canonical), has_graphs), line_count, tuple(bad), True, True)
+    return _thirds(pl.Series([f"{quad} ." for quad in quads], dtype=pl.String)), flaws
 
 
 def _parse_line(line: bytes) -> list[pyoxigraph.Quad]:

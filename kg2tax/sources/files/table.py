@@ -1,28 +1,37 @@
-"""Holds triples in memory at a few bytes each, by numbering their terms."""
+"""What a pass over the inputs collects: a table of triples, and a census of all that it saw.
 
-from collections.abc import Collection, Iterable
+The table takes a few bytes for each triple, as its terms are numbered. The census decides which of
+the triples are the user's data.
 
-import numpy as np
+A *part* is one graph of one RDF file. Its name is the file's scope, a space and the graph. So
+`2m0 <urn:g>` is the graph `urn:g` in member 0 of input 2, and `2m0 ` is its default graph.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
 import polars as pl
 
-from kg2tax.core.datatypes import Ints, Link, Term
-from kg2tax.core.errors import LimitError
-from kg2tax.rdf.terms import abbreviated, path_steps
-from kg2tax.rdf.vocabulary import RESERVED_STARTS
+from kg2tax.core.datatypes import Term
+from kg2tax.core.errors import InputError
+from kg2tax.rdf.own_results import TAG_PROPERTY, TRIPLE_COUNT, is_own_graph, is_whole_result
+from kg2tax.rdf.terms import text_of
+from kg2tax.sources.files.lines import Flaw
+from kg2tax.sources.tag_sets import numbered_terms
+
+numbered = numbered_terms
 
 # Triples that nobody has asked for yet are kept up to this much text, to spare a second pass.
 _SPARE_BYTES = 64 << 20
-_SHORT_PIECE = 1000
-MOST_PATH_PAIRS = 50_000_000
+_SHORT_PIECE = 1000  # rows
 
 
 class TableBuilder:
     """Collects blocks of quads. `wanted` names the predicates to keep; None means all."""
 
     def __init__(self, wanted: Collection[Term] | None) -> None:
-        self._wanted = (
-            None if wanted is None else pl.Series(list(wanted), dtype=pl.String).implode()
-        )
+        self._wanted = None if wanted is None else pl.Series(list(wanted)).implode()
         nodes = pl.Categorical(pl.Categories.random())
         names = pl.Categorical(pl.Categories.random())
         # Subjects and objects share their numbers, so that one can be joined to the other.
@@ -58,69 +67,87 @@ class TableBuilder:
         return table.rechunk() if len(self._kept) * _SHORT_PIECE > len(table) else table
 
 
-def numbered(column: pl.Series) -> tuple[pl.Series, Ints]:
-    """The distinct terms of a column, and which of them each row has. Needs no hashing."""
-    codes = column.to_physical().to_numpy()
-    used = np.zeros(int(codes.max(initial=0)) + 1, dtype=np.bool_)
-    used[codes] = True
-    distinct = pl.Series(np.flatnonzero(used), dtype=pl.UInt32).cat.to(column.dtype)
-    return distinct, (np.cumsum(used, dtype=np.int32) - 1)[codes]
+@dataclass
+class Census:
+    """What a pass saw, in all its inputs or in some of their lines."""
+
+    triples: Counter[str] = field(default_factory=Counter)  # by part
+    # By part, the sizes that the headers of results give for themselves.
+    declared: dict[str, set[str]] = field(default_factory=dict)
+    marked: set[str] = field(default_factory=set)  # the parts with a header or with added tags
+    invalid: int = 0  # the number of invalid statements
+    flaws: dict[Term, Flaw] = field(default_factory=dict)  # the first under each predicate
+    not_rdf: list[str] = field(default_factory=list)  # the names of the files that were skipped
+    prefixes: dict[str, str] = field(default_factory=dict)
+
+    def merge(self, other: "Census") -> None:
+        """Adds the census of lines that come later."""
+        self.triples.update(other.triples)
+        for part, sizes in other.declared.items():
+            self.declared.setdefault(part, set()).update(sizes)
+        self.marked |= other.marked
+        self.invalid += other.invalid
+        for predicate, flaw in other.flaws.items():
+            self.flaws.setdefault(predicate, flaw)
+        self.not_rdf += other.not_rdf
+
+    def first_flaw(self, used: Collection[Term] | None) -> Flaw | None:
+        """The first that could concern these predicates. None stands for all."""
+        return next((f for p, f in self.flaws.items() if used is None or p in ("", *used)), None)
+
+    def result_parts(self) -> set[str]:
+        """The parts that hold a result of kg2tax and nothing else."""
+        totals: Counter[str] = Counter()
+        for part, triples in self.triples.items():
+            totals[graph_of(part)] += triples
+        parts, graphs = set(), set(filter(is_own_graph, totals))
+        for part, sizes in self.declared.items():
+            if is_whole_result(sizes, self.triples[part]):
+                parts.add(part)
+            # A dump may spread a named graph over several files.
+            if graph_of(part) and is_whole_result(sizes, totals[graph_of(part)]):
+                graphs.add(graph_of(part))
+        return parts | {part for part in self.triples if graph_of(part) in graphs}
+
+    def chosen_parts(self, graphs: Sequence[Term], *, results: bool) -> list[str]:
+        """The parts to read. Raises `InputError` if one of `graphs` has no data."""
+        passed_over = set() if results else self.result_parts()
+        parts = [part for part in self.triples if part not in passed_over]
+        present = sorted(set(map(graph_of, parts)))
+        for graph in graphs:
+            if parts and graph not in present:
+                listed = ", ".join(text_of(name) or "the default graph" for name in present[:20])
+                raise InputError(
+                    f"The graph {text_of(graph)} holds no data. There is data in: {listed}."
+                )
+        return [part for part in parts if not graphs or graph_of(part) in graphs]
 
 
-def text(*columns: str) -> pl.Expr:
-    return pl.col(*columns).cast(pl.String)
+def scoped(quads: pl.DataFrame, scope: str) -> tuple[pl.DataFrame, Census]:
+    """The quads with their part as `g`, and their census.
+
+    Blank nodes get the scope as well, since two files may use one label for two things.
+    """
+    ends = pl.col("s", "o")
+    is_blank, is_named = ends.str.starts_with("_:"), pl.col("g") != ""
+    *have_blanks, has_graphs = quads.select(is_blank.any(), is_named.any()).row(0)
+    if any(have_blanks):
+        quads = quads.with_columns(pl.when(is_blank).then(ends + f"x{scope}").otherwise(ends))
+    counts = dict(quads["g"].value_counts().iter_rows()) if has_graphs else {"": len(quads)}
+    sizes = {f"{scope} {graph}": size for graph, size in counts.items()}
+    part = pl.lit(next(iter(sizes))) if len(sizes) == 1 else f"{scope} " + pl.col("g")
+    quads = quads.with_columns(g=part)
+    census = Census(Counter(sizes if len(quads) else ()))
+    if (is_mark := quads["p"].is_in([TRIPLE_COUNT, TAG_PROPERTY])).any():
+        census.marked.update(quads["g"].filter(is_mark).unique())
+        for name, size in quads.filter(p=TRIPLE_COUNT).select("g", "o").iter_rows():
+            census.declared.setdefault(name, set()).add(text_of(size))
+    return quads, census
 
 
-def is_blank(column: str) -> pl.Expr:
-    return text(column).str.starts_with("_:")
+def input_of(part: str) -> int:
+    return int(part.partition("m")[0])
 
 
-def is_iri(column: str) -> pl.Expr:
-    return text(column).str.contains("^<[^<]")
-
-
-def open_predicates(table: pl.DataFrame) -> list[Term]:
-    """The predicates that are the data's own, sorted."""
-    used = table["p"].unique().cast(pl.String).sort()
-    return [predicate for predicate in used if not predicate.startswith(RESERVED_STARTS)]
-
-
-def plain_predicates(predicates: Iterable[Term]) -> frozenset[Term]:
-    """With each property path as the predicates of its steps."""
-    return frozenset(
-        plain
-        for term in predicates
-        for plain in [step.predicate for step in path_steps(term)] or [term]
-    )
-
-
-def matching(table: pl.DataFrame, predicates: Collection[Term]) -> pl.DataFrame:
-    """The triples with these predicates, and one for each pair of nodes that a path joins."""
-    is_wanted = table.select(pl.col("p").is_in(list(predicates)) & pl.col("s").is_not_null())
-    found = [
-        (table if is_wanted["p"].all() else table.filter(is_wanted["p"])).select("s", "p", "o")
-    ]
-    for path in filter(path_steps, predicates):
-        found.append(_ends(table, path).select("s", p=pl.lit(path).cast(table["p"].dtype), o="o"))
-    return pl.concat(found)
-
-
-def _ends(table: pl.DataFrame, path: Term) -> pl.DataFrame:
-    def pairs(step: Link) -> pl.DataFrame:
-        start, end = "os" if step.incoming else "so"
-        return table.filter(p=step.predicate).select(s=start, o=end).unique()
-
-    first, *steps = map(pairs, path_steps(path))
-    first = first.filter(~text("s").str.starts_with('"'))
-    for step in steps:
-        ways = step["s"].value_counts(name="ways").join(first, left_on="s", right_on="o")
-        if ways["ways"].cast(pl.Int64).sum() > MOST_PATH_PAIRS:
-            raise LimitError(
-                f"The path {abbreviated(path)} joins over {MOST_PATH_PAIRS:,} pairs, the limit.",
-                "Choose a path through nodes that fewer subjects share.",
-                limit=MOST_PATH_PAIRS,
-            )
-        first = (
-            first.join(step.rename({"s": "o", "o": "end"}), on="o").select("s", o="end").unique()
-        )
-    return first
+def graph_of(part: str) -> str:
+    return part.partition(" ")[2]

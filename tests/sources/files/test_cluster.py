@@ -7,6 +7,7 @@ import random
 import signal
 import time
 import zipfile
+from functools import partial
 
 import pytest
 from dask.base import compute
@@ -15,10 +16,11 @@ from distributed import LocalCluster
 import kg2tax
 from kg2tax.rdf.own_results import GUESSES_WARNING
 from kg2tax.sources.dask import shards
-from kg2tax.sources.dask import shards as buckets
+from kg2tax.sources.files.parsing import Scan
 from tests.support.graphs import EX, KITCHEN, outcome, random_sizes, run, typed, written
 
 pytestmark = pytest.mark.slow
+deal = partial(shards.deal, scan=Scan(), wanted=None, incoming=False)
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +33,7 @@ def cluster():
 @pytest.fixture(params=[1, 2], ids="{} rounds".format)
 def rounds(request, monkeypatch):
     if request.param == 2:
-        monkeypatch.setattr(buckets, "MOST_IN_ONE_ROUND", 1)
+        monkeypatch.setattr(shards, "MOST_IN_ONE_ROUND", 1)
 
 
 @pytest.fixture
@@ -153,7 +155,7 @@ def test_shards_cover_each_line_once(tmp_path, monkeypatch, size):
     monkeypatch.setattr(shards, "SHARD_BYTES", size)
     path = written(tmp_path / "a.nt", "\ufeff" + typed({"Apple Fruit": 4}))
     planned, _ = shards.plan(shards.remote_or_local_inputs([str(path)]))
-    counts = [buckets.deal(shard, buckets.Request(None), 1, False)[1].triples for shard in planned]
+    counts = [deal(shard, 1)[1].triples for shard in planned]
     assert sum(count.total() for count in counts) == 8
 
 
@@ -161,10 +163,10 @@ def test_two_rounds_fill_the_buckets_evenly_with_fewer_tasks(tmp_path, monkeypat
     path = written(tmp_path / "a.nt", typed({"Apple Fruit": 5000}))
     monkeypatch.setattr(shards, "SHARD_BYTES", path.stat().st_size // 78)
     planned, count = shards.plan(shards.remote_or_local_inputs([str(path)]))
-    _, tasks = buckets.dealing_tasks(planned, buckets.Request(None), count, False)
+    _, tasks = shards.dealing_tasks(planned, deal, count)
     assert len({key for task in tasks for key in task.dask}) < len(planned) * count / 3
     tables = [
-        buckets.bucket_table(pieces, ["0m0 "], None) for pieces in compute(*tasks, scheduler="sync")
+        shards.bucket_table(pieces, ["0m0 "], None) for pieces in compute(*tasks, scheduler="sync")
     ]
     subjects = [table["s"].n_unique() for table in tables]
     assert sum(subjects) == 5000

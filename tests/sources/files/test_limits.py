@@ -6,8 +6,7 @@ import json
 import pytest
 
 import kg2tax
-from kg2tax.sources.files import limits, lines, xml
-from kg2tax.sources.files import parsing as turtle
+from kg2tax.sources.files import limits, lines
 from tests.support.graphs import EX, KITCHEN, KITCHEN_EDGES, edges, typed, written
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -78,10 +77,8 @@ def test_a_context_that_runs_in_a_circle(tmp_path):
 )
 def test_what_has_no_end_is_refused_before_it_is_read(tmp_path, monkeypatch, name, start, what):
     monkeypatch.setattr(lines, "BLOCK_BYTES", 1 << 20)
-    for module in (limits, xml):
-        monkeypatch.setattr(module, "MOST_LINE_BYTES", 1 << 20)
-        monkeypatch.setattr(module, "MOST_WHOLE_BYTES", 2 << 20)
-    monkeypatch.setattr(turtle, "MOST_LINE_BYTES", 1 << 20)
+    monkeypatch.setattr(limits, "MOST_LINE_BYTES", 1 << 20)
+    monkeypatch.setattr(limits, "MOST_WHOLE_BYTES", 2 << 20)
     path = tmp_path / f"{name}.gz"
     # The end is damaged, so a reader that got there would fail in another way.
     path.write_bytes(gzip.compress(start.encode()) + gzip.compress(b"x" * (1 << 20)) * 40 + b"end")

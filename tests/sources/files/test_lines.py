@@ -57,4 +57,4 @@ def test_the_shortcut_agrees_with_the_parser_on_every_line(seed):
     ]
     assert min(len(quads), len(refused)) > 500
     assert sorted(block.quads.rows()) == sorted(quads)
-    assert [bad.number for bad in block.bad_lines] == refused
+    assert [flaw.line for flaw in block.flaws] == refused
