@@ -4,14 +4,17 @@ Rows are only ever added, as they arrive, so the user and other runs may write t
 """
 
 import csv
+import io
+import os
+import re
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from kg2tax.chat.answers_text import COLUMNS, REQUIRED, AnswersText, append_whole, parsed, widened
 from kg2tax.chat.requests import SURENESS
 from kg2tax.core.errors import InputError
 from kg2tax.export.files import check_place, replacing, table_lines, version_of, writing
@@ -19,7 +22,18 @@ from kg2tax.ontology.axioms import BROADER
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
 
-# The values of `question`. A second look is at the same matter as the first.
+REQUIRED = ("child", "parent", "sureness")
+COLUMNS = (
+    *REQUIRED,
+    *("child_label", "parent_label", "same_as", "part_of", "topic_of", "words"),
+    *("question", "hierarchy", "model", "digest", "round"),
+)
+# This is written below a line that was cut off. With rows after it, it would look like a whole one.
+_CUT_NOTE = b"# The line above was cut off, and is not used."
+_NOTED_LINE = re.compile(rb"^.*\n(?=%s)" % re.escape(_CUT_NOTE), re.MULTILINE)
+_HEADER = re.compile(rb'(?:"[^"]*"|[^\r\n])*')
+
+# The values of `question`. A second look asks for the parent again, and replaces the first answer.
 PARENT, SECOND_LOOK, NEW_PARENT, NAME = "parent", "second look", "new parent", "name"
 _MATTER = pl.col("question").replace(SECOND_LOOK, PARENT)
 _ROUND = pl.col("round").cast(pl.Int64, strict=False)
@@ -31,6 +45,14 @@ class _ChangedError(Exception):
     """Someone else has written to the file."""
 
 
+@dataclass(frozen=True)
+class _Text:
+    header: list[str]  # kg2tax's own columns are spelt as in `COLUMNS`
+    rows: dict[int, list[str]]  # by the line on which each starts
+    cut_line: int | None  # the last, if a write may have stopped in it; it is not among the rows
+    ending: bytes  # what must come before another row
+
+
 class AnswersFile:
     """Without a path, the answers last for one run."""
 
@@ -40,14 +62,14 @@ class AnswersFile:
         is_new = not path or (may_be_new and not (path.exists() and path.stat().st_size))
         self._parts = [self._read(path) if path and not is_new else pl.DataFrame(schema=_SCHEMA)]
         self._round, self._header, self._ending = 0, list(COLUMNS), b""
-        self._version: tuple[int, ...] | None = None  # of the file, when those were last true
+        self._version: tuple[int, ...] | None = None  # of the file, when it was last parsed
 
     def rows(self, *questions: str, hierarchy: str = "") -> pl.DataFrame:
-        """Those that count, by child. An empty cell is an empty text.
+        """The rows that count, sorted by child. An empty cell is an empty text.
 
-        Of the rows on one matter and one child, those are the user's own, which have no `round`,
-        and those of the highest. A row without a `hierarchy` serves any. A subclass is also a
-        narrower concept, so its rows serve a thesaurus that has none of its own.
+        For each child and question, the rows with the highest `round` count, and so do the user's
+        own, which have none. A row without a `hierarchy` serves any. A subclass is also a narrower
+        concept, so its rows serve a thesaurus that has none of its own.
         """
         table, given_for = pl.concat(self._parts), pl.col("hierarchy")
         if hierarchy:
@@ -83,7 +105,8 @@ class AnswersFile:
                 lines = self._ending + b"".join(table_lines(cells)).partition(b"\n")[2]
                 size = self.path.stat().st_size
                 is_current = self._version == version_of(self.path)
-                append_whole(self.path, lines)
+                _append_whole(self.path, lines)
+                # Unless someone else has written too, the file need not be parsed again.
                 if is_current and self.path.stat().st_size == size + len(lines):
                     self._version, self._ending = version_of(self.path), b""
 
@@ -103,8 +126,8 @@ class AnswersFile:
             content = path.read_bytes() if version else b""
             self._version = version
             try:
-                text = parsed(content, strict=False)
-                wider = widened(content, text)
+                text = _parsed(content, strict=False)
+                wider = _widened(content, text)
             except csv.Error:
                 # An edit has spoilt the file, which must not cost the answers that are under way.
                 self._ending = b"\n"
@@ -118,7 +141,7 @@ class AnswersFile:
 
     def _read(self, path: Path) -> pl.DataFrame:
         try:
-            text = parsed(path.read_bytes())
+            text = _parsed(path.read_bytes())
         except (OSError, UnicodeError, csv.Error) as error:
             raise _fault(path, getattr(error, "strerror", None) or str(error)) from error
         if missing := [name for name in REQUIRED if name not in text.header]:
@@ -132,6 +155,7 @@ class AnswersFile:
         # A row that begins with a hash, or has neither a parent nor a sureness, is a note.
         is_note = child.str.starts_with("#") | (pl.concat_str("parent", sureness) == "")
         table = table.filter(~is_note)
+        # "prob" may be a line that was cut off, but "certain" is a mistake.
         beginnings = [word[:end] for word in SURENESS for end in range(len(word) + 1)]
         for line in table.filter(child != "", "fits", ~sureness.is_in(beginnings))["line"]:
             raise _fault(path, "the sureness is not sure, probable or guess", line)
@@ -145,28 +169,93 @@ class AnswersFile:
         return table.filter(is_whole).select(COLUMNS)
 
 
-def _table(text: AnswersText) -> pl.DataFrame:
+def _table(text: _Text) -> pl.DataFrame:
     """The `COLUMNS`, the `line` of each row, and whether the header `fits` all its cells."""
     places = {name: text.header.index(name) for name in COLUMNS if name in text.header}
-    rows = list(text.rows.values())
-    columns = {
-        name: [cells[at] if at < len(cells) else "" for cells in rows]
-        for name, at in places.items()
-    }
-    return pl.DataFrame(
-        dict.fromkeys(COLUMNS, [""] * len(rows))
-        | columns
-        | {"line": list(text.rows), "fits": [not any(row[len(text.header) :]) for row in rows]},
-        {**_SCHEMA, "line": pl.Int64, "fits": pl.Boolean},
-    )
+    rows = []
+    for line, cells in text.rows.items():
+        row = {name: cells[at] for name, at in places.items() if at < len(cells)}
+        rows.append({**row, "line": line, "fits": not any(cells[len(text.header) :])})
+    return pl.DataFrame(rows, {**_SCHEMA, "line": pl.Int64, "fits": pl.Boolean}).fill_null("")
 
 
 def _fault(path: Path, cause: str, line: int | None = None) -> InputError:
     place = f"{path}, line {line}" if line else str(path)
     advice = f"It must be UTF-8 with tabs, and its first line must name {', '.join(REQUIRED)}."
-    return InputError(
-        f"Cannot read the answers in {place}: {cause}.",
-        advice * (not line),
-        source=str(path),
-        line=line,
-    )
+    message = f"Cannot read the answers in {place}: {cause}."
+    return InputError(message, "" if line else advice, source=str(path), line=line)
+
+
+def _parsed(content: bytes, *, strict: bool = True) -> _Text:
+    """If `strict`, raises `UnicodeError` or `csv.Error` for a fault before the last line."""
+    content = _NOTED_LINE.sub(b"\n", re.sub(rb"\r\n?", b"\n", content))
+    ended, newline, last = content.rpartition(b"\n")
+    is_cut = False
+    try:
+        rows = _rows(content, strict=True)
+    except (UnicodeError, csv.Error):
+        # A write may stop within a character, or between quotes.
+        rows, is_cut = _rows(ended + newline, strict=strict), bool(last)
+    header = _names(rows.pop(1, []))
+    if last and rows and not is_cut and _lacks_its_end(header, rows[max(rows)]):
+        del rows[max(rows)]
+        is_cut = True
+    if is_cut:
+        return _Text(header, rows, content.count(b"\n") + 1, b"\n%s\n" % _CUT_NOTE)
+    return _Text(header, rows, None, b"\n" if last else b"")
+
+
+def _widened(content: bytes, text: _Text) -> bytes | None:
+    """With the `COLUMNS` that the header lacks, if any. The rows stay as short as they are."""
+    if not (lacking := [name.encode() for name in COLUMNS if name not in text.header]):
+        return None
+    if not content:
+        return b"\t".join(lacking) + b"\n"
+    wider = _HEADER.sub(lambda own: b"\t".join([own[0], *lacking]), content, 1) + text.ending
+    if set(REQUIRED) - set(text.header) or set(COLUMNS) - set(_parsed(wider, strict=False).header):
+        raise csv.Error("the first line is no header")
+    return wider
+
+
+def _append_whole(path: Path, lines: bytes) -> None:
+    """If the disk takes only a part of the lines, that part is taken back."""
+    with path.open("ab", buffering=0) as output:
+        done = 0
+        try:
+            while done < len(lines):
+                done += output.write(lines[done:])
+        except OSError:
+            with suppress(OSError):
+                # Unless another run has added rows since.
+                if done and os.fstat(output.fileno()).st_size == output.tell():
+                    output.truncate(output.tell() - done)
+            raise
+
+
+def _rows(content: bytes, *, strict: bool) -> dict[int, list[str]]:
+    text = content.decode("utf-8-sig", "strict" if strict else "replace")
+    reader = csv.reader(io.StringIO(text), delimiter="\t", strict=strict)
+    rows, line = {}, 1
+    for cells in reader:
+        rows[line], line = [cell.strip() for cell in cells], reader.line_num + 1
+    return rows
+
+
+def _names(written: list[str]) -> list[str]:
+    """`Parent` is the column `parent`, unless there is one of just that name."""
+    return [
+        name.lower() if name.lower() in COLUMNS and name.lower() not in written else name
+        for name in written
+    ]
+
+
+def _lacks_its_end(header: list[str], cells: list[str]) -> bool:
+    """Whether a last line without a line break is a row of kg2tax's that was cut short.
+
+    A whole row has its model, and a cell for the last of `hierarchy`, `model` and `round`.
+    """
+    ends = [at for at, name in enumerate(header) if name in ("hierarchy", "model", "round")]
+    row = dict(zip(header, cells, strict=False))
+    if not ("round" in header and row.get("child")) or row["child"].startswith("#"):
+        return False
+    return len(cells) <= ends[-1] or bool(row.get("model") and not cells[ends[-1]])

@@ -4,55 +4,54 @@ import json
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
-import openai
+from requests import RequestException
 
 from kg2tax.chat.requests import Request, TooLongError
 from kg2tax.core.errors import EndpointError, UsageError
 from kg2tax.rdf.addresses import safe_address
 from kg2tax.sparql.address import parse_address
+from kg2tax.sparql.connection import Attempt, Tls, exchange, retried
+from kg2tax.sparql.failures import masked, root_cause
 from kg2tax.version import __version__
 
-_RETRIES = 5
-_PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length")
+_SECONDS_TO_CONNECT = 20
 _TOO_LONG = re.compile(
     r"context.{0,40}(length|size|window)|too (long|large|many tokens)|token limit", re.I
 )
 # Not every server takes these. Each is left out once a server has complained about it.
 _OPTIONAL = {"temperature": "temperature", "response_format": "response_format|schema|grammar"}
-# No tokenizer gets as many bytes of these prompts into one token.
+# No tokenizer gets as many bytes of these prompts into one token, so a lower count shows a cut.
 _MOST_BYTES_PER_TOKEN = 5.5
+# A count up to this is no cut: the server has cached the rest, or does not count properly.
 _SMALLEST_CUT = 200
+_SHORTEST_KEY = 8  # a shorter secret could be a part of any class's name
+_ADVICE = {
+    **dict.fromkeys(range(300, 400), "Give the address that it points to as `model_url`."),
+    **dict.fromkeys((401, 403), "Check the key in KG2TAX_MODEL_KEY."),
+    404: "Check `model`, and `model_url`, which mostly ends in /v1.",
+    429: "Its rate limit or your quota is used up. Lower `model_requests`, or run again later.",
+}
 
 
 class Chat:
     def __init__(self, model: str, url: str, timeout: float) -> None:
-        address = parse_address(url)
-        self._key = os.environ.get("KG2TAX_MODEL_KEY", "").strip()
-        if address.user or not re.fullmatch("[!-~]*", self._key):
+        address, key = parse_address(url), os.environ.get("KG2TAX_MODEL_KEY", "").strip()
+        if address.user or not re.fullmatch("[!-~]*", key):
             raise UsageError("Put the model's key in KG2TAX_MODEL_KEY, alone and in plain ASCII.")
         self.url, self._model, self._refused = safe_address(url), model, set[str]()
-        self._secrets = list(filter(None, [self._key, *address.secrets]))
-        self._client = openai.OpenAI(
-            base_url=address.url.partition("?")[0].rstrip("/").removesuffix("/chat/completions"),
-            default_query=dict(address.parameters),
-            api_key="unused",
-            timeout=openai.Timeout(timeout, connect=min(timeout, 20)),
-            max_retries=_RETRIES,
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, event_hooks={"request": [self._own_headers]}
-            ),
-        )
-
-    def _own_headers(self, request: Any) -> None:
-        """The library would send keys and headers that it finds in the environment."""
-        for name in set(request.headers).difference(_PLAIN_HEADERS):
-            del request.headers[name]
-        request.headers["user-agent"] = f"kg2tax/{__version__}"
-        if self._key:
-            request.headers["authorization"] = f"Bearer {self._key}"
+        self._secrets = [each for each in (key, *address.secrets) if len(each) >= _SHORTEST_KEY]
+        path = address.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        headers = dict.fromkeys(("Accept", "Content-Type"), "application/json")
+        headers["User-Agent"] = f"kg2tax/{__version__}"
+        if key:
+            headers["Authorization"] = f"Bearer {key}"
+        limits = min(timeout, _SECONDS_TO_CONNECT), timeout
+        self._post = partial(exchange, replace(address, path=path).url, headers, limits, Tls())
 
     def ask(self, request: Request) -> dict[str, Any]:
         """The JSON object in the reply, which is empty after a refusal or nonsense."""
@@ -61,10 +60,14 @@ class Chat:
             body = json.loads(reply)
             read = (body.get("usage") or {}).get("prompt_tokens") or 0
             # Some servers cut a prompt in silence, and then count just what fills their context.
+            # That is a power of two, or up to four tokens less: 2,044 to 2,048, for example.
             fills_context = read > 1000 and (read + 4) % (1 << (read + 4).bit_length() - 1) <= 4
             if fills_context or _SMALLEST_CUT < read < request.size / _MOST_BYTES_PER_TOKEN:
                 raise TooLongError(read)
-            return _object_in(self._without_secrets(body["choices"][0]["message"]["content"]))
+            content = body["choices"][0]["message"]["content"]
+            for secret in self._secrets:
+                content = content.replace(secret, "…")
+            return _object_in(content)
         return {}
 
     def _reply(self, request: Request) -> bytes:
@@ -74,49 +77,38 @@ class Chat:
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
         given = {name: value for name, value in given.items() if name not in self._refused}
-        body = {"model": self._model, "messages": request.messages, **given}
-        try:
-            # As bytes, since many servers' replies do not fit the library's types.
-            return self._client.post("/chat/completions", body=body, cast_to=bytes)
-        except openai.APITimeoutError:
-            cause = f"The model at {self.url} did not answer in time."
-            raise EndpointError(
-                cause, "Raise `timeout`, or lower `model_requests`.", url=self.url
-            ) from None
-        except openai.APIConnectionError as error:
-            cause = (
-                f"Cannot reach the model at {self.url}: "
-                f"{self._without_secrets(str(error.__cause__))}."
-            )
-            raise EndpointError(cause, "Check `model_url`.", url=self.url) from None
-        except openai.APIStatusError as error:
-            status, said = error.status_code, error.response.text
+        body = json.dumps({"model": self._model, "messages": request.messages, **given})
+        reply = retried(partial(self._post, body.encode()), _is_temporary)
+        if isinstance(reply, RequestException):
+            raise self._unreachable(reply)
+        if reply.status_code < 300:
+            return reply.content
+        status, said = reply.status_code, reply.text
         if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(said)):
             raise TooLongError
         refused = [name for name in given if re.search(_OPTIONAL[name], said, re.I)]
         if refused and status in (400, 422, 500):
             self._refused.update(refused)
             return self._reply(request)
-        raise self._failure(status, said)
-
-    def _failure(self, status: int, said: str) -> EndpointError:
-        advice = {
-            **dict.fromkeys((401, 403), "Check the key in KG2TAX_MODEL_KEY."),
-            404: "Check `model`, and `model_url`, which mostly ends in /v1.",
-            429: (
-                "Its rate limit or your quota is used up. Lower `model_requests`, or run "
-                "again later."
-            ),
-        }.get(status, "Give the address that it points to as `model_url`." * (status < 400))
         # A server that refuses a key may repeat a part of it.
-        shown = "" if status in (401, 403) else " ".join(self._without_secrets(said).split())[:300]
+        shown = "" if status in (401, 403) else masked(said, self._secrets)
         cause = f"The model at {self.url} answered with status {status}. {shown}".strip()
-        return EndpointError(cause, advice, url=self.url, status=status)
+        raise EndpointError(cause, _ADVICE.get(status, ""), url=self.url, status=status)
 
-    def _without_secrets(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "…") if len(secret) > 7 else text
-        return text
+    def _unreachable(self, error: RequestException) -> EndpointError:
+        cause = root_cause(error)
+        if isinstance(cause, TimeoutError):
+            late = f"The model at {self.url} did not answer in time."
+            return EndpointError(late, "Raise `timeout`, or lower `model_requests`.", url=self.url)
+        failed = f"Cannot reach the model at {self.url}: {masked(str(cause), self._secrets)}."
+        return EndpointError(failed, "Check `model_url`.", url=self.url)
+
+
+def _is_temporary(attempt: Attempt) -> bool:
+    """A broken connection, a busy server or a fault of the server's own."""
+    if isinstance(attempt, RequestException):
+        return True
+    return attempt.status_code in (408, 409, 429) or attempt.status_code >= 500
 
 
 def _object_in(content: str) -> dict[str, Any]:

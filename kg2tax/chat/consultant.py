@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from kg2tax.chat.client import Chat
 
 _SMALLEST_CONTEXT = 1500
-# The most items in a request, at each attempt. Other requests are not answered the same way again.
+# The most items in a request, at each attempt. A model would answer the same request in the same
+# way, so the questions that are left are asked in smaller groups.
 _BATCHES = (60, 20, 8)
-# So many replies in a row without an answer end an attempt.
+# An attempt ends after so many replies in a row that hold no answer.
 _PATIENCE = 6
 # A local model may need minutes for each request, and takes them in turn.
 _TIMEOUT = 1800
@@ -69,7 +70,8 @@ class Consultant:
         path = options.get("answers")
         self.file = AnswersFile(Path(path) if path else None, may_be_new=bool(self.model))
         self.dry_run, self._progress = options.get("dry_run", False), progress
-        self._timeout, self._sent = options.get("timeout") or _TIMEOUT, list[int]()
+        self._timeout = options.get("timeout") or _TIMEOUT
+        self._sent: list[int] = []  # the tokens of each request
         self._planned: list[Request] = []
         self._has_answered = False
         self.warnings: list[str] = []
@@ -101,8 +103,8 @@ class Consultant:
         self.file.start_round()
         marks, waiting = {"model": self.model, "hierarchy": hierarchy}, dict.fromkeys(items)
         for most in _BATCHES:
-            while waiting and not self._attempt(questions, waiting, most, marks, len(items)):
-                pass
+            while waiting and (cuts := self._attempt(questions, waiting, most, marks, len(items))):
+                self._shorten(cuts)
         self._has_answered |= len(waiting) < len(items)
         if not self._has_answered:
             raise EndpointError(
@@ -116,7 +118,7 @@ class Consultant:
 
     @cached_property
     def _chat(self) -> "Chat":
-        # Imported on use, as the client library is slow to load.
+        # Imported on use, as a run without a model needs no HTTP library.
         from kg2tax.chat.client import Chat
 
         return Chat(self.model or "", self._url or "", self._timeout)
@@ -128,8 +130,8 @@ class Consultant:
         most: int,
         marks: Mapping[str, str],
         total: int,
-    ) -> bool:
-        """Takes what is answered out of `waiting`. False if the prompts were too long."""
+    ) -> list[Exception]:
+        """Takes what is answered out of `waiting`. Returns an error for each prompt too long."""
         chat, stop, failures = self._chat, threading.Event(), list[Exception]()
         in_vain: list[Request] = []
 
@@ -138,13 +140,10 @@ class Consultant:
                 return
             try:
                 self._sent.append(request.tokens)
-                reply = chat.ask(request)
-                answers = {item: reply.get(key) for key, item in keyed(request.items).items()}
-                rows = {
-                    item: questions.rows(item, said)
-                    for item, said in answers.items()
-                    if isinstance(said, dict)
-                }
+                reply, rows = chat.ask(request), {}
+                for key, item in keyed(request.items).items():
+                    if isinstance(reply.get(key), dict):
+                        rows[item] = questions.rows(item, reply[key])
                 self.file.add([{**row, **marks} for of_item in rows.values() for row in of_item])
                 for item in filter(rows.get, rows):
                     del waiting[item]
@@ -164,17 +163,17 @@ class Consultant:
         for failure in failures:
             if not isinstance(failure, TooLongError):
                 raise failure
-        if failures:
-            self._shorten([read for failure in failures for read in failure.args])
-        return not failures
+        return failures
 
-    def _shorten(self, read: Sequence[int]) -> None:
+    def _shorten(self, failures: Sequence[Exception]) -> None:
+        """Lowers the context by three tenths, or to what the server has read if that is less."""
         if self._context <= _SMALLEST_CONTEXT:
             raise EndpointError(
                 f"The model at {self._chat.url} cuts or refuses even the shortest prompts.",
                 "Give it a context of 4,000 tokens or more.",
                 url=self._chat.url,
             )
+        read = [tokens for failure in failures for tokens in failure.args]
         self._context = max(min([int(0.7 * self._context), *read]), _SMALLEST_CONTEXT)
         self.warnings[:] = [
             f"The server cut or refused long prompts, so they were sent again for a context of "

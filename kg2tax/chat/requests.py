@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 SURENESS = ("sure", "probable", "guess")
-
-
 # A cautious estimate, as the model's tokenizer is not known.
 BYTES_PER_TOKEN = 3.2
 SURENESS_SCHEMA = {"enum": SURENESS}
@@ -70,6 +68,7 @@ def tokens_of(data: object) -> float:
 
 
 def keyed(entries: Sequence[Any]) -> dict[str, Any]:
+    """Under the keys "1", "2" and so on, by which a model refers to them."""
     return {str(number): entry for number, entry in enumerate(entries, start=1)}
 
 
@@ -85,6 +84,7 @@ def object_schema(properties: Mapping[str, Any], *required: str) -> dict[str, An
 def in_batches(
     items: Sequence[int], cost: Callable[[int], float], room: float, most: int
 ) -> Iterator[list[int]]:
+    """Runs of at most `most` items, whose costs fit the room unless one alone is too much."""
     batch, used = list[int](), 0.0
     for item in items:
         used += (price := cost(item))
@@ -96,7 +96,7 @@ def in_batches(
 
 
 def one_line(text: object, most: int = 100) -> str:
-    """Also for what a model has sent in place of a text.
+    """A printable line of at most so many characters. Anything but a string gives an empty one.
 
     >>> one_line("a\\n b"), one_line(["a"]), one_line("abc def", 6)
     ('a b', '', 'abc d…')

@@ -9,7 +9,6 @@
 | `# data` | | is matched in the graphs that are being read |
 """
 
-import itertools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -33,6 +32,17 @@ class Query:
     prologue: str = ""  # declarations, which must stand before the outermost query
     graphs: tuple[str, ...] = ()  # the dataset to run it in, if not the store's own
     parameters: Parameters = ()  # of the request
+    blank_labels: bool = False  # whether it matters which blank node in the answer is which
+
+    @property
+    def columns(self) -> list[str]:
+        """The variables of the answer. `SELECT *` has those of the subquery that follows.
+
+        >>> Query("SELECT * { SELECT ?p (SUM(IF(?n > 1, 1, 0)) AS ?several) { } }").columns
+        ['p', 'several']
+        """
+        clause = re.findall(r"SELECT\s(?!\*)([^{]*)", self.text)[0]
+        return re.findall(r"\?(\w+)", re.sub(r"\(.*? AS ", "", clause, flags=re.DOTALL))
 
     @property
     def nested(self) -> "Query":
@@ -42,6 +52,7 @@ class Query:
         return replace(self, text=f"SELECT DISTINCT ?{variable} {{ {self.text} }}")
 
     def after(self, text: str) -> "Query":
+        """With this text in front. An empty query stays empty."""
         return replace(self, text=f"{text} {self.text}") if text and self.text else self
 
     @property
@@ -53,20 +64,19 @@ class Query:
 NOTHING = Query("")
 
 Value: TypeAlias = Query | int | Term | Sequence[Term]
-# Takes a triple pattern, and a number that no other pattern of the query has.
-Placement: TypeAlias = Callable[[str, int], str]
-
-_pattern_numbers = itertools.count()
 
 
-def bind(name: str, place: Placement | None = None, /, **values: Value) -> Query:
-    """The query `NAME.rq`, or the update `NAME`. Parameters not given keep their defaults."""
+def bind(name: str, place: Callable[[str], str] = str, /, **values: Value) -> Query:
+    """The query `NAME.rq`, or the update `NAME`. Parameters not given keep their defaults.
+
+    `place` rewrites each line that is marked as data, to match it in the graphs that are read.
+    """
     unused = set(values)
 
     def filled(marked: re.Match[str]) -> str:
         line, marker, names = marked.groups()
         if marker == "data":
-            return place(line, next(_pattern_numbers)) if place else line
+            return place(line)
         parameters = (names or line.split()[1].lstrip("?")).split()
         unused.difference_update(parameters)
         given = [values[parameter] for parameter in parameters if parameter in values]
@@ -75,11 +85,7 @@ def bind(name: str, place: Placement | None = None, /, **values: Value) -> Query
     text = _MARKED_LINE.sub(filled, _template(name))
     if unused:
         raise ValueError(f"{name} has no parameter {', '.join(sorted(unused))}")
-    return joined(text, *(value for value in values.values() if isinstance(value, Query)))
-
-
-def placed(pattern: str, place: Placement) -> Query:
-    return Query(place(pattern, next(_pattern_numbers)))
+    return _holding(text, *(value for value in values.values() if isinstance(value, Query)))
 
 
 def bind_known(name: str, /, **values: Value) -> Query:
@@ -89,16 +95,24 @@ def bind_known(name: str, /, **values: Value) -> Query:
     return bind(name, **{key: value for key, value in values.items() if key in known})
 
 
-def joined(text: str, *parts: Query) -> Query:
-    """A query with this text, which holds these parts and so needs what they need."""
+def _holding(text: str, *parts: Query) -> Query:
+    """A query with this text, which holds these parts and so needs their prologue and so on.
+
+    Parts that have a setting all have the same, so `max` picks it out from the empty ones.
+    """
     prologue = max((part.prologue for part in parts), default="")
     graphs = max((part.graphs for part in parts), default=())
     return Query(text, prologue, graphs, max((part.parameters for part in parts), default=()))
 
 
+def stacked(*patterns: Query) -> Query:
+    """The patterns one below the other, which joins them."""
+    return _holding("\n".join(pattern.text for pattern in patterns), *patterns)
+
+
 def union(groups: Sequence[Query]) -> Query:
     text = " UNION ".join(group.text for group in groups)
-    return joined(text if len(groups) == 1 else f"{{ {text} }}", *groups)
+    return _holding(text if len(groups) == 1 else f"{{ {text} }}", *groups)
 
 
 def is_valid_iri(term: Term) -> bool:

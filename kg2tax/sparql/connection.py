@@ -1,88 +1,34 @@
-"""An address and the login that goes with it."""
+"""One HTTP request and its retries, for SPARQL stores and language models alike."""
 
-import base64
+import math
 import os
-import re
 import ssl
+import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NoReturn
+from contextlib import suppress
+from typing import Any, NoReturn, TypeAlias
 
+from requests import RequestException, Response, Session
 from requests.adapters import HTTPAdapter
-from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
+from requests.auth import AuthBase
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from kg2tax.core.errors import UsageError
-from kg2tax.sparql.address import Address
 
-Password = str | Callable[[], str] | None
+Attempt: TypeAlias = Response | RequestException
+_File: TypeAlias = str | os.PathLike[str] | None
 
-
-class Login:
-    """Credentials and custom headers. A callable password is called when it is first needed."""
-
-    def __init__(self, user: str | None, password: Password, headers: Mapping[str, str]) -> None:
-        for text in (user or "", *headers, *headers.values()):
-            if not text.isprintable():
-                raise UsageError("A user name, token or header holds a control character.")
-        if not all(re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) for name in headers):
-            raise UsageError("The name of a header holds a space or another forbidden character.")
-        self.user = user
-        self.headers = dict(headers)
-        self.auth: AuthBase | None = None
-        self._password_source = password
-
-    @property
-    def is_anonymous(self) -> bool:
-        return not self.user and "authorization" not in map(str.lower, self.headers)
-
-    @property
-    def identity(self) -> str:
-        """Differs between logins that may see different data. It can hold a token."""
-        return repr((self.user, self.headers))
-
-    @property
-    def secrets(self) -> list[str]:
-        """What a server that repeats a request could give away."""
-        found = [value.removeprefix("Bearer ") for value in self.headers.values()]
-        if self.auth or isinstance(self._password_source, str):
-            basic = base64.b64encode(f"{self.user}:{self._password}".encode()).decode()
-            found += [self._password, basic]
-        return found
-
-    def accept(self, challenges: str) -> bool:
-        """Take up the strongest scheme on offer. False if there is none that is yet untried."""
-        schemes = re.findall(r"(?:^|,)\s*(basic|digest)\b", challenges.lower())
-        is_stronger = "digest" in schemes and isinstance(self.auth, HTTPBasicAuth)
-        if (self.auth and not is_stronger) or not schemes or not self.user:
-            return False
-        if self._password_source is None:
-            raise UsageError("`user` needs a password.", "Give `password`, or set KG2TAX_PASSWORD.")
-        if "digest" in schemes:
-            self.auth = HTTPDigestAuth(self.user, self._password)
-        else:
-            self.auth = HTTPBasicAuth(self.user.encode(), self._password.encode())
-        return True
-
-    @cached_property
-    def _password(self) -> str:
-        source = self._password_source
-        return source() if callable(source) else source or ""
-
-
-@dataclass(frozen=True)
-class Connection:
-    address: Address
-    login: Login
-
-
-# MERGED: Whom a connection trusts, and the certificate with which it logs in.
-
-_File = str | os.PathLike[str] | None
+# The least number of seconds to wait after each of five attempts. No sixth follows.
+_PAUSES = (0, 2, 4, 8, math.inf)
+_LONGEST_PAUSE = 120
 
 
 class Tls(HTTPAdapter):
-    """Trusts the system's authorities and the user's, where requests has only its own list."""
+    """Whom a connection trusts, and the certificate with which it logs in.
+
+    It trusts the system's authorities and the user's, where requests has only its own list.
+    """
 
     def __init__(self, ca_file: _File = None, cert: _File = None, key: _File = None) -> None:
         super().__init__()
@@ -117,3 +63,48 @@ def _refuse_passphrase() -> NoReturn:
     raise UsageError(
         "The key of `client_cert` has a passphrase.", "Decrypt a copy with: openssl pkey -in FILE"
     )
+
+
+def exchange(
+    url: str,
+    headers: Mapping[str, str],
+    timeout: float | tuple[float, float],
+    tls: Tls,
+    body: bytes | None,
+    auth: AuthBase | None = None,
+) -> Response:
+    """A POST, or a GET if there is no body. It follows no redirect."""
+    # A session of its own keeps no cookie, and no connection that could go stale.
+    with Session() as session:
+        session.mount("https://", tls)
+        return session.request(
+            "GET" if body is None else "POST",
+            url,
+            data=body,
+            headers={name: value.encode() for name, value in headers.items()},
+            # Given no `auth`, requests would put a login from ~/.netrc in place of a token.
+            auth=auth or (lambda request: request),
+            timeout=timeout,
+            allow_redirects=False,
+        )
+
+
+def retried(send: Callable[[], Response], is_temporary: Callable[[Attempt], bool]) -> Attempt:
+    """Sends again after a temporary failure, as late as Retry-After asks. Gives the last attempt.
+
+    A failure is returned and not raised, since its text quotes the URL with any key in it. No
+    adapter can do these retries, because only the body tells a time limit from a busy server.
+    """
+    attempt: Attempt
+    for pause in _PAUSES:
+        try:
+            attempt = send()
+            with suppress(InvalidHeader):
+                asked = Retry().parse_retry_after(attempt.headers.get("Retry-After", "0"))
+                pause = max(pause, asked)
+        except RequestException as error:
+            attempt = error
+        if pause > _LONGEST_PAUSE or not is_temporary(attempt):
+            break
+        time.sleep(pause)
+    return attempt

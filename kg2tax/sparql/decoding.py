@@ -1,7 +1,8 @@
 """Makes terms of what a store sends: cells of a JSON result, or text that a query has packed.
 
-Packed text has a line for each row and a tab between cells. An IRI stands as it is, a blank node
-starts with `_:`, and a literal is a quote, its percent-encoded text, its language and its datatype.
+"Packed" text lets one cell of an answer hold many rows.
+It has a line for each row and a tab between terms. An IRI stands as it is, a blank node starts
+with `_:`, and a literal is a quote, its percent-encoded text, its language and its datatype.
 """
 
 from typing import Any
@@ -70,6 +71,7 @@ def _node(text: str) -> Term:
 
 
 def _blank(label: str) -> Term:
+    """In hexadecimal, since a store's label may hold characters that N-Triples forbids."""
     return f"_:b{label.encode().hex()}" if label else UNNAMED
 
 

@@ -1,25 +1,25 @@
-"""One record for each store. No other module asks which store it talks to."""
+"""What kg2tax must know about each store. No other module asks which store it talks to."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kg2tax.core.datatypes import Term
 from kg2tax.sparql.address import Address, Parameters
 
-# MERGED: What kg2tax must know about a store. The defaults are plain SPARQL 1.1.
 
-
-def usual_update_addresses(query: Address, has_user: bool) -> list[Address]:
-    if query.last_segment in ("query", "sparql"):
-        return [query.beside("update"), query]
-    return [query, query.below("update")]
+def _usual_update_addresses(query: Address) -> Sequence[Address]:
+    update = query.beside("update", instead_of="query|sparql")
+    return [update, query] if update else [query, query.below("update")]
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """The defaults are those of a store that follows SPARQL 1.1."""
+
     name: str
-    # Found in the URL, the answer to `graphs/product.rq` or its headers, or the status page.
+    # A pattern for one of the lines "NAME: VALUE" that `recognised` is given. They come from the
+    # URL, from the answer to `graphs/product.rq` and its headers, or from the status page.
     signature: str = ""
 
     # Patterns in the text of an error.
@@ -29,22 +29,26 @@ class Dialect:
     no_named_graphs: str = ""
     noise: str = ""  # such as the query, which some stores repeat
 
-    row_cap: int | None = None  # as the store is shipped
+    row_cap: int | None = None  # the most rows in an answer, as the store is shipped
     # Whether a query fails where other stores would aggregate over part of the data.
     aggregates_are_whole: bool = False
     # What to put before a subquery so that it runs before the patterns that follow it.
     subquery_first: str = ""
     # Whether it fails on a branch of a union that holds a filter and a further union.
     unions_need_subqueries: bool = False
+    # The query for a slice of the subjects, and an ORDER BY if its order changes between requests.
     slice_query: str = "tags/tagged_subjects"
-    slice_order: str = ""  # where groups come in another order each time
+    slice_order: str = ""
+    # SPARQL for the IRI of ?s, or "_:" for a blank node.
     subject_text: str = 'IF(isBlank(?s), "_:", STR(?s))'
-    percent_encoding: str = "ENCODE_FOR_URI({})"  # at least of white space and the percent sign
+    # SPARQL that percent-encodes a text, or at least its white space and percent signs.
+    percent_encoding: str = "ENCODE_FOR_URI({})"
     # What to put before a query or update that goes through a whole graph.
     scan_prologue: str = ""
     # Whether its answers hold no inferred triples, given the two settings that follow.
     gives_asserted: bool = False
-    # Parameters that leave inferred triples out: for every request, or once a reasoner has shown.
+    # Parameters that leave inferred triples out. The first go with every request, and the second
+    # only once the store is found to have a reasoner.
     asserted_only: Parameters = ()
     asserted_on_demand: Parameters = ()
 
@@ -56,32 +60,32 @@ class Dialect:
     lists_graphs_quickly: bool = False  # whatever their size
     system_graphs: str = ""  # a pattern for their IRIs
 
-    # Queries that an index answers without a scan, as it does a count: the objects of a predicate,
-    # and subjects that are evenly spread over a triple pattern.
-    values_query: str = ""
-    spread_query: str = ""
+    # Whether an index lists the objects of a predicate, counts a triple pattern and finds its nth
+    # match, all without a scan. The queries for that are `sampling/blazegraph_*.rq`.
+    has_tag_index: bool = False
 
-    # Where queries go that need a login, if the usual address never asks for one.
+    # Where queries and updates go that need a login, if the usual address never asks for one.
     login_address: Callable[[Address], Address | None] = lambda query: None
-    # Where updates may go, the likeliest first, given the query address and if there is a user.
-    update_addresses: Callable[[Address, bool], list[Address]] = usual_update_addresses
-    # The Graph Store Protocol service that goes with an update address.
+    # Where updates may go, the likeliest first, given the query address.
+    update_addresses: Callable[[Address], Sequence[Address]] = _usual_update_addresses
+    # The Graph Store Protocol service that goes with an update address, and the parameter with
+    # which it names a graph.
     upload_address: Callable[[Address], Address | None] = lambda update: None
     upload_parameter: str = "graph"
     # Whether the query address may show as empty a graph that the account can overwrite.
     hides_private_graphs: bool = False
     one_update_at_a_time: bool = False
-    # Sent in turn. Only the last changes the target.
+    # The updates that publish a staged result, in order. Only the last changes the target.
     replace_updates: tuple[str, ...] = ("publish/replace.ru",)
+    # Whether it keeps the part of an update that was done when the time ran out.
     commits_at_time_limit: bool = False
     # What to put before a DROP that has met the time limit.
     slow_drop_prologue: str = ""
 
 
-# MERGED: Blazegraph, with named graphs or, as at Wikidata, without.
-
 _HINT = "http://www.bigdata.com/queryHints#"
 
+# It runs with named graphs or, as at Wikidata, without.
 BLAZEGRAPH = Dialect(
     "Blazegraph",
     signature="^product: Blazegraph",
@@ -100,29 +104,23 @@ BLAZEGRAPH = Dialect(
     has_default_graph=False,  # what is loaded without a graph goes into a named one
     graph_names="graphs/distinct",
     lists_graphs_quickly=True,
-    values_query="sampling/blazegraph_values",
-    spread_query="sampling/blazegraph_spread",
-    update_addresses=lambda query, has_user: [query],
+    has_tag_index=True,
+    update_addresses=lambda query: [query],
     upload_address=lambda update: update,
     upload_parameter="context-uri",
     one_update_at_a_time=True,
 )
 
-
-# MERGED: Apache Jena Fuseki.
-
 FUSEKI = Dialect(
     "Fuseki",
     signature="^Fuseki-Request-Id:",
     aggregates_are_whole=True,
-    # The dataset's own URL takes everything.
-    upload_address=lambda url: url.beside("data") if url.last_segment == "update" else url,
+    # /films/update goes with /films/data, and the dataset's own URL /films takes uploads itself.
+    upload_address=lambda url: url.beside("data", instead_of="update") or url,
     one_update_at_a_time=True,
 )
 
-
-# MERGED: Amazon Neptune. Its answers do not name it, so behind a proxy only its status page does.
-
+# Its answers do not name it, so behind a proxy only its status page does.
 NEPTUNE = Dialect(
     "Neptune",
     signature=(
@@ -133,9 +131,6 @@ NEPTUNE = Dialect(
     gives_asserted=True,
 )
 
-
-# MERGED: Oxigraph.
-
 OXIGRAPH = Dialect(
     "Oxigraph",
     signature="^Server: .*Oxigraph",
@@ -144,17 +139,12 @@ OXIGRAPH = Dialect(
     # Its STR fails on a blank node, and each mention of ?s would look the IRI up again.
     subject_text='COALESCE(STR(?s), "_:")',
     lists_graphs_quickly=True,
-    upload_address=lambda url: url.beside("store") if url.last_segment == "update" else None,
+    upload_address=lambda url: url.beside("store", instead_of="update"),
 )
-
-
-# MERGED: QLever.
 
 QLEVER = Dialect("QLever", signature="^meta: .*query-time-ms", gives_asserted=True)
 
-
-# MERGED: Eclipse RDF4J, and GraphDB, which is built on it.
-
+# This also serves GraphDB, which is built on RDF4J.
 RDF4J = Dialect(
     "RDF4J",
     signature="^path: .*/repositories/[^/]+/?$",
@@ -167,28 +157,8 @@ RDF4J = Dialect(
     asserted_only=(("infer", "false"),),
     default_graph_name="<http://www.openrdf.org/schema/sesame#nil>",
     graph_names="",
-    update_addresses=lambda query, has_user: [query.below("statements")],
+    update_addresses=lambda query: [query.below("statements")],
 )
-
-
-# MERGED: OpenLink Virtuoso 7.
-
-_UPLOADS = {"sparql-auth": "sparql-graph-crud-auth", "sparql": "sparql-graph-crud"}
-
-
-def _login_address(query: Address) -> Address | None:
-    return query.beside("sparql-auth") if query.last_segment == "sparql" else None
-
-
-def _update_addresses(query: Address, has_user: bool) -> list[Address]:
-    login = _login_address(query) if has_user else None
-    return [login, query] if login else [query]
-
-
-def _upload_address(update: Address) -> Address | None:
-    service = _UPLOADS.get(update.last_segment)
-    return update.beside(service) if service else None
-
 
 VIRTUOSO = Dialect(
     "Virtuoso",
@@ -211,9 +181,12 @@ VIRTUOSO = Dialect(
         "|http://(localhost|localuriqaserver)(:[0-9]+)?/(sparql|DAV/?)"
         "|urn:(activitystreams-owl:map|core:services:sparql|rules[.]skos)"
     ),
-    login_address=_login_address,
-    update_addresses=_update_addresses,
-    upload_address=_upload_address,
+    login_address=lambda query: query.beside("sparql-auth", instead_of="sparql"),
+    update_addresses=lambda query: [query],
+    upload_address=lambda update: (
+        update.beside("sparql-graph-crud-auth", instead_of="sparql-auth")
+        or update.beside("sparql-graph-crud", instead_of="sparql")
+    ),
     hides_private_graphs=True,
     one_update_at_a_time=True,
     replace_updates=("publish/virtuoso_find_stale.ru", "publish/virtuoso_replace.ru"),
@@ -238,9 +211,9 @@ def query_address(address: Address) -> Address:
     """Where queries go, even if the address given is a store's usual place for updates."""
     if re.search("/repositories/[^/]+/statements/?$", address.path):
         return replace(address, path=address.path.rpartition("/statements")[0])
-    return address.beside("query") if address.last_segment == "update" else address
+    return address.beside("query", instead_of="update") or address
 
 
 def in_any_dialect(pattern: Callable[[Dialect], str]) -> re.Pattern[str]:
-    """For reading errors, which may come before the store is known."""
+    """One pattern for all stores, since an error may come before the store is known."""
     return re.compile("|".join(filter(None, map(pattern, _DIALECTS))), re.IGNORECASE | re.DOTALL)

@@ -5,14 +5,15 @@ import re
 import socket
 import ssl
 from collections.abc import Sequence
+from dataclasses import dataclass
 from http.client import IncompleteRead
 from urllib.parse import quote, quote_plus
 
-from requests import Response
+from requests import RequestException, Response
 
 from kg2tax.core.errors import EndpointError, IncompleteResultError
-from kg2tax.sparql.address import Address, parse_address
-from kg2tax.sparql.connection import Connection
+from kg2tax.sparql.address import Account, Address, parse_address
+from kg2tax.sparql.connection import Attempt
 from kg2tax.sparql.dialects import in_any_dialect
 from kg2tax.sparql.transport import Transport
 
@@ -25,7 +26,7 @@ _DROPPED = (ConnectionResetError, ConnectionAbortedError, BrokenPipeError, Incom
 _UNREACHABLE = (ConnectionRefusedError, socket.gaierror)
 _ABOUT_CLIENT = re.compile("ALERT_(.*CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE)")
 _NEEDS_AWS_SIGNATURE = re.compile("AccessDeniedException|Missing Authentication Token")
-_LONGEST_ERROR = 5_000_000  # longer than any query
+_LONGEST_ERROR = 5_000_000  # in bytes: more than any query, which some stores repeat first
 _SHORTEST_SECRET = 3  # masking every "1" or "on" would leave no message
 
 
@@ -47,19 +48,38 @@ class TimeLimitError(IncompleteResultError):
     """The server gave up on a request that took too long."""
 
 
-class DroppedError(IncompleteResultError):
-    """The connection ended before the answer did."""
+@dataclass(eq=False)
+class ChangedError(IncompleteResultError):
+    """Someone wrote to the store between two requests of one read."""
+
+    cause: str = "The data changed while it was read."
+
+
+def require_unchanged(before: object, now: object) -> None:
+    if before != now:
+        raise ChangedError
 
 
 def is_web_page(reply: Response) -> bool:
     return reply.headers.get("Content-Type", "").startswith(("text/html", "application/xhtml"))
 
 
-def is_deadlock(reply: Response) -> bool:
-    return bool(_DEADLOCK.search(_words(reply)))
+def is_temporary(attempt: Attempt, *, is_query: bool) -> bool:
+    """Whether it could help to send the request again, and could do no harm.
+
+    An update whose reply was lost may have been carried out. So it is repeated only if the store
+    has rolled it back after a deadlock, or has told the client to come back later.
+    """
+    if isinstance(attempt, RequestException):
+        return is_query and isinstance(root_cause(attempt), _DROPPED)
+    if attempt.status_code not in (429, 502, 503):
+        return not attempt.ok and bool(_DEADLOCK.search(_words(attempt)))
+    is_put_off = attempt.status_code == 429 or "Retry-After" in attempt.headers
+    return (is_query or is_put_off) and not hit_time_limit(attempt)
 
 
 def hit_time_limit(reply: Response) -> bool:
+    # Virtuoso marks partial results with 206 or X-SQL-State, and a gateway gives up with 504.
     if reply.status_code in (206, 504) or "X-SQL-State" in reply.headers:
         return True
     # Fuseki says so with 503 and QLever with 429, and neither means "come back later".
@@ -67,9 +87,9 @@ def hit_time_limit(reply: Response) -> bool:
     return bool(said_so) and "Retry-After" not in reply.headers
 
 
-def reply_error(connection: Connection, reply: Response, secrets: Sequence[str]) -> EndpointError:
+def reply_error(account: Account, reply: Response, secrets: Sequence[str]) -> EndpointError:
     """The error for a reply that is not the answer."""
-    where, status = connection.address, reply.status_code
+    where, status = account.address, reply.status_code
 
     def error(kind: type[EndpointError], what: str, advice: str = "") -> EndpointError:
         return kind(f"{where} {what}.", advice, url=str(where), status=status)
@@ -77,8 +97,7 @@ def reply_error(connection: Connection, reply: Response, secrets: Sequence[str])
     if hit_time_limit(reply):
         return error(TimeLimitError, f"stopped at its time limit (HTTP {status})")
     if status in (401, 403, 407) or (status >= 400 and _NO_RIGHTS.search(_words(reply))):
-        advice = _login_advice(connection, reply)
-        return error(RefusedError, f"denied access (HTTP {status})", advice)
+        return error(RefusedError, f"denied access (HTTP {status})", _login_advice(account, reply))
     if status >= 400 and _NO_NAMED_GRAPHS.search(_words(reply)):
         advice = "Read it without `graphs`, and write the result to a file."
         return error(NoNamedGraphsError, "has no named graphs", advice)
@@ -96,47 +115,48 @@ def reply_error(connection: Connection, reply: Response, secrets: Sequence[str])
     return error(IncompleteResultError if status >= 500 else RefusedError, answered)
 
 
-def broken_answer(connection: Connection, reply: Response) -> IncompleteResultError:
-    """A store that has begun to answer can only append its error."""
-    where, end = str(connection.address), reply.content[-100_000:].decode(errors="replace")
+def broken_answer(address: Address, reply: Response) -> IncompleteResultError:
+    """For JSON that does not end well. A store that has begun to answer appends its error."""
+    where, end = str(address), reply.content[-100_000:].decode(errors="replace")
     if _TIME_LIMIT.search(end.rpartition('"value"')[2]):
         return TimeLimitError(f"{where} stopped at its time limit, in mid-answer.", url=where)
     return IncompleteResultError(f"{where} broke off in the middle of an answer.", url=where)
 
 
 def connection_error(where: Address, cause: BaseException, transport: Transport) -> EndpointError:
-    """Only the innermost cause is told, and none is chained, as the outer ones quote the URL."""
-    while inner := cause.__cause__ or cause.__context__:
-        if isinstance(cause, (*_DROPPED, TimeoutError, ssl.SSLError)):
-            break
-        cause = inner
+    """The error for a request that got no reply."""
+    cause = root_cause(cause)
     if isinstance(cause, TimeoutError):
-        silent = f"{where} was silent for {transport.timeout:g} seconds."
-        return IncompleteResultError(silent, "Raise `timeout` to wait longer.", url=str(where))
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        return EndpointError(
-            f"The certificate of {where} is not trusted: {cause.verify_message}.",
+        what = f"{where} was silent for {transport.timeout:g} seconds."
+        advice = "Raise `timeout` to wait longer."
+    elif isinstance(cause, ssl.SSLCertVerificationError):
+        what = f"The certificate of {where} is not trusted: {cause.verify_message}."
+        advice = (
             "Check that it is in date, names this host and is signed by the authority in `ca_file`."
             if transport.tls.has_authority
-            else "If a private authority signed it, name its certificate with `ca_file`.",
-            url=str(where),
+            else "If a private authority signed it, name its certificate with `ca_file`."
         )
-    if isinstance(cause, ssl.SSLError) and _ABOUT_CLIENT.search(cause.reason or ""):
-        return EndpointError(
-            f"{where} refused the TLS connection ({cause.reason}).",
-            "Check that it trusts the authority that signed `client_cert`."
-            if transport.tls.has_certificate
-            else "It may want a client certificate: name yours with `client_cert`.",
-            url=str(where),
-        )
-    return (DroppedError if isinstance(cause, _DROPPED) else EndpointError)(
-        f"The connection to {where} failed: {masked(str(cause), transport.secrets)}.",
-        "Check the URL, that the server is running, and any proxy settings."
-        # Under TLS 1.3, a server that wants a certificate often just seems to hang up.
-        + " If it wants a client certificate, see `client_cert`."
-        * (where.origin.startswith("https") and not isinstance(cause, _UNREACHABLE)),
-        url=str(where),
-    )
+    elif isinstance(cause, ssl.SSLError) and _ABOUT_CLIENT.search(cause.reason or ""):
+        what = f"{where} refused the TLS connection ({cause.reason})."
+        advice = "It may want a client certificate: name yours with `client_cert`."
+        if transport.tls.has_certificate:
+            advice = "Check that it trusts the authority that signed `client_cert`."
+    else:
+        what = f"The connection to {where} failed: {masked(str(cause), transport.secrets)}."
+        advice = "Check the URL, that the server is running, and any proxy settings."
+        if where.origin.startswith("https") and not isinstance(cause, _UNREACHABLE):
+            # Under TLS 1.3, a server that wants a certificate often just seems to hang up.
+            advice += " If it wants a client certificate, see `client_cert`."
+    # A smaller request may get through where the server went silent or hung up.
+    kind = IncompleteResultError if isinstance(cause, (TimeoutError, *_DROPPED)) else EndpointError
+    return kind(what, advice, url=str(where))
+
+
+def root_cause(error: BaseException) -> BaseException:
+    """What requests and urllib3 have wrapped. Their own messages quote the URL, keys included."""
+    inner = error.__cause__ or error.__context__
+    is_telling = isinstance(error, (*_DROPPED, TimeoutError, ssl.SSLError))
+    return root_cause(inner) if inner and not is_telling else error
 
 
 def masked(text: str, secrets: Sequence[str], is_html: bool = False) -> str:
@@ -145,11 +165,12 @@ def masked(text: str, secrets: Sequence[str], is_html: bool = False) -> str:
     >>> masked("No page /sparql?key=a%2Fb\\n\\x1b[2J", ["a/b"])
     'No page /sparql?key=*** [2J'
     """
-    plain = {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
-    forms = plain | {
-        url(s, safe) for s in plain for url in (quote, quote_plus) for safe in ("", "/")
-    }
-    spellings = {each for f in forms for each in (f, html.escape(f), f.replace("/", r"\/"))}
+    # A server may quote a secret as it is or percent-encoded, and either again in HTML or JSON.
+    spellings: set[str] = set()
+    for secret in (each for each in secrets if len(each) >= _SHORTEST_SECRET):
+        encoded = [url(secret, safe) for url in (quote, quote_plus) for safe in ("", "/")]
+        for form in (secret, *encoded):
+            spellings |= {form, html.escape(form), form.replace("/", r"\/")}
     for spelling in sorted(spellings, key=len, reverse=True):
         text = text.replace(spelling, "***")
     if is_html:
@@ -162,10 +183,10 @@ def _words(reply: Response) -> str:
     return _NOISE.sub("", reply.content[:_LONGEST_ERROR].decode(errors="replace"))[:20_000]
 
 
-def _login_advice(connection: Connection, reply: Response) -> str:
+def _login_advice(account: Account, reply: Response) -> str:
     if reply.status_code == 407:
         return "The proxy wants a login: put it in the http_proxy or https_proxy variable."
-    if (origin := parse_address(reply.url).origin) != connection.address.origin:
+    if (origin := parse_address(reply.url).origin) != account.address.origin:
         return (
             f"It redirects to {origin}, and credentials never follow a redirect "
             "to another server. If you trust that one, give its URL."
@@ -175,20 +196,20 @@ def _login_advice(connection: Connection, reply: Response) -> str:
             "It wants requests that are signed for AWS, which kg2tax cannot make. Go through a "
             "signing proxy, such as aws-sigv4-proxy. If it takes an API key, see `headers`."
         )
-    if connection.login.is_anonymous and connection.login.headers:
+    if account.login.user or account.login.has_token:
+        if reply.status_code != 401:
+            return "The account lacks the right to do this, or the endpoint is read-only."
+        if account.login.user:
+            return "Check `user` and the password (KG2TAX_PASSWORD)."
+        return "Check the token (KG2TAX_TOKEN)."
+    if account.login.headers:
         return "Check the values of `headers`, or of KG2TAX_HEADERS."
-    if connection.login.is_anonymous and reply.status_code == 403:
+    if reply.status_code == 403:
         return (
             f"If it needs an account: {_WAYS_TO_LOG_IN} Public endpoints block clients that give "
             "no contact: put your e-mail address in KG2TAX_CONTACT."
         )
-    if connection.login.is_anonymous:
-        return _WAYS_TO_LOG_IN
-    if reply.status_code != 401:
-        return "The account lacks the right to do this, or the endpoint is read-only."
-    if connection.login.user:
-        return "Check `user` and the password (KG2TAX_PASSWORD)."
-    return "Check the token (KG2TAX_TOKEN)."
+    return _WAYS_TO_LOG_IN
 
 
 def _likely_endpoints(where: Address) -> str:

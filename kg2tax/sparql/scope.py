@@ -1,27 +1,33 @@
 """The graphs that a store has, and those in which a query's data patterns are matched."""
 
+import itertools
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.rdf.own_results import OWN
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sparql.address import Parameters
-from kg2tax.sparql.binding import Query, Value, bind, checked, placed
-from kg2tax.sparql.reader import Reader, Table, numbers
+from kg2tax.sparql.binding import Query, Value, bind, checked
+from kg2tax.sparql.reader import Reader, numbers
 
+# Up to so many graphs get a branch of a UNION each. More are listed in a filter.
 _MOST_UNIONS = 8
+# Each pattern of a query needs variables of its own, such as ?graph7.
+_pattern_numbers = itertools.count()
 
 
 @dataclass(frozen=True)
 class Scope:
     """The graphs to read. A triple that several of them state matches once in each."""
 
-    default: bool
-    named: tuple[Term, ...]
-    # If given, every named graph is read but these, kg2tax's own and the `system_graphs`.
+    reader: Reader = field(repr=False)
+    default: bool = False
+    named: tuple[Term, ...] = ()
+    # If given, every named graph is read but these, kg2tax's own and the store's own.
     others: tuple[Term, ...] | None = None
-    system_graphs: str = ""
     default_name: Term | None = None  # see `Dialect.default_graph_name`
     # Whether the default graph seems to be a view of the named ones, whose triples it must skip.
     default_is_union: bool = False
@@ -33,17 +39,23 @@ class Scope:
     def bind(self, name: str, /, **values: Value) -> Query:
         return replace(bind(name, self._placed, **values), parameters=self.asserted_only)
 
+    def read(self, name: str, /, **values: Value) -> pl.DataFrame:
+        return self.reader.read(self.bind(name, **values))
+
+    def finds(self, name: str, /, **values: Value) -> bool:
+        return self.reader.client.finds(self.bind(name, **values))
+
     def match(self, pattern: str) -> Query:
         """One triple pattern, in any of the graphs."""
-        return replace(placed(pattern, self._placed), parameters=self.asserted_only)
+        return Query(self._placed(pattern), parameters=self.asserted_only)
 
     @property
-    def unsifted(self) -> "Scope":
+    def with_results(self) -> "Scope":
         """The same graphs, with the triples of merged results."""
         return replace(self, merged=())
 
     def narrowed_to(self, *graphs: Term | None) -> "Scope":
-        """None is the default graph."""
+        """Only these graphs, of which None is the default graph."""
         merged = tuple(graph for graph in self.merged if graph in graphs)
         named = tuple(filter(None, graphs))
         return replace(self, default=None in graphs, named=named, others=None, merged=merged)
@@ -57,12 +69,16 @@ class Scope:
         rest = replace(self, default=default, named=named, others=others, merged=())
         return rest if default or named or others is not None else None
 
-    def _placed(self, pattern: str, number: int) -> str:
+    def _placed(self, pattern: str) -> str:
+        """For two graphs, `?s a ?o .` becomes `{ GRAPH <a> { ?s a ?o . } } UNION { GRAPH <b> …`."""
+        number = next(_pattern_numbers)
         graph = f"?graph{number}"
 
         def within(name: Term | None) -> str:
             body = _without_results(pattern, number) if name in self.merged else pattern
-            if self.asserted_only:  # any filter keeps the store from answering from an index alone
+            if self.asserted_only:
+                # With that parameter, Blazegraph fails on a query that it would answer from an
+                # index alone. Any filter prevents that.
                 variable = next(word for word in pattern.split() if word.startswith("?"))
                 body += f" FILTER(BOUND({variable}))"
             if name is None and self.default_is_union:
@@ -76,7 +92,9 @@ class Scope:
         plain = [name for name in self.named if name not in apart]
         if self.others is not None:
             tests = [f"{graph} != {checked(other)}" for other in (*self.others, *apart)]
-            passed_over = "|".join(filter(None, [f"{OWN[1:]}.*", self.system_graphs]))
+            passed_over = "|".join(
+                filter(None, [f"{OWN[1:]}.*", self.reader.dialect.system_graphs])
+            )
             tests.append(f'!REGEX(COALESCE(STR({graph}), ""), "^({passed_over})$")')
             places.append(f"GRAPH {graph} {{ {pattern} }} FILTER({' && '.join(tests)})")
         elif len(plain) > _MOST_UNIONS:
@@ -84,7 +102,8 @@ class Scope:
             places.append(f"GRAPH {graph} {{ {pattern} }} FILTER({graph} IN ({listed}))")
         else:
             places += map(within, plain)
-        # The default graph comes last, since a LIMIT would not stop the scan of a union's copy.
+        # The default graph comes last. If it is a union of the others, its filter passes nothing,
+        # so a query with a LIMIT would scan all of it before it came to a named graph.
         places += map(within, [*apart, *[None] * self.default])
         if len(places) == 1 and "FILTER" not in places[0]:
             return places[0]
@@ -92,6 +111,7 @@ class Scope:
 
 
 def _without_results(pattern: str, number: int) -> str:
+    """The pattern of `without_results.rq`, with the three terms of this one filled in."""
     subject, predicate, value = pattern.removesuffix(" .").split(" ", 2)
     terms = {"subject": subject, "predicate": TYPE if predicate == "a" else predicate}
     terms["object"] = value
@@ -99,9 +119,9 @@ def _without_results(pattern: str, number: int) -> str:
     return re.sub(r"\?(\w+)", lambda name: terms.get(name[1], f"{name[0]}{number}"), text)
 
 
-def only(graph: Term | None) -> Scope:
+def only(reader: Reader, graph: Term | None) -> Scope:
     """One named graph, or the default graph."""
-    return Scope(default=False, named=(graph,)) if graph else Scope(default=True, named=())
+    return Scope(reader).narrowed_to(graph)
 
 
 def scanning(reader: Reader, query: Query) -> Query:
@@ -110,22 +130,19 @@ def scanning(reader: Reader, query: Query) -> Query:
 
 
 def has_triples(reader: Reader, graph: Term | None) -> bool:
-    return reader.client.finds(only(graph).bind("graphs/has_triples"))
+    return only(reader, graph).finds("graphs/has_triples")
 
 
 def size_of(reader: Reader, graph: Term | None, up_to: int | None = None) -> int:
-    return reader.count(scanning(reader, only(graph).bind("graphs/triples")), up_to)
+    return reader.count(scanning(reader, only(reader, graph).bind("graphs/triples")), up_to)
 
 
 def named_graphs(reader: Reader) -> list[Term]:
-    if reader.dialect.graph_names:
-        listed = reader.read_raw(Table(bind(reader.dialect.graph_names), ["graph"]))["graph"]
-        if len(listed):
-            return list(listed)
-    # Not every store lists its graphs for an empty pattern, but each can count them.
-    return list(graph_sizes(reader))
+    query = reader.dialect.graph_names
+    names = list(reader.read_raw(bind(query))["graph"]) if query else []
+    # Not every store lists its graphs for an empty pattern, but each can count their triples.
+    return names or list(graph_sizes(reader))
 
 
 def graph_sizes(reader: Reader) -> dict[Term, int]:
-    rows = reader.read_raw(Table(bind("graphs/sizes"), ["graph", "triples"]))
-    return dict(zip(rows["graph"], numbers(rows["triples"]), strict=True))
+    return dict(reader.read_raw(bind("graphs/sizes")).select("graph", numbers("triples")).rows())

@@ -1,44 +1,40 @@
-"""One HTTP exchange. SPARQLWrapper builds each request, and requests sends it.
+"""Takes an operation to a store, through its redirects and its requests for a login.
 
-SPARQLWrapper's own way of sending uses urllib's process-wide opener, which takes no certificate
-and hands credentials on at a redirect.
+A `SPARQLWrapper` holds the settings of the endpoint, and another describes each query or update.
+requests does the sending, because `SPARQLWrapper.query` uses urllib's process-wide opener, which
+takes no certificate and hands credentials on at a redirect.
 """
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
-from urllib.parse import urljoin
-from urllib.request import Request
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeAlias
+from urllib.parse import urlencode, urljoin
 
-import requests
 from requests import Response
-from SPARQLWrapper import BASIC, INSERT, JSON, POST, SELECT, SPARQLWrapper
+from SPARQLWrapper import BASIC, SPARQLWrapper
 from SPARQLWrapper import __agent__ as stock_agent
 
 from kg2tax.core.errors import EndpointError, UsageError
-from kg2tax.sparql.address import GRAPH_PARAMETER, Address, is_passed_on, parse_address
-from kg2tax.sparql.connection import Connection, Login, Password, Tls
+from kg2tax.sparql.address import (
+    GRAPH_PARAMETER,
+    Account,
+    Address,
+    Login,
+    Password,
+    is_passed_on,
+    parse_address,
+)
+from kg2tax.sparql.connection import Tls, exchange
 from kg2tax.sparql.dialects import query_address
 from kg2tax.version import __version__
 
-Target: TypeAlias = str | SPARQLWrapper
+# A query or update, N-Triples for the Graph Store Protocol, or None to fetch a page.
+Operation: TypeAlias = SPARQLWrapper | bytes | None
 
-_RESULTS = "application/sparql-results+json"
 _MOST_HOPS = 10
-# QLever's own parameters. It refuses a form whose URL has any.
+# QLever's own parameters. They go in the form, since it refuses a form whose URL has any.
 _FORM_ONLY = ("timeout", "access-token")
-
-
-@dataclass(frozen=True)
-class Operation:
-    """A SPARQL query or update, or N-Triples for the Graph Store Protocol."""
-
-    content: str | bytes
-    is_query: bool = False
-    graphs: Sequence[str] = ()  # the dataset of a query, if not the store's own
-    parameters: Sequence[tuple[str, str]] = ()
-    method: str = "POST"
 
 
 class Transport:
@@ -46,7 +42,7 @@ class Transport:
 
     def __init__(
         self,
-        target: Target,
+        target: str | SPARQLWrapper,
         *,
         update_url: str | None = None,
         user: str | None = None,
@@ -76,36 +72,38 @@ class Transport:
         if given.passwd and given.http_auth == BASIC and not user:
             login.accept("Basic")  # SPARQLWrapper sends it unasked
 
-        def connection(url: str, home: Connection | None = None) -> Connection:
+        def account(url: str, other: Account | None = None) -> Account:
+            """A login in the URL comes first, and then that of another URL on the same server."""
             address = parse_address(url)
             if address.user:
                 typed = password if address.password is None else address.password
-                return Connection(address, Login(address.user, typed or "", headers))
-            shares_login = home and home.address.origin == address.origin
-            return Connection(address, home.login if home and shares_login else login)
+                return Account(address, Login(address.user, typed or "", headers))
+            if other and other.address.origin == address.origin:
+                return Account(address, other.login)
+            return Account(address, login)
 
-        home = connection(given.endpoint)
+        home = account(given.endpoint)
         self.queries = replace(home, address=query_address(home.address))
         self.graphs = (*home.address.graphs, *given.parameters.get(GRAPH_PARAMETER, ()))
         if not update_url and given.updateEndpoint != given.endpoint:
             update_url = given.updateEndpoint
-        self.updates = connection(update_url, home) if update_url else None
+        self.updates = account(update_url, home) if update_url else None
 
     @property
     def secrets(self) -> list[str]:
         found = [value for values in self._form.values() for value in values]
-        for connection in filter(None, (self.queries, self.updates)):
-            found += [*connection.login.secrets, *connection.address.secrets]
+        for account in filter(None, (self.queries, self.updates)):
+            found += [*account.login.secrets, *account.address.secrets]
         return found
 
-    def send(self, connection: Connection, operation: Operation) -> Response:
+    def send(self, account: Account, operation: Operation) -> Response:
         """Follows redirects and answers challenges. Raises what requests raises.
 
         Left to itself, requests would turn a redirected POST into a GET, and pass headers on.
         """
-        home = address = connection.address
+        home = address = account.address
         for _ in range(_MOST_HOPS):
-            login = connection.login if address.origin == home.origin else None
+            login = account.login if address.origin == home.origin else None
             reply = self._exchange(address, login, operation)
             challenges = reply.headers.get("WWW-Authenticate", "")
             if reply.is_redirect:
@@ -128,31 +126,22 @@ class Transport:
         return replace(there, parameters=tuple(kept))
 
     def _exchange(self, address: Address, login: Login | None, operation: Operation) -> Response:
-        body: Any = operation.content
-        headers = {"Content-Type": "text/turtle; charset=utf-8"}
-        if isinstance(body, str):
-            in_form = tuple(pair for pair in address.parameters if pair[0] in _FORM_ONLY)
-            in_url = tuple(pair for pair in address.parameters if pair not in in_form)
+        """`login` is None on a server other than the user's, which gets nothing of theirs."""
+        headers = {"Accept": "*/*", "Content-Type": "text/turtle; charset=utf-8"}
+        if isinstance(operation, SPARQLWrapper):
+            in_form = {name: [value] for name, value in address.parameters if name in _FORM_ONLY}
+            in_url = tuple(pair for pair in address.parameters if pair[0] not in in_form)
             address = replace(address, parameters=in_url)
-            operation = replace(operation, parameters=(*in_form, *operation.parameters))
-            request = _form_request(address, operation, self._form if login else {})
-            body, headers = request.data, {k.title(): v for k, v in request.header_items()}
-        # Offered any other JSON, some engines choose a format of their own.
-        headers["Accept"] = _RESULTS if operation.is_query else "*/*"
+            kind = "update" if operation.isSparqlUpdateRequest() else "query"
+            form = {**(self._form if login else {}), **in_form, **operation.parameters}
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+            # Offered any other JSON, some engines choose a format of their own.
+            headers["Accept"] = "application/sparql-results+json" if kind == "query" else "*/*"
+            form[kind] = [operation.queryString]
+            operation = urlencode(form, doseq=True, safe="/").encode()
         headers |= {"User-Agent": self._agent, **(login.headers if login else {})}
-        # A session of its own keeps no cookie, and no connection that could go stale.
-        with requests.Session() as session:
-            session.mount("https://", self.tls)
-            return session.request(
-                operation.method,
-                address.url,
-                data=body,
-                headers={name: value.encode() for name, value in headers.items()},
-                # With none, requests would put ~/.netrc in place of a token.
-                auth=(login and login.auth) or (lambda request: request),
-                timeout=self.timeout,
-                allow_redirects=False,
-            )
+        auth = login.auth if login else None
+        return exchange(address.url, headers, self.timeout, self.tls, operation, auth)
 
 
 def _agent() -> str:
@@ -160,17 +149,3 @@ def _agent() -> str:
     contact = " ".join(os.environ.get("KG2TAX_CONTACT", "").split())
     library = stock_agent.split(" (")[0].replace(" ", "/")
     return f"kg2tax/{__version__} ({contact or 'taxonomy induction'}) {library}"
-
-
-def _form_request(address: Address, operation: Operation, form: Mapping[str, list[str]]) -> Request:
-    wrapper = SPARQLWrapper(address.url, returnFormat=JSON)
-    wrapper.setMethod(POST)
-    wrapper.setOnlyConneg(True)
-    wrapper.parameters = {**form, **{name: [value] for name, value in operation.parameters}}
-    for graph in operation.graphs:
-        wrapper.addDefaultGraph(graph)
-        wrapper.addNamedGraph(graph)
-    # `setQuery` would guess the kind from the text, which may hold any word.
-    wrapper.queryString = str(operation.content)
-    wrapper.queryType = SELECT if operation.is_query else INSERT
-    return wrapper._createRequest()

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kg2tax.sparql import client
+from kg2tax.sparql import connection
 from tests.sparql.relay import Relay
 
 pytest.register_assert_rewrite("tests.sparql.samples")
@@ -42,5 +42,5 @@ def pauses(monkeypatch):
     """The seconds that the client would have waited between attempts."""
     waited = []
     clock = types.SimpleNamespace(sleep=waited.append)
-    monkeypatch.setattr(client, "time", clock)
+    monkeypatch.setattr(connection, "time", clock)
     return waited

@@ -1,8 +1,10 @@
 """A chat-completions server on loopback, for answers and faults that a real one will not give."""
 
 import json
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,6 +21,11 @@ class ChatServer(ThreadingHTTPServer):
         self.flags = ["--model", "wise", "--model-url", self.url]
         self.parents, self.requests, self.headers = {}, [], []
         self.fault = lambda request: None
+
+    def handle_error(self, request, address):
+        """A client that has timed out is gone when its answer is sent."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, address)
 
     def answer(self, question):
         parents = self.parents.get(question["name"], "")
@@ -50,7 +57,6 @@ class _Handler(BaseHTTPRequestHandler):
         status, body = self.server.fault(request) or completion(self.server.content(request))
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
         self.send_header("Location", self.server.url + "/elsewhere")
         self.send_header("Content-Length", str(len(body.encode())))
         self.end_headers()
@@ -61,7 +67,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def chat():
+def chat(monkeypatch):
+    monkeypatch.setattr(
+        "kg2tax.sparql.connection.time", SimpleNamespace(sleep=lambda seconds: None)
+    )
     with ChatServer() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

@@ -5,7 +5,10 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
+from SPARQLWrapper import SPARQLWrapper
 
 from kg2tax.core.datatypes import PropertyUse, Tag, Term
 from kg2tax.core.errors import OutputError, UsageError
@@ -14,12 +17,10 @@ from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import refuse_unmarked_types
 from kg2tax.rdf.terms import iri, text_of
 from kg2tax.sources.endpoint import inference, reads
-from kg2tax.sources.endpoint.catalogue import Catalogue
+from kg2tax.sources.endpoint.catalogue import StoreGraphs
 from kg2tax.sources.endpoint.patterns import TagTriples
-from kg2tax.sources.endpoint.sampling import Sampler
-from kg2tax.sources.endpoint.sampling.batches import StaleJournalError
-from kg2tax.sources.endpoint.signatures import SignatureReader
-from kg2tax.sources.endpoint.tags import joins_subjects, property_use, reading_of, tags_by_links
+from kg2tax.sources.endpoint.sampling import Sampler, sampled
+from kg2tax.sources.endpoint.signatures import read_signatures
 from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.failures import TimeLimitError
@@ -28,7 +29,7 @@ from kg2tax.sparql.publish.staging import WORKING_GRAPHS
 from kg2tax.sparql.publish.writer import Writer
 from kg2tax.sparql.reader import Reader
 from kg2tax.sparql.scope import Scope, only
-from kg2tax.sparql.transport import Target, Transport
+from kg2tax.sparql.transport import Transport
 
 
 class Endpoint:
@@ -40,14 +41,14 @@ class Endpoint:
 
     def __init__(
         self,
-        target: Target,
+        target: str | SPARQLWrapper,
         *,
         graphs: Sequence[Term] = (),
         progress: Progress = no_progress,
         **settings: Any,
     ) -> None:
         transport = Transport(target, **settings)
-        self._client = Client(transport)
+        self._client = Client(transport, transport.queries)
         try:
             self._graphs = sorted(set(graphs or map(iri, transport.graphs)))
         except ValueError as error:
@@ -65,69 +66,60 @@ class Endpoint:
         if selection.subject_query and self._scope.default and self._scope.named:
             self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
         self._selection = selection
-        triples = TagTriples(self._reader.dialect, self._scope, selection)
+        triples = TagTriples(self._scope, selection)
         if not selection.asserted:
-            refuse_unmarked_types(reads.marks_in(self._reader, self._scope), self.names[0])
+            refuse_unmarked_types(reads.marks_in(self._scope), self.names[0])
         if selection.sample:
-            sampler = partial(Sampler, self._reader, triples, selection.sample, self._progress)
-            try:
-                self._sampler = sampler(resume=True)
-                found = self._sampler.read()
-            except StaleJournalError:
-                self._sampler = sampler(resume=False)
-                found = self._sampler.read()
+            self._sampler, found = sampled(triples, selection.sample)
         else:
-            found = SignatureReader(self._reader, triples, self._progress, subjects=subjects).read()
-        asserted = inference.without_inferred(self._reader, self._scope, found, selection)
-        if inferred := asserted is not None:
+            found = read_signatures(triples, subjects=subjects)
+        if asserted := inference.without_inferred(self._scope, found, selection):
             self._warn(inference.WARNING)
-        found = asserted or found
-        reading = reading_of(self._reader, found, selection, subjects=subjects)
-        return replace(
-            reading, inferred=inferred, same_subjects=joins_subjects(self._reader, triples)
-        )
+        reading = (asserted or found).reading(self._reader, selection, subjects=subjects)
+        same_subjects = reads.joins_subjects(triples)
+        return replace(reading, inferred=bool(asserted), same_subjects=same_subjects)
 
     def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
-        return reads.statements(self._reader, self._scope, predicates, about)
+        return reads.statements(self._scope, predicates, about)
 
     def schema(self) -> pl.DataFrame:
         return self._schema
 
     def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame:
-        return reads.graphs_of(self._reader, self._scope, triples)
+        return reads.graphs_of(self._scope, triples)
 
     @property
     def default_graph_name(self) -> Term | None:
         scope = self._scope
+        # A store with the URL of RDF4J whose default graph has triples, but not under that name.
         is_misjudged = scope.default and not (scope.default_name or scope.default_is_union)
         return None if is_misjudged else self._reader.dialect.default_graph_name
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
+        """Links are read as further tags, so the store never has to pair them with the tags."""
         if selection.sample and self._sampler:
-            return tags_by_links(self._sampler.with_links(), tags)
-        return property_use(
-            self._reader,
-            TagTriples(self._reader.dialect, self._scope, selection),
-            tags,
-            self._progress,
-        )
+            return self._sampler.with_links().property_use(tags)
+        triples = TagTriples(self._scope, selection, with_links=True)
+        if not tags or not self._scope.finds("tags/has_links", is_link=triples.is_link):
+            return PropertyUse((), csr_array((len(tags), 0), dtype=np.int64))
+        return read_signatures(triples, subjects=False).property_use(tags)
 
     def pair_facts(self, predicate: Term) -> PairFacts:
         self._progress("Reading pairs", 0, None)
-        return reads.pair_facts(self._reader, self._scope, predicate)
+        return self._reader.retry_on_change(partial(reads.pair_facts, self._scope, predicate))
 
     def links(self) -> pl.DataFrame:
         self._progress("Reading links", 0, None)
-        return reads.links(self._reader, self._scope)
+        return reads.links(self._scope)
 
     def survey(self) -> Survey:
         self._progress("Counting", 0, None)
         scope = self._scope
         try:
             return Survey(
-                Catalogue(self._reader).summaries(),
+                StoreGraphs(self._reader).summaries(),
                 self._reader.count(scope.bind("survey/subjects")),
-                reads.predicate_summaries(self._reader, scope),
+                self._reader.retry_on_change(partial(reads.predicate_summaries, scope)),
             )
         except TimeLimitError as error:
             raise replace(error, advice="Look at a sample instead, with `sample=50`.") from None
@@ -135,7 +127,7 @@ class Endpoint:
     def check_target(self, graph: Term) -> None:
         """Raise now what `publish` would raise later, as far as that is quick to find out."""
         self._publisher(graph).check(quickly=True)
-        self._writer.require_access()
+        _ = self._writer.updater  # which raises unless the store takes updates from this user
 
     def publish(self, document: Document, graph: Term, *, dry_run: bool = False) -> GraphChange:
         """Replace a graph. Raises `OutputError` if it holds anything that kg2tax did not write."""
@@ -147,7 +139,7 @@ class Endpoint:
 
     def stored_statements(self, graph: Term, predicates: Sequence[Term]) -> pl.DataFrame:
         """The triples of a result graph that have these predicates and no blank node."""
-        return reads.statements(self._writer.reader, only(graph), predicates, None)
+        return reads.statements(only(self._writer.reader, graph), predicates, None)
 
     def _publisher(self, graph: Term) -> Publisher:
         name = text_of(graph)
@@ -157,7 +149,7 @@ class Endpoint:
             raise OutputError(f"{name} is a name that kg2tax keeps for staging.", target=name)
         # A scope that lists the graphs to leave out would not know of the new one.
         vars(self).pop("_scope", None)
-        return Publisher(self._writer, graph, self._progress)
+        return Publisher(self._writer, graph)
 
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -165,20 +157,19 @@ class Endpoint:
 
     @cached_property
     def _reader(self) -> Reader:
-        self._client.identify()
-        return Reader(self._client, self._warn)
+        return Reader(self._client.identified(), self._warn, self._progress)
 
     @cached_property
     def _scope(self) -> Scope:
-        scope = Catalogue(self._reader, may_scan=self._may_scan).scope(self._graphs)
+        scope = StoreGraphs(self._reader, may_scan=self._may_scan).scope(self._graphs)
         switch = self._reader.dialect.asserted_on_demand
-        if switch and inference.has_reasoner(self._reader, scope):
+        if switch and inference.has_reasoner(scope):
             return replace(scope, asserted_only=switch)
         return scope
 
     @cached_property
     def _schema(self) -> pl.DataFrame:
-        return reads.schema(self._reader, self._scope, self._selection)
+        return reads.schema(self._scope, self._selection)
 
     @cached_property
     def _writer(self) -> Writer:

@@ -10,28 +10,116 @@ from kg2tax.core.errors import UsageError
 from kg2tax.rdf.terms import is_iri, path_steps, text_of
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sources.protocol import Selection
-from kg2tax.sparql.binding import Query, Value, checked, joined, not_reserved, union
-from kg2tax.sparql.dialects import Dialect
+from kg2tax.sparql.binding import Query, Value, checked, not_reserved, stacked, union
+from kg2tax.sparql.reader import Reader
 from kg2tax.sparql.scope import Scope
 
-# MERGED: Turns `subject_class` and `subject_query` into a pattern that binds `?s`.
+# The queries put these in place of an object, to pass a property off as a tag: a property that a
+# subject has under `--tags predicates`, and a link that leaves or reaches a subject.
+BARE = "<urn:kg2tax:marker:bare>"
+OUTGOING = "<urn:kg2tax:marker:outgoing>"
+INCOMING = "<urn:kg2tax:marker:incoming>"
 
+# The comments and declarations at the start of a query.
 _PROLOGUE = re.compile(r"(?:\s|#[^\r\n]*|(?:PREFIX\s*[^\s:]*:|BASE)\s*<[^>]*>)*", re.IGNORECASE)
 
 
-def restriction(selection: Selection, scope: Scope) -> Query:
-    """Empty if every subject is wanted."""
-    parts = []
-    if selection.subject_class:
-        parts.append(
-            scope.bind("tags/subjects_of_class", subject_class=selection.subject_classes).nested
-        )
-    if selection.subject_query:
-        parts.append(_subquery(selection.subject_query, scope))
-    return joined("\n".join(part.text for part in parts), *parts)
+@dataclass(frozen=True)
+class TagTriples:
+    """The triples that give the selected subjects their tags."""
+
+    scope: Scope
+    selection: Selection
+    # Whether the properties that leave or reach a subject come as further tags.
+    with_links: bool = False
+
+    @property
+    def reader(self) -> Reader:
+        return self.scope.reader
+
+    @cached_property
+    def chosen(self) -> Query:
+        """Binds `?s` to the subjects of `subject_class` and `subject_query`, or is empty."""
+        parts = []
+        if classes := self.selection.subject_classes:
+            parts.append(self.scope.bind("tags/subjects_of_class", subject_class=classes).nested)
+        if self.selection.subject_query:
+            parts.append(_subquery(self.selection.subject_query, self.scope))
+        return stacked(*parts)
+
+    @property
+    def whole(self) -> Query:
+        return self.of_subjects(self.chosen)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every tag is the object of one triple, and every subject is wanted."""
+        has_paths = any(map(path_steps, self.selection.predicates))
+        return not (self.selection.bare or self.chosen.text or self.with_links or has_paths)
+
+    @property
+    def is_link(self) -> Query:
+        """Passes the properties that are neither reserved nor give tags."""
+        selected = (f"?p != {checked(name)}" for name in self.selection.predicates)
+        return Query(f"FILTER({' && '.join([not_reserved('p'), *selected])})")
+
+    def of_subjects(self, subjects: Query) -> Query:
+        """`subjects` is a pattern that binds `?s`."""
+        scope, predicates, dialect = self.scope, self.selection.predicates, self.reader.dialect
+        is_list = subjects.text.startswith("VALUES")
+        subjects = subjects if is_list else subjects.after(dialect.subquery_first)
+        parts = [path_triples(scope, path, subjects) for path in predicates if path_steps(path)]
+        # The IRI that stands for a path stays in this list, although it matches nothing, because
+        # Virtuoso cannot group a union in which `?p` has only one value.
+        wanted: Value = predicates
+        if not predicates:
+            wanted = Query(f"FILTER(?p = {TYPE} || {not_reserved('p')})")
+        elif is_list or (subjects.text and dialect.subquery_first):
+            wanted = one_of(predicates)
+        plain = scope.bind("tags/triples", subjects=subjects, p=wanted)
+        is_nested = dialect.unions_need_subqueries and (parts or self.with_links)
+        if len(predicates) != 1 or not parts:
+            parts.append(plain.nested if is_nested else plain.pattern)
+        triples = union(parts)
+        if self.selection.bare:
+            triples = scope.bind("tags/bare_triples", triples=triples).pattern
+        if not self.with_links:
+            return triples
+        links = {"subjects": subjects, "is_link": self.is_link}
+        return scope.bind("tags/with_links", triples=triples, **links).pattern
+
+
+def subject_list(subjects: Sequence[Term]) -> Query:
+    return Query(f"VALUES ?s {{ {' '.join(map(checked, subjects))} }}")
+
+
+def one_of(predicates: Sequence[Term]) -> Query:
+    """A filter for use beside `subject_list`.
+
+    Blazegraph gets a second VALUES clause wrong, and Oxigraph scans the store for it.
+    """
+    return Query(f"FILTER(?p IN ({', '.join(map(checked, predicates))}))")
+
+
+def steps(scope: Scope, predicate: Term, end: str = "?o", name: str = "step") -> Query:
+    """Leads from `?s` to `end`, along a predicate or a path. Each step may be in any graph."""
+    links = path_steps(predicate) or ((predicate, False),)
+    nodes = ["?s", *(f"?{name}{number}" for number in range(1, len(links))), end]
+    patterns = [
+        scope.match(f"{b} {checked(link)} {a} ." if incoming else f"{a} {checked(link)} {b} .")
+        for (link, incoming), a, b in zip(links, nodes, nodes[1:], strict=False)
+    ]
+    # The end that is known comes first, for engines that join in the order given.
+    return stacked(*(patterns if end.startswith("?") else patterns[::-1]))
+
+
+def path_triples(scope: Scope, path: Term, subjects: Query) -> Query:
+    along = steps(scope, path)
+    return scope.bind("tags/path_triples", p=path, subjects=subjects, steps=along).pattern
 
 
 def _subquery(text: str, scope: Scope) -> Query:
+    """The user's query as a pattern that binds `?s`."""
     variable = _selected_variable(text)
     prologue = _PROLOGUE.match(text)
     start = prologue.end() if prologue else 0
@@ -58,95 +146,3 @@ def _selected_variable(text: str) -> str:
     if query.datasetClause:
         raise UsageError("`subject_query` cannot have FROM.", "Name the graphs in `graphs`.")
     return str(query.projection[0].var or query.projection[0].evar)
-
-
-# The queries put these in place of an object, to pass a property off as a tag.
-BARE = "<urn:kg2tax:marker:bare>"
-OUTGOING = "<urn:kg2tax:marker:outgoing>"
-INCOMING = "<urn:kg2tax:marker:incoming>"
-
-
-@dataclass(frozen=True)
-class TagTriples:
-    dialect: Dialect
-    scope: Scope
-    selection: Selection
-    # Whether the properties that leave or reach a subject come as further tags.
-    with_links: bool = False
-
-    @cached_property
-    def chosen(self) -> Query:
-        """Binds `?s` to the subjects that are wanted, or is empty."""
-        return restriction(self.selection, self.scope)
-
-    @property
-    def whole(self) -> Query:
-        return self.of_subjects(self.chosen)
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether every tag is the object of one triple, and every subject is wanted."""
-        has_paths = any(map(path_steps, self.selection.predicates))
-        return not (self.selection.bare or self.chosen.text or self.with_links or has_paths)
-
-    @property
-    def is_link(self) -> Query:
-        selected = (f"?p != {checked(name)}" for name in self.selection.predicates)
-        return Query(f"FILTER({' && '.join([not_reserved('p'), *selected])})")
-
-    def of_subjects(self, subjects: Query) -> Query:
-        """`subjects` is a pattern that binds `?s`."""
-        scope, predicates = self.scope, self.selection.predicates
-        is_list = subjects.text.startswith("VALUES")
-        subjects = subjects if is_list else subjects.after(self.dialect.subquery_first)
-        parts = [path_triples(scope, path, subjects) for path in predicates if path_steps(path)]
-        # A path's own IRI matches nothing. With it `?p` has several values, without which
-        # Virtuoso cannot group a union.
-        wanted: Value = predicates
-        if not predicates:
-            wanted = Query(f"FILTER(?p = {TYPE} || {not_reserved('p')})")
-        elif is_list or (subjects.text and self.dialect.subquery_first):
-            wanted = one_of(predicates)
-        plain = scope.bind("tags/triples", subjects=subjects, p=wanted)
-        is_nested = self.dialect.unions_need_subqueries and (parts or self.with_links)
-        if len(predicates) != 1 or not parts:
-            parts.append(plain.nested if is_nested else plain.pattern)
-        triples = union(parts)
-        if self.selection.bare:
-            triples = scope.bind("tags/bare_triples", triples=triples).pattern
-        if not self.with_links:
-            return triples
-        links = {"subjects": subjects, "is_link": self.is_link}
-        return scope.bind("tags/with_links", triples=triples, **links).pattern
-
-    def of_tags(self, tags: Query) -> Query:
-        """`tags` is a pattern that binds `?p` and `?o`. The triples must be plain."""
-        return self.scope.bind("tags/triples", p=tags).pattern
-
-
-def listed(subjects: Sequence[Term]) -> Query:
-    return Query(f"VALUES ?s {{ {' '.join(map(checked, subjects))} }}")
-
-
-def one_of(predicates: Sequence[Term]) -> Query:
-    """For use beside `listed`. Blazegraph gets a second VALUES wrong, and Oxigraph scans for it."""
-    return Query(f"FILTER(?p IN ({', '.join(map(checked, predicates))}))")
-
-
-def steps(scope: Scope, predicate: Term, end: str = "?o", name: str = "step") -> Query:
-    """Leads from `?s` to `end`, along a predicate or a path. Each step may be in any graph."""
-    links = path_steps(predicate) or ((predicate, False),)
-    nodes = ["?s", *(f"?{name}{number}" for number in range(1, len(links))), end]
-    patterns = [
-        scope.match(f"{b} {checked(link)} {a} ." if incoming else f"{a} {checked(link)} {b} .")
-        for (link, incoming), a, b in zip(links, nodes, nodes[1:], strict=False)
-    ]
-    # The end that is known comes first, for engines that join in the order given.
-    ordered = patterns if end.startswith("?") else patterns[::-1]
-    return joined("\n".join(pattern.text for pattern in ordered), *patterns)
-
-
-def path_triples(scope: Scope, path: Term, subjects: Query) -> Query:
-    return scope.bind(
-        "tags/path_triples", p=path, subjects=subjects, steps=steps(scope, path)
-    ).pattern

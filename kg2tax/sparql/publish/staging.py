@@ -3,6 +3,10 @@
 Each run has a staging graph and a lock, which is a graph too. The update that publishes does
 nothing without the lock. So a run may clear away any other without knowing whether it is dead:
 it revokes the lock first, and the other can then no longer publish what is left of its staging.
+
+Runs also publish one after another, since a store that runs two updates side by side would keep
+the triples of both. A run takes a lease of some seconds, and renews it for as long as it works.
+A lease that runs out belongs to a dead run, whose last update has had time to end.
 """
 
 import hashlib
@@ -12,43 +16,33 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, OutputError
 from kg2tax.rdf.terms import text_of
 from kg2tax.sparql.binding import bind, bind_known
 from kg2tax.sparql.publish.writer import Writer
-from kg2tax.sparql.reader import Table, numbers
+from kg2tax.sparql.reader import numbers
 from kg2tax.sparql.scope import has_triples, scanning
 
 WORKING_GRAPHS = _STAGING, _LOCK = ("<urn:kg2tax:staging:", "<urn:kg2tax:lock:")
+_SHORTEST_LEASE = 10  # seconds
+_RENEWAL_SECONDS = 1.0
 
 
-@dataclass(frozen=True)
 class Staging:
-    """The working graphs of one run."""
+    """The working graphs of one run, such as <urn:kg2tax:lock:HASH_OF_TARGET:NAME_OF_RUN>."""
 
-    writer: Writer
-    target: Term
-    name: str = field(default_factory=lambda: secrets.token_hex(8))
-
-    @property
-    def graph(self) -> Term:
-        return f"{_STAGING}{self._target_key}:{self.name}>"
-
-    @property
-    def stale(self) -> Term:
-        """For the target's outdated triples, where a store must collect them beforehand."""
-        return f"{_STAGING}{self._target_key}:stale:{self.name}>"
-
-    @property
-    def lock(self) -> Term:
-        return f"{_LOCK}{self._target_key}:{self.name}>"
-
-    @property
-    def _target_key(self) -> str:
-        return hashlib.sha256(self.target.encode()).hexdigest()[:16]
+    def __init__(self, writer: Writer, target: Term, name: str | None = None) -> None:
+        self.writer = writer
+        self.target = target
+        self.name = secrets.token_hex(8) if name is None else name
+        self._key = hashlib.sha256(target.encode()).hexdigest()[:16]
+        self.graph = f"{_STAGING}{self._key}:{self.name}>"
+        self.lock = f"{_LOCK}{self._key}:{self.name}>"
+        # For the target's outdated triples, where a store must collect them beforehand.
+        self._stale = f"{_STAGING}{self._key}:stale:{self.name}>"
+        self._graphs = {"target": target, "staging": self.graph, "stale": self._stale}
 
     def begin(self) -> None:
         self.writer.update(bind("publish/lock.ru", lock=self.lock, target=self.target))
@@ -74,56 +68,40 @@ class Staging:
 
     def others(self) -> list["Staging"]:
         """Every other run on this target that has left a graph in the store."""
-        starts = tuple(f"{start}{self._target_key}:" for start in WORKING_GRAPHS)
-        graphs = self.writer.reader.read(Table(bind("publish/working_graphs"), ["graph"]))["graph"]
-        runs = {self.owner_of(graph) for graph in graphs if graph.startswith(starts)}
-        return sorted(runs - {self}, key=lambda run: run.name)
-
-    def owner_of(self, graph: Term) -> "Staging":
-        """The run on the same target whose working graph this is."""
-        return replace(self, name=graph[:-1].rpartition(":")[2])
+        starts = tuple(f"{start}{self._key}:" for start in WORKING_GRAPHS)
+        graphs = self.writer.reader.read(bind("publish/working_graphs"))["graph"]
+        names = {_run_of(graph) for graph in graphs if graph.startswith(starts)}
+        return [Staging(self.writer, self.target, name) for name in sorted(names - {self.name})]
 
     def replace_target(self) -> None:
-        """Make the target equal to the staging graph and give up the lock, in one transaction."""
-        graphs = {"target": self.target, "staging": self.graph, "stale": self.stale}
-        locks = {"lock": self.lock, "shared": f"{_LOCK}{self._target_key}>"}
+        """Makes the target equal to the staging graph and gives up the lock, in one transaction."""
+        locks = {"lock": self.lock, "shared": f"{_LOCK}{self._key}>"}
         unlock = self.writer.dropping(self.lock)
         for name in self.writer.dialect.replace_updates:
-            update = bind_known(name, **graphs, **locks, unlock=unlock)
+            update = bind_known(name, **self._graphs, **locks, unlock=unlock)
             self.writer.update(scanning(self.writer.reader, update))
 
     def accounts_for_target(self) -> bool:
         """Whether the target holds only what this run has staged, or has set out to delete."""
-        graphs = {"target": self.target, "staging": self.graph, "stale": self.stale}
-        query = bind("publish/has_unstaged_triples", **graphs)
+        query = bind("publish/has_unstaged_triples", **self._graphs)
         return not self.writer.reader.client.finds(scanning(self.writer.reader, query))
 
     def revoke(self) -> None:
-        """Where updates run one at a time, this waits for one that is already publishing."""
+        """Drops the lock. If the store runs one update at a time, a running one ends first."""
         self.writer.update(self.writer.dropping(self.lock))
 
     def clear_away(self) -> None:
         self.revoke()
-        if has_triples(self.writer.reader, self.stale):
-            self.writer.drop(self.stale)
+        if has_triples(self.writer.reader, self._stale):
+            self.writer.drop(self._stale)
         self.writer.drop(self.graph)
-
-
-# MERGED: Has runs publish to one graph one after another.
-#
-# A store that runs two updates side by side would keep the triples of both. So a run takes a lease
-# of some seconds, and renews it for as long as it works. A lease that runs out is a dead run's,
-# and has given that run's last update time to end.
-
-_SHORTEST_LEASE = 10
-_RENEWAL_SECONDS = 1.0
 
 
 @contextmanager
 def lease(run: Staging, seconds: float, check: Callable[[], object]) -> Iterator[None]:
-    """Waits for a lease of about this length, and calls `check` just before it."""
+    """Waits for its turn, calls `check`, and holds a lease of about this length."""
     if run.writer.dialect.one_update_at_a_time:
-        # Revoking a run waits for its update there. The lease only keeps the checks undisturbed.
+        # Such a store cannot mix two updates, so the lease need only last from check to update.
         _wait_and_take(run, _SHORTEST_LEASE, check)
         yield
         return
@@ -147,7 +125,7 @@ def lease(run: Staging, seconds: float, check: Callable[[], object]) -> Iterator
 
 
 def _wait_and_take(run: Staging, seconds: float, check: Callable[[], object]) -> None:
-    first_seen: dict[Staging, float] = {}
+    first_seen: dict[str, float] = {}
     while True:
         if not (rivals := _rival_leases(run)):
             check()
@@ -161,7 +139,7 @@ def _wait_and_take(run: Staging, seconds: float, check: Callable[[], object]) ->
         first_seen = {rival: first_seen.get(rival, time.monotonic()) for rival in rivals}
         for rival, length in rivals.items():
             if time.monotonic() - first_seen[rival] > length:
-                rival.revoke()
+                Staging(run.writer, run.target, rival).revoke()
         time.sleep(random.uniform(0.1, 0.5))
 
 
@@ -169,8 +147,12 @@ def _take(run: Staging, seconds: float) -> None:
     run.writer.update(bind("publish/take_lease.ru", lock=run.lock, seconds=round(seconds)))
 
 
-def _rival_leases(run: Staging) -> dict[Staging, int]:
-    table = Table(bind("publish/leases", target=[run.target]), ["lock", "seconds"])
-    leases = run.writer.reader.read(table)
-    found = zip(map(run.owner_of, leases["lock"]), numbers(leases["seconds"]), strict=True)
-    return {rival: seconds for rival, seconds in found if rival != run}
+def _rival_leases(run: Staging) -> dict[str, int]:
+    """The length of each other run's lease, by the name of the run."""
+    query = bind("publish/leases", target=[run.target])
+    leases = run.writer.reader.read(query).select("lock", numbers("seconds")).rows()
+    return {_run_of(lock): seconds for lock, seconds in leases if _run_of(lock) != run.name}
+
+
+def _run_of(graph: Term) -> str:
+    return graph[:-1].rpartition(":")[2]

@@ -19,7 +19,6 @@ from kg2tax.sparql.failures import RefusedError, TimeLimitError
 from kg2tax.sparql.reader import Reader
 from kg2tax.sparql.scope import has_triples, size_of
 
-UPLOAD_SIZE = 50_000
 # Virtuoso compiles an update to SQL, and runs out of room not far beyond these.
 _INSERT_SIZE = 1000
 _INSERT_SIZE_WITH_BLANKS = 100
@@ -30,23 +29,18 @@ class Writer:
     def __init__(self, source: Reader) -> None:
         self.dialect = source.dialect
         self._source = source
-        self._transport = source.client.transport
-        self._can_upload: bool | None = None
+        self._can_upload: bool | None = None  # unknown until the first `add`
 
     @cached_property
     def reader(self) -> Reader:
-        """Sees what `update` could destroy."""
+        """Reads with the rights of the updates, so that it sees whatever they could destroy."""
         if not self.dialect.hides_private_graphs:
             return self._source
-        return Reader(self._updater, self._source.warn)
-
-    def require_access(self) -> None:
-        """Raises `EndpointError` unless the store takes updates from this user."""
-        _ = self._updater
+        return Reader(self.updater, self._source.warn, self._source.progress)
 
     def update(self, update: Query) -> None:
         with _interrupt_deferred():
-            self._updater.write(update.prologue + update.text)
+            self.updater.write(update)
 
     def dropping(self, graph: Term) -> Query:
         name = "publish/drop.ru" if self.dialect.one_update_at_a_time else "publish/drop_raced.ru"
@@ -62,11 +56,14 @@ class Writer:
                 return
             before, left = left, size_of(self.reader, graph)
             if left >= before:
-                raise self._updater.incomplete(f"did not drop the graph {text_of(graph)}")
+                raise self.updater.incomplete(f"did not drop the graph {text_of(graph)}")
             prologue = self.dialect.slow_drop_prologue
 
     def add(self, graph: Term, triples: pl.DataFrame) -> None:
-        """Adds triples to a graph. The first call tries out the faster way, on an empty graph."""
+        """Adds triples to a graph, by the Graph Store Protocol if possible, since that is faster.
+
+        The first call finds out whether it is, and must be for an empty graph.
+        """
         if self._can_upload is None:
             self._can_upload = self._try_upload(graph, triples)
             if not self._can_upload:
@@ -89,24 +86,25 @@ class Writer:
         return False
 
     def _upload(self, graph: Term, triples: pl.DataFrame) -> bool:
-        home = self._updater.connection
-        if service := self.dialect.upload_address(home.address):
-            target = (self.dialect.upload_parameter, text_of(graph))
-            address = replace(service, parameters=(*service.parameters, target))
-            client = Client(self._transport, replace(home, address=address))
+        """False if the store has no service for uploads that kg2tax knows of."""
+        if service := self.dialect.upload_address(self.updater.account.address):
+            parameters = (*service.parameters, (self.dialect.upload_parameter, text_of(graph)))
+            client = self.updater.at(replace(service, parameters=parameters))
             with _interrupt_deferred():
                 client.write(_n_triples(triples).encode())
         return bool(service)
 
     @cached_property
-    def _updater(self) -> Client:
-        home, given = self._transport.queries, self._transport.updates
-        addresses = self.dialect.update_addresses(home.address, bool(home.login.user))
+    def updater(self) -> Client:
+        """The first URL that takes a harmless update from this user. Raises if there is none."""
+        source, given = self._source.client, self._source.client.transport.updates
+        home = source.transport.queries
+        with_login = self.dialect.login_address(home.address) if home.login.user else None
+        usual = filter(None, [with_login, *self.dialect.update_addresses(home.address)])
         refusals = []
-        for connection in [given] if given else [replace(home, address=a) for a in addresses]:
-            client = Client(self._transport, connection, self.dialect)
+        for client in [replace(source, account=given)] if given else map(source.at, usual):
             try:
-                client.write(bind("publish/drop.ru").text)
+                client.write(bind("publish/drop.ru"))
                 return client
             except RefusedError as error:
                 if error.status not in _NO_SUCH_SERVICE:
@@ -126,6 +124,7 @@ def _interrupt_deferred() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread() or not callable(usual):
         yield
         return
+    # The first Ctrl-C only puts the usual handler back, which shows afterwards that it was pressed.
     signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
     try:
         yield
@@ -135,7 +134,10 @@ def _interrupt_deferred() -> Iterator[None]:
 
 
 def pieces(triples: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
-    """Slices of about this size. A label names a blank node within one request only."""
+    """Slices of about this size, which keep the triples of a blank node together.
+
+    Its label would name another node in the next request.
+    """
     subjects, start = triples["s"], 0
     while start < len(triples):
         end = min(start + size, len(triples))

@@ -1,10 +1,11 @@
 """Reads a sample of each tag's subjects, at a cost that follows the number of tags.
 
-`discovery` finds tags, `strata` counts and draws the subjects of each, and `sampler` reads all
+`discovery` finds tags, `strata` counts and draws the subjects of each, and `Sampler` reads all
 tags of those subjects. `weights` then says how many of the graph's subjects each one stands for.
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -14,44 +15,46 @@ from scipy.sparse import csr_array, hstack
 
 from kg2tax.core.datatypes import Counts, Floats, Ints, Tag, Term
 from kg2tax.core.segments import distinct_rows, incidence
-from kg2tax.options import Progress
 from kg2tax.rdf.vocabulary import is_reserved
-from kg2tax.sources.endpoint.patterns import BARE, TagTriples, listed
+from kg2tax.sources.endpoint.patterns import BARE, TagTriples, subject_list
 from kg2tax.sources.endpoint.sampling import weights
-from kg2tax.sources.endpoint.sampling.batches import Batches, Journal
+from kg2tax.sources.endpoint.sampling.batches import Batches, Journal, StaleJournalError
 from kg2tax.sources.endpoint.sampling.discovery import discover, require_few
 from kg2tax.sources.endpoint.sampling.strata import Size, Strata, Stratum, can_be_asked_for
 from kg2tax.sources.endpoint.signatures import Signatures
 from kg2tax.sparql.binding import bind
-from kg2tax.sparql.reader import Reader, Table
-
-# MERGED: Draws subjects for every tag, reads their tags, and weighs them.
 
 _SUBJECT_COST = 300  # of reading one subject's tags, in counted rows
-_CONFIRMED_ROWS = 400_000
-_EXCEPTIONS_DRAWN = 5
-_CHECKED_SUBJECTS = 1000
+_CONFIRMED_ROWS = 400_000  # the most that all close calls together may go through
+_EXCEPTIONS_DRAWN = 5  # of the subjects that have a child and lack its parent
+_CHECKED_SUBJECTS = 1000  # whose tags a resumed run reads again
 
 TagsOf = Mapping[Term, Sequence[Tag]]
 
 
+def sampled(triples: TagTriples, size: int) -> tuple["Sampler", Signatures]:
+    """Goes on with an interrupted run's sample, unless the store now answers differently."""
+    home = triples.reader.client.account
+    # Two logins may see different data.
+    job = home.address.url, home.login.user, home.login.headers, triples.scope, triples.selection
+    journal = Journal(repr(job))
+    with suppress(StaleJournalError):
+        sampler = Sampler(triples, size, journal)
+        return sampler, sampler.read()
+    journal.discard()
+    sampler = Sampler(triples, size, journal)
+    return sampler, sampler.read()
+
+
 class Sampler:
-    def __init__(
-        self, reader: Reader, triples: TagTriples, size: int, progress: Progress, *, resume: bool
-    ) -> None:
-        self._reader, self._triples, self._size, self._progress = reader, triples, size, progress
-        home = reader.client.connection
-        self._journal = Journal(
-            repr((home.address.url, home.login.identity, triples.scope, triples.selection))
-        )
-        if not resume:
-            self._journal.discard()
-        self._batches = Batches(self._journal, progress)
-        self._strata = Strata(reader, triples, self._batches)
+    def __init__(self, triples: TagTriples, size: int, journal: Journal) -> None:
+        self._triples, self._size, self._journal = triples, size, journal
+        self._batches = Batches(journal, triples.reader.progress)
+        self._strata = Strata(triples, self._batches)
         self._sizes: dict[Stratum, Size] = {}
         self._drawn: dict[Stratum, int] = {}
         self._tags_of: dict[Term, Sequence[Tag]] = {}
-        self._hashed = 0
+        self._hashed = 0  # see `Strata.hashed_rows`
         self._weight_of: dict[Term, float] = {}
 
     def read(self) -> Signatures:
@@ -60,8 +63,9 @@ class Sampler:
         Of an interrupted run's answers, all counts and some subjects' tags are asked for again.
         If one differs, this raises `StaleJournalError`, and a new sampler must start afresh.
         """
-        is_resumed = bool(self._journal.earlier)
-        tags, is_complete = self._discovered()
+        self._triples.reader.progress("Looking for tags", 0, None)
+        tags, is_complete = discover(self._triples, has_index=self._strata.has_index)
+        self._journal.record({"all tags": is_complete and sorted(set(tags))})
         known: set[Tag] = set()
         # The subjects of one tag show others, which are drawn in their turn.
         while new := sorted(filter(_is_tag, set(tags) - known)):
@@ -73,16 +77,12 @@ class Sampler:
         wanted = known if self._triples.selection.tags_under else None
         self._confirm_close_calls(wanted)
         tags, sets, set_of, estimates = self._weighed(wanted)
-        self._weight_of = dict(
-            zip(self._tags_of, (estimates / np.bincount(set_of))[set_of], strict=True)
-        )
-        if is_resumed:
-            self._reader.warn("This run went on with the sample of one that was interrupted.")
+        shares = (estimates / np.bincount(set_of))[set_of]
+        self._weight_of = dict(zip(self._tags_of, shares, strict=True))
         self._warn_of_gaps(known, is_complete)
         self._journal.discard()
-        subjects = pl.DataFrame(
-            {"subject": list(self._tags_of), "row": set_of}, {"subject": pl.String, "row": pl.Int64}
-        )
+        names = pl.Series(list(self._tags_of), dtype=pl.String)
+        subjects = pl.DataFrame({"subject": names, "row": set_of})
         return Signatures(tags, sets, np.rint(estimates).astype(np.int64), subjects)
 
     def with_links(self) -> Signatures:
@@ -93,12 +93,6 @@ class Sampler:
         tags, sets, set_of = _tag_sets(tags_of, None)
         estimates = np.bincount(set_of, [self._weight_of[subject] for subject in tags_of])
         return Signatures(tags, sets, np.rint(estimates).astype(np.int64), None)
-
-    def _discovered(self) -> tuple[list[Tag], bool]:
-        self._progress("Looking for tags", 0, None)
-        tags, is_complete = discover(self._reader, self._triples, has_index=self._strata.has_index)
-        self._journal.record({"all tags": is_complete and sorted(set(tags))})
-        return tags, is_complete
 
     def _draw_from(self, tags: Sequence[Tag], of_all: int) -> None:
         sizes = self._strata.sizes([Stratum(tag) for tag in tags], len(tags) / of_all)
@@ -115,12 +109,15 @@ class Sampler:
 
     def _described(self, step: str, triples: TagTriples, subjects: Sequence[Term]) -> TagsOf:
         costs = dict.fromkeys(subjects, _SUBJECT_COST)
-        ask = partial(_tags_of, self._reader, triples)
+        ask = partial(_tags_of, triples)
         found = self._batches.answers(step, costs, ask, checked=_CHECKED_SUBJECTS)
         return {subject: [Tag(*tag) for tag in tags] for subject, tags in found.items() if tags}
 
     def _confirm_close_calls(self, wanted: Collection[Tag] | None) -> None:
-        """Counts a child's subjects that lack its parent, and draws some if none was seen."""
+        """Where an axiom is in doubt, counts the child's subjects that lack the parent.
+
+        If there are some and the sample has none, a few are drawn, to carry that count as weight.
+        """
         tags, sets, _, estimates = self._weighed(wanted)
         strata = [Stratum(tag) for tag in tags]
         sizes = [self._sizes.get(stratum, Size(0, False)) for stratum in strata]
@@ -141,9 +138,8 @@ class Sampler:
             for (stratum, size), examples in zip(exceptions.items(), seen, strict=True)
             if size.subjects and not examples
         }
-        self._read_tags(
-            self._strata.draws(unseen, self._hashed, min(self._size, _EXCEPTIONS_DRAWN))
-        )
+        size = min(self._size, _EXCEPTIONS_DRAWN)
+        self._read_tags(self._strata.draws(unseen, self._hashed, size))
 
     def _weighed(self, wanted: Collection[Tag] | None) -> tuple[list[Tag], Counts, Ints, Floats]:
         """The tags, their distinct sets, each subject's set, and each set's estimated size."""
@@ -153,15 +149,13 @@ class Sampler:
         sizes, is_exact = np.array([self._sizes[s] for s in strata], np.int64).reshape(-1, 2).T
         drawn = np.array([self._drawn.get(stratum, 0) for stratum in strata], dtype=np.int64)
         members = _members(sets, tags, strata)
-        return (
-            tags,
-            sets,
-            set_of,
-            weights.estimate(members, np.bincount(set_of), drawn, sizes, is_exact > 0),
-        )
+        estimates = weights.estimate(members, np.bincount(set_of), drawn, sizes, is_exact > 0)
+        return tags, sets, set_of, estimates
 
     def _warn_of_gaps(self, tags: Collection[Tag], is_complete: bool) -> None:
-        warn = self._reader.warn
+        warn = self._triples.reader.warn
+        if self._journal.earlier:
+            warn("This run went on with the sample of one that was interrupted.")
         if not is_complete:
             warn(
                 "The endpoint is too large to list its tags, so the sample may lack rare ones. "
@@ -182,15 +176,14 @@ class Sampler:
 
 
 def _is_tag(tag: Tag) -> bool:
-    return can_be_asked_for(tag) and not is_reserved(
-        tag.predicate if tag.value == BARE else tag.value
-    )
+    name = tag.predicate if tag.value == BARE else tag.value
+    return can_be_asked_for(tag) and not is_reserved(name)
 
 
-def _tags_of(reader: Reader, triples: TagTriples, subjects: Sequence[Term]) -> TagsOf:
-    query = bind("sampling/tags_of_subjects", triples=triples.of_subjects(listed(subjects)))
+def _tags_of(triples: TagTriples, subjects: Sequence[Term]) -> TagsOf:
+    query = bind("sampling/tags_of_subjects", triples=triples.of_subjects(subject_list(subjects)))
     found: dict[Term, list[Tag]] = {subject: [] for subject in subjects}
-    for subject, *tag in reader.read(Table(query, ["s", "p", "o"]), at_once=True).iter_rows():
+    for subject, *tag in triples.reader.read(query, at_once=True).iter_rows():
         found.setdefault(subject, []).append(Tag(*tag))
     return {subject: sorted(found[subject]) for subject in subjects}
 
@@ -208,8 +201,9 @@ def _tag_sets(tags_of: TagsOf, wanted: Collection[Tag] | None) -> tuple[list[Tag
 
 
 def _members(sets: Counts, tags: Sequence[Tag], strata: Sequence[Stratum]) -> Counts:
-    """Which tag sets are in which stratum."""
+    """Which tag sets are in which stratum: those with its first tag and without its second."""
     column: dict[Tag | None, int] = {tag: place for place, tag in enumerate(tags)}
+    # A stratum without a second tag gets this last column, which is empty.
     padded = hstack([sets, csr_array((sets.shape[0], 1), dtype=np.int64)], format="csc")
     places = [[column.get(tag, len(tags)) for tag in stratum] for stratum in strata]
     has, lacks = (padded[:, side] for side in np.array(places, np.int64).reshape(-1, 2).T)

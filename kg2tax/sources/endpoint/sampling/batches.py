@@ -1,22 +1,28 @@
-"""Asks many small questions in few requests, each within the store's time limit."""
+"""Asks many small questions in few requests, each within the store's time limit.
+
+The answers are kept on disk until the sample is complete, so that an interrupted run can resume.
+"""
 
 import hashlib
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kg2tax.core.errors import IncompleteResultError
 from kg2tax.options import Progress
 
-# MERGED: Keeps a sample's answers on disk until it is complete, so that an interrupted run can
-# resume.
+Question = TypeVar("Question")
 
 _SECONDS_KEPT = 24 * 3600
+# The cost of the first batch. A cost is a number of rows of an index that the store goes through.
+_FIRST_CAPACITY = 300_000
+_MOST_FAILURES = 5  # of single questions, one after another
 
 
 class StaleJournalError(Exception):
@@ -24,7 +30,7 @@ class StaleJournalError(Exception):
 
 
 class Journal:
-    """A run goes on without it where it cannot be written."""
+    """A file with a line of JSON for each batch. A run does without if it cannot be written."""
 
     def __init__(self, job: str) -> None:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
@@ -39,9 +45,6 @@ class Journal:
                 with suppress(ValueError):  # a line that a kill has cut short
                     self.earlier |= json.loads(line)
 
-    def reuse(self, keys: Iterable[str]) -> None:
-        self.answers |= {key: self.earlier[key] for key in keys if key in self.earlier}
-
     def record(self, answers: Mapping[str, Any]) -> None:
         """Raises `StaleJournalError` if the interrupted run got another answer."""
         text = json.dumps(answers)
@@ -55,23 +58,16 @@ class Journal:
                 file.write(f"\n{text}")
 
     def discard(self) -> None:
-        self.earlier = {}
+        self.answers, self.earlier = {}, {}
         with suppress(OSError):
             self._path.unlink()
 
 
-Question = TypeVar("Question")
-
-# Costs are in rows of an index that the store must go through.
-_FIRST_CAPACITY = 300_000
-_MOST_FAILURES = 5  # of single questions, one after another
-
-
-@dataclass
 class Batches:
-    journal: Journal
-    progress: Progress
-    _capacity: dict[str, int] = field(default_factory=dict)
+    def __init__(self, journal: Journal, progress: Progress) -> None:
+        self._journal = journal
+        self._progress = progress
+        self._capacity: dict[str, int] = {}  # by step, once the store has failed on a batch
 
     def answers(
         self,
@@ -88,41 +84,29 @@ class Batches:
         `ask` may leave some of a batch for later, and its answers must be fit for JSON.
         Of the answers that an interrupted run got, about `checked` are asked for again, or all.
         """
-        known = self.journal.answers
+        known, earlier = self._journal.answers, self._journal.earlier
         keys = {question: f"{step} {question!r}" for question in costs}
         if checked is not None:
-            earlier = [key for key in keys.values() if key in self.journal.earlier]
-            again = set(earlier[:: len(earlier) // checked + 1] if checked else ())
-            self.journal.reuse(key for key in earlier if key not in again)
+            kept = [key for key in keys.values() if key in earlier]
+            again = set(kept[:: len(kept) // checked + 1] if checked else ())
+            known |= {key: earlier[key] for key in kept if key not in again}
         pending = [question for question in costs if keys[question] not in known]
         total, failures = sum(costs.values()), 0
         while pending:
-            self.progress(step, total - sum(costs[question] for question in pending), total)
-            batch, cost = _first(pending, costs, self._capacity.get(step, _FIRST_CAPACITY))
+            running = list(accumulate(costs[question] for question in pending))
+            self._progress(step, total - running[-1], total)
+            size = max(1, bisect_right(running, self._capacity.get(step, _FIRST_CAPACITY)))
             try:
-                answered = ask(batch)
-                failures = 0
+                answered, failures = ask(pending[:size]), 0
             except IncompleteResultError:
-                if len(batch) > 1:
-                    self._capacity[step] = cost // 2
+                if size > 1:
+                    self._capacity[step] = running[size - 1] // 2
                     continue
                 failures += 1
                 if failures == min(_MOST_FAILURES, len(costs)) and not optional:
                     raise
                 pending = pending[1:] if failures < _MOST_FAILURES else []
                 continue
-            self.journal.record({keys[question]: answered[question] for question in answered})
+            self._journal.record({keys[question]: answered[question] for question in answered})
             pending = [question for question in pending if question not in answered]
         return {question: known[key] for question, key in keys.items() if key in known}
-
-
-def _first(
-    pending: Sequence[Question], costs: Mapping[Question, int], capacity: int
-) -> tuple[Sequence[Question], int]:
-    """As many questions as fit, and at least one, with their cost."""
-    cost = 0
-    for count, question in enumerate(pending):
-        if count and cost + costs[question] > capacity:
-            return pending[:count], cost
-        cost += costs[question]
-    return pending, cost

@@ -6,6 +6,7 @@ from scipy.sparse import coo_array, csr_array
 from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
 
 _ROUNDS = 40
+# A stratum scales its weights by at most e ^ 5, and all strata together by e ^ 40.
 _LOG_BOUND, _LARGEST_LOG = 5, 40
 
 
@@ -18,6 +19,8 @@ def estimate(members: Counts, seen: Ints, drawn: Ints, sizes: Ints, is_exact: Ma
     stratum's size, which also mends much of what a biased draw got wrong.
     """
     totals = sizes.astype(np.float64)
+    # The chance is 1 - product(1 - drawn / total) over a subject's strata. A total that was not
+    # counted is estimated from the weights in turn, so the two are repeated until they settle.
     for _ in range(_ROUNDS):
         missed: Floats = np.log(np.maximum(1 - drawn / np.maximum(totals, 1), 1e-12))
         weights = seen / np.maximum(-np.expm1(np.asarray(members @ missed)), 1e-12)
@@ -32,7 +35,9 @@ def estimate(members: Counts, seen: Ints, drawn: Ints, sizes: Ints, is_exact: Ma
 def _raked(members: Counts, weights: Floats, totals: Ints, is_exact: Mask) -> Floats:
     """Gives each stratum the factor with which its weights add up to its total, or to more.
 
-    Scaling one stratum after another would take thousands of rounds where two nearly coincide.
+    The logarithms x of the factors minimise sum(scaled weights) - x · totals, since the gradient
+    of that is each stratum's sum less its total. Scaling one stratum after another would take
+    thousands of rounds where two nearly coincide.
     """
     # Slow to import, and only a sample needs it.
     from scipy.optimize import minimize
@@ -44,9 +49,8 @@ def _raked(members: Counts, weights: Floats, totals: Ints, is_exact: Mask) -> Fl
     unit = np.sqrt(targets + 1)  # gives large and small strata the same curvature
 
     def scaled(logs: Floats) -> Floats:
-        return np.asarray(
-            weights * np.exp(np.asarray(strata @ (logs / unit)).clip(max=_LARGEST_LOG))
-        )
+        summed = np.asarray(strata @ (logs / unit))
+        return np.asarray(weights * np.exp(summed.clip(max=_LARGEST_LOG)))
 
     def loss(logs: Floats) -> tuple[float, Floats]:
         found = scaled(logs)
@@ -82,8 +86,8 @@ def close_calls(
     is_contained = share > 1 - 1e-9
     kinds = [
         is_contained & (reverse > 0.9),  # which of the two is the parent?
-        is_contained & is_clustered[child],
-        ~is_contained & (share > 0.5) & (share >= reverse),
+        is_contained & is_clustered[child],  # have the runs missed the exceptions?
+        ~is_contained & (share > 0.5) & (share >= reverse),  # how many exceptions are there?
     ]
     urgency = np.select(kinds, range(len(kinds)), len(kinds))
     calls = np.flatnonzero((urgency < len(kinds)) & is_estimate[child] & (child != parent))
