@@ -3,11 +3,16 @@
 import json
 import random
 import string
+import threading
+from contextlib import nullcontext
 
 import pytest
 
 import kg2tax
+from kg2tax.chat.client import Chat
+from kg2tax.chat.requests import Request, TooLongError
 from tests.chat.conftest import HIDDEN
+from tests.stores.server import free_port
 from tests.support.chat import completion, data_of
 from tests.support.graphs import EX, KITCHEN, edges, run, run_json, typed, written
 
@@ -72,9 +77,9 @@ def test_a_dry_run_shows_the_requests_and_sends_none(shop, chat, tmp_path):
 
 
 def test_no_subject_and_no_other_key_is_sent(shop, chat, monkeypatch):
-    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "KG2TAX_TOKEN"):
+    for name in ("OPENAI_API_KEY", "KG2TAX_TOKEN"):
         monkeypatch.setenv(name, "not-for-you")
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Key: not-for-you")
+    monkeypatch.setenv("KG2TAX_HEADERS", "X-Key: not-for-you")
     shop.write_text(shop.read_text() + ':Zorp-0 rdfs:label "not-for-you" ; a :Blick .')
     kg2tax.induce(shop, **chat.options)
     monkeypatch.setenv("KG2TAX_MODEL_KEY", "the-model-key")
@@ -117,6 +122,16 @@ def test_requests_fit_the_context_and_grow_in_step_with_the_classes(chat, tmp_pa
     ]
     assert reports[1].tokens < 3.2 * reports[0].tokens
     assert max(size_of({"messages": each}) for each in reports[1].planned) < 3 * 8000
+
+
+@pytest.mark.parametrize(
+    ("read", "is_cut"), [(2048, True), (2045, True), (2100, False), (900, True), (0, False)]
+)
+def test_a_silent_cut_shows_in_the_count_of_tokens(chat, read, is_cut):
+    chat.fault = lambda request: completion('{"1": {}}', usage={"prompt_tokens": read})
+    request, client = Request([0], "word " * 1600, {}, {}), Chat("wise", chat.url, 60)
+    with pytest.raises(TooLongError) if is_cut else nullcontext():
+        assert client.ask(request) == {"1": {}}
 
 
 @pytest.mark.parametrize("silently", [False, True])
@@ -194,3 +209,15 @@ def test_options_that_do_not_fit_are_refused(shop, chat):
     run("induce", shop, *chat.flags, "--answers", "a.tsv", "--table", "a.tsv", status=2)
     run("induce", shop, "--model", "m", "--model-url", chat.url.replace("//", "//a:b@"), status=2)
     assert not chat.requests
+
+
+def test_a_server_that_is_absent_or_silent_is_named_without_its_key(shop, chat):
+    absent = f"http://127.0.0.1:{free_port()}/v1?key=the-model-key"
+    with pytest.raises(kg2tax.EndpointError, match="Cannot reach the model") as caught:
+        kg2tax.induce(shop, model="wise", model_url=absent)
+    assert "the-model-key" not in str(caught.value)
+    released = threading.Event()
+    chat.fault = lambda request: released.wait(60) and None
+    with pytest.raises(kg2tax.EndpointError, match="did not answer in time"):
+        kg2tax.induce(shop, timeout=0.02, **chat.options)
+    released.set()

@@ -113,7 +113,10 @@ def test_a_line_that_is_cut_anywhere_is_kept_and_never_believed(tmp_path, header
     start = path.stat().st_size
     file.add([answer("wheel", "car", child_label='roue "à" rayons', hierarchy=BROADER)])
     whole = path.read_bytes()
-    for end in range(start + 1, len(whole) - 1):
+    # Beside each tab and quote and within a character, where a cut could pass for an end.
+    marks = [at for at in range(start, len(whole)) if whole[at] in b'\t"\xc3']
+    ends = {start + 1, len(whole) - 2, *marks, *(at + 1 for at in marks)}
+    for end in sorted(ends & set(range(start + 1, len(whole) - 1))):
         path.write_bytes(whole[:end])
         assert believed(path) == {("elm", "tree")}
         writer(path).add([answer("oak", "tree")])

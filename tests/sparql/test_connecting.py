@@ -449,3 +449,23 @@ def test_a_client_certificate_and_a_home_made_authority(zoo, relay, tmp_path, mo
     cert, key = openssl("client", *signed)
     assert "--client-key" in run(*command, "--client-cert", cert, status=2).stderr
     run(*command, "--client-cert", cert, "--client-key", key)
+
+
+def test_a_token_goes_to_its_own_server_alone(quick_store, relay):
+    other = relay(quick_store, lambda *_: CHALLENGE)
+    home = relay(quick_store, lambda *_: Response(308, headers={"Location": other.query_url}))
+    with pytest.raises(EndpointError, match="never follow a redirect"):
+        endpoint(home, token=SECRET).schema()
+    assert [shows_secret(str(request)) for request in home.requests + other.requests] == [
+        True,
+        False,
+    ]
+
+
+def test_an_update_whose_reply_is_lost_is_not_sent_again(quick_store, relay, pauses):
+    front = relay(
+        quick_store, lambda request, forward: None if request.update else forward(request)
+    )
+    with pytest.raises(EndpointError, match=r"connection .* failed"):
+        endpoint(front).check_target(TARGET)
+    assert sum(bool(request.update) for request in front.requests) == 1

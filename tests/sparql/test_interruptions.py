@@ -76,11 +76,12 @@ def test_a_run_may_stop_before_any_update(empty_store, monkeypatch, name):
         source = endpoint(store)
         transport, updates = source._client.transport, []
 
-        def send(connection, operation, send=transport.send, updates=updates, allowed=allowed):
-            updates.extend([] if operation.is_query else [operation])
+        def send(account, operation, send=transport.send, updates=updates, allowed=allowed):
+            if isinstance(operation, bytes) or operation.isSparqlUpdateRequest():
+                updates.append(operation)
             if len(updates) > allowed:
                 raise Vanished
-            return send(connection, operation)
+            return send(account, operation)
 
         transport.send = send
         with contextlib.suppress(Vanished):
@@ -252,13 +253,15 @@ def test_a_run_that_was_taken_for_dead_cannot_publish(store, relay, monkeypatch)
     ("dropped", "error", "complaint"),
     [(stages_members, IncompleteResultError, "holds"), (publishes, EndpointError, "unchanged")],
 )
-def test_an_update_that_is_accepted_and_lost_is_noticed(oxigraph, relay, dropped, error, complaint):
-    endpoint(oxigraph).publish(document("old"), TARGET)
-    front = relay(oxigraph, lambda r, forward: Response(204) if dropped(r) else forward(r))
+def test_an_update_that_is_accepted_and_lost_is_noticed(
+    quick_store, relay, dropped, error, complaint
+):
+    endpoint(quick_store).publish(document("old"), TARGET)
+    front = relay(quick_store, lambda r, forward: Response(204) if dropped(r) else forward(r))
     with pytest.raises(error, match=complaint):
         endpoint(front).publish(document("new"), TARGET)
-    assert clusters_in(oxigraph) == OLD
-    assert working_graphs(oxigraph) == []
+    assert clusters_in(quick_store) == OLD
+    assert working_graphs(quick_store) == []
 
 
 def test_a_lost_reply_to_the_publishing_update_is_no_failure(store, relay):

@@ -159,10 +159,10 @@ def test_slices_that_overlap_are_refused(oxigraph, relay, tmp_path, subjects):
         endpoint(relay(oxigraph, behaviour)).read_tags(Selection(), subjects=subjects)
 
 
-def test_slices_that_overlap_and_still_give_each_tags_total_are_refused(oxigraph, relay):
+def test_slices_that_overlap_and_still_give_each_tags_total_are_refused(quick_store, relay):
     sets = ["A B", "C D", "A C", "B D"]
     lines = (f"{ZOO[f's{n}']} a {ZOO[tag]} ." for n in range(4) for tag in sets[n].split())
-    oxigraph.load("".join(lines))
+    quick_store.load("".join(lines))
 
     def behaviour(request, forward):
         query = re.sub(
@@ -173,7 +173,7 @@ def test_slices_that_overlap_and_still_give_each_tags_total_are_refused(oxigraph
         return Response(504) if reads_all_tag_sets(request) else forward(request.with_query(query))
 
     with pytest.raises(IncompleteResultError):
-        endpoint(relay(oxigraph, behaviour)).read_tags(Selection(), subjects=False)
+        endpoint(relay(quick_store, behaviour)).read_tags(Selection(), subjects=False)
 
 
 # On the smaller graph, Virtuoso plans the copies of one slice in different ways.
@@ -292,3 +292,20 @@ def test_data_that_keeps_changing_is_refused(zoo, relay, read):
 
     with pytest.raises(IncompleteResultError, match="kept changing"):
         read(endpoint(relay(zoo, behaviour)))
+
+
+def test_rows_that_fall_short_of_their_count_are_read_again(quick_store, relay):
+    quick_store.load(AWKWARD)
+    expected = from_file(AWKWARD).statements([LABEL], None)
+    assert len(expected) > 2
+    assert endpoint(relay(quick_store, capped(2))).statements([LABEL], None).equals(expected)
+
+
+def test_tag_sets_that_fall_short_of_their_counts_are_read_again(quick_store, relay):
+    def behaviour(request, forward):
+        response = forward(request)
+        return without_last_tags(response) if reads_all_tag_sets(request) else response
+
+    quick_store.load(AWKWARD)
+    source = endpoint(relay(quick_store, behaviour))
+    assert_same_tags(source, from_file(AWKWARD), Selection(), subjects=[False])

@@ -72,15 +72,15 @@ def test_a_result_replaces_the_last_one(store, monkeypatch, uploads):
     endpoint(store).check_target(TARGET)
 
 
-def test_a_result_is_never_read_as_data(store):
-    store.load(AWKWARD)
-    endpoint(store).publish(document("first"), TARGET)
-    source, oracle = endpoint(store), from_file(AWKWARD)
+def test_a_result_is_never_read_as_data(any_store):
+    any_store.load(AWKWARD)
+    endpoint(any_store).publish(document("first"), TARGET)
+    source, oracle = endpoint(any_store), from_file(AWKWARD)
     assert_same_tags(source, oracle, Selection((), bare=True))
     assert canonical(source.schema()) == canonical(oracle.schema())
     assert [g.kind for g in source.survey().graphs if g.name == TARGET] == ["result"]
     with pytest.raises(InputError, match="holds no data"):
-        endpoint(store, graphs=[TARGET]).schema()
+        endpoint(any_store, graphs=[TARGET]).schema()
 
 
 def test_an_exported_file_in_a_graph_of_its_own_is_passed_over(store):
@@ -103,31 +103,31 @@ def assert_left_alone(store, graph, complaint, **options):
     assert (store.sizes(), store.triples(graph)) == before
 
 
-def test_a_graph_of_data_is_refused(store):
-    store.load(AWKWARD)
-    assert_left_alone(store, DATA_GRAPH, "did not publish")
-    assert_left_alone(store, DATA_GRAPH, "is being read", graphs=[f"<{DATA_GRAPH}>"])
-    assert_left_alone(store, "urn:kg2tax:staging:mine", "keeps for staging")
+def test_a_graph_of_data_is_refused(any_store):
+    any_store.load(AWKWARD)
+    assert_left_alone(any_store, DATA_GRAPH, "did not publish")
+    assert_left_alone(any_store, DATA_GRAPH, "is being read", graphs=[f"<{DATA_GRAPH}>"])
+    assert_left_alone(any_store, "urn:kg2tax:staging:mine", "keeps for staging")
 
 
 @pytest.mark.parametrize("edit", EDITS)
-def test_an_edited_result_is_refused(store, edit):
-    endpoint(store).publish(document("first"), TARGET)
-    store.update(EDITS[edit])
-    assert_left_alone(store, TARGET_IRI, "added to or changed")
+def test_an_edited_result_is_refused(any_store, edit):
+    endpoint(any_store).publish(document("first"), TARGET)
+    any_store.update(EDITS[edit])
+    assert_left_alone(any_store, TARGET_IRI, "added to or changed")
 
 
-def test_an_edit_made_during_staging_is_noticed(store):
-    endpoint(store).publish(document("first"), TARGET)
+def test_an_edit_made_during_staging_is_noticed(any_store):
+    endpoint(any_store).publish(document("first"), TARGET)
 
     def edit(step, done, total):
         if step == "Publishing":
-            store.update(EDITS["changed IRI"])
+            any_store.update(EDITS["changed IRI"])
 
     with pytest.raises(OutputError, match="added to or changed"):
-        endpoint(store, progress=edit).publish(document("second"), TARGET)
-    assert clusters_in(store) == {"first": 2, "mine": 1}
-    assert working_graphs(store) == []
+        endpoint(any_store, progress=edit).publish(document("second"), TARGET)
+    assert clusters_in(any_store) == {"first": 2, "mine": 1}
+    assert working_graphs(any_store) == []
 
 
 def test_a_dry_run_changes_nothing(store):
@@ -141,14 +141,16 @@ def test_a_dry_run_changes_nothing(store):
     assert (store.sizes(), clusters_in(store)) == (before, {"first": 3})
 
 
-def test_remove_deletes_a_result(store):
-    store.load(AWKWARD)
-    before, result = store.sizes(), document("first")
-    endpoint(store).publish(result, TARGET)
-    assert endpoint(store).remove(TARGET) == GraphChange(TARGET, result.size + 2, 0, dry_run=False)
-    assert store.sizes() == before
+def test_remove_deletes_a_result(any_store):
+    any_store.load(AWKWARD)
+    before, result = any_store.sizes(), document("first")
+    endpoint(any_store).publish(result, TARGET)
+    assert endpoint(any_store).remove(TARGET) == GraphChange(
+        TARGET, result.size + 2, 0, dry_run=False
+    )
+    assert any_store.sizes() == before
     with pytest.raises(InputError, match="no graph"):
-        endpoint(store).remove(TARGET)
+        endpoint(any_store).remove(TARGET)
 
 
 def test_stored_statements_come_from_the_result_alone(store):

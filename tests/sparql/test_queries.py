@@ -1,5 +1,6 @@
 """The `.rq` files run as they stand, and parameters cannot change what they mean."""
 
+import pyoxigraph
 import pytest
 
 from kg2tax.core.resources import QUERIES
@@ -19,6 +20,13 @@ def test_every_query_runs_unbound(store):
     assert counts[f"{ZOO.iri}Dog"] == "4"
     for name in ("tags/sets", "tags/sets_with_subjects", "rows/packed_lines"):
         assert answers[name]
+
+
+def test_the_columns_of_each_query_are_those_of_its_answer():
+    for path in (path for path in FILES if "blazegraph" not in path.name):
+        query = bind(f"{path.parent.name}/{path.stem}")
+        variables = pyoxigraph.Store().query(query.text).variables
+        assert query.columns == [variable.value for variable in variables], path
 
 
 def test_every_update_runs_unbound(oxigraph):

@@ -21,9 +21,9 @@ from tests.sparql.samples import (
 from tests.stores import STORES, Virtuoso
 
 
-def test_every_answer_is_the_files(store):
-    store.load(AWKWARD)
-    assert_same_answers(endpoint(store), from_file(AWKWARD))
+def test_every_answer_is_the_files(any_store):
+    any_store.load(AWKWARD)
+    assert_same_answers(endpoint(any_store), from_file(AWKWARD))
 
 
 def test_every_answer_is_the_files_when_graphs_repeat_triples(store):
@@ -88,10 +88,10 @@ def test_the_graphs_that_state_a_triple_are_named(store):
     assert set(endpoint(store).graphs_of(asked).rows()) == expected
 
 
-def test_only_the_named_graphs_are_read(store):
-    store.load(AWKWARD, "http://example.org/graphs/zoo")
-    store.load(f"{ZOO['rex']} a {ZOO['Robot']} .", "http://example.org/graphs/other")
-    source = endpoint(store, graphs=["<http://example.org/graphs/zoo>"])
+def test_only_the_named_graphs_are_read(any_store):
+    any_store.load(AWKWARD, "http://example.org/graphs/zoo")
+    any_store.load(f"{ZOO['rex']} a {ZOO['Robot']} .", "http://example.org/graphs/other")
+    source = endpoint(any_store, graphs=["<http://example.org/graphs/zoo>"])
     assert_same_tags(source, from_file(AWKWARD), Selection())
 
 
@@ -113,13 +113,13 @@ def test_a_predicate_that_matches_nothing_gives_no_tags(store):
     assert comparable(found) == comparable(from_file(AWKWARD).read_tags(selection, subjects=True))
 
 
-def test_the_survey_tells_data_from_system_graphs(store):
-    store.load(f"{ZOO['rex']} a {ZOO['Dog']} .", "urn:g:dogs")
-    store.load(f"{ZOO['rex']} a {ZOO['Cat']} .", "urn:kg2tax:staging:left:over")
-    graphs = endpoint(store).survey().graphs
+def test_the_survey_tells_data_from_system_graphs(any_store):
+    any_store.load(f"{ZOO['rex']} a {ZOO['Dog']} .", "urn:g:dogs")
+    any_store.load(f"{ZOO['rex']} a {ZOO['Cat']} .", "urn:kg2tax:staging:left:over")
+    graphs = endpoint(any_store).survey().graphs
     own = [(graph.name, graph.triples, graph.kind) for graph in graphs if graph.kind != "system"]
     assert own == [("<urn:g:dogs>", 1, "data"), ("<urn:kg2tax:staging:left:over>", 1, "result")]
-    assert (len(graphs) > len(own)) == isinstance(store, Virtuoso)
+    assert (len(graphs) > len(own)) == isinstance(any_store, Virtuoso)
 
 
 def test_more_rows_than_a_row_cap_allows(usual_store, tmp_path):

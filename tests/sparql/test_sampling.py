@@ -66,13 +66,13 @@ def large(monkeypatch):
     monkeypatch.setattr(discovery, "_PROBED_TRIPLES", (3000,))
 
 
-def test_a_biased_order_gives_no_false_axiom(store, tmp_path, large):
+def test_a_biased_order_gives_no_false_axiom(any_store, tmp_path, large):
     declared = "".join(
         f"{ZOO[n]} {SUBCLASS_OF} {ZOO['Any']} .\n" for n in ("Plant", "Pet", "Fern", "Animal")
     )
     path = population(tmp_path, extra=declared)
-    store.load(path)
-    reading = endpoint(store).read_tags(Selection(sample=20), subjects=True)
+    any_store.load(path)
+    reading = endpoint(any_store).read_tags(Selection(sample=20), subjects=True)
     found, whole = shared(reading), shared(from_file(path).read_tags(Selection(), subjects=False))
 
     assert found.keys() == whole.keys()
@@ -238,9 +238,9 @@ def test_batches_shrink_to_what_the_store_allows(oxigraph, relay, tmp_path, limi
     assert comparable(found) == comparable(endpoint(oxigraph).read_tags(selection, subjects=True))
 
 
-def test_tags_of_blank_nodes_alone_are_reported(oxigraph):
-    oxigraph.load(f"[] a {ZOO['Offer']} . {ZOO['rex']} a {ZOO['Dog']} . [] a {ZOO['Dog']} .")
-    source = endpoint(oxigraph)
+def test_tags_of_blank_nodes_alone_are_reported(quick_store):
+    quick_store.load(f"[] a {ZOO['Offer']} . {ZOO['rex']} a {ZOO['Dog']} . [] a {ZOO['Dog']} .")
+    source = endpoint(quick_store)
     assert source.read_tags(Selection(sample=5), subjects=False).tag_sets.counts.tolist() == [2]
     assert "1 of the tags" in source.warnings[0]
 

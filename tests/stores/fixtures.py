@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from tests.stores import STORES, NotInstalledError
+from tests.stores import STORES, NotInstalledError, Oxigraph
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +47,19 @@ def store(request, empty_store):
     return empty_store(request.param)
 
 
+@pytest.fixture(
+    params=[
+        name if name == "oxigraph" else pytest.param(name, marks=pytest.mark.slow)
+        for name in STORES
+    ]
+)
+def any_store(request):
+    """Each store in turn, of which Oxigraph is also in the quick tier."""
+    if request.param == "oxigraph":
+        return request.getfixturevalue("quick_store")
+    return request.getfixturevalue("empty_store")(request.param)
+
+
 @pytest.fixture(params=["oxigraph", "fuseki-memory", "virtuoso-debian", "virtuoso-7.2.16"])
 def usual_store(request, empty_store):
     """Fewer stores, for tests that are costly or that vary what no store decides."""
@@ -56,3 +69,16 @@ def usual_store(request, empty_store):
 @pytest.fixture
 def oxigraph(empty_store):
     return empty_store("oxigraph")
+
+
+@pytest.fixture(scope="session")
+def _in_memory(tmp_path_factory):
+    with Oxigraph(tmp_path_factory.mktemp("store"), on_disk=False) as server:
+        yield server
+
+
+@pytest.fixture
+def quick_store(_in_memory):
+    """An empty Oxigraph for the quick tier. It comes with the `test` extra, and starts at once."""
+    _in_memory.clear()
+    return _in_memory
