@@ -58,8 +58,8 @@ def linked(path: Path, subjects: int) -> Path:
 
 def classes(path: Path, count: int, *, described: bool) -> Path:
     """Classes with English names and five subjects each. Their answers go beside the file."""
-    rng, titles = random.Random(0), Scorer().model.english.titles
-    nouns = [title for title in (titles[at] for at in range(60_000)) if title.isalpha()]
+    rng, entries = random.Random(0), Scorer().model.english.lexicon.entries
+    nouns = list(filter(str.isalpha, entries))
     names, lines, answers = [], [], ["child\tparent\tsureness\n"]
     for number in range(count):
         term, above = f"{_EX}C{number:07}x>", rng.randrange(number // 3 + 1)

@@ -159,6 +159,10 @@ def rules(data: Path, work: Path) -> Iterator[str]:
     for rule in whole.adjustments:
         others = tuple(each for each in whole.adjustments if each is not rule)
         without[f"`{rule.__name__}`"] = {"adjustments": others}
+    for rule in whole.claims:
+        without[f"`{rule.__name__}`"] = {
+            "claims": tuple(each for each in whole.claims if each is not rule)
+        }
     for rule in whole.abstentions:
         others = tuple(each for each in whole.abstentions if each is not rule)
         without[f"`{rule.applies.__name__}`"] = {"abstentions": others}

@@ -1,5 +1,3 @@
-import json
-import shutil
 from dataclasses import replace
 from functools import partial
 
@@ -10,11 +8,10 @@ from kg2tax.core.errors import InputError
 from kg2tax.core.regime import regime_of
 from kg2tax.taxonomy.scoring import Scorer, score
 from kg2tax.taxonomy.scoring.decode import select, written
-from kg2tax.taxonomy.scoring.evidence import KINDS, features_of
-from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
 from kg2tax.taxonomy.scoring.evidence.wording import Wording
 from kg2tax.taxonomy.scoring.language.english import English
-from kg2tax.taxonomy.scoring.predicting import MANIFEST, SHIPPED, load_model
+from kg2tax.taxonomy.scoring.network import Network
+from kg2tax.taxonomy.scoring.predicting import SHIPPED
 from tests.taxonomy.graphs import named_edges, observations_of, one_type_each, typed
 from training import corpus, graphs, simulations
 from training.corpus import FOLDS, SETS, UNTRAINED, family_of
@@ -52,24 +49,26 @@ def test_the_shipped_weights_stay_under_twenty_megabytes():
     assert 1e6 < size < 20e6
 
 
-def test_every_feature_has_one_name_and_says_what_it_measures():
-    assert all(len(set(features_of(name))) == len(features_of(name)) for name in NetworkName)
-    assert all(meaning for kind in KINDS for meaning in kind.FEATURES.values())
+def test_the_weights_expect_only_features_that_are_measured(monkeypatch):
+    measured, inputs = set(), Network.inputs
+    monkeypatch.setattr(
+        Network, "inputs", lambda self, named: measured.update(named) or inputs(self, named)
+    )
+    subjects = one_type_each("Lamp", "Desk lamp", "Chair") + typed(Dog_Animal=9, Cat_Animal=9) * 4
+    observed = observations_of(subjects, known=[("Desk lamp", "Lamp")])
+    count = len(observed.classes)
+    classes = replace(
+        observed.classes, definitions=["A thing."] * count, other_names=[[("", "item")]] * count
+    )
+    score(replace(observed, classes=classes), Scorer())
+    networks = Scorer().model.networks.values()
+    assert {name for network in networks for name in network.features} == measured
 
 
-def test_weights_for_other_features_are_refused(tmp_path):
-    shutil.copytree(SHIPPED, tmp_path / "old", ignore=shutil.ignore_patterns("english"))
-    manifest = json.loads((SHIPPED / MANIFEST).read_text())
-    manifest["features"]["unstated"][3] = "a former name"
-    (tmp_path / "old" / MANIFEST).write_text(json.dumps(manifest))
-    with pytest.raises(InputError, match="a former name"):
-        load_model(tmp_path / "old")
-
-
-def test_a_feature_that_is_measured_and_not_declared_is_an_error(monkeypatch):
+def test_a_feature_that_the_weights_lack_is_an_error(monkeypatch):
     measure = Wording.measure
     monkeypatch.setattr(Wording, "measure", lambda *pairs: measure(*pairs) | {"new": 0})
-    with pytest.raises(KeyError, match="new"):
+    with pytest.raises(InputError, match="new"):
         score(observations_of(one_type_each("Lamp", "Desk lamp")), Scorer())
 
 

@@ -42,7 +42,6 @@ def save_english(
         "tokens": _lines(vectors.tokens),
         "table": vectors.table,
         "scale": vectors.scale,
-        "titles": _lines([title for each in taxonomies for title in each.titles]),
         "verbs": _lines(list(verbs)),
         "verb_shares": np.array(list(verbs.values()), dtype=np.float16),
         "entries": _lines(lexicon.entries),

@@ -5,10 +5,6 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from kg2tax.taxonomy.scoring.evidence import features_of
-from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
-from kg2tax.taxonomy.scoring.predicting import MANIFEST
-
 
 def digest(texts: Iterable[str]) -> str:
     return sha256("\n".join(texts).encode()).hexdigest()[:16]
@@ -22,9 +18,4 @@ def digests_of(files: Iterable[Path]) -> dict[str, str]:
 
 
 def write_manifest(folder: Path, origin: Mapping[str, object]) -> None:
-    manifest = {
-        **origin,
-        "english": (folder / "english").is_dir(),
-        "features": {name: features_of(name) for name in NetworkName},
-    }
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+    (folder / "manifest.json").write_text(json.dumps(origin, indent=1) + "\n", encoding="utf-8")

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import optax
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
 
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Mask
 from kg2tax.core.sparse import edges_of
-from kg2tax.taxonomy.scoring.evidence import features_of
 from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
 from kg2tax.taxonomy.scoring.graph import analyse
 from kg2tax.taxonomy.scoring.language.english import English
@@ -23,7 +23,7 @@ from kg2tax.taxonomy.scoring.measuring import (
     stated_pool,
     unstated_pool,
 )
-from kg2tax.taxonomy.scoring.network import Network
+from kg2tax.taxonomy.scoring.network import Network, as_matrix
 from kg2tax.taxonomy.scoring.predicting import predict_unstated
 from training.corpus import Example
 from training.graphs import Rng
@@ -57,7 +57,7 @@ RECIPES = {
 class Rows:
     """The candidates of one graph."""
 
-    inputs: NDArray[np.float16]
+    features: dict[str, NDArray[np.float16]]
     labels: Mask  # whether the gold entails each, and whether it is direct
     weight: float
 
@@ -105,7 +105,10 @@ class Measured:
         )
         return [
             Rows(
-                batch.inputs.astype(np.float16),
+                {
+                    name: values.astype(np.float16)
+                    for name, values in (batch.features | batch.placing).items()
+                },
                 np.column_stack([has_pairs(gold, batch.child, batch.parent) for gold in golds]),
                 self._example.weight * share * children.mean() * len(batch.child) / total,
             )
@@ -123,9 +126,11 @@ def train_networks(
     folder.mkdir(parents=True, exist_ok=True)
 
     def trained(name: NetworkName, rows: Iterable[list[Rows]]) -> Network:
-        network = _train([part for of_graph in rows for part in of_graph], recipes[name], rng, name)
+        network = _train([part for of_graph in rows for part in of_graph], recipes[name], rng)
         layers = layer_arrays("layers", network.layers, np.float32)
-        np.savez_compressed(folder / f"{name}.npz", typical=network.typical, **layers)
+        np.savez_compressed(
+            folder / f"{name}.npz", features=network.features, typical=network.typical, **layers
+        )
         return network
 
     trained(NetworkName.STATED, (graph.stated for graph in graphs))
@@ -133,13 +138,12 @@ def train_networks(
     trained(NetworkName.PLACING, (graph.placing(unstated, rng) for graph in graphs))
 
 
-def _train(
-    graphs: Sequence[Rows], recipe: Recipe, rng: Rng, name: NetworkName = NetworkName.UNSTATED
-) -> Network:
-    inputs, labels, weights = _sample(graphs, min(_SAMPLE, recipe.steps * _BATCH), rng)
+def _train(graphs: Sequence[Rows], recipe: Recipe, rng: Rng) -> Network:
+    names = sorted({name for rows in graphs for name in rows.features})
+    inputs, labels, weights = _sample(graphs, names, min(_SAMPLE, recipe.steps * _BATCH), rng)
     # The placing network learns what to add to the outputs of the unstated one.
-    start = len(features_of(NetworkName.UNSTATED))
-    given = inputs[:, start : start + 2].copy() if name is NetworkName.PLACING else 0 * labels
+    columns = dict(zip(names, inputs.T, strict=True))
+    given = as_matrix(columns, ["odds of truth", "odds of directness"]).astype(np.float32)
     mean, spread = inputs[::5].mean(axis=0), np.maximum(inputs[::5].std(axis=0), 0.15)
     inputs -= mean
     inputs /= spread
@@ -172,17 +176,20 @@ def _train(
         for _ in range(recipe.members)
     ]
     (first, bias), *others = _as_one(members)
-    return Network(mean, [(first / spread[:, np.newaxis], bias - mean / spread @ first), *others])
+    return Network(
+        names, mean, [(first / spread[:, np.newaxis], bias - mean / spread @ first), *others]
+    )
 
 
-def _sample(graphs: Sequence[Rows], size: int, rng: Rng) -> list[Any]:
+def _sample(graphs: Sequence[Rows], names: list[str], size: int, rng: Rng) -> list[Any]:
     total, parts = sum(rows.weight for rows in graphs), []
     for rows in graphs:
         chance = np.where(rows.labels[:, 0], _OVERSAMPLING, 1)
         drawn = rng.choice(
             len(chance), int(rows.weight / total * size) + 1, p=chance / chance.sum()
         )
-        parts.append((rows.inputs[drawn], rows.labels[drawn], chance.mean() / chance[drawn]))
+        inputs = as_matrix({name: values[drawn] for name, values in rows.features.items()}, names)
+        parts.append((inputs.astype(np.float32), rows.labels[drawn], chance.mean() / chance[drawn]))
     return [
         np.ascontiguousarray(np.concatenate(part), dtype=np.float32)
         for part in zip(*parts, strict=True)
@@ -196,6 +203,6 @@ def _as_one(members: Sequence[Layers]) -> Layers:
     )
     return [
         (np.hstack(first[0]), np.concatenate(first[1])),
-        *((np.stack(weights), np.concatenate(biases)) for weights, biases in middle),
+        *((block_diag(*weights), np.concatenate(biases)) for weights, biases in middle),
         (np.vstack(last[0]) / len(members), np.mean(last[1], axis=0)),
     ]

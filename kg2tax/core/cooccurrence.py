@@ -12,33 +12,18 @@ from kg2tax.core.errors import LimitError
 from kg2tax.core.segments import blocks_of_work, entries_of, inverse, row_of_entries, spans, widened
 from kg2tax.core.threads import on_threads
 
-# MERGED: Finds the tag sets that speak for or against an edge.
-
-
-def sets_with(sets: Counts, tags: Ints) -> tuple[Ints, Ints]:
-    """Pairs of a position in `tags` and a set that holds the tag there."""
-    by_tag = sets.T.tocsr()
-    position, places = entries_of(by_tag, tags)
-    return position, by_tag.indices[places].astype(np.int64)
-
-
-def sets_by_second_tag(
-    sets: Counts, tags: Ints, second: Ints, *, present: bool
-) -> tuple[Ints, Ints]:
-    """Those pairs of `sets_with` whose set holds, or lacks, that position's second tag."""
-    position, rows = sets_with(sets, tags)
-    wanted = has_pairs(sets, rows, second[position]) == present
-    return position[wanted], rows[wanted]
-
-
 # Ordered pairs of tags that share a subject. Each takes 12 bytes, if all are held.
 MAX_PAIRS = 250_000_000
 # A subject's pairs grow with the square of its tags, so a small graph could cost as much as a huge
 # one. The limit therefore grows with the entries of the distinct tag sets.
 _PAIRS_OF_ANY_GRAPH, _PAIRS_PER_ENTRY = 20_000_000, 1000
+# The number of pairs is estimated from the partners of this many tags.
 _SAMPLED_TAGS = 128
+# Beyond 8 million pairs, each tag keeps at most 100 partners. A pair (a, b) is *faint*, and is not
+# kept at all, if b holds under a tenth of a's subjects: b can then hardly be a's parent.
 _MANY_PAIRS, _MOST_PARTNERS, _FAINT = 8_000_000, 100, 0.1
-# Sorting the sets pays once a plain product would add to the average pair this many times.
+# `_through_shared_prefixes` pays once a plain product would add to the average pair this many
+# times.
 _REPEATS_WORTH_SHARING = 200
 # Adding into a full table is quicker than a sparse product, up to this many cells for each pair.
 _CELLS_PER_PAIR = 8
@@ -66,7 +51,11 @@ class Cooccurrence:
 
     @cached_property
     def _pairs(self) -> int:
-        """The bound is loose where sets overlap, so measure how loose on evenly spread tags."""
+        """An estimate of how many pairs of tags share a subject.
+
+        The sizes of a tag's sets add up to a bound on its partners, which is loose where those sets
+        overlap. The partners of a few evenly spread tags are counted, to see how loose it is.
+        """
         sets, bounds = self.tag_sets.sets, np.cumsum(self._most_partners)
         marks = (np.arange(_SAMPLED_TAGS) + 0.5) * bounds[-1] / _SAMPLED_TAGS
         sample = np.searchsorted(bounds, marks)
@@ -147,6 +136,22 @@ class Cooccurrence:
         return csr_array((matrix.data[places], matrix.indices[places], indptr), (size, size))
 
 
+def sets_with(sets: Counts, tags: Ints) -> tuple[Ints, Ints]:
+    """Pairs of a position in `tags` and a set that holds the tag there."""
+    by_tag = sets.T.tocsr()
+    position, places = entries_of(by_tag, tags)
+    return position, by_tag.indices[places].astype(np.int64)
+
+
+def sets_by_second_tag(
+    sets: Counts, tags: Ints, second: Ints, *, present: bool
+) -> tuple[Ints, Ints]:
+    """Those pairs of `sets_with` whose set holds, or lacks, that position's second tag."""
+    position, rows = sets_with(sets, tags)
+    wanted = has_pairs(sets, rows, second[position]) == present
+    return position[wanted], rows[wanted]
+
+
 def _many_pairs(tags: int) -> int:
     return max(_MANY_PAIRS, _MOST_PARTNERS * tags)
 
@@ -174,7 +179,8 @@ def _without_faint(tag_sets: TagSets, additions: Ints, is_dense: bool) -> tuple[
     def counted(rows: tuple[int, int]) -> tuple[Counts, Ints]:
         of_tags, needed = by_tag[slice(*rows)], least[slice(*rows)]
         if is_dense:
-            # Laid end to end, a tag's sets are a row with repeats, which a full table adds up.
+            # The tags of all sets that hold a tag form one row, in which columns repeat. `toarray`
+            # adds the repeats up, which gives that tag's counts.
             met = weighted[of_tags.indices]
             repeats = csr_array(
                 (met.data, met.indices, met.indptr[of_tags.indptr]), (len(needed), size)

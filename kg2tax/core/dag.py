@@ -116,7 +116,8 @@ def ancestors(size: int, child: Ints, parent: Ints, *, max_depth: float = inf) -
     for level in top_down[1:]:
         owner, places = entries_of(parents, level)
         direct = parents.indices[places]
-        _check_pairs(used + int(lengths[direct].sum()) // 4)  # parents share most ancestors
+        # Checked before the memory is taken. Parents share most ancestors, so a quarter counts.
+        _check_pairs(used + int(lengths[direct].sum()) // 4)
         inherited = pool[spans(starts[direct], lengths[direct])]
         keys = [owner * size + direct, np.repeat(owner * size, lengths[direct]) + inherited]
         owner, found = np.divmod(distinct(np.concatenate(keys)), size)

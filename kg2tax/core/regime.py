@@ -18,8 +18,9 @@ FEWEST_EXAMPLES = 10
 NEARLY_ALL = 0.9
 # The data bears an edge out when at least this share of the child's subjects has the parent.
 BORNE_OUT = 0.5
-# For a to count as inside b, N(a,b)·PMI(a,b) must reach the first, and both N(b)/N(a) and the lift
-# must reach the second.
+# Any small tag lies inside a large one now and then. So a counts as inside b only if
+# N(a,b) · log(lift) reaches the first number, where lift = N(a,b) · N / (N(a) · N(b)), and if both
+# the lift and N(b) / N(a) reach the second.
 _LEAST_LOCAL_MI, LEAST_RATIO = 4, 1.3
 _MOSTLY = 0.7
 # A graph states ancestors if this share of its tags lies wholly inside another, or that share
@@ -65,12 +66,13 @@ def regime_of(tag_sets: TagSets, cooccurrence: Counts) -> Regime:
         wholly[child[inside]] = True
         holds += np.bincount(parent[inside], minlength=size)
 
-    # Each tag is its own twin.
+    # Twins have nearly the same subjects. A tag counts as its own, so three make a block of three.
     signs = (judged & (twins >= 3)).sum(), (judged & overlapping & ~mostly).sum()
     if min(signs) >= _PASTED * (judged.sum() + _SMALL_GRAPH):
         return Regime(0, np.zeros(size, dtype=np.bool_), holds, pasted=True)
 
     def lead(among: Mask, doubt: float) -> float:
+        """How far nested / (tags + `doubt`) lies above its threshold."""
         whole, most = (nested.sum() / (among.sum() + doubt) for nested in (wholly, mostly))
         return float(max(whole - _WHOLLY_NESTED, most - _MOSTLY_NESTED))
 
@@ -79,6 +81,7 @@ def regime_of(tag_sets: TagSets, cooccurrence: Counts) -> Regime:
     degree = 1.0 if is_tidy else float(np.clip(0.5 + 4 * lead(judged, 0.5), 0, 1))
     if degree >= 0.5 or lead(judged & meeting, 3) >= 0:
         return Regime(degree, meeting, holds)
+    # One part of the graph may state ancestors: the tags among whose partners many are nested.
     meets = cooccurrence.astype(np.bool_)
     nested, company = (np.asarray(meets @ tags.astype(np.int32)) for tags in (wholly, judged))
     return Regime(degree, nested / (company + 3) >= _NESTED_PART, holds)

@@ -15,13 +15,15 @@ Edges: TypeAlias = tuple[Ints, Ints]
 Features: TypeAlias = dict[str, Any]
 
 _PAIRS_AT_ONCE, _SPARSE_PAIRS_AT_ONCE = 512, 4096
-# Each part also costs time for every class, so their number is bounded.
+# Candidates are measured 20,000 at a time. Each part also goes once through all classes, so a huge
+# graph gets larger parts and not more than 40.
 _PART, _MOST_PARTS = 20_000, 40
 # Values are ranked in steps of one over this.
 _STEPS = 2**16
 
 
 def weighted(child: Ints, parent: Ints, values: Any, size: int) -> Sparse:
+    """A square matrix with these values, or one value, at these pairs. Repeats are added up."""
     return csr_array((np.broadcast_to(values, len(child)) * 1.0, (child, parent)), (size, size))
 
 
@@ -48,7 +50,11 @@ def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
 
 
 def best_first(rows: Ints, values: Floats) -> Ints:
-    """The order by row, then by falling value. Values that rounding alone parts keep theirs."""
+    """The order by row, then by falling value.
+
+    Values are compared in coarse steps, so that rounding errors, which differ between machines, do
+    not reorder equal ones.
+    """
     steps = np.round((values.max(initial=0) - values) * _STEPS).astype(np.int64)
     return np.argsort(rows * (steps.max(initial=0) + 1) + steps, kind="stable")
 

@@ -13,6 +13,7 @@ from kg2tax.ontology.indexed import IndexedAxioms, ends
 from kg2tax.rdf.vocabulary import SAME_AS, SKOS
 from kg2tax.taxonomy.dataset.describing import linked
 from kg2tax.taxonomy.dataset.naming import Naming
+from kg2tax.taxonomy.scoring.language.words import singular
 from kg2tax.taxonomy.scoring.observations import ClassTable
 
 # More tags of one name than this are homonyms, such as "Other".
@@ -20,15 +21,8 @@ _MOST_ALIKE = 4
 # Typing errors are looked for only in a graph of at most so many tags, and in names of at least so
 # many letters. The right spelling must have so many times the subjects of the wrong one.
 _MOST_CHECKED, _SHORTEST_CHECKED, _COMMONER = 5000, 7, 3
-# Patterns that make a plural singular. "News" and "goods" are no plurals of "new" and "good", so
-# they get a second s, which keeps the last pattern away from them.
-_SINGULAR = {
-    r"\b(\w\w+)ies\b": "${1}y",
-    r"(ss|x|ch|sh|[^aeo]us)es\b": "$1",
-    r"(\w[ae]u)x\b": "$1",
-    r"\b(new|mean|good|arm|custom|saving|art)s\b": "${1}ss",
-    r"(\w\w[^\Wsuic])s\b": "$1",
-}
+# These mean something else than their singulars do.
+_ONLY_PLURAL = frozenset("means goods arms customs savings arts".split())
 _AMERICAN = {
     r"(\w{3})our\b": "${1}or",
     r"(\w{3}[iy])s(e|ation|ing|ed)\b": "${1}z$2",
@@ -54,14 +48,17 @@ def find_synonyms(
     # Signs that belong to a name, as in C++, stay.
     plain = names.str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2").str.to_lowercase()
     plain = plain.str.replace_all(r"[\s_-]+", " ").str.strip_chars()
-    singular = _replaced(plain, _SINGULAR)
-    spelt = _replaced(singular, _AMERICAN).str.normalize("NFKD")
-    spelt = spelt.str.replace_all(r"(\p{Latin})\p{Mn}+", "$1").str.replace_all(r"(\D)[ .'’]", "$1")
+    spelt = single = _in_singular(plain)
+    for british, american in _AMERICAN.items():
+        spelt = spelt.str.replace_all(british, american)
+    # Accents go, and so do spaces, dots and apostrophes unless they follow a digit.
+    spelt = spelt.str.normalize("NFKD").str.replace_all(r"(\p{Latin})\p{Mn}+", "$1")
+    spelt = spelt.str.replace_all(r"(\D)[ .'’]", "$1")
     found: list[Synonym] = []
     for name, predicate in (("owl:sameAs", SAME_AS), ("skos:exactMatch", SKOS["exactMatch"])):
         pairs = zip(*edges_of(linked(naming, [predicate], size)), strict=True)
         found += (Synonym(one, other, name) for one, other in pairs)
-    for evidence, keys in (("the same name", plain), ("a plural", singular), ("a spelling", spelt)):
+    for evidence, keys in (("the same name", plain), ("a plural", single), ("a spelling", spelt)):
         found += (Synonym(*pair, evidence) for pair in _alike(keys, counts))
     found += _by_other_names(classes, plain)
     for pair in _one_letter_apart(spelt, counts):
@@ -87,10 +84,11 @@ def worth_proposing(found: list[Synonym], counts: Ints, asserted: IndexedAxioms)
     return sorted(kept, key=lambda each: (not each.is_likely, -counts[each.tag], *each[:2]))
 
 
-def _replaced(texts: pl.Series, patterns: dict[str, str]) -> pl.Series:
-    for pattern, replacement in patterns.items():
-        texts = texts.str.replace_all(pattern, replacement)
-    return texts
+def _in_singular(names: pl.Series) -> pl.Series:
+    words = names.str.extract_all(r"\w+|\W+")
+    plurals = set(names.str.extract_all(r"\w+[sx]\b").explode().drop_nulls()) - _ONLY_PLURAL
+    singulars = {word: singular(word) for word in plurals}
+    return words.list.eval(pl.element().replace(singulars)).list.join("")
 
 
 def _alike(keys: pl.Series, counts: Ints) -> Iterator[tuple[int, int]]:

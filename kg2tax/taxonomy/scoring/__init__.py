@@ -21,8 +21,8 @@ from kg2tax.core.sparse import at, best_first, probability_of, weighted
 from kg2tax.core.threads import meanwhile
 from kg2tax.taxonomy.scoring.abstaining import ABSTENTIONS, Abstention
 from kg2tax.taxonomy.scoring.adjustments import ADDED_PARTS, ADJUSTMENTS, Adjustment
-from kg2tax.taxonomy.scoring.candidates import Candidates, joined
-from kg2tax.taxonomy.scoring.claims import with_claims
+from kg2tax.taxonomy.scoring.candidates import Candidates, concatenated
+from kg2tax.taxonomy.scoring.claims import CLAIMS, KindOfClaim, with_claims
 from kg2tax.taxonomy.scoring.counts.ordering import LONGEST_CHAIN
 from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
 from kg2tax.taxonomy.scoring.graph import Graph, analyse
@@ -46,8 +46,11 @@ _DECIMALS = 4
 
 @dataclass(frozen=True)
 class Scorer:
+    """The benchmarks leave out one rule at a time, or use weights that never saw a graph."""
+
     weights: Path = SHIPPED
     adjustments: tuple[Adjustment, ...] = ADJUSTMENTS
+    claims: tuple[KindOfClaim, ...] = CLAIMS
     abstentions: tuple[Abstention, ...] = ABSTENTIONS
 
     @property
@@ -62,7 +65,7 @@ def score(observed: Observations, scorer: Scorer) -> ScoredEdges:
         found = _predicted(graph, scorer.model)
     for adjust in scorer.adjustments:
         found = adjust(found, graph)
-    found = with_claims(found, graph)
+    found = with_claims(found, graph, scorer.claims)
     found = found[best_first(found.child, found.direct.round(_DECIMALS))]
     parts = {name: values.round(2) for name, values in found.parts.items()}
     parts[_CEILING] = np.minimum(_HIGHEST - sum(parts.values()), 0).round(2)
@@ -94,7 +97,9 @@ def _predicted(graph: Graph, model: Model) -> Candidates:
     found = predict_stated(stated_pool(graph), model.networks[NetworkName.STATED])
     if others:
         further = others()
-        found = joined([found, further[~find(found.keys(graph.size), further.keys(graph.size))[1]]])
+        found = concatenated(
+            [found, further[~find(found.keys(graph.size), further.keys(graph.size))[1]]]
+        )
     absent = dict.fromkeys(RULE_FEATURES, np.zeros(len(found.child)))
     # Very many tags on the very same subjects are those subjects' tags, and no hierarchy.
     barred = graph.extension[found.child] == graph.extension[found.parent]
@@ -105,7 +110,10 @@ def _predicted(graph: Graph, model: Model) -> Candidates:
 
 
 def _basis(found: Candidates, graph: Graph) -> Ints:
-    """The largest part. Among stated tags the counts decide, unless they leave a tie to names."""
+    """What speaks most for each candidate, which is the largest part of its log odds.
+
+    For an edge that the likelihood model chose, that model knows whether counts or names decided.
+    """
     nothing = np.full(len(found.child), -np.inf)
     basis = np.argmax([found.parts.get(each.part, nothing) for each in Basis], axis=0)
     guess = graph.likelihood.taxonomy

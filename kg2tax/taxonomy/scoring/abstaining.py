@@ -20,6 +20,7 @@ from kg2tax.taxonomy.scoring.language.senses import Senses
 from kg2tax.taxonomy.scoring.language.words import MAY_NEGATE, is_opposite, phrase_of, phrases_of
 from kg2tax.taxonomy.scoring.observations import Observations
 
+# Among so few classes, even the top one says something about its children.
 _FEW = 50
 FOREIGN = "The class belongs to someone else's vocabulary, and the parent is from elsewhere."
 
@@ -36,13 +37,15 @@ def not_chosen(found: Candidates, graph: Graph) -> Mask:
 def kind_or_companion(found: Candidates, graph: Graph) -> Mask:
     """A town lies inside its country as neatly as inside "towns"."""
     features = found.features
-    # A far ancestor holds the rivals too, and to write it would hide that its child is in doubt.
+    # Paris under Place would be true whether its parent is Town or France. But to write that would
+    # make Paris look settled, and the doubt would never be reviewed.
     is_above_rivals = (features["guessed"] == 0) & (features["no rival"] == 0)
     contested = (features["an alternative"] > 0) | is_above_rivals
     return np.asarray(found.stated & contested & (many_topics(found) > 0.5))
 
 
 def is_foreign(observed: Observations, child: Ints, parent: Ints) -> Mask:
+    """Whether the child is in someone else's vocabulary, such as FOAF, and the parent is not."""
     owner = np.zeros(len(observed.classes)) if observed.owner is None else observed.owner
     return np.asarray((owner[child] > 0) & (owner[child] != owner[parent]))
 
@@ -88,7 +91,6 @@ def filler(found: Candidates, graph: Graph) -> Mask:
     is_top = graph.universal | (
         2 * np.bincount(found.parent[is_likely], minlength=size) > graph.tags
     )
-    # Among a few dozen classes, even the top one says something.
     is_top &= graph.tags > _FEW
     is_far = is_likely & (found.direct < 0.5)
     if graph.english and is_far.any():
@@ -103,6 +105,7 @@ def common_tag(found: Candidates, graph: Graph) -> Mask:
     """A catalogue may give most records a flag, such as "open data", which then holds many tags."""
     share = graph.counts[found.parent] / graph.observed.tag_sets.subject_count
     by_counts = found.log_odds < found.parts.get(Basis.COUNTS.part, 0)
+    # Over three quarters of all subjects have it.
     is_common = (LEAST_RATIO * share > 1) & (graph.tags > _FEW)
     return np.asarray(~found.stated & ~graph.stated[found.child] & is_common & by_counts)
 

@@ -20,7 +20,8 @@ from kg2tax.taxonomy.scoring.graph import Graph
 Adjustment: TypeAlias = Callable[[Candidates, Graph], Candidates]
 # The standard deviation, in log odds, by which the networks are off on one graph or one parent.
 _USUAL_DRIFT = 0.5
-# Logarithms of a subject's leaf tags: up to the first it has one topic, and from the second many.
+# The mean log of a subject's leaf tags (see `Rivalry`). Up to e^1 = 2.7 of those, subjects count as
+# having one topic, and from e^1.4 = 4 as having many.
 _FEW_LEAVES, _MANY_LEAVES = 1.0, 1.4
 
 
@@ -30,9 +31,10 @@ def many_topics(found: Candidates) -> Floats:
 
 
 def likelihood_choice(found: Candidates, graph: Graph) -> Candidates:
-    """The likelihood model tells the direct parent better than a network, where it is sure.
+    """Ranks a class's direct parents partly by the likelihood model. It changes no probability.
 
-    It also makes the guess for a tag without a name. This changes no probability.
+    `direct` moves towards 1 for the model's choice and towards 0 for the others: three quarters of
+    the way where the model is sure, a fifth where it is not, and half for a tag without a name.
     """
     weight = np.where(graph.best_belief[found.child] < 0.5, 0.2, 0.75)
     weight = np.where(found.stated, weight, (1 - found.features["named"]) / 2)
@@ -40,7 +42,11 @@ def likelihood_choice(found: Candidates, graph: Graph) -> Candidates:
 
 
 def uncontested(found: Candidates, graph: Graph) -> Candidates:
-    """Where subjects have one topic, a choice without alternatives is safer than in training."""
+    """Raises a choice of the likelihood model that no other tag competes with.
+
+    The network is too cautious there if subjects have one topic each, since it also learnt from
+    graphs in which they have many.
+    """
     features = found.features
     is_alone = found.stated & (features["guessed above"] > features["an alternative"])
     adjusted = found.plus("uncontested", 1.4 * is_alone * (1 - many_topics(found)))
@@ -64,7 +70,11 @@ def no_dictionary(found: Candidates, graph: Graph) -> Candidates:
 
 
 def ontology_test(found: Candidates, graph: Graph) -> Candidates:
-    """The ontology's leaves were scored without their own axioms, so they test the networks."""
+    """Corrects the networks by how they did on the classes that the ontology has placed.
+
+    Those were scored without their own axioms. If their first candidates are right less often than
+    the networks said, all log odds go down by the shift that fits best.
+    """
     known = graph.observed.known
     if not len(known):
         return found
@@ -73,10 +83,13 @@ def ontology_test(found: Candidates, graph: Graph) -> Candidates:
     order = best_first(found.child, found.direct)
     first = order[run_starts(found.child[order])]
     cases, network = first[is_case[first]], found.stated.astype(np.int64)
-    # A known leaf belongs somewhere in the ontology, which a new class need not.
+    # A known leaf is sure to have a parent in the ontology, which a new class may not. So the test
+    # flatters the networks, and a shift upwards is capped.
     drift = _drifts(found.log_odds[cases], true[cases], network[cases], 2).clip(max=_USUAL_DRIFT)
     found = found.plus(Basis.ONTOLOGY.part, drift[network])
-    # The placing network learns which classes take children, and the stated one needs this for it.
+    # Each parent then gets a shift of its own. If eight candidates for Vehicle are known to be
+    # true, a ninth is likelier. The placing network sees that by itself, but the stated one does
+    # not.
     is_case &= found.stated
     drift = _drifts(found.log_odds[is_case], true[is_case], found.parent[is_case], graph.size)
     return found.plus(Basis.ONTOLOGY.part, drift[found.parent] * found.stated)
@@ -88,7 +101,10 @@ def follows(found: Candidates, graph: Graph, axioms: Ints) -> Mask:
 
 
 def placed_by(axioms: Ints) -> Ints:
-    """Their children. A root under which most classes stand directly places none of them."""
+    """The classes that these axioms give a place.
+
+    To stand under a root that has over half of all children, such as "Entity", is no place.
+    """
     child, parent = axioms.T
     return np.asarray(child[2 * np.bincount(parent)[parent] <= len(np.unique(child))])
 
@@ -105,7 +121,10 @@ ADDED_PARTS = ("uncontested", "head_word", "no_dictionary")
 
 
 def _drifts(log_odds: Floats, true: Mask, group: Ints, groups: int) -> Floats:
-    """For each group of cases, the MAP shift of their log odds, by Newton's method."""
+    """For each group of cases, the shift d of their log odds that best explains which are `true`.
+
+    Newton's method maximises Σ log P(true | log odds + d) - d² / (2 · `_USUAL_DRIFT`²).
+    """
     drift = np.zeros(groups)
     for _ in range(12):
         expected = probability_of(log_odds + drift[group])

@@ -35,7 +35,7 @@ class Candidates:
         return self.child * size + self.parent
 
     def plus(self, part: str, log_odds: ArrayLike) -> "Candidates":
-        """With a further term. The chance of being direct, if true, stays as it is."""
+        """With a further term in the log odds. `direct` changes as the probability does."""
         shift = np.broadcast_to(np.asarray(log_odds, dtype=np.float64), len(self.child))
         if not shift.any():
             return self
@@ -54,7 +54,7 @@ class Candidates:
         return Candidates(*ends, parts, self.direct[rows], self.stated[rows], features)
 
 
-def joined(tables: Sequence[Candidates]) -> Candidates:
+def concatenated(tables: Sequence[Candidates]) -> Candidates:
     """A column that a table lacks is 0 there."""
 
     def by_name(columns_of: Callable[[Candidates], dict[str, Floats]]) -> dict[str, Floats]:

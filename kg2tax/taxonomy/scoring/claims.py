@@ -7,7 +7,7 @@ on the publisher. So each kind is tested on the graph itself, and then raises it
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,13 +17,11 @@ from kg2tax.core.regime import LEAST_RATIO
 from kg2tax.core.segments import scrambled, unit_rows
 from kg2tax.core.sparse import at, dots, edges_of, logit, probability_of, weighted
 from kg2tax.taxonomy.scoring.adjustments import placed_by
-from kg2tax.taxonomy.scoring.candidates import NEGLIGIBLE, Candidates, joined
+from kg2tax.taxonomy.scoring.candidates import NEGLIGIBLE, Candidates, concatenated
 from kg2tax.taxonomy.scoring.graph import Graph
 from kg2tax.taxonomy.scoring.language.matches import ngram_counts
 from kg2tax.taxonomy.scoring.language.words import REMARK, phrase_of, words_of
 from kg2tax.taxonomy.scoring.trust import Checks
-
-# MERGED: What a claim is, and how the known axioms test it.
 
 # What is expected of a kind of claim counts as much as this many tests of it.
 _PRIOR_TESTS = 4
@@ -39,7 +37,10 @@ class Claim(NamedTuple):
 def tested(
     basis: Basis, edges: Ints, expected: float, graph: Graph, factor: Floats | float = 1
 ) -> Claim | None:
-    """The claims hold as often as is `expected` of their kind, and as known axioms show."""
+    """Claims that hold as often as is `expected` of their kind, corrected by the known axioms.
+
+    If the ontology judges n of them and bears out k, the rate is (k + 4 · expected) / (n + 4).
+    """
     if not len(edges):
         return None
     observed, size, (child, parent) = graph.observed, graph.size, edges.T
@@ -50,9 +51,7 @@ def tested(
     return Claim(basis, child, parent, np.full(len(edges), holds) * factor)
 
 
-# MERGED: Claims that name the parent: mappings, domains and ranges, containment and qualifiers.
-
-# In the public graphs, a tag of this size that lies inside another is as often a kind of it as not.
+# A tag with n subjects that all lie inside another is a kind of it with the chance n / (n + this).
 _MANY = 30
 
 
@@ -61,7 +60,7 @@ def by_mappings(found: Candidates, graph: Graph) -> Claim | None:
 
 
 def by_domains(found: Candidates, graph: Graph) -> Claim | None:
-    """A few subjects may all use a property by chance."""
+    """A class whose subjects use a property with a domain. A few may all do that by chance."""
     edges = graph.observed.in_domain
     subjects = graph.counts[edges[:, 0]]
     return tested(Basis.PROPERTIES, edges, 0.92, graph, subjects / (subjects + 0.5))
@@ -95,11 +94,6 @@ def by_qualifiers(found: Candidates, graph: Graph) -> Claim | None:
     return tested(Basis.NAMES, np.array(edges, dtype=np.int64), 0.6, graph)
 
 
-# MERGED: Codes that nest, as 51.2 does in 51, and IRIs whose paths do.
-#
-# Other schemes number their concepts in any order, and 512 then has nothing to do with 51. So a
-# class must resemble the one that its code extends more than those that other codes extend.
-
 _MOST_TESTED, _CONTROLS = 1000, 7
 # The log odds that codes nest, going by their form alone.
 _REGULAR = 2
@@ -107,13 +101,18 @@ _LONGEST = 200
 
 
 def by_codes(found: Candidates, graph: Graph) -> Claim | None:
-    """The notations if they nest, and else the IRIs."""
+    """Codes that nest, as 51.2 does in 51: the notations, or else the paths of the IRIs."""
     table = graph.observed.classes
     claims = [_claim(codes, found, graph) for codes in (table.codes, table.paths) if any(codes)]
     return max(filter(None, claims), key=lambda claim: claim.probability.sum(), default=None)
 
 
 def _claim(codes: Sequence[str], found: Candidates, graph: Graph) -> Claim | None:
+    """Some schemes number their concepts in any order, and 512 then has nothing to do with 51.
+
+    So each class is compared with the one that its code extends, and with seven controls. It *wins*
+    if it is most like the first, which would happen one time in eight by chance.
+    """
     edges = nested(codes)
     if not len(edges):
         return None
@@ -186,7 +185,8 @@ def _likeness(child: Ints, parent: Ints, found: Candidates, graph: Graph) -> Flo
     )
 
 
-CLAIMS: tuple[Callable[[Candidates, Graph], Claim | None], ...] = (
+KindOfClaim: TypeAlias = Callable[[Candidates, Graph], Claim | None]
+CLAIMS: tuple[KindOfClaim, ...] = (
     by_qualifiers,
     by_containment,
     by_domains,
@@ -197,8 +197,8 @@ CLAIMS: tuple[Callable[[Candidates, Graph], Claim | None], ...] = (
 _OF_USE = 0.4
 
 
-def with_claims(found: Candidates, graph: Graph) -> Candidates:
-    for claim in filter(None, [kind(found, graph) for kind in CLAIMS]):
+def with_claims(found: Candidates, graph: Graph, kinds: Sequence[KindOfClaim]) -> Candidates:
+    for claim in filter(None, [kind(found, graph) for kind in kinds]):
         kept = (claim.probability >= _OF_USE) & (claim.child < graph.tags)
         if kept.any():
             rows = claim.child[kept], claim.parent[kept], claim.probability[kept]
@@ -207,14 +207,14 @@ def with_claims(found: Candidates, graph: Graph) -> Candidates:
 
 
 def _raised(found: Candidates, claim: Claim, graph: Graph) -> Candidates:
-    """A claim holds on its own, or else the other evidence stands as it was."""
+    """A claim that holds with the probability c raises its candidate from p to c + (1 - c) · p."""
     is_new = ~np.isin(claim.child * graph.size + claim.parent, found.keys(graph.size))
     ends, nothing = (claim.child[is_new], claim.parent[is_new]), np.zeros(is_new.sum())
     prior, features = (
         {PRIOR: nothing + logit(NEGLIGIBLE / 2)},
         {"confidence": graph.confidence(*ends)},
     )
-    found = joined([found, Candidates(*ends, prior, nothing, nothing > 0, features)])
+    found = concatenated([found, Candidates(*ends, prior, nothing, nothing > 0, features)])
     claimed = weighted(claim.child, claim.parent, claim.probability, graph.size)
     holds, before = at(claimed, found.child, found.parent), found.probability
     gain = logit(holds + (1 - holds) * before) - logit(before)

@@ -10,7 +10,7 @@ from kg2tax.core.datatypes import Floats, Ints, Mask, Outcome, ScoredEdges, Taxo
 from kg2tax.core.segments import incidence, place_in_run, run_starts, spans
 
 _BARRED = (Outcome.WITHHELD, Outcome.REJECTED, Outcome.LOW_CONFIDENCE)
-# True parents that no candidate names, for each one that the candidates account for.
+# For each true edge among the candidates, this many more are taken to be missing from them.
 _UNSEEN = 0.3
 # Where nothing is likely, even a best guess should say nothing.
 _LONG_SHOT = 0.15
@@ -55,7 +55,11 @@ def written(scored: ScoredEdges) -> Taxonomy:
 
 
 def _best_guess(direct: Floats, allowed: Mask) -> Mask:
-    """The edges with the highest expected F1, which are those likelier than half of that F1."""
+    """The edges with the highest expected F1, which are those likelier than half of that F1.
+
+    The k likeliest edges have the expected F1 2 · Σ direct / (k + the expected number of true
+    edges).
+    """
     ranked = -np.sort(-direct[allowed])
     expected = (
         2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum() * (1 + _UNSEEN))
@@ -64,7 +68,10 @@ def _best_guess(direct: Floats, allowed: Mask) -> Mask:
 
 
 def _without_detours(size: int, child: Ints, parent: Ints, rows: Ints) -> Ints:
-    """Without a parent that would only come between a class and a likelier direct parent."""
+    """Drops a class's second parent if that lies below its first, likelier one.
+
+    Otherwise the second would imply the first, and the likelier edge would be dropped as redundant.
+    """
     above, place = ancestors(size, child[rows], parent[rows]), place_in_run(child[rows])
     later = np.repeat(np.arange(len(rows)), place)
     earlier = spans(np.arange(len(rows)) - place, place)

@@ -19,7 +19,6 @@ from kg2tax.taxonomy.scoring.observations import Observations
 
 # Comparing a tag's containers with each other is quadratic, so beyond these they are only counted.
 _MOST_CONTAINERS = 200
-_SETTLED = 0.9
 
 
 class Nesting(NamedTuple):
@@ -27,16 +26,16 @@ class Nesting(NamedTuple):
 
     containers: Sparse  # ones, from each tag to its containers
     near_misses: Sparse  # from each tag to the smallest that hold nearly all of it
-    rivals: Floats  # its containers that the likelihood model did not put above it
+    rivals: Floats  # how many of its containers the likelihood model did not put above it
     generality: Floats  # Σ (N(a,b) / (N(b) + 2))² over the other tags b
-    crossed: Floats  # the share of its partners that are neither inside nor around it
 
 
 @dataclass(frozen=True)
 class Graph:
-    """Arrays have an entry for every class, and those that are no tag have no subjects.
+    """Arrays have an entry for every class. The classes after the tags have no subjects.
 
-    Matrices are sorted from the start, so that threads can share them.
+    Matrices have sorted indices from the start. scipy would otherwise sort them in place at the
+    first look-up, which is not safe while threads share them.
     """
 
     observed: Observations
@@ -59,6 +58,7 @@ class Graph:
 
     @cached_property
     def universal(self) -> Mask:
+        """The tags that nearly all subjects have."""
         return self.counts >= NEARLY_ALL * self.observed.tag_sets.subject_count
 
     @cached_property
@@ -68,7 +68,7 @@ class Graph:
 
     @cached_property
     def unplaced(self) -> Mask:
-        """The tags that the counts cannot place, unless under one that nearly all subjects have."""
+        """The tags that the counts give no parent, or only one that nearly all subjects have."""
         placed = self.stated & (self.guessed @ ~self.universal > 0)
         return np.asarray((self.counts > 0) & ~placed & ~(self.universal & self.stated))
 
@@ -83,11 +83,6 @@ class Graph:
     @cached_property
     def best_belief(self) -> Floats:
         return np.asarray(self.belief.max(axis=1).toarray())
-
-    @cached_property
-    def doubtful(self) -> Mask:
-        """The `stated` tags whose parent the counts leave in doubt."""
-        return self.stated & ((self.best_belief < _SETTLED) | (self.nesting.rivals > 0))
 
     @cached_property
     def guessed(self) -> Sparse:
@@ -118,13 +113,12 @@ class Graph:
     def nesting(self) -> Nesting:
         counts, size = self.counts, self.size
         containers, near_misses = [], []
-        generality, crossed, rivals = np.zeros((3, size))
+        generality, rivals = np.zeros((2, size))
         for child, parent, shared in entry_blocks(self.shared, max(size, 1 << 18)):
             of_child = counts[child]
             whole = shared == of_child
             sure = shared / (of_child + 2)
             generality += np.bincount(parent, sure * sure * (child != parent), size)
-            crossed += np.bincount(child, ~whole & (shared < counts[parent]), size)
             near = ~whole & (shared >= NEARLY_ALL * of_child)
             near_misses.append((child[near], parent[near]))
             whole &= child != parent
@@ -139,23 +133,21 @@ class Graph:
             strongest(weighted(child, parent, 1 / counts[parent], size), 4),
             rivals,
             generality,
-            crossed / np.maximum(np.diff(self.shared.indptr), 1),
         )
 
     def padded(self, of_tags: Floats | Ints | Mask) -> Floats:
+        """With zeros for the classes that are no tag."""
         return np.pad(of_tags, (0, self.size - self.tags)).astype(np.float64)
 
-    def mean_over_subjects(self, of_sets: Floats | Mask) -> Floats:
-        """For each tag, the mean of a value that each tag set has."""
-        tag_sets = self.observed.tag_sets
-        sums = np.asarray(tag_sets.sets.T @ (tag_sets.weights * of_sets))
-        return self.padded(sums / tag_sets.counts)
-
     def confidence(self, child: Ints, parent: Ints) -> Floats:
+        """The share of each child's subjects that have the parent too."""
         return at(self.shared, child, parent) / np.maximum(self.counts[child], 1)
 
     def holders(self, tags: Ints, count: int, *, size_power: float) -> Edges:
-        """For each of these tags a, the tags b with the highest N(a,b) · N(b) ^ `size_power`."""
+        """For each of these tags a, the other tags b with the highest N(a,b) · N(b) ^ `size_power`.
+
+        These hold most of a. A negative power leans to the smaller among them.
+        """
         rows = self.shared[tags]
         row, parent = edges_of(rows)
         worth = rows.data / (self.counts[tags[row]] + 2) * (tags[row] != parent)

@@ -1,19 +1,21 @@
 """Gathers the candidates that the evidence proposes, and measures them for a network."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from kg2tax.core.datatypes import Floats, Ints, Mask
-from kg2tax.core.sparse import in_parts, union
+from kg2tax.core.datatypes import Ints, Mask
+from kg2tax.core.sparse import Features, in_parts, union
 from kg2tax.taxonomy.scoring.candidates import Candidates
-from kg2tax.taxonomy.scoring.evidence import features_of, kinds_of
+from kg2tax.taxonomy.scoring.evidence import KINDS
 from kg2tax.taxonomy.scoring.evidence.kind import NetworkName, Pool
 from kg2tax.taxonomy.scoring.graph import Graph
 from kg2tax.taxonomy.scoring.network import Network
 
-# Of the tags that have their parents from the counts, only the largest are offered to the others.
+# The counts may have placed thousands of tags, such as species. Only this many of those, the
+# largest, are offered as parents to the tags that are left.
 _LARGEST = 500
 
 
@@ -23,15 +25,21 @@ class Batch:
 
     child: Ints
     parent: Ints
-    inputs: Floats  # a row for each, with the network's features in order
+    by_part: dict[str, Features]  # the features, by the part of an explanation that they count to
+    placing: Features = field(default_factory=dict)  # those that only the placing network reads
+
+    @cached_property
+    def features(self) -> Features:
+        return {name: values for part in self.by_part.values() for name, values in part.items()}
 
 
 def stated_pool(graph: Graph) -> Pool:
-    """Its numbers are the graph's own."""
+    """It holds all tags, so its numbers are the graph's own."""
     return Pool(graph, np.arange(graph.tags), np.flatnonzero(graph.stated))
 
 
 def unstated_pool(graph: Graph) -> Pool:
+    """The tags that the counts did not place, with the classes that could be their parents."""
     taking_part = graph.unplaced | (graph.counts == 0)
     taking_part[np.argsort(-graph.counts, kind="stable")[:_LARGEST]] = True
     taking_part[graph.observed.known.ravel()] = True
@@ -39,55 +47,38 @@ def unstated_pool(graph: Graph) -> Pool:
 
 
 def batches(pool: Pool, network: NetworkName, children: Mask | None = None) -> Iterator[Batch]:
-    """`children` picks some of the pool's, by their numbers in the graph."""
-    # A class that takes no part has the place -1.
+    """`children` picks some of the pool's, by their numbers in the graph. Training uses that."""
+    # A class that is not in the pool has the place -1, which finds the extra entry at the end.
     wanted = np.zeros(len(pool.classes) + 1, dtype=np.bool_)
     wanted[pool.children] = True if children is None else children[pool.classes[pool.children]]
-    proposals = (
-        (child[kept], parent[kept])
-        for evidence in filter(None, map(pool.of, kinds_of(network)))
-        for child, parent in evidence.propose()
-        for kept in [wanted[child] & (parent >= 0)]
-    )
+    proposals = []
+    for evidence in filter(None, map(pool.of, KINDS[network])):
+        for child, parent in evidence.propose():
+            kept = wanted[child] & (parent >= 0)
+            proposals.append((child[kept], parent[kept]))
     for child, parent in in_parts(*union(proposals, len(pool.classes))):
         if network is not NetworkName.STATED:
             possible = ~pool.table.grammar.rules_out(child, parent)
             child, parent = child[possible], parent[possible]
-        yield Batch(
-            pool.classes[child], pool.classes[parent], _inputs(pool, network, child, parent)
-        )
+        yield _measured(pool, network, child, parent)
 
 
 def placing_batches(
     pool: Pool, unstated: Network, first: Candidates, known: Ints, children: Mask | None = None
 ) -> Iterator[Batch]:
-    """`first` is what the `unstated` network made of this pool."""
+    """`first` is what the `unstated` network made of this pool. `known` are the axioms."""
     informed = replace(pool, first=first, known=known, prepared=dict(pool.prepared))
     for batch in batches(informed, NetworkName.PLACING, children):
-        inputs = _inputs(pool, NetworkName.UNSTATED, *pool.from_graph((batch.child, batch.parent)))
-        outputs = unstated.log_odds(inputs).clip(-7, 7)
-        yield replace(batch, inputs=np.hstack([inputs, outputs, batch.inputs]))
+        plain = _measured(pool, NetworkName.UNSTATED, *pool.from_graph((batch.child, batch.parent)))
+        truth, directness = unstated.log_odds(unstated.inputs(plain.features)).clip(-7, 7).T
+        outputs = {"odds of truth": truth, "odds of directness": directness}
+        yield replace(plain, placing=outputs | batch.features)
 
 
-def groups_of(pool: Pool, network: NetworkName) -> dict[str, Mask]:
-    """For each part of an explanation, the network's features that count towards it."""
-    groups: dict[str, Mask] = {}
-    for evidence in filter(None, map(pool.of, kinds_of(network))):
-        own = np.isin(features_of(network), list(evidence.FEATURES))
-        groups[evidence.basis.part] = own | groups.get(evidence.basis.part, False)
-    return groups
-
-
-def _inputs(pool: Pool, network: NetworkName, child: Ints, parent: Ints) -> Floats:
-    kinds = kinds_of(network)
-    inputs = np.zeros((sum(len(kind.FEATURES) for kind in kinds), len(child)))
-    start = 0
-    for kind in kinds:
-        if evidence := pool.of(kind):
-            measured = evidence.measure(child, parent)
-            if differing := measured.keys() ^ kind.FEATURES.keys():
-                raise KeyError(f"{kind.__name__} declares or measures only: {sorted(differing)}")
-            for row, name in enumerate(kind.FEATURES, start):
-                inputs[row] = measured[name]
-        start += len(kind.FEATURES)
-    return inputs.T
+def _measured(pool: Pool, network: NetworkName, child: Ints, parent: Ints) -> Batch:
+    by_part: dict[str, Features] = {}
+    for evidence in filter(None, map(pool.of, KINDS[network])):
+        of_part = by_part.setdefault(evidence.basis.part, {})
+        for name, values in evidence.measure(child, parent).items():
+            of_part[name] = np.broadcast_to(values, len(child))
+    return Batch(pool.classes[child], pool.classes[parent], by_part)

@@ -7,10 +7,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from kg2tax.core.datatypes import PRIOR, Floats, Mask
+from kg2tax.core.datatypes import PRIOR, Floats
+from kg2tax.core.errors import InputError
+from kg2tax.core.sparse import Features
 
-# The weights and biases of a dense network with rectifiers between its layers. Weights with three
-# axes are those of several members, each of which sees only its own part of the layer before.
+# The weights and biases of a dense network with rectifiers between its layers.
 Layers: TypeAlias = list[tuple[Floats, Floats]]
 
 _ROWS_AT_ONCE = 1024
@@ -20,13 +21,25 @@ _ROWS_AT_ONCE = 1024
 class Network:
     """Its outputs are the log odds that an axiom is true, and that it is direct if true."""
 
+    features: list[str]  # the names of its inputs, in order
     typical: Floats  # the mean of each feature over the candidates that it was trained on
     layers: Layers
+
+    def inputs(self, measured: Features) -> Floats:
+        """A row for each candidate. A feature that the graph has no evidence for is 0."""
+        if unknown := measured.keys() - self.features:
+            raise InputError(
+                f"The weights lack these features: {', '.join(sorted(unknown))}.",
+                "Train them again.",
+            )
+        return as_matrix(measured, self.features)
 
     def log_odds(self, inputs: Floats) -> Floats:
         return forward(self.layers, inputs)
 
-    def parts(self, inputs: Floats, total: Floats, groups: Mapping[str, Mask]) -> dict[str, Floats]:
+    def parts(
+        self, inputs: Floats, total: Floats, groups: Mapping[str, Features]
+    ) -> dict[str, Floats]:
         """Splits the `total` log odds of truth into a prior and what each group of features adds.
 
         The prior is the output for typical values in all the groups. Each group then gets its real
@@ -36,7 +49,8 @@ class Network:
         (weights, bias), *others = self.layers
 
         def with_typical(names: Sequence[str]) -> Floats:
-            hidden = np.any([groups[name] for name in names], axis=0)
+            """The output if these groups had typical values, which are folded into the bias."""
+            hidden = np.isin(self.features, [each for name in names for each in groups[name]])
             first = weights * ~hidden[:, np.newaxis], bias + self.typical[hidden] @ weights[hidden]
             rows = inputs[:1] if len(names) == len(groups) else inputs
             return forward([first, *others], rows)[:, 0]
@@ -48,6 +62,13 @@ class Network:
             for name, (before, after) in zip(order, pairwise(steps), strict=True):
                 parts[name] = parts[name] + (after - before) / 2
         return parts
+
+
+def as_matrix(measured: Features, names: Sequence[str]) -> Floats:
+    columns = np.zeros((len(names), len(next(iter(measured.values())))))
+    for column, name in zip(columns, names, strict=True):
+        column[:] = measured.get(name, 0)
+    return columns.T
 
 
 def layers_in(array: Callable[[str], Any], name: str) -> Layers:
@@ -65,18 +86,8 @@ def forward(layers: Layers, inputs: Floats) -> Floats:
     for start in range(0, len(inputs), _ROWS_AT_ONCE):
         values = inputs[start : start + _ROWS_AT_ONCE]
         for weights, bias in layers[:-1]:
-            values = _product(values, weights)
+            values = values @ weights
             values += bias
             np.maximum(values, 0, out=values)
         outputs[start : start + _ROWS_AT_ONCE] = values @ layers[-1][0] + layers[-1][1]
     return outputs
-
-
-def _product(values: Floats, weights: Floats) -> Floats:
-    if weights.ndim == 2:
-        return values @ weights
-    rows, (members, width, height) = len(values), weights.shape
-    product = np.empty((rows, members, height))
-    by_member = values.reshape(rows, members, width).swapaxes(0, 1)
-    np.matmul(by_member, weights, out=product.swapaxes(0, 1))
-    return product.reshape(rows, members * height)

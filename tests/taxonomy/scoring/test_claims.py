@@ -116,7 +116,7 @@ def test_a_part_is_no_subclass_of_its_whole(tmp_path, statement):
 def test_headings_are_read_as_a_librarian_reads_them():
     names = ["Maps", "Maps, Dutch", "Maps, Nautical", "Dutch", "seals (animals)", "animals"]
     pairs = [(f"{name}{number}", name) for name in names for number in range(6)]
-    found = labelled(kg2tax.induce(pairs, min_probability=0))
+    found = labelled(kg2tax.induce(pairs, min_probability=0, strict_tree=True))
     assert {("Maps, Dutch", "Maps"), ("seals (animals)", "animals")} <= found
     assert ("Maps, Dutch", "Dutch") not in found
 

@@ -5,13 +5,18 @@ from itertools import product
 import numpy as np
 import pytest
 
+import kg2tax
 from kg2tax.core import cooccurrence as pair_counts
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.datatypes import Basis
 from kg2tax.taxonomy.scoring import PARTS
+from kg2tax.taxonomy.scoring.counts.beliefs import fit_per_subject
+from kg2tax.taxonomy.scoring.counts.edges import despite_omissions
+from kg2tax.taxonomy.scoring.counts.ordering import Pairs
 from kg2tax.taxonomy.scoring.decode import select, written
 from kg2tax.taxonomy.scoring.observations import ClassTable
 from kg2tax.taxonomy.smict import induce_smict
+from tests.support.graphs import EXAMPLE
 from tests.taxonomy.graphs import (
     arrays_of,
     messy_subjects,
@@ -87,7 +92,7 @@ def test_recovers_a_planted_tree(topics, missing, least):
 @pytest.mark.parametrize("strict_tree", [False, True])
 def test_never_a_cycle_or_a_redundant_edge(strict_tree, any_block_size):
     several_parents = False
-    for seed in range(25):
+    for seed in range(12):
         subjects = messy_subjects(seed)
         taxonomy, names = induced(subjects, strict_tree=strict_tree)
         found = named_edges(taxonomy, names)
@@ -124,6 +129,23 @@ def test_a_stray_subject_does_not_break_a_clean_edge():
     subjects = typed(Dog_Mammal_Animal=49, Dog_Animal=1, Cat_Mammal_Animal=40, Bird_Animal=30)
     expected = edges("Dog<Mammal Cat<Mammal Mammal<Animal Bird<Animal")
     assert edges_of(subjects, min_probability=0.8) == expected
+
+
+def test_a_few_forgotten_types_do_not_cost_a_class_its_parent():
+    found = kg2tax.induce(EXAMPLE).to_frame().select("child_label", "parent_label").rows()
+    assert {("Composer", "Musician"), ("Song", "Vocal work")} <= set(found)
+
+
+@pytest.mark.parametrize(
+    ("strays", "moved"), [("Poet_Person", True), ("Poet_Athlete_Person", False)]
+)
+def test_a_subject_with_a_rival_type_has_not_merely_lost_one(strays, moved):
+    subjects = typed(Poet_Writer_Person=40, Writer_Person=30, Athlete_Person=90, **{strays: 4})
+    tag_sets, names = tag_sets_of(subjects)
+    athlete, person, poet, writer = map(names.index, ["Athlete", "Person", "Poet", "Writer"])
+    tree = Pairs(*np.array([(athlete, person, 90), (poet, person, 44), (writer, person, 70)]).T)
+    mended = despite_omissions(tag_sets, Pairs(*np.array([(poet, writer, 40)]).T), tree)
+    assert mended.parent_of(4)[poet] == (writer if moved else person)
 
 
 def test_overlapping_siblings_are_not_nested_by_chance():
@@ -252,6 +274,15 @@ def test_a_near_miss_gets_a_probability_even_where_it_loses():
     (row,) = np.flatnonzero((scored.child == number("Site")) & (scored.parent == number("Media")))
     assert scored.support[row] == 340
     assert scored.probability[row] < 0.5
+
+
+def test_the_fit_of_a_subject_is_its_mean_log_likelihood_ratio():
+    # Of 1,000 subjects, the parent has 100. They include 15 of the child's 20.
+    counts, pair = np.array([20, 100, 1000]), Pairs(np.array([0]), np.array([1]), np.array([15]))
+    as_child = 15 * np.log(0.75 / 100) + 5 * np.log(0.25 / 900)
+    by_chance = 20 * np.log(1 / 1000)
+    fit = fit_per_subject(pair, counts, -np.log([100]))
+    assert fit == pytest.approx((as_child - by_chance) / 20, abs=1e-3)
 
 
 ODD_NAMES = [

@@ -2,10 +2,8 @@
 
 1. `ordering` ranks the tags from general to specific and lists each one's possible parents.
 2. `beliefs` gives each of those a probability.
-3. `choice` takes the likeliest, unless the evidence is weak.
-4. `omissions` moves a tag down where only some forgotten types spoke against that.
-5. `further_parents` adds parents that the first does not imply.
-6. `coextensive` takes back any order between tags on the same subjects that names do not support.
+3. `edges` takes the likeliest, and adds further parents that the first does not imply. It then
+   takes back any order between tags on the same subjects that their names do not support.
 """
 
 from collections.abc import Sequence
@@ -25,7 +23,7 @@ from kg2tax.taxonomy.scoring.counts.edges import (
     unchained,
 )
 from kg2tax.taxonomy.scoring.counts.naming import Names
-from kg2tax.taxonomy.scoring.counts.ordering import Ordering, joined, order_tags
+from kg2tax.taxonomy.scoring.counts.ordering import Ordering, merged, order_tags
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ def fit_counts(tag_sets: TagSets, cooccurrence: Cooccurrence, names: Sequence[st
     edges, swayed_by_name = choose_parents(beliefs, size)
     named_parent = swayed_by_name.parent_of(size)
     edges = despite_omissions(tag_sets, ordering.pairs, edges)
-    edges = joined(edges, further_parents(tag_sets, cooccurrence, ordering, edges))
+    edges = merged(edges, further_parents(tag_sets, cooccurrence, ordering, edges))
     edges = unchained(edges[transitive_reduction(size, edges.child, edges.parent)], ordering)
 
     child, parent = edges.child, edges.parent

@@ -28,13 +28,15 @@ from kg2tax.taxonomy.scoring.counts.coverage import (
     summed_logs,
 )
 from kg2tax.taxonomy.scoring.counts.naming import Names
-from kg2tax.taxonomy.scoring.counts.ordering import Ordering, Pairs, joined
+from kg2tax.taxonomy.scoring.counts.ordering import Ordering, Pairs, merged
 
 _ROUNDS = 5
-# Subjects of one tag resemble each other, so beyond about this many each tells less than the last.
+# The subjects of one tag resemble each other, so they are no independent draws. With k as this
+# number, n subjects count as log(1 + n / k) / log(1 + 1 / k): 1 as 1, 10 as 5 and 1,000 as 20.
 _INDEPENDENT_SUBJECTS = 3
-# The sibling overlap, against independence, at which chance is a full concern: for a tag that
-# lies wholly inside another, and for one that lies nearly inside.
+# Overlap is the number of subjects that siblings share, over what independent tags would share.
+# From the first value on, a tag may well lie wholly inside another by chance, and from the second
+# nearly.
 _FREE_OVERLAP = 0.25
 _SOME_OVERLAP = 0.1
 # The log odds in favour of a parent whose name the child's extends.
@@ -51,7 +53,6 @@ class Beliefs:
     pairs: Pairs  # the candidates that stayed in the running, owl:Thing among them
     belief: Floats  # sums to 1 for each child
     swayed_by_name: Mask  # pairs that have the name on their side, and without it would not lead
-    chance: float = 0.0  # from 0 to 1: how readily a tag lies inside another by chance
 
 
 def weigh_parents(tag_sets: TagSets, ordering: Ordering, names: Names) -> Beliefs:
@@ -81,19 +82,20 @@ def weigh_parents(tag_sets: TagSets, ordering: Ordering, names: Names) -> Belief
             meetings = restricted(meetings, kept)
         belief = _normalised(pairs, score)
     swayed = named & (_behind(pairs, score - _NAME_ODDS * named) > 0)
-    return Beliefs(pairs, belief, swayed, _chance(usual_overlap))
+    return Beliefs(pairs, belief, swayed)
 
 
 def _first_guess(tag_sets: TagSets, ordering: Ordering, counts: Ints) -> tuple[Pairs, Floats]:
-    """The candidates worth weighing, with a strong lean to the tightest."""
+    """The candidates worth weighing, and first beliefs that lean strongly to the smallest."""
     size = len(tag_sets.tags)
     # A tag on every subject stands in for owl:Thing.
     rootless = np.ones(size, dtype=np.bool_)
     rootless[ordering.pairs.child[counts[ordering.pairs.parent] == counts[-1]]] = False
     to_thing = Pairs(np.arange(size), np.full(size, size), tag_sets.counts)[rootless]
-    pairs = joined(ordering.pairs, to_thing)
+    pairs = merged(ordering.pairs, to_thing)
 
-    # Chance puts a tag inside another only if it also puts some halfway inside.
+    # If tags fell inside a parent P by chance, some would also lie partly inside it. So where every
+    # tag that meets P is wholly inside or around it, P's children need no other candidate.
     apart = ordering.extension[ordering.pairs.child] != ordering.extension[ordering.pairs.parent]
     tightest = pairs[run_starts(pairs.child)]
     holder = ordering.pairs[apart].parent_of(size)
@@ -112,29 +114,49 @@ def _first_guess(tag_sets: TagSets, ordering: Ordering, counts: Ints) -> tuple[P
 def _evidence(
     pairs: Pairs, counts: Ints, log_draw: Floats, shares: Floats, usual_overlap: float
 ) -> Floats:
-    """The log likelihood ratio of each pair against subjects drawn from the whole graph."""
-    subjects, everyone = counts[pairs.child], counts[-1]
-    effective = np.log1p(counts / _INDEPENDENT_SUBJECTS) / np.log1p(1 / _INDEPENDENT_SUBJECTS)
-    per_subject = log_draw + np.log(everyone)
+    """The log likelihood ratio for each pair, against a child that is drawn from the whole graph.
 
-    partial = np.flatnonzero(pairs.shared < subjects)
-    child, inside = pairs.child[partial], pairs.shared[partial] / subjects[partial]
-    outside = 1 - counts[pairs.parent[partial]] / (everyone + 1)
-    fit = inside * (per_subject[partial] + np.log(inside))
-    fit += (1 - inside) * np.log((1 - inside) / outside)
-    # If ancestors are rarely missing and siblings do overlap, a near miss is the mark of a related
-    # tag. Its lead over the best whole container then counts for a few subjects only.
-    per_subject[partial] = 0
-    lead = np.maximum(fit - np.maximum(_best(pairs, per_subject), 0)[child], 0)
-    credit = max(2 * misses.share_with_misses(shares), 1 - usual_overlap / _SOME_OVERLAP)
-    credits = np.clip(_INDEPENDENT_SUBJECTS / effective[child], min(credit, 1), 1)
-    per_subject[partial] = fit - (1 - credits) * lead
+    It is n' · fit + weight · log P(misses). `fit` is what one subject says, and n' is the number of
+    the child's subjects, discounted because they resemble each other. A *miss* is a subject of the
+    child that lacks the parent, and `shares` says how common those are on true edges.
+    """
+    subjects = counts[pairs.child]
+    effective = np.log1p(subjects / _INDEPENDENT_SUBJECTS) / np.log1p(1 / _INDEPENDENT_SUBJECTS)
+    fit = fit_per_subject(pairs, counts, log_draw)
+
+    # A near miss may fit better than any tag that holds the whole child, just because it is
+    # smaller. Where ancestors are seldom missing and siblings do overlap, that is the mark of a
+    # related tag and not of a parent. Its lead then counts for a few subjects only, and not for all
+    # n'.
+    has_misses = pairs.shared < subjects
+    best_whole = _best(pairs, fit * ~has_misses).clip(min=0)[pairs.child]
+    lead = (fit - best_whole).clip(min=0) * has_misses
+    plausible = max(2 * misses.share_with_misses(shares), 1 - usual_overlap / _SOME_OVERLAP)
+    counted = np.clip(_INDEPENDENT_SUBJECTS / effective, min(plausible, 1), 1)
+    fit -= (1 - counted) * lead
 
     missing = misses.log_likelihoods(misses.outcomes(subjects, pairs.shared), shares)
-    missing[pairs.parent == len(counts) - 1] = 0
+    missing[pairs.parent == len(counts) - 1] = 0  # no subject can lack owl:Thing
     # Where siblings overlap, related tags also hold most of each other, so misses say more.
-    missing *= 0.5 + _chance(usual_overlap)
-    return np.asarray(effective[pairs.child] * per_subject + missing)
+    return np.asarray(effective * fit + (0.5 + _chance(usual_overlap)) * missing)
+
+
+def fit_per_subject(pairs: Pairs, counts: Ints, log_draw: Floats) -> Floats:
+    """How much likelier the parent makes one of the child's subjects, as a mean log ratio.
+
+    `counts` ends with N, the number of all subjects. `log_draw` is the log chance that a child of
+    the parent picks a given subject of the parent, which is -log N(parent) if all are as likely.
+    With the share c of the child inside the parent, and the share q of the graph outside it:
+
+        c · (log_draw + log N + log c) + (1 - c) · log((1 - c) / q)
+    """
+    everyone, inside = counts[-1], pairs.shared / counts[pairs.child]
+    fit = log_draw + np.log(everyone)
+    partial = np.flatnonzero(inside < 1)
+    inside, outside = inside[partial], 1 - counts[pairs.parent[partial]] / (everyone + 1)
+    fit[partial] = inside * (fit[partial] + np.log(inside))
+    fit[partial] += (1 - inside) * np.log((1 - inside) / outside)
+    return np.asarray(fit)
 
 
 def _chance(usual_overlap: float) -> float:
@@ -145,8 +167,12 @@ def _chance(usual_overlap: float) -> float:
 def _sibling_overlap(
     pairs: Pairs, counts: Ints, belief: Floats, coverage: Coverage, shares: Floats
 ) -> tuple[Floats, float]:
-    """How much children overlap, 1 being independence: each pair's siblings, and all siblings."""
-    # Doubtful edges would confirm themselves, and a tag with one subject is inside all it meets.
+    """How much the children of a parent overlap: 0 if they share no subject, 1 if independent.
+
+    Returns that for each pair's siblings, and for all siblings of the graph.
+    """
+    # The cube mutes doubtful edges, which would otherwise confirm themselves in the next round. A
+    # tag with one subject lies inside every tag that it meets, so it shows nothing.
     weight = belief * belief * belief * (counts[pairs.child] > 1)
     seen = weight * np.maximum(1 - coverage.explained / pairs.shared, 0)
     expected = weight * (1 - coverage.unexplained / counts[pairs.parent])
@@ -160,7 +186,11 @@ def _sibling_overlap(
 def _log_draw(
     meetings: Meetings, pairs: Pairs, counts: Ints, coverage: Coverage, overlap: Floats
 ) -> Floats:
-    """The mean log chance that a child of the parent picks one of the pair's shared subjects."""
+    """The mean log chance that a child of the parent picks one of the pair's shared subjects.
+
+    A subject that a sibling has `taken` is picked with the chance overlap / N(parent). The `free`
+    subjects share what is left of the total of 1.
+    """
     taken = overlap / counts[pairs.parent]
     free = (1 - taken * (counts[pairs.parent] - coverage.unexplained)) / coverage.unexplained
     return summed_logs(meetings, coverage, taken, free) / pairs.shared
@@ -171,13 +201,16 @@ def _log_child_rate(pairs: Pairs, counts: Ints, belief: Floats) -> Floats:
     children = np.bincount(pairs.parent, belief, len(counts))
     octave = np.log2(counts[:-1]).astype(np.int64)
     typical = (np.bincount(octave, children[:-1]) + 0.5) / (np.bincount(octave) + 0.5)
-    # The mean of a Poisson rate with an exponential prior. owl:Thing has no peers to learn from.
+    # With k other children, and m typical of tags of about that size, the rate is
+    # (k + 1) / (1 + 1 / m). That is the mean of a Poisson rate under an exponential prior of mean
+    # m. owl:Thing has no peers, so its rate is k + 1.
     shrinkage = np.append(1 + 1 / typical[octave], 1)
     rate: Floats = (_of_siblings(pairs, belief) + 1) / shrinkage[pairs.parent]
     return np.log(rate)
 
 
 def _of_siblings(pairs: Pairs, values: Floats) -> Floats:
+    """For each pair, the sum over the other pairs with the same parent."""
     return np.maximum(np.bincount(pairs.parent, values)[pairs.parent] - values, 0)
 
 

@@ -1,4 +1,8 @@
-"""Which of a parent's subjects its other children already account for."""
+"""Which of a parent's subjects its other children already account for.
+
+If Dog and Cat cover 90 of the 100 mammals, and Horse has exactly the other 10, then Horse is far
+likelier a child of Mammal than a tag that lies anywhere among the 100.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -11,7 +15,8 @@ from kg2tax.core.sparse import Sparse
 from kg2tax.core.threads import on_threads
 from kg2tax.taxonomy.scoring.counts.ordering import Pairs
 
-# No edge is quite certain, so that its own part in covering a subject can be divided out again.
+# The chance that no child covers a subject is the product of 1 - belief over the children. One
+# child is left out by dividing by its factor, so that must never be 0.
 _MOST_BELIEF = 0.999
 
 
@@ -86,7 +91,8 @@ def coverage_of(meetings: Meetings, pairs: Pairs, counts: Ints, belief: Floats) 
 def summed_logs(meetings: Meetings, coverage: Coverage, usual: Floats, if_alone: Floats) -> Floats:
     """The log of a chance, summed over the subjects that each pair shares.
 
-    It lies between the two given for the pair, as far as the child is its parent's only one there.
+    It is `if_alone` for a subject that no other child of the parent has, `usual` for one that some
+    other surely has, and in between as far as that is in doubt.
     """
     slots, lengths = meetings.slots, np.diff(meetings.slots.indptr)
     chance = coverage.bare[slots.indices]

@@ -21,7 +21,7 @@ UNINFORMED: Floats = np.append(0.5, np.full(len(_RATES) - 1, 0.5 / (len(_RATES) 
 
 
 def outcomes(subjects: Ints, shared: Ints) -> Ints:
-    """A code for having `shared` of one's `subjects` inside a parent."""
+    """The row of `_binomials` for a child of whose `subjects` the `shared` have the parent."""
     trials = np.minimum(subjects, _MOST_TRIALS)
     misses = -((shared - subjects) * trials // subjects)
     return np.asarray(trials * (_MOST_TRIALS + 1) + misses)
@@ -54,6 +54,7 @@ def share_with_misses(shares: Floats) -> float:
 
 @cache
 def _binomials() -> Floats:
+    """The chance of m misses among n subjects at each rate, in row n · (`_MOST_TRIALS` + 1) + m."""
     table = np.zeros((_MOST_TRIALS + 1, _MOST_TRIALS + 1, len(_RATES)))
     table[0, 0] = 1
     for trials in range(_MOST_TRIALS):

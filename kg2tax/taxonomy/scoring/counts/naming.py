@@ -14,12 +14,13 @@ from kg2tax.core.segments import numbered, place_in_run, scrambled
 from kg2tax.core.sparse import probability_of
 from kg2tax.taxonomy.scoring.language.words import extends, words_of
 
-# MERGED: Minimises a smooth convex function. scipy.optimize would take longer to import than this
-# runs.
-
 
 def accelerated_descent(scaled_gradient: Callable[[Any], Any], start: Any, steps: int) -> Any:
-    """Nesterov's method. The gradient must be divided by a bound on the curvature."""
+    """Minimises a smooth convex function by Nesterov's method.
+
+    The gradient must be divided by a bound on the curvature. scipy.optimize would take longer to
+    import than this takes to run.
+    """
     solution = ahead = start
     for step in range(steps):
         previous, solution = solution, ahead - scaled_gradient(ahead)
@@ -85,20 +86,26 @@ class Names:
         held = scrambled(len(needed))[of_parent] % 3 == 0
         margins = np.asarray(contrasts[held] @ _fit(contrasts[~held]))
         trust = _fit(csr_array(margins[:, np.newaxis]))[0]
-        # Less its standard error, for which each parent counts as one example.
+        # `trust` is 1 if the held-back edges bear the model out in full. Its standard error is
+        # taken off, with each parent counted as one example however many children it has.
         information = np.square(margins).sum() / 4 * len(set(of_parent[held])) / max(held.sum(), 1)
         trust -= 1 / np.sqrt(information + _RIDGE)
         return np.asarray(features[of_tags] @ (_fit(contrasts) * np.clip(trust, 0, 1)))
 
     @cached_property
     def _first_alike(self) -> Ints:
+        """For each tag, the first one whose name differs only in its last digits."""
         first: dict[str, int] = {}
         stems = (name.rstrip(string.digits) for name in self._names)
         return np.fromiter(map(first.setdefault, stems, count()), dtype=np.int64)
 
     @cached_property
     def _spelling(self) -> Ints:
-        """A bit for each letter of each name, which rules out most pairs without splitting them."""
+        """For each name, a bit for each letter that it has.
+
+        A name can extend another only if it has all its letters, which rules out most pairs
+        quickly.
+        """
         firsts = np.flatnonzero(self._first_alike == np.arange(len(self._names)))
         names = [self._names[tag].lower() for tag in firsts.tolist()]
         text = "\n".join([*names, ""]).encode("utf-32-le", "surrogatepass")

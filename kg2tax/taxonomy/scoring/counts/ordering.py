@@ -1,7 +1,8 @@
-"""Ranks the tags from general to specific. Edges only point to lower ranks, so none form a cycle.
+"""Ranks the tags from general to specific, and lists the few that could be each one's parent.
 
-Counts give the ranking. Names order *coextensive* tags, which have the same subjects, and may
-turn round two tags of nearly the same subjects.
+An edge only ever points to a lower rank, so edges form no cycle. Counts give the ranking. Names
+order *coextensive* tags, which have the same subjects, and may turn round two tags that have nearly
+the same subjects. A parent is the *tighter*, the smaller it is and the less of the child it misses.
 """
 
 from dataclasses import dataclass
@@ -23,13 +24,12 @@ from kg2tax.taxonomy.scoring.counts import misses
 from kg2tax.taxonomy.scoring.counts.naming import EXTENSION_ODDS, Names
 from kg2tax.taxonomy.smict import generality
 
-# MERGED: The few tags that could be each tag's parent.
-
 # A parent carries at least this share of its child's subjects. It must not be under the share
 # below which `Cooccurrence` may leave a pair out.
 _LEAST_CONFIDENCE = 0.15
 MOST_CANDIDATES = 24
-# On the shortlist, missing all of a child's subjects costs as much as being e**6 times as large.
+# Tightness is confidence · (log(N(largest) / N(parent)) + this). The larger this is, the more a
+# missed subject counts against a parent, and the less its size does.
 _MISS_COST = 6
 
 
@@ -57,7 +57,7 @@ class Pairs:
         return parents
 
 
-def joined(*parts: Pairs) -> Pairs:
+def merged(*parts: Pairs) -> Pairs:
     """All these pairs. Those of one child keep their order."""
     pairs = Pairs(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
     return pairs[np.argsort(pairs.child, kind="stable")]
@@ -83,7 +83,7 @@ def shortlist(
         pairs = pairs[offered_from[pairs.parent] < rank[pairs.child]]
         pairs = tightest_first(pairs, counts, lift, rank)
         parts.append(pairs[place_in_run(pairs.child) < MOST_CANDIDATES])
-    return joined(*parts), crossings > 0
+    return merged(*parts), crossings > 0
 
 
 def lift_of(counts: Ints) -> Floats:
@@ -95,16 +95,19 @@ def tightest_first(pairs: Pairs, counts: Ints, lift: Floats, rank: Ints) -> Pair
     """Sort each child's pairs by how small the parent is and how little it misses."""
     confidence: Floats = pairs.shared / counts[pairs.child]
     tightness = confidence * (lift[pairs.parent] + _MISS_COST)
-    # One integer key sorts several times faster than three separate ones.
+    # By child, then by falling tightness in steps of 1/64, then by falling rank. One integer key
+    # sorts several times faster than three separate ones.
     key = (pairs.child - pairs.child[:1]) * 4096 - (tightness * 64).astype(np.int64)
     return pairs[np.argsort(key * len(rank) - rank[pairs.parent])]
 
 
-# More coextensive tags than this are the tags of a few subjects, and no chain of classes.
+# Coextensive tags may be a chain of classes, such as a genus with one species. More than this many
+# are just the keywords of the same few subjects.
 LONGEST_CHAIN = MOST_CANDIDATES // 2
 # Two tags are nearly equal if the larger has at least this share of its subjects in the other.
 _NEARLY_EQUAL = 0.5
-# The log odds that the ranking by counts is right, and those that one sign against it brings.
+# The log odds that the ranking by counts is right; those of a sign against it, such as a name that
+# extends the other; and those of such a name if only a few subjects contradict it.
 _RANKING_ODDS = 2.0
 _SIGN_ODDS = 4.0
 _NAME_AGAINST_A_FEW = 10.0
@@ -159,7 +162,7 @@ def order_tags(tag_sets: TagSets, together: Cooccurrence, names: Names) -> Order
     turned_by_name = np.zeros(size, dtype=np.bool_)
     turned_by_name[by_name] = True
 
-    pairs = joined(coextensive_pairs, _reversed(coextensive_pairs), _reversed(inverted), pairs)
+    pairs = merged(coextensive_pairs, _reversed(coextensive_pairs), _reversed(inverted), pairs)
     pairs = pairs[rank[pairs.parent] < rank[pairs.child]]
     pairs = tightest_first(pairs, counts, lift_of(counts), rank)
     return Ordering(pairs, extension, crossed, breadth, turned_by_name)
@@ -174,13 +177,16 @@ def _inversions(
 ) -> tuple[Pairs, Ints]:
     """The close pairs whose child is really the parent, and the parents that names demoted.
 
-    Where ancestors go missing, a parent with one main child ends up the smaller of the two.
+    Where ancestors go missing, a parent with one main child ends up the smaller of the two. With 75
+    subjects typed RaceHorse and Horse, and 2 typed only RaceHorse, Horse lies inside RaceHorse.
     """
     outcome = misses.outcomes(counts[tightest.child], tightest.shared)
     shares = misses.learn_shares(outcome, np.ones(len(outcome)), misses.UNINFORMED)
     odds = misses.log_likelihoods(misses.outcomes(counts[close.parent], close.shared), shares)
     odds -= misses.log_likelihoods(misses.outcomes(counts[close.child], close.shared), shares)
-    # Miss rates alone may at most just outweigh the ranking.
+    # `odds` is now how much better the missing subjects fit if the two change places. On large tags
+    # it is huge, though the miss rates are only rough. So it is capped at 1 beyond the odds for the
+    # ranking, and a name that speaks for the present order (4 or more) still wins.
     odds = np.minimum(odds - _RANKING_ODDS, 1)
     # A name says more when only a few subjects speak against it.
     few_outside = close.shared >= NEARLY_ALL * counts[close.parent]
@@ -195,7 +201,8 @@ def _inversions(
 def _outsiders_lack_grandparent(close: Pairs, pairs: Pairs, counts: Ints) -> Mask:
     """Whether the parent's subjects outside the child mostly lack the next tag up as well.
 
-    If so they are subjects whose ancestors were never stated, and their one tag is a specific one.
+    Say that Stream lies inside River, which has 10 further subjects. If those 10 lack Water too,
+    they were given only their most specific tag. So River is the specific one, and not Stream.
     """
     size = len(counts)
     keys = pairs.child * size + pairs.parent

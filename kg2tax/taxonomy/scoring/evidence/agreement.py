@@ -1,9 +1,8 @@
-"""How far the kinds of evidence bear each other out in this graph, which says how far each holds.
+"""How far names and subjects bear each other out in this graph, which says how far each holds.
 
-A *head-word pair* is a class and the longest name that ends its own.
+A *head-word pair* is a class and the longest name that ends its own, such as "Desk lamp" and
+"Lamp". If such pairs keep the same company throughout a graph, its names are a good guide.
 """
-
-from typing import ClassVar
 
 import numpy as np
 
@@ -17,32 +16,23 @@ from kg2tax.taxonomy.scoring.evidence.wording import Wording
 
 
 class Agreement(Evidence):
-    FEATURES: ClassVar = {
-        "endings are common": "for such a pair, the share of the classes that are in one",
-        "endings keep company": "for such a pair, the mean likeness in context of all of them",
-        "its endings keep company": "the same for those with this parent",
-        "endings share subjects": "the mean confidence of all of them",
-        "overlap shows endings": "that, times this pair's confidence",
-        "overlap shows in texts": (
-            "the likeness in text of tags that mostly overlap, times the same"
-        ),
-    }
     basis = Basis.NAMES
 
     def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
-        wording, context, spelling = pool.of(Wording), pool.of(Context), pool.of(Spelling)
+        wording, context, size = pool.of(Wording), pool.of(Context), len(pool.classes)
+        spelling = pool.of(Spelling)
         assert wording and context and spelling
-        self._ends, graph, size = wording.ends, self.graph, len(pool.classes)
+        self._ends = wording.ends
         child, parent = edges_of(strongest(wording.ends, 1))
         alike = dots(context.vectors, context.vectors, child, parent)
         self._common, self._company = len(child) / (size + 10), _mean(alike)
-        self._of_parent = np.bincount(parent, alike, size) / (
-            np.bincount(parent, minlength=size) + 2
-        )
-        self._shared = _mean(graph.confidence(pool.classes[child], pool.classes[parent]))
-        child, parent = graph.holders(pool.classes[pool.children], 1, size_power=0)
-        kept = (graph.confidence(child, parent) >= BORNE_OUT) & (pool.place[parent] >= 0)
+        children = np.bincount(parent, minlength=size)
+        self._of_parent = np.bincount(parent, alike, size) / (children + 2)
+        self._shared = _mean(self.graph.confidence(pool.classes[child], pool.classes[parent]))
+        # Conversely, how alike the texts of two tags are where one mostly lies inside the other.
+        child, parent = self.graph.holders(pool.classes[pool.children], 1, size_power=0)
+        kept = (self.graph.confidence(child, parent) >= BORNE_OUT) & (pool.place[parent] >= 0)
         pairs = pool.from_graph((child[kept], parent[kept]))
         self._in_texts = _mean(dots(spelling.vectors, spelling.vectors, *pairs))
 
@@ -53,6 +43,7 @@ class Agreement(Evidence):
             "endings are common": ends * self._common,
             "endings keep company": ends * self._company,
             "its endings keep company": ends * self._of_parent[parent],
+            # Where head-word pairs share subjects, a pair that shares none is suspect.
             "endings share subjects": (confidence == 0) * self._shared,
             "overlap shows endings": confidence * self._shared,
             "overlap shows in texts": confidence * self._in_texts * 4,
@@ -60,5 +51,5 @@ class Agreement(Evidence):
 
 
 def _mean(values: Floats) -> float:
-    """Drawn towards 0 where there are few."""
+    """As if there were five more zeros, so that a few pairs say little."""
     return float(values.sum() / (len(values) + 5))

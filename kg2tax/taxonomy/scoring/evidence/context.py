@@ -1,7 +1,6 @@
 """How alike two tags are in the company that they keep: other tags, or properties."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,16 +15,16 @@ from kg2tax.taxonomy.scoring.neighbours import best_matches, neighbourhoods
 _DIMENSIONS = 48
 _MOST_CONTEXTS = 40
 _AT_ONCE = 1 << 16
+# The largest tags are proposed as parents of every class that a name or properties could place.
 _LARGEST_FOR_ALL = 6
 
 
 class Context(Evidence):
-    FEATURES: ClassVar = {
-        "both have contexts": "each meets some tag, or uses some property",
-        "likeness of contexts": "the cosine of their PMI vectors, reduced to the main axes",
-        "child's contexts shared": "the share of the child's PMI in the parent's contexts",
-        "parent's contexts shared": "the reverse",
-    }
+    """A tag's *contexts* are the properties of its subjects if those were read, or else their tags.
+
+    Each context is weighed by its pointwise mutual information (PMI) with the tag. Violin and Cello
+    are alike if the same contexts weigh most for both, even if no subject is both.
+    """
 
     def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
@@ -53,6 +52,7 @@ class Context(Evidence):
         return {
             "both have contexts": self._present[child] & self._present[parent],
             "likeness of contexts": dots(self.vectors, self.vectors, child, parent),
+            # The share of the child's PMI that lies in contexts which the parent has too.
             "child's contexts shared": dots(pmi, has, child, parent) / total[child],
             "parent's contexts shared": dots(has, pmi, child, parent) / total[parent],
         }
@@ -69,7 +69,10 @@ def _smoothed_pmi(counts: Sparse) -> Sparse:
 
 
 def _reduced(matrix: Sparse) -> Floats:
-    """Unit vectors along the rows' main axes, so that rows with related contexts agree."""
+    """Unit vectors along the rows' main axes, so that rows with related contexts agree.
+
+    This is a randomised singular value decomposition: random axes, improved by two power steps.
+    """
     used, columns = np.unique(matrix.indices, return_inverse=True)
     matrix = csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], max(len(used), 1)))
     matrix = unit_rows(matrix)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -24,8 +24,6 @@ from kg2tax.taxonomy.scoring.language.words import (
     plain_words,
     singular,
 )
-
-# MERGED: Finds the genus of a definition: the phrase that says what kind of thing is defined.
 
 _READ = 240
 _CLAUSE_END = re.compile(r"[.,;:，。；]\s|[，。；]| [-–—] ")
@@ -71,35 +69,7 @@ def read_definition(text: str, name: str) -> tuple[list[str], str]:
     return words + list(map(singular, plain_words("".join(rest)))), " ".join(genus[:6])
 
 
-_IN_ENGLISH = {
-    "hypernym of genus": "the weight of the parent among the genus's hypernyms in the dictionary",
-    "genus fits": "the bi-encoder's score for the genus under the parent",
-    "likeness to genus": "the cosine of the parent's name and the genus",
-    "likeness to definition": "the same for the whole definition",
-    "likeness of definitions": "the cosine of the two",
-    "likeness to parent's definition": "the cosine of that and the child's name",
-}
-
-
 class Definitions(Evidence):
-    FEATURES: ClassVar = {
-        "child is defined": "it has a definition",
-        "both are defined": "so has the parent",
-        "is the genus": "the genus ends with the parent's name",
-        "is the whole genus": "it is that name",
-        "longest in the genus": "no longer name ends the genus",
-        "genus is a class": "some class's name ends it",
-        "child is its genus": "the first of these, with the two swapped",
-        "same genus": "the two have one head noun in their genus",
-        "genus of many": "the log of the definitions whose genus the parent is",
-        "is mentioned": "the child's definition has all the parent's words",
-        "mentioned early": "how early it has them",
-        "mentioned first": "no other candidate is mentioned earlier",
-        "mentioned by many": "the log of the definitions that mention the parent",
-        "parent's words in definition": "their share, weighted by their IDF",
-        "mentions the child": "the same for the child's words in the parent's definition",
-        **_IN_ENGLISH,
-    }
     basis = Basis.DEFINITIONS
 
     @classmethod
@@ -143,9 +113,9 @@ class Definitions(Evidence):
             self.genus.max(axis=1).toarray(),
         )
         features = {
-            **dict.fromkeys(_IN_ENGLISH, 0),
             "child is defined": self._defined[child],
             "both are defined": both,
+            # The genus ends with the parent's name, as "bowed instrument" does with "instrument".
             "is the genus": genus > 0,
             "is the whole genus": (genus > 0) & (genus == self._genus_length[child]),
             "longest in the genus": (genus > 0) & (genus == longest[child]),
@@ -153,6 +123,7 @@ class Definitions(Evidence):
             "child is its genus": at(self.genus, parent, child) > 0,
             "same genus": both & (self._head[child] == self._head[parent]),
             "genus of many": capped_log(self.genus.sign().sum(axis=0)[parent], 4),
+            # The child's definition has all the words of the parent's name.
             "is mentioned": early > 0,
             "mentioned early": early,
             "mentioned first": (early > 0) & (behind(child, early) == 0),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ Kind = TypeVar("Kind", bound="Evidence")
 class NetworkName(StrEnum):
     STATED = "stated"  # for tags whose subjects carry their ancestors
     UNSTATED = "unstated"  # for the others
-    PLACING = "placing"  # refines the last where some axioms are known, with its features too
+    PLACING = "placing"  # corrects the unstated network where an ontology has placed other classes
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,6 @@ class Pool:
 class Evidence(ABC):
     """One kind of evidence. Classes go by their numbers in the pool."""
 
-    NETWORKS: ClassVar[tuple[NetworkName, ...]] = (NetworkName.UNSTATED,)  # those that read it
-    FEATURES: ClassVar[dict[str, str]]  # each name, and what it measures
     basis: Basis  # the part of an explanation that it counts towards
 
     def __init__(self, pool: Pool) -> None:
@@ -79,7 +77,10 @@ class Evidence(ABC):
 
     @abstractmethod
     def measure(self, child: Ints, parent: Ints) -> Features:
-        """All the `FEATURES`. The pairs are sorted, and hold all the candidates of each child."""
+        """Named features, each with a number for every pair or one number for all.
+
+        The pairs are sorted by child, and hold all the candidates of each child.
+        """
 
 
 def capped_log(values: Floats | Ints, most: float) -> Floats:

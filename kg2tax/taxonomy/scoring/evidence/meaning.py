@@ -1,7 +1,7 @@
-"""What English names mean: how alike two are, and whether one tends to name a kind of the other."""
+"""What English names mean, by their vectors and by the dictionary."""
 
 from collections.abc import Iterator
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -21,31 +21,10 @@ from kg2tax.taxonomy.scoring.language.english import English, unit
 from kg2tax.taxonomy.scoring.language.senses import Embedding, Senses, root_share
 from kg2tax.taxonomy.scoring.neighbours import best_matches, neighbourhoods
 
-# MERGED: What a dictionary says that a name, or its head noun, is a kind of.
-
 
 class Hypernyms(Evidence):
-    FEATURES: ClassVar = {
-        **Senses.FEATURES,
-        "is a hypernym": "the parent is one in any sense",
-        "direct hypernym": "its weight among the direct ones",
-        "nearest hypernym": "it is the narrowest of the child's likely ones",
-        "child has a hypernym": "the weight of its best one among the classes",
-        "parent's head is a hypernym": "the weight of the parent's ending among them",
-        "synonym": "how far the two names have a sense in common",
-        "likeness to hypernyms": "the cosine of the parent and the child's hypernyms",
-        "likeness to parent's hypernyms": "the reverse",
-        "child in dictionary": "its whole name is an entry",
-        "parent in dictionary": "the same for the parent",
-        "child's senses": "the log of how many it has",
-        "parent's senses": "the same for the parent",
-        "parent's breadth in dictionary": "the log of the concepts below its whole name",
-        "parent is everything": "it is a noun such as entity",
-        "breadth of parent's head": "the log of the concepts below it or its ending",
-        "breadth of child's head": "the same for the child",
-        "parent's hyponyms": "the log of the classes that the dictionary puts below it",
-        "child's hyponyms": "the same for the child",
-    }
+    """What the dictionary says that a name, or its head noun, is a kind of."""
+
     basis = Basis.NAMES
 
     @classmethod
@@ -75,14 +54,19 @@ class Hypernyms(Evidence):
 
     def measure(self, child: Ints, parent: Ints) -> Features:
         senses, vectors = self.senses, self.embedding.vectors
-        plain = senses.measure(child, parent)
-        either = plain["hypernym"] ** 2 + plain["hypernym of head"] ** 2
+        hypernym = root_share(senses.above, child, parent)
+        of_ending = root_share(senses.above_head, child, parent)
+        either = hypernym**2 + of_ending**2
         listed, breadth = np.diff(senses.whole.indptr), senses.own_breadth[parent]
         of_head = dots(senses.hypernyms, senses.ending, child, parent)
         return {
-            **plain,
-            "is a hypernym": plain["hypernym"] > 0,
+            "hypernym": hypernym,
+            # The dictionary lacks "desk lamp shade", but knows what a "shade" is a kind of.
+            "hypernym of head": of_ending,
+            "hyponym": root_share(senses.above, parent, child),
+            "is a hypernym": hypernym > 0,
             "direct hypernym": root_share(self._direct, child, parent),
+            # The parent is the narrowest of the child's likely hypernyms.
             "nearest hypernym": (either > 0)
             & (behind(child, (either > 0.1) * (20 - breadth)) == 0),
             "child has a hypernym": np.minimum(behind(child, either) + either, 1),
@@ -110,22 +94,12 @@ _HUBS = 10
 
 
 class Meaning(Evidence):
-    FEATURES: ClassVar = {
-        **Embedding.FEATURES,
-        "child's words known": "the share of its words that the vectors have whole",
-        "parent's words known": "the same for the parent",
-        "likeness behind the best": "how far the cosine falls short of the child's nearest",
-        "likeness of heads": "the cosine of the two head nouns",
-        "likeness to child's head": "the cosine of that and the parent's name",
-        "neighbours' likeness": "the cosine of the parent and the child's nearest names",
-        "fit behind the best": "how far the fit falls short of the child's best",
-        "parent's usual fit": "its mean fit to all the names",
-        "parent is typical": "its mean cosine with all the names",
-        "child is typical": "the same for the child",
-        "parent often fits": "the share of the children that have it among their best",
-        "parent's breadth": "the log of how many classes tend to stand below such a name",
-        "child's breadth": "the same for the child",
-    }
+    """*Likeness* is the cosine of two names, and *fit* the bi-encoder's score for the axiom.
+
+    A name's *breadth* is the log of how many classes tend to stand below such a name. Candidates
+    are the names with the highest fit + 4 · likeness + breadth / 2.
+    """
+
     basis = Basis.NAMES
 
     @classmethod
@@ -141,6 +115,7 @@ class Meaning(Evidence):
         count = max(present.sum(), 1)
         self._typical = vectors @ vectors.sum(axis=0) / count
         self._usual_fit = names.as_parent @ names.as_child.sum(axis=0) / count
+        # How good a parent each name is for the others on average, which picks the general ones.
         promise = self._usual_fit + names.breadth + _LIKENESS_WEIGHT * self._typical
         promise += hypernyms.senses.breadth / 4
         self._general = np.flatnonzero(present)[
@@ -163,13 +138,18 @@ class Meaning(Evidence):
 
     def measure(self, child: Ints, parent: Ints) -> Features:
         vectors, heads = self.embedding.vectors, self.embedding.heads
-        plain, breadth = self.embedding.measure(child, parent), self.embedding.breadth
-        combined = plain["fit"] + _LIKENESS_WEIGHT * plain["likeness"] + breadth[parent] / 2
+        names, breadth = self.embedding, self.embedding.breadth
+        likeness = dots(vectors, vectors, child, parent)
+        fit = dots(names.as_child, names.as_parent, child, parent)
+        combined = fit + _LIKENESS_WEIGHT * likeness + breadth[parent] / 2
         features = {
-            **plain,
+            "understood": 1,
+            "likeness": likeness,
+            "fit": fit,
+            "reverse fit": dots(names.as_child, names.as_parent, parent, child),
             "child's words known": self._known[child],
             "parent's words known": self._known[parent],
-            "likeness behind the best": self._best_likeness[child] - plain["likeness"],
+            "likeness behind the best": self._best_likeness[child] - likeness,
             "likeness of heads": dots(heads, heads, child, parent),
             "likeness to child's head": dots(heads, vectors, child, parent),
             "neighbours' likeness": dots(self._around, vectors, child, parent),
@@ -181,7 +161,8 @@ class Meaning(Evidence):
             "parent's breadth": breadth[parent],
             "child's breadth": breadth[child],
         }
-        return {name: values * plain["understood"] for name, values in features.items()}
+        understood = names.present[child] & names.present[parent]
+        return {name: values * understood for name, values in features.items()}
 
 
 def _best(matches: Sparse) -> Floats:

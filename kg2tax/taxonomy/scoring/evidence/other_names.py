@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,17 +17,8 @@ from kg2tax.taxonomy.scoring.language.words import phrase_of
 
 
 class OtherNames(Evidence):
-    FEATURES: ClassVar = {
-        "child's other names": "the log of how many it has",
-        "parent's other names": "the same for the parent",
-        "another name ends with it": "one of the child's other names ends with the parent's name",
-        "ends with another name": "some name of the child ends with another name of the parent",
-        "longest in any name": "no longer name ends any of the child's",
-        "reverse in other names": "either of the first two, with the classes swapped",
-        "a name in common": "the two share one",
-        "parent's words in other names": "their share, weighted by their IDF",
-        "child's words in other names": "the reverse",
-    }
+    """The name "Viola" does not end with "Violin", but its other name "alto violin" does."""
+
     basis = Basis.NAMES
 
     @classmethod

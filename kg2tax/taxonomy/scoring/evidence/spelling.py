@@ -1,7 +1,6 @@
 """How alike all that is written about two classes is, letter by letter and in any language."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,15 +14,16 @@ from kg2tax.taxonomy.scoring.language.matches import ngram_counts
 from kg2tax.taxonomy.scoring.neighbours import best_matches, neighbourhoods
 
 _DIMENSIONS = 256
+# Only so many characters of a definition are read.
 _DEFINITION = 160
 
 
 class Spelling(Evidence):
-    FEATURES: ClassVar = {
-        "likeness of texts": "the cosine of their TF-IDF vectors of n-grams",
-        "texts behind the best": "how far that falls short of the child's best candidate",
-        "neighbours' texts": "the cosine of the parent and the classes most like the child",
-    }
+    """A class's *text* is its name, its other names and the start of its definition.
+
+    Texts are compared by the cosine of their TF-IDF vectors of character n-grams.
+    """
+
     basis = Basis.NAMES
 
     def __init__(self, pool: Pool) -> None:
@@ -39,7 +39,8 @@ class Spelling(Evidence):
         for own, others in zip(further, table.other_names, strict=False):
             own += [name for language, name in others if language in ("", table.language)]
         self._texts = unit_rows(names + _tf_idf(list(map(" ".join, further))))
-        # Folded into few dimensions with random signs, they still find their nearest.
+        # The n-grams are hashed into 256 columns with random signs. That keeps cosines roughly,
+        # which is enough to find the nearest texts quickly. Those are then compared exactly.
         texts, columns = self._texts, self._texts.indices
         signed: Floats = texts.data * (columns // _DIMENSIONS % 2 * 2 - 1)
         self.vectors = unit(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,21 +20,17 @@ from kg2tax.core.sparse import (
     weighted,
 )
 from kg2tax.taxonomy.scoring.evidence.context import Context
-from kg2tax.taxonomy.scoring.evidence.kind import Evidence, NetworkName, Pool, capped_log
+from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
 from kg2tax.taxonomy.scoring.evidence.meaning import Meaning
 from kg2tax.taxonomy.scoring.evidence.spelling import Spelling
 from kg2tax.taxonomy.scoring.evidence.wording import Wording
 from kg2tax.taxonomy.scoring.language.english import is_present
 
+# The parents with the most children are proposed for every class.
 _HUBS = 16
-# How fast a neighbour's vote loses weight as it grows less alike.
+# The vote of a neighbour with the cosine c has the weight exp(this · (c - 1)). Cosines of
+# texts are much lower than the others, so there it is c².
 _SHARPNESS = 8
-_VOTERS = {
-    "those alike in context": "the classes that keep the same company",
-    "those alike in name": "the classes of the nearest meaning",
-    "those alike in text": "the classes with the most similar names and definitions",
-    "namesakes": "the other classes with the child's head noun",
-}
 
 
 class Siblings:
@@ -47,17 +42,11 @@ class Siblings:
         self._sums = direct.T @ vectors
         self._squares = np.einsum("ij,ij->i", self._sums, self._sums)
 
-    @staticmethod
-    def features_in(kind: str) -> dict[str, str]:
-        return {
-            f"like the siblings in {kind}": "the cosine of the child and their sum",
-            f"like a sibling in {kind}": "the child's mean cosine with them",
-        }
-
     def measure(self, child: Ints, parent: Ints) -> Features:
         own = at(self._direct, child, parent)
         siblings = np.maximum(self._children[parent] - own, 0)
         towards, itself = dots(self._vectors, self._sums, child, parent), own * self._present[child]
+        # |s - v|² = |s|² - 2·s·v + |v|², for the sum s of all children and the child's own part v.
         squared = self._squares[parent] - 2 * itself * towards + itself**2
         return {
             f"like the siblings in {self._kind}": (towards - itself)
@@ -67,38 +56,13 @@ class Siblings:
 
 
 class Structure(Evidence):
-    """A class's own known axioms never speak for its candidates, so those can test the model."""
+    """Where the ontology, and the unstated network, put the child's neighbours and the parent.
 
-    NETWORKS = (NetworkName.PLACING,)
-    FEATURES: ClassVar = {
-        "reverse axiom": "the probability that the parent is below the child",
-        "through a parent": "the probability that a likely parent leads up to this one",
-        "a class between": "how surely some class lies between the two",
-        "shared parent": "the probability that they are siblings",
-        "parent's ancestors shared": "the share of them that the child likely has",
-        "child's ancestors shared": "the reverse",
-        "siblings": "the log of the parent's other children",
-        "siblings' share of all": "their share of all the edges",
-        "parent's descendants": "the log of how many it has",
-        "descendants' share of all": "their share of all the classes",
-        "child's children": "the log of how many it has",
-        "parent's depth": "the log of its ancestors",
-        "child's depth": "the log of its likely ancestors",
-        "child's parents": "the expected number among its candidates",
-        "child's best parent": "the highest probability among them",
-        "parent is placed": "it has a known parent",
-        "known siblings": "the log of the parent's other known children",
-        "has known children": "there is any",
-        "share placed": "the share of the classes that have a known parent",
-        **{
-            f"{role} of {voters}": f"how far it is the {role} of {who}"
-            for voters, who in _VOTERS.items()
-            for role in ("parent", "ancestor", "known parent")
-        },
-        **Siblings.features_in("context"),
-        **Siblings.features_in("name"),
-        **Siblings.features_in("text"),
-    }
+    Classes that are like the child, in context, text, meaning or head noun, *vote* for their
+    own parents. A class's own known axioms never speak for its candidates. So they can serve as a
+    test of the network, as in `adjustments.ontology_test`.
+    """
+
     basis = Basis.ONTOLOGY
 
     def __init__(self, pool: Pool) -> None:
@@ -123,6 +87,7 @@ class Structure(Evidence):
 
     @cached_property
     def _direct(self) -> Sparse:
+        """The known parents of a class that has any, and otherwise its likely ones."""
         return csr_array(self.direct * (1 - self._placed)[:, np.newaxis] + self.known)
 
     @cached_property
@@ -181,10 +146,11 @@ class Structure(Evidence):
         inherited = dots(self.above, above, child, parent)
         estimated_depth = self.above.sum(axis=1)
         features = {
-            **{name: 0 for name in self.FEATURES if name.endswith("in name")},
             "reverse axiom": at(above, parent, child),
+            # The probability that a likely parent of the child stands below this one.
             "through a parent": np.minimum(at(self._through, child, parent), 1),
             "a class between": np.minimum(at(self._between, child, parent), 2) ** 0.5,
+            # The probability that the two are siblings.
             "shared parent": np.minimum(dots(self.direct, direct, child, parent), 1),
             "parent's ancestors shared": inherited / (depth[parent] + 0.3),
             "child's ancestors shared": inherited / (estimated_depth[child] + 0.3),

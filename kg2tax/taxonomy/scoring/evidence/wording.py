@@ -1,7 +1,6 @@
 """What the words of two names have in common, in any language."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import numpy as np
 
@@ -23,54 +22,20 @@ from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
 from kg2tax.taxonomy.scoring.language.matches import Vocabulary, matches, ngram_counts
 from kg2tax.taxonomy.scoring.language.words import glued_endings
 
-_STEM, _HUBS = 5, 6
+# Words with the same first five letters count as forms of one stem.
+_STEM = 5
+# So many general names are proposed for every class.
+_HUBS = 6
 
 
 class Wording(Evidence):
-    FEATURES: ClassVar = {
-        "named": "both have words",
-        "ends with it": "the child's name, or its core, ends with the parent's name",
-        "longest ending": "no longer name ends it",
-        "child has an ending": "some class's name ends it",
-        "glued ending": "the parent's name ends the child's head noun, as in compounds",
-        "ends with an alternative": "it ends with one item of the parent's list",
-        "is an alternative": "the reverse",
-        "has its words": "the child has all the parent's words, and more",
-        "has its words and head": "and the same head noun",
-        "lacks some of its words": "the parent has all the child's words, and more",
-        "is its ending": "the child's name ends the parent's",
-        "denies it": "the child has a word such as former or non",
-        "ends inside a word": "the parent's name ends a compound that was parted",
-        "words before the ending": "how many the child has beyond the parent's",
-        "longer endings": "how many of the child's endings are longer",
-        "share of parent's n-grams": "the runs of four letters that the child has too",
-        "share of child's n-grams": "the reverse",
-        "fullest subset": "no other candidate has more of the child's words",
-        "fullest subset with its head": "the same among those with its head noun",
-        "same head, other words": "one head noun, and the parent has words of its own",
-        "same head": "one head noun",
-        "same core": "the same words before any preposition",
-        "shared words, other head": "the share of the parent's words, if the head nouns differ",
-        "each has its own words": "the same, if each name has a word that the other lacks",
-        "same first word": "the two start alike",
-        "share of parent's words": "those that the child has too, weighted by their IDF",
-        "share of child's words": "the reverse",
-        "share of parent's stems": "the same by the first five letters, unweighted",
-        "shared words": "how many, up to three",
-        "parent's words": "the log of how many it has",
-        "child's words": "the same for the child",
-        "parent is qualified": "its name has a preposition",
-        "child is qualified": "the same for the child",
-        "parent is a list": "its name has and, or, or a comma",
-        "child is a list": "the same for the child",
-        "parent is proper": "it has a capital, where few names do",
-        "child is proper": "the same for the child",
-        "parent is an acronym": "it is all in capitals",
-        "names that end with parent": "the log of how many do",
-        "names that end with child": "the same for the child",
-        "names that hold parent": "the log of how many have all its words",
-        "parent's namesakes": "the log of how many have its head noun",
-    }
+    """In the names of features, "it" is the parent and "its" the parent's.
+
+    "Desk lamp" *ends with* "Lamp", and "gamepad" has "pad" as a *glued* ending. "Loan or credit" is
+    a list of two *alternatives*. A name is *qualified* if it has a preposition, as "Museum of art"
+    does, and its *core* is what comes before that. *Namesakes* have the same head noun.
+    """
+
     basis = Basis.NAMES
 
     def __init__(self, pool: Pool) -> None:

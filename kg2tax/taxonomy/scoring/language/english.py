@@ -1,4 +1,4 @@
-"""The model of English names: word vectors, a dictionary and a bi-encoder."""
+"""The model of English names: word vectors, a dictionary of nouns, verbs and a bi-encoder."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,8 +15,6 @@ from kg2tax.core.datatypes import Floats, Mask
 from kg2tax.core.sparse import Sparse
 from kg2tax.taxonomy.scoring.language.words import Phrase, phrases_of
 from kg2tax.taxonomy.scoring.network import Layers, layers_in
-
-# MERGED: A dictionary of nouns and of what each is a kind of.
 
 # Each step up the dictionary's hierarchy keeps this much of a sense's weight.
 _DECAY = 0.85
@@ -83,8 +81,6 @@ class Lexicon:
         senses: Sparse = csr_array(chosen, (len(rows), len(self.entries))) @ self.senses
         return senses
 
-
-# MERGED: Turns names into vectors of their meaning, with a table of words and word pieces.
 
 _LONGEST_PIECE = 18
 
@@ -169,11 +165,6 @@ class English:
     def verb_shares(self) -> dict[str, float]:
         """For each word that can be a verb, the share of its uses in which it is one."""
         return dict(zip(self._lines("verbs"), self._array("verb_shares").tolist(), strict=True))
-
-    @cached_property
-    def titles(self) -> list[str]:
-        """What each concept of the dictionary is usually called."""
-        return self._lines("titles")
 
     @cached_property
     def as_child(self) -> Layers:

@@ -20,14 +20,14 @@ from kg2tax.taxonomy.scoring.language.words import (
     with_negations_joined,
 )
 
-# MERGED: Tells the English names that are commands, such as "Upload file", from noun phrases.
-
 # A verb before one of these only says which it is: a "Buy action" is an action.
 _DOINGS = frozenset("action activity operation event request command permission".split())
 # A wrong axiom costs more than a missing one, so a name counts as a command from this chance on.
 _DOUBT = 0.25
 # A word is a plain verb if this share of its uses is as one. About half of all verbs are.
 _PLAIN_VERB, _PLAIN_AMONG_VERBS = 0.9, 0.5
+# Some noun phrases start with a plain verb too, as "Preheat coil" does.
+_PLAIN_BY_CHANCE = 0.02
 # Even a list of commands has some noun phrases, such as "Power tool".
 _MOST_COMMANDS = 0.75
 
@@ -42,7 +42,8 @@ def with_commands(phrases: Sequence[Phrase], english: English) -> list[Phrase]:
     first_words = [_possible_verb(phrase, english) for phrase in phrases]
     as_verb = {word: english.verb_shares.get(word, 0) for word in first_words if word}
     verbs = {word for word, share in as_verb.items() if share >= _PLAIN_VERB}
-    commands = min(len(verbs) / _PLAIN_AMONG_VERBS / (len(as_verb) + 1), _MOST_COMMANDS)
+    plain = max(len(verbs) / (len(as_verb) + 1) - _PLAIN_BY_CHANCE, 0)
+    commands = min(plain / _PLAIN_AMONG_VERBS, _MOST_COMMANDS)
     verbs |= {
         word
         for word, share in as_verb.items()
@@ -83,6 +84,7 @@ class Grammar:
         self.phrases = list(map(self.regular, plain))
 
     def regular(self, phrase: Phrase) -> Phrase:
+        """With the head noun last, and a compound such as "Wasserpumpe" as two words."""
         words, core, alternatives, *_ = phrase
         if self.head_first:
             return Phrase(words[::-1], core[::-1], tuple(each[::-1] for each in alternatives), True)
@@ -141,7 +143,7 @@ def _in_natural_order(names: Sequence[str]) -> Sequence[str]:
 
 
 def _is_head_first(phrases: Sequence[Phrase]) -> bool:
-    """Where the head noun comes last, it is a class at least as often as the first word is."""
+    """Whether the first word of a name is a class far more often than its last, as in French."""
     known = {phrase.words for phrase in phrases}
     cores = [phrase.core for phrase in phrases if len(phrase.core) > 1]
     first, last = (

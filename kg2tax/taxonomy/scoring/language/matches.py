@@ -1,4 +1,4 @@
-"""Finds the names that other phrases end with, or hold."""
+"""Compares names by their words, and texts by their runs of characters."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -49,7 +49,10 @@ class Vocabulary:
         self.shares = csr_array(telling / np.maximum(telling.sum(axis=1), 1e-9)[:, np.newaxis])
 
     def bags(self, texts: Sequence[Sequence[str]]) -> Sparse:
-        """For other texts, 1 / (1 + the place) at which each first has a word of the names."""
+        """A row for each text, with a column for each word of the names.
+
+        A word gets 1 if the text starts with it, 1/2 if it comes second, and so on.
+        """
         column = self._column
         firsts = [
             {column[word]: at for at, word in reversed(list(enumerate(text))) if word in column}
@@ -61,7 +64,10 @@ class Vocabulary:
         return csr_array((1 / (1 + places), columns, indptr), self.words.shape).sorted_indices()
 
     def held_by(self, bags: Sparse) -> Sparse:
-        """From each text to the names whose words it all has. Only their rarest is looked up."""
+        """From each text to the names that it has every word of.
+
+        Names are found by their rarest word, and only those are compared in full.
+        """
         rarest = edges_of(strongest(self.shares, 1))
         by_word = incidence(rarest[1], rarest[0], self.words.shape[::-1])
         shortest = strongest(csr_array(by_word / np.maximum(self.lengths, 1)), _MOST_NAMESAKES)
@@ -70,9 +76,6 @@ class Vocabulary:
         kept = (shared == self.lengths[parent]) & (child != parent)
         return weighted(child[kept], parent[kept], shared[kept], len(self.lengths))
 
-
-# MERGED: Compares texts by their runs of characters, which needs no dictionary and suits any
-# language.
 
 _BITS = 18
 # From here on, a character of Chinese or Japanese says as much as a syllable.

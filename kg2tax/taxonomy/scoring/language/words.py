@@ -1,4 +1,8 @@
-"""Splits the name of a class or property into words, and finds the noun that heads it."""
+"""Splits the name of a class or property into words, and finds the noun that heads it.
+
+A negation and the word after it are read as one word, in English, French, German, Dutch and
+Spanish. So "non-ferrous metal" ends in "metal", and not in "ferrous metal".
+"""
 
 import re
 import unicodedata
@@ -6,11 +10,6 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
-
-# MERGED: Negation in English, French, German, Dutch and Spanish names.
-#
-# A negation and the word after it are read as one word, so "non-ferrous metal" ends in "metal" and
-# not in "ferrous metal".
 
 NON = "non"
 _NEGATIONS = frozenset({NON, "not", "no", "un", "nicht", "niet"})
@@ -35,7 +34,8 @@ def with_negations_joined(words: Sequence[str]) -> tuple[str, ...]:
     joined: list[str] = []
     for word in words:
         if joined and joined[-1] in _NEGATIONS:
-            joined[-1] = NON + word
+            # "Not for profit" is "nonprofit".
+            joined[-1] = NON if word == "for" else NON + word
         else:
             joined.append(word)
     return tuple(joined)
@@ -92,7 +92,7 @@ KINDS = frozenset(
 _CONJUNCTION = re.compile(r"[,;/&:]|(?<![a-z])(?:and|or)(?![a-z])|(?<=[a-z])(?:And|Or)(?=[A-Z])")
 # Letters and digits in turn, as in a hash.
 _IDENTIFIER = re.compile(r"\d[a-zA-Z]+\d+[a-zA-Z]+\d|^[a-zA-Z]{0,2}[_:-]?\d{2,}$")
-# As many names as this with the same words differ only in their numbers.
+# This many names with the same words and a number, such as "Class 1" to "Class 5", are identifiers.
 _NUMBERED = 5
 _MOST_WORDS = 12
 # A shorter ending is too often an accident, as "ant" is in "plant".
@@ -102,8 +102,9 @@ _DENIALS = frozenset(
     {"anti", "former", "ex", "fictional", "pseudo", "quasi", "semi"}
     | {"false", "fake", "toy", "proposed", "vice", "deputy", "sub", "pre", "post", "counter"}
 )
-_NOT_PLURAL = ("ss", "us", "is", "ics", "ies", "news")
-_PLURAL_ENDINGS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"))
+_NOT_PLURAL = ("ss", "us", "is", "ics", "news")
+# Endings that lose "es": classes, boxes, churches and viruses, but not houses or causes.
+_ADDS_ES = re.compile(r"(ss|x|ch|sh|[^aeof]us)es$")
 
 
 class Phrase(NamedTuple):
@@ -113,13 +114,17 @@ class Phrase(NamedTuple):
     core: tuple[str, ...]  # the words before the first preposition; the last is the head noun
     alternatives: tuple[tuple[str, ...], ...]  # the parts of a list such as "loan or credit"
 
-    # Whether the last word heads all the words, and not just the core. See `grammar`.
+    # Whether the words were reversed, as `Grammar` does in languages such as French. The core is
+    # then at the end of the words, and not at their start.
     is_turned: bool = False
     is_command: bool = False  # whether the core is a verb, and the other words are its object
 
     @property
     def endings(self) -> set[tuple[str, ...]]:
-        """The names of broader classes that this one may be made from, and its own."""
+        """The names of broader classes that this one may be made from, and its own.
+
+        For "modern art museum in Rome" they include "museum", "art museum" and "museum in Rome".
+        """
         words, core = self.words, self.core
         starts = range(len(words) - len(core) + 1 if self.is_turned else len(core))
         found = {core[at:] for at in range(len(core))} | {words[at:] for at in starts}
@@ -160,16 +165,21 @@ def plain_words(name: str) -> tuple[str, ...]:
 
 @lru_cache(1 << 16)
 def singular(word: str) -> str:
-    """By the regular English endings alone. Two names only have to come out alike.
+    """By regular endings alone. A word only has to come out like its plural, so "movy" will do.
 
     >>> [singular(word) for word in ("cities", "boxes", "cats", "physics", "movie", "movies")]
     ['city', 'box', 'cat', 'physics', 'movy', 'movy']
+    >>> [singular(word) for word in ("virus", "viruses", "houses", "bateaux")]
+    ['virus', 'virus', 'house', 'bateau']
     """
-    if len(word) < 4 or word[-1] not in "se":
+    if len(word) < 4:
         return word
-    for plural, ending in (*_PLURAL_ENDINGS, ("ie", "y")):
-        if word.endswith(plural):
-            return word.removesuffix(plural) + ending
+    if word.endswith(("ies", "ie")):
+        return word.removesuffix("s").removesuffix("ie") + "y"
+    if word.endswith(("aux", "eux")):
+        return word.removesuffix("x")
+    if _ADDS_ES.search(word):
+        return word.removesuffix("es")
     return word if word.endswith(_NOT_PLURAL) else word.removesuffix("s")
 
 

@@ -1,58 +1,32 @@
-"""The sizes of two tags, and the subjects that they share.
+"""What the numbers of subjects say about a pair of tags.
 
-a is the child, b the parent, and N counts subjects. Of a sample, only those that were seen count.
+In the formulas, a is the child and b the parent. N(a) counts the subjects of a, N(a,b) those that
+have both tags, and N all subjects.
 """
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import numpy as np
 
 from kg2tax.core.datatypes import TOP, Basis, Ints
-from kg2tax.core.sparse import Edges, Features, at, behind, edges_of, logit, strongest
-from kg2tax.taxonomy.scoring.evidence.kind import Evidence, NetworkName, Pool, capped_log
+from kg2tax.core.sparse import Edges, Features, at, behind, dots, edges_of, logit, strongest
+from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
 
 
 class Overlap(Evidence):
-    NETWORKS = NetworkName.STATED, NetworkName.UNSTATED
-    FEATURES: ClassVar = {
-        "parent is a tag": "b has subjects. If not, the next five are 0",
-        "parent's subjects": "log N(b)",
-        "parent's size among the tags": "log N(b), less its mean over the tags",
-        "parent's share of all": "√(N(b) / N)",
-        "size ratio": "log(N(b) / N(a))",
-        "parent's partners": "the tags that b meets, over √N(b)",
-        "parent stands alone": "the share of b's subjects that have no other tag",
-        "child's subjects": "log N(a)",
-        "child has one subject": "N(a) = 1",
-        "they meet": "N(a,b) > 0",
-        "support": "log N(a,b)",
-        "confidence": "N(a,b) / N(a)",
-        "sure confidence": "N(a,b) / (N(a) + 2)",
-        "confidence behind the best": "how far the last falls short of a's best candidate",
-        "wholly inside": "log N(a), if b holds all of a",
-        "misses": "log(N(a) - N(a,b))",
-        "reverse confidence": "N(a,b) / (N(b) + 1)",
-        "lift": "the smoothed PMI of a and b",
-        "information within its parent": "N(a,b) · log(N(parent of b) / N(b))",
-        "tags inside parent": "how many tags b holds wholly, beyond chance",
-        "parent's generality": "how much of other tags b holds",
-        "child's generality": "the same for a",
-        "coextensive": "a and b have the same subjects",
-        "coextensive with child": "how many other tags have a's subjects",
-        "coextensive with parent": "how many other tags have b's subjects",
-        "rivals": "a's containers that the likelihood model passed over",
-        "no rival": "there is none",
-    }
+    """The sizes of the two tags, and the subjects that they share."""
+
     basis = Basis.COUNTS
 
     def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
-        graph, observed = self.graph, self.graph.observed
+        graph, observed, tag_sets = self.graph, self.graph.observed, self.graph.observed.tag_sets
+        # Counts from a sample are estimates, and are only as sure as the subjects that were seen.
         self._seen = graph.counts if observed.seen is None else graph.padded(observed.seen)
-        self._alone = graph.mean_over_subjects(np.diff(observed.tag_sets.sets.indptr) == 1)
+        alone = tag_sets.weights * (np.diff(tag_sets.sets.indptr) == 1)
+        self._alone = graph.padded(np.asarray(tag_sets.sets.T @ alone) / tag_sets.counts)
         self._holds, self._partners = graph.padded(graph.regime.holds), np.diff(graph.shared.indptr)
-        self._usual_size = np.log(observed.tag_sets.counts).mean()
+        self._usual_size = np.log(tag_sets.counts).mean()
 
     def measure(self, child: Ints, parent: Ints) -> Features:
         graph, child, parent = self.graph, self.pool.classes[child], self.pool.classes[parent]
@@ -61,10 +35,15 @@ class Overlap(Evidence):
         low, high = np.maximum(counts[child], 1), np.maximum(counts[parent], 1)
         estimated = at(graph.shared, child, parent)
         confidence, seen = estimated / low, self._seen[child]
-        shared, used = confidence * seen, counts[parent] > 0
+        shared = confidence * seen
+        # N(a,b) / (N(a) + 2), which keeps a tag with few subjects from looking certain.
         sure = shared / (seen + 2)
         above = graph.first_guess[parent]
         around = np.where(above == TOP, everyone, counts[above])
+        # N(a,b) · log(N(parent of b) / N(b)) says how unlikely it is that a's subjects fall into b,
+        # when they could lie anywhere in b's own parent.
+        information = shared * np.maximum(np.log(around / high), 0)
+        # All of these are 0 for a class of the ontology that has no subjects.
         of_parent = {
             "parent is a tag": 1.0,
             "parent's subjects": np.minimum(np.log(high), 7),
@@ -73,9 +52,9 @@ class Overlap(Evidence):
             "size ratio": np.clip(np.log(high / low), -5, 7),
             "parent's partners": capped_log(self._partners[parent] / np.sqrt(high), 3),
         }
-        information = shared * np.maximum(np.log(around / high), 0)
         return {
-            **{name: values * used for name, values in of_parent.items()},
+            **{name: values * (counts[parent] > 0) for name, values in of_parent.items()},
+            # The share of b's subjects that have no other tag.
             "parent stands alone": self._alone[parent],
             "child's subjects": capped_log(seen, 6),
             "child has one subject": seen == 1,
@@ -87,11 +66,13 @@ class Overlap(Evidence):
             "wholly inside": (confidence == 1) * capped_log(seen, 4),
             "misses": capped_log(seen - shared, 4),
             "reverse confidence": estimated / (high + 1),
+            # The pointwise mutual information, log(N(a,b) · N / (N(a) · N(b))), smoothed.
             "lift": np.clip(np.log((shared + 0.5) / (seen * high / everyone + 0.5)), -3, 5),
             "information within its parent": capped_log(information, 4),
             "tags inside parent": capped_log(self._holds[parent], 3),
             "parent's generality": capped_log(nesting.generality[parent], 5),
             "child's generality": capped_log(nesting.generality[child], 5),
+            # Coextensive tags have exactly the same subjects.
             "coextensive": graph.extension[child] == graph.extension[parent],
             "coextensive with child": capped_log(graph.coextensive[child] - 1, 2.5),
             "coextensive with parent": capped_log(graph.coextensive[parent] - 1, 2.5),
@@ -100,25 +81,13 @@ class Overlap(Evidence):
         }
 
 
-# MERGED: What the likelihood model of `counts` makes of each pair.
-
-
 class Likelihood(Evidence):
-    NETWORKS = NetworkName.STATED, NetworkName.UNSTATED
-    FEATURES: ClassVar = {
-        "belief": "the posterior that this is the direct parent",
-        "odds of belief": "its log odds",
-        "belief in or below it": "the posterior that the parent is this one or lies below it",
-        "odds in or below it": "its log odds",
-        "best belief": "the child's highest posterior",
-        "believed siblings": "the expected number of the parent's other children",
-        "guessed": "the model chose this edge",
-        "first guess": "it chose it as the strongest",
-        "guessed above": "its edges entail this one",
-        "guessed below": "its edges entail the reverse",
-        "omitted": "the child's subjects state ancestors, and miss this one, which others state",
-        "breadth if coextensive": "the log odds, by its name, that the parent is the broader",
-    }
+    """What the likelihood model of `scoring.counts` makes of the pair.
+
+    Its *belief* is the posterior probability that b is a's direct parent, and its *guess* is the
+    taxonomy that it would choose.
+    """
+
     basis = Basis.COUNTS
 
     def __init__(self, pool: Pool) -> None:
@@ -137,10 +106,13 @@ class Likelihood(Evidence):
     def measure(self, child: Ints, parent: Ints) -> Features:
         graph, child, parent = self.graph, self.pool.classes[child], self.pool.classes[parent]
         belief, below = at(graph.belief, child, parent), at(self._below, child, parent)
-        breadth, above = self._breadth, at(graph.guessed_above, child, parent)
+        above = at(graph.guessed_above, child, parent)
+        is_coextensive = graph.extension[child] == graph.extension[parent]
+        broader = np.clip(self._breadth[parent] - self._breadth[child], -6, 6)
         return {
             "belief": belief,
             "odds of belief": logit(belief),
+            # The belief that a's direct parent is b, or a tag that the guess puts below b.
             "belief in or below it": np.minimum(below, 1),
             "odds in or below it": logit(below),
             "best belief": graph.best_belief[child],
@@ -149,7 +121,46 @@ class Likelihood(Evidence):
             "first guess": graph.first_guess[child] == parent,
             "guessed above": above,
             "guessed below": at(graph.guessed_above, parent, child),
+            # Other subjects carry b as an ancestor, and a's carry their ancestors but not b.
             "omitted": graph.stated[child] & self._is_parent[parent] & (above == 0),
-            "breadth if coextensive": (graph.extension[child] == graph.extension[parent])
-            * np.clip(breadth[parent] - breadth[child], -6, 6),
+            # The log odds, going by the names, that b is the broader of two coextensive tags.
+            "breadth if coextensive": is_coextensive * broader,
         }
+
+
+class Rivalry(Evidence):
+    """Whether lying inside a tag means being a kind of it, in a graph that states ancestors.
+
+    A subject's *leaf tags* stand above none of its other tags. A violin has one, Violin. A picture
+    may have many, such as Paris, Bridge and Night, and then Paris lies inside France as neatly as
+    inside Town. France is an *alternative* to Town there: it holds all of the child, and is neither
+    inside nor around the parent.
+    """
+
+    basis = Basis.COUNTS
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__(pool)
+        graph, tag_sets = self.graph, self.graph.observed.tag_sets
+        sets = tag_sets.sets
+        ancestors = (sets @ graph.guessed[: graph.tags, : graph.tags]).multiply(sets)
+        leaves = np.log(np.maximum(np.diff(sets.indptr) - np.diff(ancestors.indptr), 1))
+        self._leaves = min(leaves @ tag_sets.weights / tag_sets.subject_count, 1.5)
+
+    def propose(self) -> Iterator[Edges]:
+        """Users ask why a tag lost that holds nearly all of the child, so it gets a row."""
+        yield edges_of(self.graph.nesting.near_misses)
+
+    def measure(self, child: Ints, parent: Ints) -> Features:
+        containers = self.graph.nesting.containers
+        rows = np.flatnonzero(self.graph.nesting.rivals[child] > 0)
+        has_alternative, child, parent = np.zeros(len(child)), child[rows], parent[rows]
+        children, row = np.unique(child, return_inverse=True)
+        around = dots(containers, containers, child, parent)
+        inside = at(containers[children] @ containers, row, parent)
+        listed = np.diff(containers.indptr)[child]
+        # A tag with too many containers has none listed, and surely has an alternative.
+        has_alternative[rows] = (listed == 0) | (
+            listed > at(containers, child, parent) + around + inside
+        )
+        return {"leaf tags": self._leaves, "an alternative": has_alternative}
