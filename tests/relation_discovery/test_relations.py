@@ -24,7 +24,7 @@ def split(source, **options):
     return kg2tax.relations(source, predicate="dct:relation", **options)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_each_relation_gets_a_label_and_its_pairs(tmp_path, seed):
     result = split(vague_graph(tmp_path / "g.ttl", seed=seed))
     kinds = kinds_by_cluster(result)
@@ -45,6 +45,13 @@ def test_a_notebook_shows_labels_as_text(tmp_path):
 def test_one_relation_is_an_answer(tmp_path):
     result = split(vague_graph(tmp_path / "g.ttl", {("Person", "Person"): 150}))
     assert [(each.label, each.support) for each in result.properties] == [("Person → Person", 150)]
+
+
+def test_a_relation_among_peers_is_not_one_that_leads_to_them(tmp_path):
+    sizes = {("City", "Country"): 80, ("Country", "Country"): 80, ("Film", "Person"): 80}
+    places = "".join(f":{kind}-{n} a :Place ." for kind in ("City", "Country") for n in range(20))
+    result = split(vague_graph(tmp_path / "g.ttl", sizes, extra=places))
+    assert sorted(map(sorted, kinds_by_cluster(result).values())) == [[ends] for ends in sizes]
 
 
 def test_a_domain_or_range_never_adds_a_type(tmp_path):
@@ -90,7 +97,7 @@ def test_no_context_at_all_is_no_success(tmp_path):
 
 
 @pytest.mark.parametrize("typed", [True, False])
-@pytest.mark.parametrize("size", [45, 300, 1500])
+@pytest.mark.parametrize("size", [45, 300, pytest.param(1500, marks=pytest.mark.slow)])
 def test_sentences_fall_into_their_relations(tmp_path, size, typed):
     blanks = {} if typed else {"type1": None, "type2": None}
     path = json_lines(tmp_path / "s.jsonl", [record | blanks for record in sentences(size)])

@@ -77,12 +77,20 @@ def test_decisions_outlast_new_labels_and_other_pairs(films, tmp_path):
     assert result.warnings == ()
 
 
-def test_a_rejection_never_takes_a_larger_relation_with_it(films, tmp_path):
-    """Once studios look like people, their seats are a third of one relation."""
-    rerun, _ = films
-    text = (tmp_path / "g.ttl").read_text("utf-8").replace("a :Studio", "a :Person")
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("a :Studio", "a :Person"),  # the seats of studios are now a third of one relation
+        (":Studio-", ":Firm-"),  # a relation has the same label, but none of the same pairs
+    ],
+)
+def test_a_rejection_never_takes_another_relation_with_it(films, tmp_path, old, new):
+    rerun, terms = films
+    samples = on_the_page(rerun("", recognised=False), tmp_path)[1].splitlines()
+    (sample,) = (line for line in samples if terms["seat"] in line)
+    text = (tmp_path / "g.ttl").read_text("utf-8").replace(old, new)
     (tmp_path / "later.ttl").write_text(text, "utf-8")
-    result = rerun("reject relation {seat}", tmp_path / "later.ttl")
+    result = rerun("reject relation {seat}\n" + sample, tmp_path / "later.ttl", recognised=False)
     assert result.summary()["rejected_pairs"] == 0
     assert result.warnings[0].startswith("d.txt, line 1: this decision matches nothing")
 

@@ -14,8 +14,9 @@ AWKWARD = r"""
 """
 
 
-@pytest.fixture
-def results(tmp_path):
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("relations")
     declared = "dct:relation a owl:AnnotationProperty ."
     sources = {
         "awkward": (vague_graph(tmp_path / "a.ttl", extra=AWKWARD), "dct:relation"),

@@ -1,9 +1,11 @@
 import random
 
+import numpy as np
 import polars as pl
 import pytest
 
 import kg2tax
+from kg2tax.type_prediction.self_test import Case, SelfTest
 from tests.support.graphs import EX, run, run_json, short, written
 from tests.support.subjects import ONTOLOGY, people_and_films, written_types
 
@@ -41,12 +43,40 @@ def test_subjects_unlike_all_typed_ones_get_nothing_but_their_range(data, result
     }
 
 
-def test_a_doubtful_class_gives_way_to_its_safe_ancestor(tmp_path):
+@pytest.mark.parametrize("least", [pytest.param(0.8, marks=pytest.mark.slow), 0.1])
+def test_rival_classes_give_way_to_their_safe_ancestor(tmp_path, least):
     rng = random.Random(0)
-    text = "".join(f":a{n} a :{rng.choice(['Cat', 'Dog'])} ; :legs 4 ." for n in range(200))
+    text = "".join(f":a{n} a :{rng.choice(['Cat', 'Dog', 'Fox'])} ; :legs 4 ." for n in range(200))
     text += "".join(f":b{n} a :Lake ; :depth 4 ." for n in range(100)) + ":a999 :legs 4 ."
-    text += ":Cat rdfs:subClassOf :Animal . :Dog rdfs:subClassOf :Animal ."
-    assert written_types(kg2tax.types(written(tmp_path / "a.ttl", text))) == {("a999", "Animal")}
+    text += "".join(f":{kind} rdfs:subClassOf :Animal ." for kind in ("Cat", "Dog", "Fox"))
+    result = kg2tax.types(written(tmp_path / "a.ttl", text), min_probability=least)
+    assert written_types(result) == {("a999", "Animal")}
+
+
+BY_RANGE = """
+:a a :Boat . :b a :Pier . :moors rdfs:range :Boat . :berth rdfs:range :Pier .
+:c :moors :x ; :berth :x .
+"""
+
+
+@pytest.mark.parametrize(
+    ("axiom", "expected"),
+    [
+        ("", {"Boat", "Pier"}),
+        (":Boat owl:disjointWith :Pier .", {"Boat"}),
+        (":Boat owl:deprecated true .", {"Pier"}),
+    ],
+)
+def test_ranges_give_no_deprecated_type_and_no_two_disjoint_ones(tmp_path, axiom, expected):
+    result = kg2tax.types(written(tmp_path / "a.ttl", BY_RANGE + axiom))
+    assert written_types(result) == {("x", kind) for kind in expected}
+
+
+def test_a_decision_cannot_break_a_disjointness(tmp_path):
+    data = written(tmp_path / "a.ttl", BY_RANGE + ":Boat owl:disjointWith :Pier .")
+    decisions = written(tmp_path / "d.txt", f"accept type {EX}Boat {EX}b")
+    with pytest.raises(kg2tax.InputError, match="b cannot have the type Boat"):
+        kg2tax.types(data, decisions=decisions)
 
 
 def test_no_type_breaks_a_disjointness(data, tmp_path):
@@ -56,17 +86,24 @@ def test_no_type_breaks_a_disjointness(data, tmp_path):
     assert ("city3", "Image") not in written_types(result)
     row = result.candidates().filter(subject=EX + "city3", type=EX + "Image")
     assert row["outcome"].to_list() == ["withheld"]
-    decisions = written(tmp_path / "d.txt", f"accept type {EX}Film {EX}city3")
-    with pytest.raises(kg2tax.InputError, match="city3 cannot have the type Film"):
-        kg2tax.types([data, ontology], decisions=decisions)
 
 
 def test_types_that_nothing_foretells_are_not_written(tmp_path):
     rng = random.Random(0)
     text = "".join(f":s{n} :p{rng.randrange(9)} :s{rng.randrange(400)} ." for n in range(400))
     text += "".join(f":s{n} a :C{rng.randrange(4)} ." for n in range(300))
+    # A subject's link to itself must not show the self-test its hidden type.
+    text += "".join(f":s{n} :same :s{n} ." for n in range(400))
     printed = run("types", written(tmp_path / "a.ttl", text)).stdout
     assert "0 types for" in printed and "say little about types" in printed
+
+
+def test_a_further_type_that_is_nearly_always_stated_is_seldom_just_missing():
+    """Half of such subjects have the type, and nine in ten true types are stated."""
+    cases = [Case.UNTYPED, Case.NARROWER, Case.FURTHER]
+    offers = pl.DataFrame({"case": np.array(cases), "measures": np.zeros((3, 6))})
+    test = SelfTest(None, None, None, weights=np.ones((3, 6)), stated_share=0.9)
+    assert test.rated(offers)["probability"].to_list() == pytest.approx([0.5, 0.5, 1 / 9])
 
 
 def test_too_few_typed_subjects_are_reported(tmp_path):

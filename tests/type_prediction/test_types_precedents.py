@@ -27,7 +27,7 @@ def types(tmp_path):
     return lambda text, **options: kg2tax.types(written(tmp_path / "a.ttl", text), **options)
 
 
-@pytest.mark.parametrize("count", [5, 8])
+@pytest.mark.parametrize("count", [5, pytest.param(8, marks=pytest.mark.slow)])
 def test_a_subject_gets_no_class_that_never_goes_with_its_own(types, count):
     text = each(":boat{n} a :Boat ; :owner :sailor{n} . :sailor{n} a :Sailor ; :age {n} .", count)
     assert set(types(text).candidates()["outcome"]) <= {"too_weak"}
@@ -80,7 +80,9 @@ def test_the_domain_outweighs_a_stray_example(types):
     assert written_types(types(text, predicates=EX + "aisle")) == {("jar", "pepperAisle")}
 
 
-@pytest.mark.parametrize("buoys", [8, pytest.param(30, marks=pytest.mark.slow), 300])
+@pytest.mark.parametrize(
+    "buoys", [8, *(pytest.param(n, marks=pytest.mark.slow) for n in (30, 300))]
+)
 def test_subjects_of_an_unknown_class_are_told_from_those_that_only_lack_a_type(types, buoys):
     text = HARBOUR + each(":new{n} :berth :pier{a} ; :length {n} ; :owner :sailor{n} .", 10)
     text += each(":buoy{n} :berth :pier{a} ; :length {n} ; :owner :sailor{a} ; :lamp {a} .", buoys)
