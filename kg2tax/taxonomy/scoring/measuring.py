@@ -10,7 +10,7 @@ from kg2tax.core.datatypes import Ints, Mask
 from kg2tax.core.sparse import Features, in_parts, union
 from kg2tax.taxonomy.scoring.candidates import Candidates
 from kg2tax.taxonomy.scoring.evidence import KINDS
-from kg2tax.taxonomy.scoring.evidence.kind import NetworkName, Pool
+from kg2tax.taxonomy.scoring.evidence.kind import Evidence, NetworkName, Pool
 from kg2tax.taxonomy.scoring.graph import Graph
 from kg2tax.taxonomy.scoring.network import Network
 
@@ -52,7 +52,7 @@ def batches(pool: Pool, network: NetworkName, children: Mask | None = None) -> I
     wanted = np.zeros(len(pool.classes) + 1, dtype=np.bool_)
     wanted[pool.children] = True if children is None else children[pool.classes[pool.children]]
     proposals = []
-    for evidence in filter(None, map(pool.of, KINDS[network])):
+    for evidence in _evidence(pool, network):
         for child, parent in evidence.propose():
             kept = wanted[child] & (parent >= 0)
             proposals.append((child[kept], parent[kept]))
@@ -75,9 +75,13 @@ def placing_batches(
         yield replace(plain, placing=outputs | batch.features)
 
 
+def _evidence(pool: Pool, network: NetworkName) -> list[Evidence]:
+    return [pool.of(kind) for kind in KINDS[network] if kind.applies_to(pool)]
+
+
 def _measured(pool: Pool, network: NetworkName, child: Ints, parent: Ints) -> Batch:
     by_part: dict[str, Features] = {}
-    for evidence in filter(None, map(pool.of, KINDS[network])):
+    for evidence in _evidence(pool, network):
         of_part = by_part.setdefault(evidence.basis.part, {})
         for name, values in evidence.measure(child, parent).items():
             of_part[name] = np.broadcast_to(values, len(child))

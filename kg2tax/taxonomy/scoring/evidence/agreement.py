@@ -21,9 +21,7 @@ class Agreement(Evidence):
     def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
         wording, context, size = pool.of(Wording), pool.of(Context), len(pool.classes)
-        spelling = pool.of(Spelling)
-        assert wording and context and spelling
-        self._ends = wording.ends
+        spelling, self._ends = pool.of(Spelling), wording.ends
         child, parent = edges_of(strongest(wording.ends, 1))
         alike = dots(context.vectors, context.vectors, child, parent)
         self._common, self._company = len(child) / (size + 10), _mean(alike)

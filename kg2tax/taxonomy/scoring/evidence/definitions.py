@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import Self
 
 import numpy as np
 
@@ -44,12 +43,7 @@ def read_definition(text: str, name: str) -> tuple[list[str], str]:
     words = list(map(singular, plain_words(clause)))
     own = list(map(singular, plain_words(name)))
     start = len(list(takewhile(_FILLERS.__contains__, words)))
-    if words[start : start + len(own) + 1] in (
-        [*own, "is"],
-        [*own, "are"],
-        [*own, "ist"],
-        [*own, "es"],
-    ):
+    if words[start : start + len(own) + 1] in ([*own, verb] for verb in ("is", "are", "ist", "es")):
         start += len(own)
     while start < len(words) - 1:
         # "A kind of fish" defines a fish, unless the name itself is "Fish kind".
@@ -72,54 +66,46 @@ def read_definition(text: str, name: str) -> tuple[list[str], str]:
 class Definitions(Evidence):
     basis = Basis.DEFINITIONS
 
-    @classmethod
-    def prepare(cls, pool: Pool) -> Self | None:
-        wording = pool.of(Wording)
-        return cls(pool, wording) if wording and any(pool.table.definitions) else None
+    @staticmethod
+    def applies_to(pool: Pool) -> bool:
+        return any(pool.table.definitions)
 
-    def __init__(self, pool: Pool, wording: Wording) -> None:
+    def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
-        table, size, self._vocabulary = pool.table, len(pool.classes), wording.vocabulary
+        table, size, self._vocabulary = pool.table, len(pool.classes), pool.of(Wording).vocabulary
         texts, genera = zip(*map(read_definition, table.definitions, table.names), strict=True)
         phrases = [table.grammar.regular(phrase_of(genus)) for genus in genera]
         self._defined = np.array(list(map(bool, texts)))
         names = ((number, phrase.words) for number, phrase in enumerate(table.phrases))
         self.genus = matches(enumerate(phrase.endings for phrase in phrases), names, size)
-        self._genus_length = np.array([len(phrase.words) for phrase in phrases])
         self._head = numbered(phrase.core[-1:] for phrase in phrases)[1]
         self._bags = self._vocabulary.bags(texts)
         child, parent = edges_of(self._vocabulary.held_by(self._bags))
         early = dots(self._bags, self._vocabulary.shares, child, parent)
         self.mentions = weighted(child, parent, np.sqrt(early), size)
 
-        self._hypernyms, english = pool.of(Hypernyms), self.graph.english
-        if self._hypernyms and english:
+        if english := self.graph.english:
             whole, ending = english.lexicon.look_up(phrases)
             senses = whole + ending
-            self._above = (senses + english.lexicon.above(senses)) @ self._hypernyms.senses.named
+            self._above = (senses + english.lexicon.above(senses)) @ pool.of(Hypernyms).senses.named
             self._of_genus, self._of_text = Embedding(phrases, english), english.vectors.of(texts)
 
     def propose(self) -> Iterator[Edges]:
         yield edges_of(strongest(self.genus, 4))
         yield edges_of(strongest(self.mentions, 6))
-        if self._hypernyms:
+        if self.graph.english:
             yield edges_of(strongest(self._above, 4))
 
     def measure(self, child: Ints, parent: Ints) -> Features:
         genus, early = at(self.genus, child, parent), at(self.mentions, child, parent)
         has, shares = self._bags.sign(), self._vocabulary.shares
-        both, longest = (
-            self._defined[child] & self._defined[parent],
-            self.genus.max(axis=1).toarray(),
-        )
+        both = self._defined[child] & self._defined[parent]
         features = {
             "child is defined": self._defined[child],
             "both are defined": both,
             # The genus ends with the parent's name, as "bowed instrument" does with "instrument".
             "is the genus": genus > 0,
-            "is the whole genus": (genus > 0) & (genus == self._genus_length[child]),
-            "longest in the genus": (genus > 0) & (genus == longest[child]),
-            "genus is a class": longest[child] > 0,
+            "genus is a class": np.diff(self.genus.indptr)[child] > 0,
             "child is its genus": at(self.genus, parent, child) > 0,
             "same genus": both & (self._head[child] == self._head[parent]),
             "genus of many": capped_log(self.genus.sign().sum(axis=0)[parent], 4),
@@ -131,14 +117,11 @@ class Definitions(Evidence):
             "parent's words in definition": dots(has, shares, child, parent),
             "mentions the child": dots(shares, has, child, parent),
         }
-        if self._hypernyms:
-            names, of_genus, texts = self._hypernyms.embedding, self._of_genus, self._of_text
+        if self.graph.english:
+            names, texts = self.pool.of(Hypernyms).embedding, self._of_text
             features |= {
                 "hypernym of genus": root_share(self._above, child, parent),
-                "genus fits": dots(of_genus.as_child, names.as_parent, child, parent),
-                "likeness to genus": dots(of_genus.vectors, names.vectors, child, parent),
-                "likeness to definition": dots(texts, names.vectors, child, parent),
+                "genus fits": dots(self._of_genus.as_child, names.as_parent, child, parent),
                 "likeness of definitions": dots(texts, texts, child, parent),
-                "likeness to parent's definition": dots(names.vectors, texts, child, parent),
             }
         return features

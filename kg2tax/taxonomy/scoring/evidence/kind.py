@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Pool:
     # For the placing network: the candidates so far, and rows of a child and a known parent.
     first: Candidates | None = None
     known: Ints | None = None
-    prepared: dict[type["Evidence"], Any] = field(default_factory=dict)
+    prepared: dict[type["Evidence"], "Evidence"] = field(default_factory=dict)
 
     @cached_property
     def table(self) -> ClassTable:
@@ -47,12 +47,11 @@ class Pool:
         places[self.classes] = np.arange(len(self.classes))
         return places
 
-    def of(self, kind: type[Kind]) -> Kind | None:
+    def of(self, kind: type[Kind]) -> Kind:
         """That evidence, prepared once, so that one kind can build on another."""
         if kind not in self.prepared:
-            self.prepared[kind] = kind.prepare(self)
-        found: Kind | None = self.prepared[kind]
-        return found
+            self.prepared[kind] = kind(self)
+        return cast(Kind, self.prepared[kind])
 
     def from_graph(self, edges: Edges) -> Edges:
         return self.place[edges[0]], self.place[edges[1]]
@@ -66,10 +65,10 @@ class Evidence(ABC):
     def __init__(self, pool: Pool) -> None:
         self.pool, self.graph = pool, pool.graph
 
-    @classmethod
-    def prepare(cls, pool: Pool) -> Self | None:
-        """None if the graph lacks this evidence. Its features are then 0."""
-        return cls(pool)
+    @staticmethod
+    def applies_to(pool: Pool) -> bool:
+        """Whether the graph has this evidence. If not, its features are 0."""
+        return True
 
     def propose(self) -> Iterable[Edges]:
         """The pairs of a child and a parent that this evidence makes worth a look."""

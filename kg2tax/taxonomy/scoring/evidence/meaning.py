@@ -1,15 +1,14 @@
 """What English names mean, by their vectors and by the dictionary."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import cast
 
 import numpy as np
 
-from kg2tax.core.datatypes import Basis, Floats, Ints
+from kg2tax.core.datatypes import Basis, Ints
 from kg2tax.core.sparse import (
     Edges,
     Features,
-    Sparse,
     behind,
     dots,
     edges_of,
@@ -17,7 +16,7 @@ from kg2tax.core.sparse import (
     strongest,
 )
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
-from kg2tax.taxonomy.scoring.language.english import English, unit
+from kg2tax.taxonomy.scoring.language.english import English
 from kg2tax.taxonomy.scoring.language.senses import Embedding, Senses, root_share
 from kg2tax.taxonomy.scoring.neighbours import best_matches, neighbourhoods
 
@@ -27,25 +26,18 @@ class Hypernyms(Evidence):
 
     basis = Basis.NAMES
 
-    @classmethod
-    def prepare(cls, pool: Pool) -> Self | None:
-        return cls(pool, pool.graph.english) if pool.graph.english else None
+    @staticmethod
+    def applies_to(pool: Pool) -> bool:
+        return pool.graph.english is not None
 
-    def __init__(self, pool: Pool, english: English) -> None:
+    def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
+        english = cast(English, pool.graph.english)
         self.senses = senses = Senses(pool.table.phrases, english)
         self.embedding, lexicon = Embedding(pool.table.phrases, english), english.lexicon
         self._above = senses.above + senses.above_head
         self._below = self._above.sum(axis=0)
         self._direct = senses.whole @ lexicon.broader @ senses.named
-        self._synonyms = senses.whole @ senses.named
-        # The vector of what each name's nearest hypernyms are called.
-        own = senses.whole + senses.ending
-        first = own @ lexicon.broader
-        called = strongest((own + first + first @ lexicon.broader / 2) @ lexicon.called, 8)
-        used = np.unique(called.indices)
-        texts = [lexicon.entries[row].split() for row in used]
-        self._called = unit(called[:, used] @ english.vectors.of(texts))
 
     def propose(self) -> Iterator[Edges]:
         yield edges_of(strongest(self._above, 10))
@@ -53,12 +45,12 @@ class Hypernyms(Evidence):
         yield every_pair(self.pool.children, widest[self.senses.own_breadth[widest] > 0])
 
     def measure(self, child: Ints, parent: Ints) -> Features:
-        senses, vectors = self.senses, self.embedding.vectors
+        senses = self.senses
         hypernym = root_share(senses.above, child, parent)
         of_ending = root_share(senses.above_head, child, parent)
         either = hypernym**2 + of_ending**2
         listed, breadth = np.diff(senses.whole.indptr), senses.own_breadth[parent]
-        of_head = dots(senses.hypernyms, senses.ending, child, parent)
+        narrowness = (either > 0.1) * (20 - breadth)
         return {
             "hypernym": hypernym,
             # The dictionary lacks "desk lamp shade", but knows what a "shade" is a kind of.
@@ -67,15 +59,8 @@ class Hypernyms(Evidence):
             "is a hypernym": hypernym > 0,
             "direct hypernym": root_share(self._direct, child, parent),
             # The parent is the narrowest of the child's likely hypernyms.
-            "nearest hypernym": (either > 0)
-            & (behind(child, (either > 0.1) * (20 - breadth)) == 0),
+            "nearest hypernym": (either > 0) & (behind(child, narrowness) == 0),
             "child has a hypernym": np.minimum(behind(child, either) + either, 1),
-            "parent's head is a hypernym": np.sqrt(np.minimum(of_head, 1)),
-            "synonym": root_share(self._synonyms, child, parent),
-            "likeness to hypernyms": dots(self._called, vectors, child, parent),
-            "likeness to parent's hypernyms": dots(vectors, self._called, child, parent),
-            "child in dictionary": listed[child] > 0,
-            "parent in dictionary": listed[parent] > 0,
             "child's senses": np.log1p(listed[child]),
             "parent's senses": np.log1p(listed[parent]),
             "parent's breadth in dictionary": breadth,
@@ -102,33 +87,29 @@ class Meaning(Evidence):
 
     basis = Basis.NAMES
 
-    @classmethod
-    def prepare(cls, pool: Pool) -> Self | None:
-        english, hypernyms = pool.graph.english, pool.of(Hypernyms)
-        return cls(pool, english, hypernyms) if english and hypernyms else None
+    applies_to = staticmethod(Hypernyms.applies_to)
 
-    def __init__(self, pool: Pool, english: English, hypernyms: Hypernyms) -> None:
+    def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
+        hypernyms = pool.of(Hypernyms)
         self.embedding = names = hypernyms.embedding
-        self._known = english.vectors.known_share(pool.table.phrases)
         vectors, present = names.vectors, names.present
         count = max(present.sum(), 1)
-        self._typical = vectors @ vectors.sum(axis=0) / count
+        typical = vectors @ vectors.sum(axis=0) / count
         self._usual_fit = names.as_parent @ names.as_child.sum(axis=0) / count
         # How good a parent each name is for the others on average, which picks the general ones.
-        promise = self._usual_fit + names.breadth + _LIKENESS_WEIGHT * self._typical
+        promise = self._usual_fit + names.breadth + _LIKENESS_WEIGHT * typical
         promise += hypernyms.senses.breadth / 4
-        self._general = np.flatnonzero(present)[
-            np.argsort(-promise[present].round(6), kind="stable")
-        ]
+        order = np.argsort(-promise.round(6), kind="stable")
+        self._general = order[present[order]]
         blocks, children = neighbourhoods(vectors), pool.children
         self.alike = best_matches(vectors, vectors, children, blocks, 10)
-        self._around = unit(self.alike @ vectors)
         queries = np.column_stack([names.as_child, vectors * _LIKENESS_WEIGHT, present])
         keys = np.column_stack([names.as_parent, vectors, names.breadth / 2])
         self._fitting = best_matches(queries, keys, children, blocks, 20, self._general[:_GENERAL])
         self._chosen = np.bincount(self._fitting.indices, minlength=len(vectors)) / len(children)
-        self._best_likeness, self._best_fit = _best(self.alike), _best(self._fitting)
+        self._best_likeness = self.alike.max(axis=1).toarray()
+        self._best_fit = self._fitting.max(axis=1).toarray()
 
     def propose(self) -> Iterator[Edges]:
         children = self.pool.children
@@ -137,9 +118,8 @@ class Meaning(Evidence):
         yield every_pair(children[self.embedding.present[children]], self._general[:_HUBS])
 
     def measure(self, child: Ints, parent: Ints) -> Features:
-        vectors, heads = self.embedding.vectors, self.embedding.heads
         names, breadth = self.embedding, self.embedding.breadth
-        likeness = dots(vectors, vectors, child, parent)
+        likeness = dots(names.vectors, names.vectors, child, parent)
         fit = dots(names.as_child, names.as_parent, child, parent)
         combined = fit + _LIKENESS_WEIGHT * likeness + breadth[parent] / 2
         features = {
@@ -147,23 +127,12 @@ class Meaning(Evidence):
             "likeness": likeness,
             "fit": fit,
             "reverse fit": dots(names.as_child, names.as_parent, parent, child),
-            "child's words known": self._known[child],
-            "parent's words known": self._known[parent],
             "likeness behind the best": self._best_likeness[child] - likeness,
-            "likeness of heads": dots(heads, heads, child, parent),
-            "likeness to child's head": dots(heads, vectors, child, parent),
-            "neighbours' likeness": dots(self._around, vectors, child, parent),
             "fit behind the best": self._best_fit[child] - combined,
             "parent's usual fit": self._usual_fit[parent],
-            "parent is typical": self._typical[parent],
-            "child is typical": self._typical[child],
             "parent often fits": np.sqrt(self._chosen[parent]),
             "parent's breadth": breadth[parent],
             "child's breadth": breadth[child],
         }
         understood = names.present[child] & names.present[parent]
         return {name: values * understood for name, values in features.items()}
-
-
-def _best(matches: Sparse) -> Floats:
-    return np.asarray(matches.max(axis=1).toarray())

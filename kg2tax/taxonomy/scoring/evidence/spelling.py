@@ -29,12 +29,8 @@ class Spelling(Evidence):
     def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
         table, size = pool.table, len(pool.classes)
-        names = _tf_idf(
-            [
-                name if phrase.words else ""
-                for name, phrase in zip(table.names, table.phrases, strict=True)
-            ]
-        )
+        named = zip(table.names, table.phrases, strict=True)
+        names = _tf_idf([name if phrase.words else "" for name, phrase in named])
         further = [[text[:_DEFINITION]] for text in table.definitions] or [[] for _ in range(size)]
         for own, others in zip(further, table.other_names, strict=False):
             own += [name for language, name in others if language in ("", table.language)]
@@ -43,14 +39,9 @@ class Spelling(Evidence):
         # which is enough to find the nearest texts quickly. Those are then compared exactly.
         texts, columns = self._texts, self._texts.indices
         signed: Floats = texts.data * (columns // _DIMENSIONS % 2 * 2 - 1)
-        self.vectors = unit(
-            csr_array((signed, columns % _DIMENSIONS, texts.indptr), (size, _DIMENSIONS)).toarray()
-        )
-        near = edges_of(
-            best_matches(
-                self.vectors, self.vectors, pool.children, neighbourhoods(self.vectors), 12
-            )
-        )
+        hashed = csr_array((signed, columns % _DIMENSIONS, texts.indptr), (size, _DIMENSIONS))
+        self.vectors = vectors = unit(hashed.toarray())
+        near = edges_of(best_matches(vectors, vectors, pool.children, neighbourhoods(vectors), 12))
         self.alike = strongest(weighted(*near, dots(texts, texts, *near), size), 8)
         self._around = unit(self.alike.power(2) @ self.vectors)
 

@@ -19,11 +19,9 @@ from kg2tax.core.sparse import (
     strongest,
 )
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
-from kg2tax.taxonomy.scoring.language.matches import Vocabulary, matches, ngram_counts
+from kg2tax.taxonomy.scoring.language.matches import Vocabulary, endings_among, matches
 from kg2tax.taxonomy.scoring.language.words import glued_endings
 
-# Words with the same first five letters count as forms of one stem.
-_STEM = 5
 # So many general names are proposed for every class.
 _HUBS = 6
 
@@ -33,7 +31,7 @@ class Wording(Evidence):
 
     "Desk lamp" *ends with* "Lamp", and "gamepad" has "pad" as a *glued* ending. "Loan or credit" is
     a list of two *alternatives*. A name is *qualified* if it has a preposition, as "Museum of art"
-    does, and its *core* is what comes before that. *Namesakes* have the same head noun.
+    does. *Namesakes* have the same head noun.
     """
 
     basis = Basis.NAMES
@@ -44,14 +42,8 @@ class Wording(Evidence):
         size = len(phrases)
         self.vocabulary = Vocabulary([phrase.words for phrase in phrases])
         self._words = self.vocabulary.words
-        self._stems = Vocabulary(
-            [[word[:_STEM] for word in phrase.words] for phrase in phrases]
-        ).words
         self._heads = Vocabulary([phrase.core[-1:] for phrase in phrases]).words
-        self._ngrams = ngram_counts(["".join(phrase.words) for phrase in phrases])
         self._head = numbered(phrase.core[-1:] for phrase in phrases)[1]
-        self._core = numbered(phrase.core for phrase in phrases)[1]
-        self._first = numbered(phrase.words[:1] for phrase in phrases)[1]
         self._length = np.diff(self._words.indptr)
         self.named = self._length > 0
         self._qualified = np.array([phrase.core != phrase.words for phrase in phrases])
@@ -60,25 +52,16 @@ class Wording(Evidence):
         # Where most names are in lower case, a capital marks a proper name.
         self._proper = capital * (1 - capital.mean())
         self._denied = np.array([phrase.is_denial for phrase in phrases])
-        self._acronym = np.array([name.isupper() for name in names])
         self.namesakes = np.bincount(self._head)[self._head] * self.named
 
         each = list(enumerate(phrases))
         whole = [(at, phrase.words) for at, phrase in each]
         items = [(at, item) for at, phrase in each for item in phrase.alternatives]
-        endings = [(at, phrase.endings - {phrase.words}) for at, phrase in each]
-        glued = (
-            (at, zip(glued_endings("".join(phrase.core[-1:])), strict=True)) for at, phrase in each
-        )
-        self.ends, self._glued = matches(endings, whole, size), matches(glued, whole, size)
-        self._listed = matches(
-            ((at, {*keys, phrases[at].words}) for at, keys in endings), items, size
-        )
+        glued = ((at, zip(glued_endings("".join(phrase.core[-1:])))) for at, phrase in each)
+        self.ends, self._glued = endings_among(each, size), matches(glued, whole, size)
+        self._listed = matches(((at, phrase.endings) for at, phrase in each), items, size)
         self._items = matches(((at, phrase.alternatives) for at, phrase in each), whole, size)
         self._inside = self.vocabulary.held_by(self._words)
-        self._is_compound = np.array(
-            [" " not in name.strip() and name[1:].islower() for name in names]
-        )
 
     def propose(self) -> Iterator[Edges]:
         for relation in (self.ends, self._glued, self._listed, self._inside):
@@ -96,9 +79,7 @@ class Wording(Evidence):
     def measure(self, child: Ints, parent: Ints) -> Features:
         named = self.named[child] & self.named[parent]
         shared = dots(self._words, self._words, child, parent)
-        shares, ngram_count = self.vocabulary.shares, np.maximum(np.diff(self._ngrams.indptr), 1)
-        ngrams = dots(self._ngrams, self._ngrams, child, parent)
-        lengths = np.maximum(self._length, 1)
+        shares, lengths = self.vocabulary.shares, np.maximum(self._length, 1)
         ends = at(self.ends, child, parent)
         longest = self.ends.max(axis=1).toarray()
         same_head = named & (self._head[child] == self._head[parent])
@@ -118,28 +99,11 @@ class Wording(Evidence):
             "lacks some of its words": (shared == lengths[child]) & (shared < lengths[parent]),
             "is its ending": at(self.ends + self._glued, parent, child) > 0,
             "denies it": self._denied[child] & ~self._denied[parent] & (shared > 0),
-            "ends inside a word": (ends > 0) & self._is_compound[child],
-            "words before the ending": (ends > 0) * np.log1p(np.maximum(lengths[child] - ends, 0)),
             "longer endings": (ends > 0) * np.minimum(ranks(child, ends), 3),
-            "share of parent's n-grams": ngrams / ngram_count[parent],
-            "share of child's n-grams": ngrams / ngram_count[child],
             "fullest subset": subset & (behind(child, subset * (shared + same_head)) == 0),
-            "fullest subset with its head": subset
-            & same_head
-            & (behind(child, subset * same_head * shared) == 0),
-            "same head, other words": same_head & ~subset,
             "same head": same_head,
-            "same core": named & (self._core[child] == self._core[parent]),
-            "shared words, other head": ~same_head * shared / lengths[parent],
-            "each has its own words": (shared < np.minimum(lengths[child], lengths[parent]))
-            * shared
-            / lengths[parent],
-            "same first word": named & (self._first[child] == self._first[parent]),
             "share of parent's words": dots(self._words, shares, child, parent),
             "share of child's words": dots(shares, self._words, child, parent),
-            "share of parent's stems": dots(self._stems, self._stems, child, parent)
-            / lengths[parent],
-            "shared words": np.minimum(shared, 3),
             "parent's words": np.log1p(np.minimum(self._length[parent], 6)),
             "child's words": np.log1p(np.minimum(self._length[child], 6)),
             "parent is qualified": self._qualified[parent],
@@ -148,7 +112,6 @@ class Wording(Evidence):
             "child is a list": self._listing[child],
             "parent is proper": self._proper[parent],
             "child is proper": self._proper[child],
-            "parent is an acronym": self._acronym[parent] & named,
             "names that end with parent": extended[parent],
             "names that end with child": extended[child],
             "names that hold parent": within[parent],

@@ -32,15 +32,6 @@ class Lexicon:
         return dict(zip(self.entries, count()))
 
     @cached_property
-    def called(self) -> Sparse:
-        """Per concept, the entries that mean it."""
-        return self.senses.T.tocsr()
-
-    def breadth(self, senses: Sparse) -> Floats:
-        """The log of how many concepts stand below each row's senses, on average."""
-        return np.asarray(senses @ self.below)
-
-    @cached_property
     def below(self) -> Floats:
         """Per concept, the log of how many stand below it."""
         below = step = self.broader.sum(axis=0)
@@ -109,9 +100,7 @@ class WordVectors:
 
     def spelling(self, texts: Sequence[Sequence[str]]) -> "csr_array[np.float64]":
         """How often each text, given as its words, uses each row of the table."""
-        spelt = {
-            word: list(self.pieces(word)) for word in {word for text in texts for word in text}
-        }
+        spelt = {word: list(self.pieces(word)) for word in set().union(*texts)}
         rows = [[row for word in text for row in spelt[word]] for text in texts]
         indices = np.array([row for text in rows for row in text], dtype=np.int64)
         indptr = np.cumsum([0, *map(len, rows)])
@@ -127,11 +116,6 @@ class WordVectors:
         """The vectors of the whole names, and those of their head nouns."""
         both = self.of([*(name.words for name in phrases), *(name.core[-1:] for name in phrases)])
         return both[: len(phrases)], both[len(phrases) :]
-
-    def known_share(self, phrases: Sequence[Phrase]) -> Floats:
-        """The share of each name's words that the table has whole."""
-        known = [sum(word in self.number for word in name.words) for name in phrases]
-        return np.asarray(np.array(known) / np.maximum([len(name.words) for name in phrases], 1))
 
 
 def is_present(vectors: Floats) -> Mask:
@@ -182,7 +166,8 @@ class English:
         named = [name for name in sample if name.words]
         if len(named) <= _LEAST_NAMED * len(sample):
             return False
-        return bool(self.vectors.known_share(named).mean() >= _LEAST_ENGLISH)
+        known = [np.mean([word in self.vectors.number for word in name.words]) for name in named]
+        return bool(np.mean(known) >= _LEAST_ENGLISH)
 
     def _array(self, name: str) -> Any:
         return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))

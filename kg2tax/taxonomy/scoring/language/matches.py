@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from kg2tax.core.segments import incidence, numbered
 from kg2tax.core.sparse import Sparse, dots, edges_of, strongest, weighted
+from kg2tax.taxonomy.scoring.language.words import Phrase
 
 # A name or a word that more classes share proposes only this many of them.
 _MOST_NAMESAKES = 16
@@ -32,6 +33,12 @@ def matches(
     rows = [(*pair, length) for pair, length in found.items() if pair[0] != pair[1]]
     low, high, lengths = np.array(rows, dtype=np.int64).reshape(-1, 3).T
     return weighted(low, high, lengths, size)
+
+
+def endings_among(names: Sequence[tuple[int, Phrase]], size: int) -> Sparse:
+    """From each class to those with a name that ends one of its own: the words in that ending."""
+    endings = ((number, phrase.endings - {phrase.words}) for number, phrase in names)
+    return matches(endings, ((number, phrase.words) for number, phrase in names), size)
 
 
 class Vocabulary:
@@ -92,9 +99,8 @@ def ngram_counts(texts: Sequence[str], length: int = 4) -> Sparse:
     sizes = np.where(codes[:count] >= _IDEOGRAPHS, 2, length)
     hashes = np.zeros(count, dtype=np.uint64)
     for offset in range(length):
-        hashes = (hashes + codes[offset : offset + count] * (offset < sizes)) * np.uint64(
-            0x9E3779B97F4A7C15
-        )
+        hashes += codes[offset : offset + count] * (offset < sizes)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
     inside = rows[:count] == rows[np.arange(count) + sizes - 1]
     places = rows[:count][inside], (hashes[inside] >> np.uint64(64 - _BITS)).astype(np.int64)
     return csr_array((np.ones(inside.sum()), places), (len(texts), 1 << _BITS)).sign()

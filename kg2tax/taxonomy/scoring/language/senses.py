@@ -1,11 +1,10 @@
 """What English names mean: their senses in the dictionary, and their vectors."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
-from kg2tax.core.datatypes import Floats, Ints, Mask
+from kg2tax.core.datatypes import Floats, Ints
 from kg2tax.core.sparse import Sparse, at, strongest
 from kg2tax.taxonomy.scoring.language.english import English, is_present
 from kg2tax.taxonomy.scoring.language.words import Phrase
@@ -16,30 +15,21 @@ _EVERYTHING = 10
 
 
 class Senses:
-    """`whole` has the senses of each name, and `ending` those of its ending where it has none."""
+    """`whole` has the senses of each name, and `above` the other names that are its hypernyms."""
 
     def __init__(self, phrases: Sequence[Phrase], english: English) -> None:
-        self._english, lexicon = english, english.lexicon
-        self.whole, self.ending = whole, ending = lexicon.look_up(phrases)
+        lexicon = english.lexicon
+        self.whole, ending = lexicon.look_up(phrases)
         # From concepts to names. The root lifts rare senses: "Organ" seldom means the instrument,
         # but it surely does as the parent of "Harmonium".
-        self.named = strongest(whole.sqrt().T.tocsr(), 4)
-        of_whole, of_ending = lexicon.above(whole), lexicon.above(ending)
-        self.hypernyms = of_whole + of_ending
-        self.above, self.above_head = of_whole @ self.named, (ending + of_ending) @ self.named
-
-    @cached_property
-    def breadth(self) -> Floats:
-        """How general each name is, going by its head noun if the dictionary lacks the whole."""
-        return self._english.lexicon.breadth(self.whole + self.ending)
-
-    @cached_property
-    def own_breadth(self) -> Floats:
-        return self._english.lexicon.breadth(self.whole)
-
-    @cached_property
-    def is_everything(self) -> Mask:
-        return self.own_breadth > _EVERYTHING
+        self.named = strongest(self.whole.sqrt().T.tocsr(), 4)
+        self.above = lexicon.above(self.whole) @ self.named
+        self.above_head = (ending + lexicon.above(ending)) @ self.named
+        # How general each name is: the log of how many concepts stand below its senses. `breadth`
+        # goes by the head noun where the dictionary lacks the whole name.
+        self.own_breadth: Floats = np.asarray(self.whole @ lexicon.below)
+        self.breadth: Floats = self.own_breadth + ending @ lexicon.below
+        self.is_everything = self.own_breadth > _EVERYTHING
 
 
 def root_share(weights: Sparse, rows: Ints, columns: Ints) -> Floats:
@@ -59,9 +49,9 @@ class Embedding:
     """
 
     def __init__(self, phrases: Sequence[Phrase], english: English) -> None:
-        self.vectors, self.heads = english.vectors.of_phrases(phrases)
+        self.vectors, heads = english.vectors.of_phrases(phrases)
         self.present = is_present(self.vectors)
-        inputs = np.hstack([self.vectors, self.heads]) * INPUT_LENGTH
+        inputs = np.hstack([self.vectors, heads]) * INPUT_LENGTH
         self.as_child, as_parent = (
             forward(side, inputs) * self.present[:, np.newaxis]
             for side in (english.as_child, english.as_parent)
