@@ -48,10 +48,10 @@ SECTIONS = (OWN, WHERE, WHAT, AXIOMS, ONTOLOGY, MODEL, TAGS, READING, ENDPOINTS,
     "Printing",
 )
 PYTHON_ONLY = ""
-
-
-def no_progress(step: str, done: int, total: int | None) -> None:
-    """The progress callback of a caller who wants none."""
+SMALLEST_CONTEXT = 1500  # in tokens
+# The least and the most that a number may be, by the word that stands for it in the help.
+_BOUNDS = {"N": (1, 10**9), "SECONDS": (0.001, 10**9), "TOKENS": (SMALLEST_CONTEXT, 10**9)}
+_BOUNDS |= dict.fromkeys(("A", "P", "SHARE"), (0, 1))
 
 
 class Option(NamedTuple):
@@ -100,6 +100,10 @@ class ConnectionOptions(TypedDict, total=False):
         Progress | None,
         Option(PYTHON_ONLY, "Called with the name of a step, the work done and any total."),
     ]
+
+
+def progress_of(options: ConnectionOptions) -> Progress:
+    return options.get("progress") or (lambda step, done, total: None)
 
 
 class DryRunOption(TypedDict, total=False):
@@ -353,9 +357,29 @@ def choices_of(hint: Any) -> tuple[str, ...]:
     return get_args(next(literals, None))
 
 
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise UsageError(f"The {name} must be one of {', '.join(choices)}, not {value!r}.")
+def _check(name: str, value: Any, choices: Collection[str], option: Option) -> None:
+    if choices and value not in choices:
+        raise UsageError(f"`{name}` must be one of {', '.join(choices)}, not {value!r}.")
+    if (bounds := _BOUNDS.get(option.metavar or "")) and not bounds[0] <= value <= bounds[1]:
+        raise UsageError(f"`{name}` must be between {bounds[0]:,} and {bounds[1]:,}, not {value}.")
+
+
+def flag_of(name: str) -> str:
+    """How the command line spells an option of `induce`, or any that has no flag of its own."""
+    flag = declared(InduceOptions)[name][1].flag if name in declared(InduceOptions) else None
+    return flag or f"--{name.replace('_', '-')}"
+
+
+def as_arguments(keywords: Mapping[str, Any]) -> list[str]:
+    """
+    >>> as_arguments({"graphs": ["urn:a", "urn:b"], "skos": True, "split": None})
+    ['--graph', 'urn:a', '--graph', 'urn:b', '--skos']
+    """
+    words = []
+    for name, value in keywords.items():
+        for each in filter(None, value if isinstance(value, list | tuple) else [value]):
+            words += [flag_of(name)] if each is True else [flag_of(name), str(each)]
+    return words
 
 
 Options = TypeVar("Options")
@@ -392,10 +416,20 @@ def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, 
         call = signature.bind(*arguments, **keywords)
         call.apply_defaults()
         for name, (hint, option) in options.items():
-            if choices_of(hint) and call.arguments[name] != option.default:
-                check_choice(f"`{name}`", call.arguments[name], choices_of(hint))
+            if call.arguments[name] is None:
+                call.arguments[name] = option.default
+            else:
+                _check(name, call.arguments[name], choices_of(hint), option)
         return function(*call.args, **call.kwargs)
 
     vars(checked)["__signature__"] = signature
     checked.__doc__ = inspect.cleandoc(function.__doc__ or "") + described
     return checked
+
+
+def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+    """From lines such as `X-Api-Key: 123`. The error repeats none, as they hold secrets."""
+    halves = [line.partition(":") for line in lines if line.strip()]
+    if not all(colon for _, colon, _ in halves):
+        raise UsageError("Give each header, also in KG2TAX_HEADERS, as NAME: VALUE.")
+    return {name.strip(): value.strip() for name, _, value in halves}

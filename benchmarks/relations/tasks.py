@@ -21,7 +21,7 @@ from kg2tax.relation_discovery.gold import Gold, RelationScores
 from kg2tax.relation_discovery.graph import GraphPairs
 from kg2tax.relation_discovery.pairs import RelatedPairs
 from kg2tax.relation_discovery.text import JsonLinesPairs
-from kg2tax.sources.files import file_inputs
+from kg2tax.sources.files.inputs import file_inputs
 from kg2tax.sources.opening import open_source
 
 VAGUE = parse_iri("dct:relation")

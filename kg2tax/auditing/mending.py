@@ -14,6 +14,7 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.ontology.axioms import DOWNWARDS, Pair, grouped, lineage_changes, links_of
+from kg2tax.rdf.triples import stated
 from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF
 
 SCHEME_PREDICATES = _IN_SCHEME, _TOP_OF, _HAS_TOP = SKOS.all("inScheme topConceptOf hasTopConcept")
@@ -128,4 +129,4 @@ def _triples_of(found: Iterable[tuple[Term, Collection[Pair]]]) -> pl.DataFrame:
     triples = []
     for p, pairs in found:
         triples += [(high, p, low) if p in _DOWNWARDS else (low, p, high) for low, high in pairs]
-    return pl.DataFrame(sorted(triples), dict.fromkeys("spo", pl.String), orient="row")
+    return stated(sorted(triples))

@@ -11,7 +11,7 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import OutputError
 from kg2tax.ontology.axioms import links_of
 from kg2tax.rdf.vocabulary import OWL
-from kg2tax.sources.protocol import HasGraphs, NamesDefaultGraph, Source, statements_of
+from kg2tax.sources.protocol import HasGraphs, Source, statements_of
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.ontology import respelt
 
@@ -38,7 +38,7 @@ def patch_of(changes: Changes, dataset: Dataset, source: Source) -> str:
     of_source = changes if source_has_it else Changes(frozenset(), changes.removed)
     removed, added = _statements([source], existing.of_source, of_source, dataset)
     default_name = None
-    if isinstance(source, NamesDefaultGraph) and (source_has_it or removed):
+    if isinstance(source, HasGraphs) and (source_has_it or removed):
         default_name = source.default_graph_name
     if existing.names:
         gone, new = _statements(existing.files, existing.of_files, changes, dataset)

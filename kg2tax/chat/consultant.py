@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 from kg2tax.chat.answers_file import AnswersFile
 from kg2tax.chat.requests import Questions, Request, TooLongError, keyed
 from kg2tax.core.errors import EndpointError, UsageError
-from kg2tax.options import ModelOptions, Progress
+from kg2tax.options import SMALLEST_CONTEXT, ModelOptions, progress_of
 
 if TYPE_CHECKING:
     from kg2tax.chat.client import Chat
 
-_SMALLEST_CONTEXT = 1500
 # The most items in a request, at each attempt. A model would answer the same request in the same
 # way, so the questions that are left are asked in smaller groups.
 _BATCHES = (60, 20, 8)
@@ -56,20 +55,15 @@ class ModelReport:
 class Consultant:
     """A model, its answers file or both. It contacts nothing until it must `ask`."""
 
-    def __init__(self, options: ModelOptions, progress: Progress) -> None:
+    def __init__(self, options: ModelOptions) -> None:
         self.model, self._url = options.get("model"), options.get("model_url")
         self._context = options["model_context"]
         self._at_once = options["model_requests"]
         if bool(self.model) != bool(self._url):
             raise UsageError("`model` and `model_url` need each other.")
-        if self._context < _SMALLEST_CONTEXT or not 0 < self._at_once <= 256:
-            raise UsageError(
-                f"`model_context` must be at least {_SMALLEST_CONTEXT}, and "
-                "`model_requests` from 1 to 256."
-            )
         path = options.get("answers")
         self.file = AnswersFile(Path(path) if path else None, may_be_new=bool(self.model))
-        self.dry_run, self._progress = options.get("dry_run", False), progress
+        self.dry_run, self._progress = options["dry_run"], progress_of(options)
         self._timeout = options.get("timeout") or _TIMEOUT
         self._sent: list[int] = []  # the tokens of each request
         self._planned: list[Request] = []
@@ -77,9 +71,9 @@ class Consultant:
         self.warnings: list[str] = []
 
     @staticmethod
-    def of(options: ModelOptions, progress: Progress) -> "Consultant | None":
+    def of(options: ModelOptions) -> "Consultant | None":
         is_wanted = options.get("model") or options.get("model_url") or options.get("answers")
-        return Consultant(options, progress) if is_wanted else None
+        return Consultant(options) if is_wanted else None
 
     def report(self, models: Sequence[str], answered: int, **trial: Any) -> ModelReport:
         tokens = [*self._sent, *(request.tokens for request in self._planned)]
@@ -157,7 +151,7 @@ class Consultant:
         requests = list(questions.requests(list(waiting), self._context, most))
         self._progress("Asking the model", total - len(waiting), total)
         # Unlike an executor's, these threads do not hold up a process that is interrupted.
-        with ThreadPool(self._at_once) as pool:
+        with ThreadPool(min(self._at_once, len(requests))) as pool:
             for _ in pool.imap_unordered(send, requests):
                 self._progress("Asking the model", total - len(waiting), total)
         for failure in failures:
@@ -167,14 +161,14 @@ class Consultant:
 
     def _shorten(self, failures: Sequence[Exception]) -> None:
         """Lowers the context by three tenths, or to what the server has read if that is less."""
-        if self._context <= _SMALLEST_CONTEXT:
+        if self._context <= SMALLEST_CONTEXT:
             raise EndpointError(
                 f"The model at {self._chat.url} cuts or refuses even the shortest prompts.",
                 "Give it a context of 4,000 tokens or more.",
                 url=self._chat.url,
             )
         read = [tokens for failure in failures for tokens in failure.args]
-        self._context = max(min([int(0.7 * self._context), *read]), _SMALLEST_CONTEXT)
+        self._context = max(min([int(0.7 * self._context), *read]), SMALLEST_CONTEXT)
         self.warnings[:] = [
             f"The server cut or refused long prompts, so they were sent again for a context of "
             f"{self._context:,} tokens. A larger context gives better answers."

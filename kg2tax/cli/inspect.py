@@ -2,14 +2,13 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from typing import Any
 
 import kg2tax
 from kg2tax.cli.options import SOURCES, command
 from kg2tax.cli.run import Run
 from kg2tax.cli.terminal import counted, shortened, table
-from kg2tax.options import InspectOptions
+from kg2tax.options import InspectOptions, as_arguments
 
 _KINDS = {"data": "", "result": "kg2tax's own; not read", "system": "the store's own; not read"}
 _ANCESTORS = {
@@ -59,9 +58,8 @@ def _next_steps(
     elif result.tags and not (result.tags.ancestors_stated or result.tags.with_parent):
         steps.append("Add --new-classes to have parent classes invented too, for you to review.")
     if result.untagged:
-        shared = ("--predicate", "--split", "--hierarchy-predicate", "--language")
-        chosen = dict(pairwise(result.suggested_options))
-        kept = [word for flag in shared if flag in chosen for word in (flag, chosen[flag])]
+        shared = ("predicates", "split", "hierarchy_predicate", "language")
+        kept = as_arguments({name: result.suggested_keywords.get(name) for name in shared})
         steps.append(f"{counted(result.untagged, 'subject')} may lack such a tag. To predict it:")
         steps.append(f"  kg2tax types {reading} {shlex.join(kept)}".rstrip())
     return command, steps
@@ -118,16 +116,10 @@ def _findings(result: "kg2tax.Inspection") -> Iterator[str]:
     yield f"Ancestors: {_ANCESTORS[tags.ancestors_stated]}"
 
 
-def _repeated(options: Mapping[str, Any]) -> Iterator[str]:
-    """The options of this run that the next one needs as well."""
-    for graph in options["graphs"]:
-        yield from ("--graph", graph)
-    for url, file in (options["contexts"] or {}).items():
-        yield from ("--context", f"{url}={file}")
-    for name in ("user", "ca_file", "client_cert", "client_key"):
-        if options[name]:
-            yield from (f"--{name.replace('_', '-')}", str(options[name]))
-    for name in options["headers"] or ():
-        yield from ("--header", f"{name}: VALUE")
-    if options["skip_invalid"]:
-        yield "--skip-invalid"
+def _repeated(options: Mapping[str, Any]) -> list[str]:
+    """The options of this run that the next one needs as well. A header's value may be secret."""
+    contexts = [f"{url}={file}" for url, file in (options["contexts"] or {}).items()]
+    headers = [f"{name}: VALUE" for name in options["headers"] or ()]
+    names = "graphs contexts user ca_file client_cert client_key headers skip_invalid".split()
+    kept = {name: options[name] for name in names}
+    return as_arguments(kept | {"contexts": contexts, "headers": headers})

@@ -10,7 +10,7 @@ import click
 from kg2tax import options
 from kg2tax.cli.run import Run, Writer
 from kg2tax.export.files import PAGE, FileKind
-from kg2tax.options import OWN, PRINTING, WHERE, Option, choices_of, declared
+from kg2tax.options import OWN, PRINTING, WHERE, Option, choices_of, declared, flag_of
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -73,27 +73,12 @@ def _files_by_url(given: tuple[str, ...]) -> dict[str, str]:
     return {url: file for url, _, file in pairs}
 
 
-def _headers(given: tuple[str, ...]) -> dict[str, str]:
-    from kg2tax.sources.selection import parse_headers
-
-    return parse_headers(given)
-
-
 # For the options whose text on a command line is not yet their value.
 _PARSERS: dict[str, Function] = {
     "user": _only_a_name,
     "contexts": _files_by_url,
-    "headers": _headers,
+    "headers": options.parse_headers,
 }
-_RANGES = {
-    "timeout": click.FloatRange(min=0, min_open=True),
-    "sample": click.IntRange(min=1),
-    "min_support": click.IntRange(min=1),
-}
-
-
-def _spelling(name: str, option: Option) -> str:
-    return option.flag or f"--{name.replace('_', '-')}"
 
 
 def _flag(name: str, hint: Any, option: Option) -> Flag:
@@ -111,16 +96,15 @@ def _flag(name: str, hint: Any, option: Option) -> Flag:
         is_given = given not in (None, ())
         return _PARSERS.get(name, lambda value: value)(given) if is_given else option.default
 
-    others = declared(options.InduceOptions)
-    text = re.sub(r"`(\w+)`", lambda named: _spelling(named[1], others[named[1]][1]), option.help)
+    text = re.sub(r"`(\w+)`", lambda named: flag_of(named[1]), option.help)
     return Flag(
-        [_spelling(name, option), name],
+        [flag_of(name), name],
         section=option.section,
         help=text + " Repeatable." * multiple,
         metavar=option.metavar,
         callback=parsed,
         show_default=bool(option.default),
-        **({"is_flag": True} if hint is bool else {"type": _RANGES.get(name, kind)}),
+        **({"is_flag": True} if hint is bool else {"type": kind}),
         **({"multiple": True} if multiple else {"default": option.default}),
     )
 

@@ -11,9 +11,9 @@ import pyoxigraph
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.resources import ONTOLOGIES
-from kg2tax.export.sections import Members, Section, stated
-from kg2tax.rdf.document import Document
+from kg2tax.export.sections import Members, Section
 from kg2tax.rdf.terms import integer, literal
+from kg2tax.rdf.triples import Document, Triple, stated
 from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, TYPE, XSD
 from kg2tax.version import __version__
 
@@ -21,7 +21,6 @@ FORMAT = 3
 _BLOCK = 100_000  # triples
 INDIVIDUAL = OWL["NamedIndividual"]
 
-Triple = tuple[Term, Term, Term]
 Part = Section | Members | pl.DataFrame
 
 

@@ -28,18 +28,18 @@ import polars as pl
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
 from kg2tax.export import files
-from kg2tax.export.serialising import as_ntriples, serialised
+from kg2tax.export.serialising import serialised
 from kg2tax.options import (
     ConnectionOptions,
     PathName,
     RemoveOptions,
     SourceLike,
     TagOptions,
-    no_progress,
+    progress_of,
     takes_options,
 )
-from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import local_name, parse_iri, text_of
+from kg2tax.rdf.triples import Document, as_ntriples
 from kg2tax.rdf.vocabulary import (
     FORMAT_VERSION,
     IN_CLUSTER,
@@ -50,7 +50,7 @@ from kg2tax.rdf.vocabulary import (
     SUBCLASS_OF,
     THING,
 )
-from kg2tax.sources.files import file_inputs
+from kg2tax.sources.files.inputs import file_inputs
 from kg2tax.sources.files.parsing import read_blocks
 from kg2tax.sources.opening import as_list, connect, is_endpoint, target_endpoint
 from kg2tax.sources.selection import tls_files
@@ -165,7 +165,7 @@ class RdfResult(Result):
         document = self._document(for_store=False)
         earlier = _outline_of_file(Path(path), _compared(document)) if Path(path).exists() else None
         if not dry_run:
-            (self._origin.options.get("progress") or no_progress)("Writing", 0, None)
+            progress_of(self._origin.options)("Writing", 0, None)
             chunks = serialised(document.blocks(), Path(path).suffix.lower())
             files.write_file(Path(path), files.RDF, chunks, self._origin.inputs, force)
         return _change(str(path), document, document.size, earlier, dry_run)

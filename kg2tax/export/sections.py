@@ -9,7 +9,6 @@ import polars as pl
 from kg2tax.core.datatypes import Ints, Term
 from kg2tax.core.segments import blocks_of_work, spans
 from kg2tax.rdf.vocabulary import XSD
-from kg2tax.sources.protocol import TRIPLE_COLUMNS
 
 # Larger blocks are slower, since their text no longer fits in the memory that the last one freed.
 _BLOCK_TRIPLES = 20_000
@@ -64,10 +63,6 @@ class Members:
     def _facts_of_group(self) -> Ints:
         groups = self.subjects["group"].to_numpy().max(initial=0) + 1
         return np.bincount(self.facts["group"].to_numpy(), minlength=groups)
-
-
-def stated(triples: list[tuple[Term, Term, Term]]) -> pl.DataFrame:
-    return pl.DataFrame(triples, TRIPLE_COLUMNS, orient="row")
 
 
 def integer_literal(number: pl.Expr) -> pl.Expr:

@@ -16,6 +16,7 @@ from pyoxigraph import RdfFormat
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import OutputError
 from kg2tax.core.threads import on_threads
+from kg2tax.rdf.triples import as_ntriples
 from kg2tax.rdf.vocabulary import KG2TAX, OWL, PREFIXES, TYPE, XSD
 
 _PREFIXES = {
@@ -60,15 +61,6 @@ def serialised(blocks: Iterable[pl.DataFrame], extension: str) -> Iterator[bytes
     else:
         yield b"[\n"
         yield from map(_json_ld, blocks)
-
-
-def as_ntriples(blocks: Iterable[pl.DataFrame]) -> bytes:
-    buffer = io.BytesIO()
-    for block in blocks:
-        block.write_csv(
-            buffer, include_header=False, separator=" ", quote_style="never", line_terminator=" .\n"
-        )
-    return buffer.getvalue()
 
 
 def _turtle(block: pl.DataFrame) -> bytes:

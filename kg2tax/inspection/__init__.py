@@ -7,7 +7,14 @@ from kg2tax.core.errors import InputError, UsageError
 from kg2tax.inspection import choosing
 from kg2tax.inspection.result import GraphInfo, Inspection, PredicateInfo, TagInfo, describe_tags
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF
-from kg2tax.options import InspectOptions, SourceLike, TagOptions, takes_options, with_defaults
+from kg2tax.options import (
+    InspectOptions,
+    SourceLike,
+    TagOptions,
+    as_arguments,
+    takes_options,
+    with_defaults,
+)
 from kg2tax.rdf.addresses import public_name
 from kg2tax.rdf.terms import abbreviated, checked_language, path_steps, text_of
 from kg2tax.rdf.vocabulary import TYPE, is_reserved
@@ -19,7 +26,6 @@ from kg2tax.sources.tagging import read_tagging
 
 # An endpoint with more tag triples than this takes hours to read whole.
 _WORTH_SAMPLING, _SAMPLE = 20_000_000, 200
-_FLAGS = {"predicates": "predicate", "columns": "column"}
 
 
 @takes_options
@@ -67,7 +73,7 @@ def inspect(source: SourceLike, **options: Unpack[InspectOptions]) -> Inspection
         tags,
         is_ontology,
         keywords,
-        _as_options(keywords),
+        tuple(as_arguments(keywords)),
         (*opened.warnings, *warnings),
         sum(each.triples for each in survey.predicates if each.predicate in choosing.LINKS),
         untagged,
@@ -80,9 +86,8 @@ def _of_sheet(sheet: SheetSource, language: str | None) -> Inspection:
     tags = describe_tags(sheet, tagging, language)
     keywords: dict[str, Any] = {**({"columns": columns} if columns else {}), "skos": True}
     notes = (*sheet.warnings, *tagging.warnings)
-    return Inspection(
-        sheet.names, tags.subjects, (), (), (), tags, False, keywords, _as_options(keywords), notes
-    )
+    words = tuple(as_arguments(keywords))
+    return Inspection(sheet.names, tags.subjects, (), (), (), tags, False, keywords, words, notes)
 
 
 def _suggestion(
@@ -111,15 +116,6 @@ def _suggestion(
     elif tags.hierarchy_predicate == text_of(WIKIDATA_SUBCLASS_OF):
         keywords["hierarchy_predicate"] = abbreviated(WIKIDATA_SUBCLASS_OF)
     return keywords, tags, tagging.warnings
-
-
-def _as_options(keywords: Mapping[str, Any]) -> tuple[str, ...]:
-    words: list[str] = []
-    for name, value in keywords.items():
-        flag = "--" + _FLAGS.get(name, name).replace("_", "-")
-        for each in value if isinstance(value, list) else [value]:
-            words += [flag] if each is True else [flag, str(each)]
-    return tuple(words)
 
 
 def _info(summary: PredicateSummary, survey: Survey, prefixes: Mapping[str, str]) -> PredicateInfo:

@@ -16,7 +16,7 @@ from kg2tax.options import (
     RelationsOptions,
     SourceLike,
     TagOptions,
-    no_progress,
+    progress_of,
     takes_options,
     with_defaults,
 )
@@ -32,7 +32,7 @@ from kg2tax.relation_discovery.text import JsonLinesPairs, NifPairs
 from kg2tax.relation_discovery.text.mentions import is_json_lines
 from kg2tax.relation_discovery.text.syntax import load_parser
 from kg2tax.review.decisions import load_decisions
-from kg2tax.sources.files import Input
+from kg2tax.sources.files.inputs import Input
 from kg2tax.sources.opening import as_list, inputs_of, is_endpoint, open_source
 from kg2tax.sources.selection import parse_iris
 
@@ -49,7 +49,7 @@ def relations(source: SourceLike, **options: Unpack[RelationsOptions]) -> Relati
     Args:
         source: An endpoint's URL, RDF files, a graph in memory, or a JSON Lines file.
     """
-    predicate, progress = options["predicate"], options["progress"] or no_progress
+    predicate, progress = options["predicate"], progress_of(options)
     reading = with_defaults(options, TagOptions)
     if options["spacy"] and predicate:
         raise UsageError("`spacy` describes text, and cannot be combined with `predicate`.")
@@ -59,7 +59,7 @@ def relations(source: SourceLike, **options: Unpack[RelationsOptions]) -> Relati
     keys = ["line"] if text else ["subject", "object"]
     gold = Gold(options["gold"], keys) if options["gold"] else None
     parse = load_parser(options["spacy"]) if options["spacy"] else None
-    consultant = Consultant.of(options, progress)
+    consultant = Consultant.of(options)
 
     progress("Reading", 0, None)
     pairs: RelatedPairs

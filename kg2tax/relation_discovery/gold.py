@@ -18,7 +18,7 @@ from kg2tax.options import PathName
 from kg2tax.relation_discovery.clustering.groups import renumbered
 from kg2tax.relation_discovery.clustering.space import UNASSIGNED
 from kg2tax.relation_discovery.text.mentions import fault_in, is_json_lines, records
-from kg2tax.sources.files import Input, file_inputs
+from kg2tax.sources.files.inputs import Input, file_inputs
 
 _LARGEST_TABLE = 400_000_000  # in bytes
 

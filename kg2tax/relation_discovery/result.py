@@ -11,8 +11,8 @@ from kg2tax.export.assembly import Provenance
 from kg2tax.export.files import TABLE
 from kg2tax.export.results import Origin, RdfResult, html_table
 from kg2tax.options import PathName
-from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import abbreviated, text_of
+from kg2tax.rdf.triples import Document
 from kg2tax.relation_discovery import deciding
 from kg2tax.relation_discovery.clustering import RelationClusters
 from kg2tax.relation_discovery.clustering.groups import shapes_of

@@ -31,7 +31,7 @@ def statements_about(
     A sub-property of a label or of another name counts too. So with `:synonym rdfs:subPropertyOf
     skos:altLabel`, a triple with `:synonym` is given as one with `skos:altLabel`.
     """
-    own = {kind: known for kind, known in _own_kinds(sources).items() if known in predicates}
+    own = {kind: known for kind, known in own_kinds(sources).items() if known in predicates}
     # An ontology may label a term of schema.org under the other scheme.
     other = {each: term for term in terms if "//schema.org/" in term for each in spellings(term)}
     other = {each: other[each] for each in other.keys() - terms}
@@ -40,7 +40,7 @@ def statements_about(
     return found.with_columns(pl.col("s").replace(other), pl.col("p").replace(own))
 
 
-def _own_kinds(sources: Sequence[Source]) -> dict[Term, Term]:
+def own_kinds(sources: Sequence[Source]) -> dict[Term, Term]:
     """The predicate that each sub-property of a label or other name counts as, at any depth."""
     links = pl.concat(statements_of(each, [RDFS["subPropertyOf"]], None) for each in sources)
     # SKOS puts skos:altLabel under rdfs:label, which must not make it a concept's name.

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import UsageError
-from kg2tax.options import ConnectionOptions, SourceLike, TagOptions, no_progress
+from kg2tax.options import ConnectionOptions, SourceLike, TagOptions
 from kg2tax.rdf.addresses import public_name, safe_address
 from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SHEETS, SYNTAXES, extension_of
 from kg2tax.rdf.terms import parse_iri
-from kg2tax.sources.files import FileSource, Input, file_inputs
-from kg2tax.sources.files.source import Files
+from kg2tax.sources.files.inputs import Input, file_inputs
+from kg2tax.sources.files.source import Files, FileSource
 from kg2tax.sources.memory import is_frame, is_graph, is_pair, snapshot
 from kg2tax.sources.protocol import PairSource, Source
-from kg2tax.sources.selection import listed, parse_headers, parse_iris, prefixes_for
+from kg2tax.sources.selection import listed, parse_iris, prefixes_for
 from kg2tax.sources.sheets import SheetSource
 
 if TYPE_CHECKING:
@@ -124,22 +124,8 @@ def connect(
 ) -> "Endpoint":
     # Imported on use: SPARQLWrapper and rdflib take a tenth of a second that files do not need.
     from kg2tax.sources.endpoint import Endpoint
-    from kg2tax.sparql.connection import Tls
 
-    headers = parse_headers(os.environ.get("KG2TAX_HEADERS", "").splitlines())
-    headers.update(options.get("headers") or {})
-    return Endpoint(
-        target,
-        graphs=tuple(graphs),
-        update_url=options.get("update_endpoint"),
-        user=options.get("user"),
-        password=options.get("password") or os.environ.get("KG2TAX_PASSWORD"),
-        token=options.get("token") or os.environ.get("KG2TAX_TOKEN"),
-        timeout=options.get("timeout") or 300,
-        headers=headers,
-        tls=Tls(options.get("ca_file"), options.get("client_cert"), options.get("client_key")),
-        progress=options.get("progress") or no_progress,
-    )
+    return Endpoint(target, **{**options, "graphs": tuple(graphs)})
 
 
 def target_endpoint(source: SourceLike, options: TagOptions) -> "Endpoint":

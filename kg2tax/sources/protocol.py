@@ -5,10 +5,9 @@ includes a store's system graphs or kg2tax's own results. Blank nodes count as s
 never tags. Every answer is whole, or the call raises a `Kg2taxError`.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal, Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -18,11 +17,10 @@ from kg2tax.core.datatypes import Ints, PropertyUse, Tag, TagSets, Term
 from kg2tax.core.errors import UsageError
 from kg2tax.core.segments import incidence
 from kg2tax.rdf.terms import spellings
+from kg2tax.rdf.triples import stated
 from kg2tax.rdf.vocabulary import DCAT, TYPE
 from kg2tax.sources.memory import is_frame, terms_of_pairs
 from kg2tax.sources.tag_sets import collect_tag_sets, members_of, numbered_terms
-
-TRIPLE_COLUMNS = {"s": pl.String, "p": pl.String, "o": pl.String}
 
 
 @dataclass(frozen=True)
@@ -229,14 +227,6 @@ class HasPrefixes(Protocol):
 
 
 @runtime_checkable
-class ReadsFiles(Protocol):
-    """A source whose files must not be written over."""
-
-    def paths_read(self) -> Collection[Path]:
-        """All its files, except those that have turned out to be results of kg2tax."""
-
-
-@runtime_checkable
 class HasGraphs(Protocol):
     """A source that knows where its axioms stand, which a patch must name."""
 
@@ -246,22 +236,6 @@ class HasGraphs(Protocol):
 
     def graphs_of(self, triples: pl.DataFrame) -> pl.DataFrame:
         """Triples of IRIs, once for each graph `g` that states them. Null is the default graph."""
-
-
-NamesDefaultGraph = HasGraphs
-
-
-@runtime_checkable
-class WritesParts(Protocol):
-    """A source that writes memberships where its subjects are, without fetching them."""
-
-    def write_parts(
-        self, folder: str, final_set: Ints, spell: Callable[[pl.DataFrame], bytes]
-    ) -> int:
-        """Write what `spell` makes of `subject` and `set` columns, and count the files.
-
-        `final_set` says what each tag set of the `Reading` has become.
-        """
 
 
 class PairSource:
@@ -305,13 +279,13 @@ def statements_of(
 ) -> pl.DataFrame:
     if isinstance(source, HasStatements):
         return source.statements(predicates, about)
-    return pl.DataFrame(schema=TRIPLE_COLUMNS)
+    return stated()
 
 
 def schema_of(source: Source) -> pl.DataFrame:
     if isinstance(source, HasStatements):
         return source.schema()
-    return pl.DataFrame(schema=TRIPLE_COLUMNS)
+    return stated()
 
 
 def prefixes_of(source: Source, needed: Collection[str] = ()) -> Mapping[str, str]:

@@ -27,14 +27,6 @@ def prefixes_for(texts: Iterable[str | None], source: Source | None) -> Mapping[
     return prefixes_of(source, needed - set(PREFIXES)) if source and needed else {}
 
 
-def parse_headers(lines: Iterable[str]) -> dict[str, str]:
-    """From lines such as `X-Api-Key: 123`. The error repeats none, as they hold secrets."""
-    halves = [line.partition(":") for line in lines if line.strip()]
-    if not all(colon for _, colon, _ in halves):
-        raise UsageError("Give each header, also in KG2TAX_HEADERS, as NAME: VALUE.")
-    return {name.strip(): value.strip() for name, _, value in halves}
-
-
 def tls_files(options: ConnectionOptions) -> list[Path]:
     names = options.get("ca_file"), options.get("client_cert"), options.get("client_key")
     return [Path(name) for name in names if name]
@@ -52,9 +44,6 @@ def selection_of(options: TagOptions, source: Source | None = None) -> Selection
     if min_support is None:
         # Most pairs are a name or a number that one subject has, and would each become a class.
         min_support = 2 if kind == "pairs" else 1
-    for name, number in {"min_support": min_support, "sample": sample}.items():
-        if number is not None and number < 1:
-            raise UsageError(f"`{name}` must be at least 1.")
     subject_class, query = options.get("subject_class"), options.get("subject_query")
     given, tags_under = listed(options.get("predicates")), options.get("tags_under")
     if tags_under and not sample:

@@ -6,7 +6,6 @@ takes no certificate and hands credentials on at a redirect.
 """
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeAlias
 from urllib.parse import urlencode, urljoin
@@ -16,12 +15,12 @@ from SPARQLWrapper import BASIC, SPARQLWrapper
 from SPARQLWrapper import __agent__ as stock_agent
 
 from kg2tax.core.errors import EndpointError, UsageError
+from kg2tax.options import ConnectionOptions, parse_headers
 from kg2tax.sparql.address import (
     GRAPH_PARAMETER,
     Account,
     Address,
     Login,
-    Password,
     is_passed_on,
     parse_address,
 )
@@ -33,6 +32,7 @@ from kg2tax.version import __version__
 Operation: TypeAlias = SPARQLWrapper | bytes | None
 
 _MOST_HOPS = 10
+_TIMEOUT = 300  # seconds
 # QLever's own parameters. They go in the form, since it refuses a form whose URL has any.
 _FORM_ONLY = ("timeout", "access-token")
 
@@ -40,33 +40,22 @@ _FORM_ONLY = ("timeout", "access-token")
 class Transport:
     """Settings that are given here win over those of a configured `SPARQLWrapper`."""
 
-    def __init__(
-        self,
-        target: str | SPARQLWrapper,
-        *,
-        update_url: str | None = None,
-        user: str | None = None,
-        password: Password = None,
-        token: str | None = None,
-        timeout: float = 300,
-        headers: Mapping[str, str] | None = None,
-        tls: Tls | None = None,
-    ) -> None:
+    def __init__(self, target: str | SPARQLWrapper, options: ConnectionOptions) -> None:
         given = SPARQLWrapper(target) if isinstance(target, str) else target
-        self.timeout = given.timeout or timeout
-        if not 0 < self.timeout < 1e9:
-            raise UsageError("`timeout` must be a positive number of seconds.")
+        self.timeout = given.timeout or options["timeout"] or _TIMEOUT
         self._agent = _agent() if given.agent == stock_agent else given.agent
-        self.tls = tls or Tls()
+        self.tls = Tls(options["ca_file"], options["client_cert"], options["client_key"])
         self._form = {
             name: list(values)
             for name, values in given.parameters.items()
             if name != "named-graph-uri" and all(is_passed_on(name, value) for value in values)
         }
 
-        headers = {**given.customHttpHeaders, **(headers or {})}
-        if token:
+        usual = parse_headers(os.environ.get("KG2TAX_HEADERS", "").splitlines())
+        headers = {**given.customHttpHeaders, **usual, **(options["headers"] or {})}
+        if token := options["token"] or os.environ.get("KG2TAX_TOKEN"):
             headers["Authorization"] = f"Bearer {token.strip()}"
+        user, password = options["user"], options["password"] or os.environ.get("KG2TAX_PASSWORD")
         password = password if user or not given.passwd else given.passwd
         login = Login(user or given.user, password, headers)
         if given.passwd and given.http_auth == BASIC and not user:
@@ -85,8 +74,8 @@ class Transport:
         home = account(given.endpoint)
         self.queries = replace(home, address=query_address(home.address))
         self.graphs = (*home.address.graphs, *given.parameters.get(GRAPH_PARAMETER, ()))
-        if not update_url and given.updateEndpoint != given.endpoint:
-            update_url = given.updateEndpoint
+        configured = given.updateEndpoint != given.endpoint and given.updateEndpoint
+        update_url = options["update_endpoint"] or configured
         self.updates = account(update_url, home) if update_url else None
 
     @property

@@ -12,9 +12,8 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InconsistentError, InputError, Kg2taxError, LimitError
-from kg2tax.export.sections import stated
-from kg2tax.export.serialising import as_ntriples
 from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.triples import as_ntriples, stated
 from kg2tax.rdf.vocabulary import OWL, RDF, RDFS, SUBCLASS_OF, THING, TYPE, XSD
 from kg2tax.taxonomy.constraints import decided_terms
 from kg2tax.taxonomy.dataset import Dataset

@@ -157,7 +157,7 @@ def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> 
         tuple(parents),
         tuple(unwritten[:RUNNERS_UP]),
         None if asked is None else candidates[asked],
-        result.advice.in_words(dataset.naming.shown).get(child),
+        result.advice.said.get(child),
         result.advice.report,
         warnings_of(result),
     )

@@ -2,7 +2,6 @@
 
 import html
 import math
-import os
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -16,10 +15,9 @@ from kg2tax.export.files import RDF_OR_SHEET, SHEET, check_output, write_file
 from kg2tax.export.results import Change, Origin, RdfResult, TableResult
 from kg2tax.ontology.indexed import new_type_facts
 from kg2tax.options import PathName
-from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.triples import Document
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
-from kg2tax.sources.protocol import WritesParts
 from kg2tax.taxonomy.advice import placed_share, synonym_note, warnings_of, what_would_help
 from kg2tax.taxonomy.candidates import among_the_best, suggestion_table
 from kg2tax.taxonomy.check import check_axioms
@@ -200,11 +198,11 @@ class Induction(RdfResult, TableResult):
         Args:
             folder: Where the N-Triples files go. It is replaced, and may be an fsspec URL.
         """
-        source = self._inputs.source
-        if not isinstance(source, WritesParts):
+        source: Any = self._inputs.source  # Dask is optional, so its class is not imported
+        if not hasattr(source, "write_parts"):
             raise UsageError("Only a run with a `scheduler` can write part files.")
         spell = partial(membership_lines, self._facts())
-        return source.write_parts(os.fspath(folder), self._dataset.tagging.set_of_read_set, spell)
+        return int(source.write_parts(str(folder), self._dataset.tagging.set_of_read_set, spell))
 
     def tree(self, max_lines: int | None = 50) -> str:
         """The taxonomy as text.

@@ -30,9 +30,6 @@ def settings_of(keywords: Mapping[str, Any]) -> Settings:
     """From a function's keywords. An α alone asks for the one method that has it."""
     given: dict[str, Any] = {name: keywords.get(name) for name in Settings.__annotations__}
     given["method"] = given["method"] or ("auto" if given["alpha"] is None else "smict")
-    for name in ("alpha", "min_probability", "min_confidence"):
-        if not 0 <= (given[name] or 0) <= 1:
-            raise UsageError(f"`{name}` must be between 0 and 1, not {given[name]}.")
     if given["method"] == "auto" and given["alpha"] is not None:
         raise UsageError("`alpha` belongs to the smict method.", "Leave out `method` or `alpha`.")
     if given["method"] == "smict":

@@ -16,7 +16,7 @@ from kg2tax.sources.opening import paths_read, public_names
 from kg2tax.sources.protocol import HasLinks
 from kg2tax.sources.selection import parse_iris, selection_of
 from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
-from kg2tax.taxonomy.settings import Settings, settings_of
+from kg2tax.taxonomy.settings import Settings
 from kg2tax.taxonomy.stages import induce_taxonomy
 from kg2tax.type_prediction.features import read_subjects
 from kg2tax.type_prediction.predicting import predict
@@ -30,7 +30,6 @@ def types(source: SourceLike, **options: Unpack[TypesOptions]) -> Types:
     Args:
         source: An endpoint's URL, RDF files, or a graph in memory.
     """
-    settings_of(options)  # refuses a probability that is out of range
     inputs = open_inputs(source, options)
     if not isinstance(inputs.source, HasLinks):
         raise UsageError("This source has only tags, and `types` needs the subjects' properties.")

@@ -13,9 +13,9 @@ from kg2tax.core.segments import incidence
 from kg2tax.core.sparse import Sparse, edges_of, strongest
 from kg2tax.rdf.terms import local_names
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RESERVED_STARTS, TYPE
-from kg2tax.sources.files.table import numbered
-from kg2tax.sources.labels import _own_kinds
+from kg2tax.sources.labels import own_kinds
 from kg2tax.sources.protocol import Source, statements_of
+from kg2tax.sources.tag_sets import numbered_terms
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.type_prediction.graph import evened
 
@@ -58,8 +58,8 @@ def read_subjects(sources: Sequence[Source], triples: pl.DataFrame, dataset: Dat
     triples = triples.filter(~pl.col("p").is_in(dataset.tagging.selection.predicates))
     if triples["s"].dtype == pl.String:
         triples = triples.cast(pl.Categorical(pl.Categories.random()))
-    used, place = numbered(pl.concat([triples["s"], triples["o"]]))
-    predicates, predicate = numbered(triples["p"])
+    used, place = numbered_terms(pl.concat([triples["s"], triples["o"]]))
+    predicates, predicate = numbered_terms(triples["p"])
     used, predicates = used.cast(pl.String), predicates.cast(pl.String)
     naming, labels = _labels(sources, dataset.naming.language)
 
@@ -99,7 +99,7 @@ def _labels(sources: Sequence[Source], language: str | None) -> tuple[list[Term]
     The language decides first, and then the order of the predicates. `best_labels` ranks more
     finely, but takes three times as long, which shows on millions of subjects.
     """
-    own = sorted(kind for kind, known in _own_kinds(sources).items() if known in LABEL_PREDICATES)
+    own = sorted(kind for kind, known in own_kinds(sources).items() if known in LABEL_PREDICATES)
     predicates = [*LABEL_PREDICATES, *own]
     labels = statements_of(sources[0], predicates, None).filter(pl.col("o").str.starts_with('"'))
     order = ~pl.col("o").str.ends_with(f"@{language}"), pl.col("p").cast(pl.Enum(predicates))

@@ -8,9 +8,9 @@ import polars as pl
 from kg2tax.core.regime import FEWEST_EXAMPLES
 from kg2tax.export.assembly import INDIVIDUAL, Provenance, assemble, digest
 from kg2tax.export.results import Origin, RdfResult, TableResult
-from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import ADDED_TAG
 from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.triples import Document
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.review.decisions import unmatched_warnings
 from kg2tax.review.page import review_page

@@ -9,9 +9,9 @@ from rdflib.compare import isomorphic
 import kg2tax
 from kg2tax.export.files import RDF as RDF_FILE
 from kg2tax.export.files import write_file
-from kg2tax.export.sections import stated
 from kg2tax.export.serialising import serialised
 from kg2tax.rdf import terms
+from kg2tax.rdf.triples import stated
 from tests.support.graphs import EX, EXAMPLE, HEADER, KITCHEN, KITCHEN_EDGES, typed, written
 from tests.support.owl_checks import hermit_accepts, profiles
 

@@ -6,8 +6,8 @@ import polars as pl
 import rdflib
 from rdflib.compare import to_canonical_graph
 
-from kg2tax.rdf.document import Document
 from kg2tax.rdf.terms import integer, literal
+from kg2tax.rdf.triples import TRIPLE_COLUMNS, Document
 from kg2tax.rdf.vocabulary import (
     FORMAT_VERSION,
     KG2TAX,
@@ -19,8 +19,9 @@ from kg2tax.rdf.vocabulary import (
     Namespace,
 )
 from kg2tax.sources.endpoint import Endpoint
-from kg2tax.sources.files import FileSource, file_inputs
-from kg2tax.sources.protocol import TRIPLE_COLUMNS, Selection
+from kg2tax.sources.files.inputs import file_inputs
+from kg2tax.sources.files.source import FileSource
+from kg2tax.sources.protocol import Selection
 
 AWKWARD = Path(__file__).with_name("awkward.ttl")
 ZOO = Namespace("http://example.org/zoo/")

@@ -113,7 +113,7 @@ def test_a_read_only_store_is_found_out_early(start_store):
 def test_an_update_url_of_another_store_is_found_out(zoo, empty_store):
     other = empty_store("fuseki-memory")
     with pytest.raises(EndpointError, match="same dataset"):
-        endpoint(zoo, update_url=other.update_url).publish(document("first"), TARGET)
+        endpoint(zoo, update_endpoint=other.update_url).publish(document("first"), TARGET)
     assert other.sizes() == {}
 
 
@@ -125,7 +125,7 @@ def test_an_update_url_off_the_convention(zoo, relay):
         return forward(request)
 
     front = relay(zoo, behaviour)
-    endpoint(front, update_url=f"{front.origin}/write").publish(document("first"), TARGET)
+    endpoint(front, update_endpoint=f"{front.origin}/write").publish(document("first"), TARGET)
     assert clusters_in(zoo) == {"first": 3}
 
 
@@ -221,7 +221,7 @@ def test_tls_with_a_private_authority(zoo, relay, tmp_path):
     with pytest.raises(EndpointError, match=r"not trusted.*`ca_file`"):
         endpoint(front).schema()
     assert front.requests == []
-    assert_reads_zoo(endpoint(front, tls=Tls(tmp_path / "ca.pem")))
+    assert_reads_zoo(endpoint(front, ca_file=tmp_path / "ca.pem"))
     with pytest.raises(UsageError, match="`ca_file`"):
         Tls(AWKWARD)
 

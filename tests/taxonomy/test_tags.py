@@ -1,16 +1,7 @@
 import pytest
 
 import kg2tax
-from tests.support.graphs import (
-    EX,
-    EXAMPLE,
-    KITCHEN,
-    KITCHEN_EDGES,
-    edges,
-    outcome,
-    typed,
-    written,
-)
+from tests.support.graphs import EX, EXAMPLE, KITCHEN, KITCHEN_EDGES, edges, outcome, typed, written
 
 TOPIC = "<http://purl.org/dc/terms/subject>"
 

@@ -19,7 +19,7 @@ from kg2tax.relation_discovery.pairs import Portrait, RelatedPairs
 from kg2tax.relation_discovery.text import mentions, nif, syntax, words
 from kg2tax.relation_discovery.text.mentions import FeatureBlocks, pairs_in
 from kg2tax.relation_discovery.text.portraits import text_portraits
-from kg2tax.sources.files import Input
+from kg2tax.sources.files.inputs import Input
 from kg2tax.sources.protocol import Source
 
 

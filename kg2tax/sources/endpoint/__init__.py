@@ -12,10 +12,10 @@ from SPARQLWrapper import SPARQLWrapper
 
 from kg2tax.core.datatypes import PropertyUse, Tag, Term
 from kg2tax.core.errors import OutputError, UsageError
-from kg2tax.options import Progress, no_progress
-from kg2tax.rdf.document import Document
+from kg2tax.options import ConnectionOptions, progress_of, with_defaults
 from kg2tax.rdf.own_results import refuse_unmarked_types
 from kg2tax.rdf.terms import iri, text_of
+from kg2tax.rdf.triples import Document
 from kg2tax.sources.endpoint import inference, reads
 from kg2tax.sources.endpoint.catalogue import StoreGraphs
 from kg2tax.sources.endpoint.patterns import TagTriples
@@ -36,24 +36,20 @@ class Endpoint:
     """Nothing is sent until the first question.
 
     `target` is the query URL, or a `SPARQLWrapper` whose settings are copied. `graphs` are the
-    named graphs to read; by default that is all of the user's data. `settings` go to `Transport`.
+    named graphs to read; by default that is all of the user's data.
+    Of the `options`, the `ConnectionOptions` are used.
     """
 
     def __init__(
-        self,
-        target: str | SPARQLWrapper,
-        *,
-        graphs: Sequence[Term] = (),
-        progress: Progress = no_progress,
-        **settings: Any,
+        self, target: str | SPARQLWrapper, *, graphs: Sequence[Term] = (), **options: Any
     ) -> None:
-        transport = Transport(target, **settings)
+        transport = Transport(target, settings := with_defaults(options, ConnectionOptions))
         self._client = Client(transport, transport.queries)
         try:
             self._graphs = sorted(set(graphs or map(iri, transport.graphs)))
         except ValueError as error:
             raise UsageError(f"A default graph is not an absolute IRI: {error}.") from error
-        self._progress = progress
+        self._progress = progress_of(settings)
         self._may_scan = True
         self._selection = Selection()
         self._sampler: Sampler | None = None

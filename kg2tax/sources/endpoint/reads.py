@@ -12,9 +12,10 @@ from kg2tax.core.errors import IncompleteResultError
 from kg2tax.rdf import own_results
 from kg2tax.rdf.own_results import MARK_PREDICATES, is_own_graph
 from kg2tax.rdf.terms import is_iri, path_steps
+from kg2tax.rdf.triples import TRIPLE_COLUMNS, stated
 from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
 from kg2tax.sources.endpoint.patterns import TagTriples, one_of, path_triples, steps, subject_list
-from kg2tax.sources.protocol import TRIPLE_COLUMNS, PairFacts, PredicateSummary, Selection
+from kg2tax.sources.protocol import PairFacts, PredicateSummary, Selection
 from kg2tax.sparql.binding import NOTHING, Query, bind, is_valid_iri, not_reserved
 from kg2tax.sparql.failures import require_unchanged
 from kg2tax.sparql.reader import BATCH, numbers
@@ -29,7 +30,7 @@ def statements(
     scope: Scope, predicates: Sequence[Term], about: Sequence[Term] | None
 ) -> pl.DataFrame:
     subjects = None if about is None else sorted(set(filter(is_iri, about)))
-    parts = [pl.DataFrame(schema=TRIPLE_COLUMNS)]
+    parts = [stated()]
     if subjects != []:
         paths = [term for term in predicates if path_steps(term)]
         parts += [_path_statements(scope, path, subjects) for path in _in_use(scope, paths)]
@@ -111,7 +112,7 @@ def _gives_tags(scope: Scope, selection: Selection) -> bool:
 def marks_in(scope: Scope) -> pl.DataFrame:
     """The triples that tell what merged results have added to the data."""
     if not scope.merged:
-        return pl.DataFrame(schema=TRIPLE_COLUMNS)
+        return stated()
     merged = scope.narrowed_to(*scope.merged).with_results
     query = replace(merged.bind("graphs/result_marks", p=MARK_PREDICATES), blank_labels=True)
     return own_results.result_marks(scope.reader.read(query))
@@ -133,8 +134,8 @@ def graphs_of(scope: Scope, triples: pl.DataFrame) -> pl.DataFrame:
     parts = [pl.DataFrame(schema={"g": pl.String, **TRIPLE_COLUMNS})]
     for graph in [*named, *[None] * scope.default]:
         place = only(scope.reader, graph) if graph else scope.narrowed_to(None).with_results
-        stated = statements(place, predicates, subjects).join(triples, on=_TRIPLE)
-        parts.append(stated.select(pl.lit(graph, pl.String).alias("g"), *_TRIPLE))
+        found = statements(place, predicates, subjects).join(triples, on=_TRIPLE)
+        parts.append(found.select(pl.lit(graph, pl.String).alias("g"), *_TRIPLE))
     return pl.concat(parts)
 
 
@@ -153,12 +154,12 @@ def joins_subjects(triples: TagTriples) -> bool:
 def pair_facts(scope: Scope, predicate: Term) -> PairFacts:
     """Raises `ChangedError` if the number of pairs changes meanwhile."""
     every_pair = scope.bind("relations/pairs", p=[predicate], ends=NOTHING)
-    stated = scope.reader.count(every_pair)
+    size = scope.reader.count(every_pair)
     pairs = scope.read("relations/pairs", p=[predicate])
     ends = pl.concat([pairs["s"], pairs["o"]]).unique().sort().to_list()
     facts = {role: _facts(scope, predicate, ends, role) for role in ("type", "out", "in")}
-    require_unchanged(stated, scope.reader.count(every_pair))
-    return PairFacts.of(pairs, facts, stated - len(pairs))
+    require_unchanged(size, scope.reader.count(every_pair))
+    return PairFacts.of(pairs, facts, size - len(pairs))
 
 
 def _facts(scope: Scope, predicate: Term, ends: Sequence[Term], role: str) -> pl.DataFrame:

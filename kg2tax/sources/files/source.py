@@ -18,7 +18,7 @@ import polars as pl
 
 from kg2tax.core.datatypes import PropertyUse, Tag, Term
 from kg2tax.core.errors import InputError
-from kg2tax.options import ReadingOptions, no_progress
+from kg2tax.options import ReadingOptions, progress_of
 from kg2tax.rdf import own_results
 from kg2tax.rdf.terms import abbreviated
 from kg2tax.rdf.vocabulary import ANNOTATION_PREDICATES, SAME_AS, SCHEMA_PREDICATES, TYPE
@@ -62,7 +62,7 @@ class Files(ABC):
         self._inputs, self._graphs, self._results = inputs, graphs, results
         self._skip_invalid = options.get("skip_invalid", False)
         self._contexts = read_contexts(options.get("contexts") or {})
-        self._progress = options.get("progress") or no_progress
+        self._progress = progress_of(options)
         self._selection = Selection()  # that of the last `read_tags`
         self._held: Predicates = ()  # those of which every triple is in memory
         self._census = Census()  # of the last pass

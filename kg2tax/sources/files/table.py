@@ -18,9 +18,6 @@ from kg2tax.core.errors import InputError
 from kg2tax.rdf.own_results import TAG_PROPERTY, TRIPLE_COUNT, is_own_graph, is_whole_result
 from kg2tax.rdf.terms import text_of
 from kg2tax.sources.files.lines import Flaw
-from kg2tax.sources.tag_sets import numbered_terms
-
-numbered = numbered_terms
 
 # Triples that nobody has asked for yet are kept up to this much text, to spare a second pass.
 _SPARE_BYTES = 64 << 20

@@ -15,9 +15,9 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, IncompleteResultError, InputError, OutputError
-from kg2tax.rdf.document import Document
 from kg2tax.rdf.own_results import TRIPLE_COUNT
 from kg2tax.rdf.terms import integer, text_of
+from kg2tax.rdf.triples import Document, stated
 from kg2tax.rdf.vocabulary import KG2TAX, OWL, TYPE
 from kg2tax.sparql.binding import Query
 from kg2tax.sparql.decoding import packing
@@ -141,7 +141,7 @@ class Publisher:
                 done += len(piece)
 
         is_count = (pl.col("s") == document.header) & (pl.col("p") == TRIPLE_COUNT)
-        add(_frame((document.header, TRIPLE_COUNT, integer(size)), _DECLARATION))
+        add(stated([(document.header, TRIPLE_COUNT, integer(size)), _DECLARATION]))
         for block in document.blocks():
             add(block.filter(~_IS_PLAIN, ~is_count))
         total = _checksum(self._reader, graph)
@@ -149,7 +149,7 @@ class Publisher:
             plain = block.filter(_IS_PLAIN)
             add(plain)
             total += _plain_checksum(plain)
-        add(_frame((document.header, _CHECKSUM, integer(total))))
+        add(stated([(document.header, _CHECKSUM, integer(total))]))
 
         state = _state_of(self._reader, graph)
         if state != _GraphState(size, size, total):
@@ -260,7 +260,3 @@ def _plain_checksum(triples: pl.DataFrame) -> int:
     hashes = [hashlib.md5(text, usedforsecurity=False).hexdigest() for text in texts.to_list()]
     digits = "0" + pl.Series(hashes, dtype=pl.String).str.head(12).str.replace_all("[a-f]", "")
     return int(digits.cast(pl.Int64).sum())
-
-
-def _frame(*triples: tuple[Term, Term, Term]) -> pl.DataFrame:
-    return pl.DataFrame(triples, ["s", "p", "o"], orient="row")

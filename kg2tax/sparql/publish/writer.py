@@ -13,6 +13,7 @@ import polars as pl
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError
 from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.triples import as_ntriples
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.failures import RefusedError, TimeLimitError
@@ -78,7 +79,7 @@ class Writer:
         has_blanks = triples["s"].str.starts_with("_:").any()
         name = "publish/insert_blank_nodes.ru" if has_blanks else "publish/insert.ru"
         for piece in pieces(triples, _INSERT_SIZE_WITH_BLANKS if has_blanks else _INSERT_SIZE):
-            self.update(bind(name, graph=graph, triples=Query(_n_triples(piece))))
+            self.update(bind(name, graph=graph, triples=Query(as_ntriples([piece]).decode())))
 
     def _try_upload(self, graph: Term, triples: pl.DataFrame) -> bool:
         with suppress(EndpointError):
@@ -91,7 +92,7 @@ class Writer:
             parameters = (*service.parameters, (self.dialect.upload_parameter, text_of(graph)))
             client = self.updater.at(replace(service, parameters=parameters))
             with _interrupt_deferred():
-                client.write(_n_triples(triples).encode())
+                client.write(as_ntriples([triples]))
         return bool(service)
 
     @cached_property
@@ -146,8 +147,3 @@ def pieces(triples: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
             end += 1
         yield triples[start:end]
         start = end
-
-
-def _n_triples(triples: pl.DataFrame) -> str:
-    lines = pl.concat_str("s", "p", "o", pl.lit(".\n"), separator=" ")
-    return str(triples.select(lines.str.join()).item())

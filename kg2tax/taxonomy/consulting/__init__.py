@@ -58,9 +58,6 @@ class Advice:
     # Asserted axioms that the model does not confirm, each with the parent that it names.
     doubted: tuple[tuple[int, int, int], ...] = ()
 
-    def in_words(self, _names: Sequence[str]) -> dict[int, str]:
-        return self.said
-
 
 def advised(
     inputs: Inputs,

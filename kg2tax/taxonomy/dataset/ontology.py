@@ -17,6 +17,7 @@ from kg2tax.core.errors import InputError
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axioms
 from kg2tax.options import SourceLike, TagOptions
 from kg2tax.rdf.terms import is_iri, spellings, text_of
+from kg2tax.rdf.triples import stated
 from kg2tax.rdf.vocabulary import (
     ISO_THES,
     LABEL_PREDICATES,
@@ -27,20 +28,16 @@ from kg2tax.rdf.vocabulary import (
     SKOS,
     TYPE,
 )
-from kg2tax.sources.files import FileSource
+from kg2tax.sources.files.source import FileSource
 from kg2tax.sources.labels import statements_about
 from kg2tax.sources.opening import open_documents, paths_read, public_names
-from kg2tax.sources.protocol import TRIPLE_COLUMNS, Source, schema_of, statements_of
+from kg2tax.sources.protocol import Source, schema_of, statements_of
 
 # The name under which Protégé and ROBOT keep a folder's catalog.
 CATALOG = "catalog-v001.xml"
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _SCHEMA_ORG = ("<http://schema.org/", "<https://schema.org/")
-
-
-def _no_triples() -> pl.DataFrame:
-    return pl.DataFrame(schema=TRIPLE_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -50,8 +47,8 @@ class ExistingOntology:
     hierarchy_predicate: Term | None = None
     names: tuple[str, ...] = ()  # of the files that the user gave, fit to be published
     files: tuple[FileSource, ...] = ()  # those, and what they import
-    of_files: pl.DataFrame = field(default_factory=_no_triples)
-    of_source: pl.DataFrame = field(default_factory=_no_triples)
+    of_files: pl.DataFrame = field(default_factory=stated)
+    of_source: pl.DataFrame = field(default_factory=stated)
     missing_imports: tuple[Term, ...] = ()
 
     @property

@@ -12,14 +12,15 @@ from kg2tax.options import (
     SourceLike,
     TagOptions,
     TaxonomyOptions,
-    no_progress,
+    progress_of,
     with_defaults,
 )
 from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES
 from kg2tax.review.decisions import Decisions, load_decisions
+from kg2tax.sources.files.source import Files
 from kg2tax.sources.labels import names_of
 from kg2tax.sources.opening import open_source, paths_read, resolve_iri
-from kg2tax.sources.protocol import ReadsFiles, Source, prefixes_of
+from kg2tax.sources.protocol import Source, prefixes_of
 from kg2tax.sources.selection import option_files
 from kg2tax.sources.tagging import no_tagging, read_tagging
 from kg2tax.taxonomy.constraints import accepted_classes
@@ -50,7 +51,7 @@ class Inputs:
 
     @property
     def progress(self) -> Progress:
-        return self.options.get("progress") or no_progress
+        return progress_of(self.options)
 
     @property
     def describers(self) -> list[Source]:
@@ -71,7 +72,7 @@ def open_inputs(source: SourceLike, given: Mapping[str, object]) -> Inputs:
     if ignore_ontology and ontology is not None:
         raise UsageError("`ignore_ontology` cannot be combined with `ontology`.")
     decided, predicate = load_decisions(options["decisions"]), options["hierarchy_predicate"]
-    consultant = Consultant.of(options, options.get("progress") or no_progress)
+    consultant = Consultant.of(options)
     opened = open_source(source, options, options.get("scheduler"))
     link = resolve_iri(predicate, opened) if predicate else None
     own = options["namespaces"]
@@ -101,7 +102,7 @@ def read_dataset(
     """
     source, options, existing = inputs.source, inputs.options, inputs.given
     # A store uses the given axioms to tell inferred types. Files need not wait for them.
-    given = None if isinstance(source, ReadsFiles) else read_axioms(existing.of_files)
+    given = None if isinstance(source, Files) else read_axioms(existing.of_files)
     rewrite, tagging = Retagging(source, existing), no_tagging()
     if not tagless:
         tagging = read_tagging(source, options, subjects=subjects, ontology=given, rewrite=rewrite)

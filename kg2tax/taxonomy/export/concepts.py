@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg2tax.core.datatypes import Term
-from kg2tax.export.assembly import INDIVIDUAL, Triple, digest
+from kg2tax.export.assembly import INDIVIDUAL, digest
 from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.export.sections import stated
 from kg2tax.ontology.axioms import list_items, reacher
+from kg2tax.rdf.triples import Triple, stated
 from kg2tax.rdf.vocabulary import (
     ALTERNATIVE,
     HIDDEN,

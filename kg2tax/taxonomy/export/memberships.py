@@ -14,9 +14,9 @@ from kg2tax.core.segments import row_of_entries, widened
 from kg2tax.export.assembly import INDIVIDUAL
 from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.export.sections import Members
-from kg2tax.export.serialising import as_ntriples
 from kg2tax.options import InduceOptions
 from kg2tax.rdf.own_results import ADDED_TAG
+from kg2tax.rdf.triples import as_ntriples
 from kg2tax.rdf.vocabulary import IN_CLUSTER, RESERVED_STARTS, TYPE
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 

@@ -40,7 +40,7 @@ def taxonomy_page(
     iris = classes["term"].str.strip_chars("<>")
     number = dict(zip(classes["term"], range(len(classes)), strict=True))
     tags = classes["is_tag"].arg_true()
-    said = result.advice.in_words(dataset.naming.shown)
+    said = result.advice.said
     definitions = dataset.classes.definitions[: dataset.tag_count]
     subjects, of_class, against = _examples(hierarchy, candidates, inputs)
     # Edges of the outline that conflict with a given decision. The page would refuse them too.

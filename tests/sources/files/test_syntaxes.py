@@ -8,9 +8,10 @@ import rdflib
 from rdflib.compare import isomorphic
 
 import kg2tax
-from kg2tax.export.serialising import as_ntriples
+from kg2tax.rdf.triples import as_ntriples
 from kg2tax.rdf.vocabulary import OWL
-from kg2tax.sources.files import FileSource, file_inputs
+from kg2tax.sources.files.inputs import file_inputs
+from kg2tax.sources.files.source import FileSource
 from tests.support.graphs import (
     EX,
     KITCHEN,

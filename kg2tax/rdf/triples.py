@@ -1,6 +1,7 @@
-"""A result as triples, on its way to a file or a named graph."""
+"""Triples as frames of terms, and a result as such frames on its way to a file or a graph."""
 
-from collections.abc import Callable, Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -8,6 +9,9 @@ import polars as pl
 from kg2tax.core.datatypes import Term
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import KG2TAX, RDFS
+
+TRIPLE_COLUMNS = {"s": pl.String, "p": pl.String, "o": pl.String}
+Triple = tuple[Term, Term, Term]
 
 
 @dataclass(frozen=True)
@@ -27,3 +31,16 @@ class Document:
     def size(self) -> int:
         """The number of triples, as the header states it."""
         return int(text_of(next(self.blocks()).filter(p=KG2TAX["tripleCount"])["o"].item()))
+
+
+def stated(triples: Sequence[Triple] = ()) -> pl.DataFrame:
+    return pl.DataFrame(triples, TRIPLE_COLUMNS, orient="row")
+
+
+def as_ntriples(blocks: Iterable[pl.DataFrame]) -> bytes:
+    buffer = io.BytesIO()
+    for block in blocks:
+        block.write_csv(
+            buffer, include_header=False, separator=" ", quote_style="never", line_terminator=" .\n"
+        )
+    return buffer.getvalue()
