@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kg2tax.core import segments
+from kg2tax.core import arrays
 
 pytest_plugins = ["tests.stores.fixtures", "tests.support.browser", "tests.support.chat"]
 
@@ -45,6 +45,6 @@ def pytest_runtest_makereport():
     return report
 
 
-@pytest.fixture(params=[7, segments.BLOCK], ids=["many blocks", "one block"])
+@pytest.fixture(params=[7, arrays.BLOCK], ids=["many blocks", "one block"])
 def any_block_size(request, monkeypatch):
-    monkeypatch.setattr(segments, "BLOCK", request.param)
+    monkeypatch.setattr(arrays, "BLOCK", request.param)

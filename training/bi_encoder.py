@@ -8,9 +8,9 @@ import jax.numpy as jnp
 import numpy as np
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import incidence
 from kg2tax.core.dag import ancestors
 from kg2tax.core.datatypes import Floats, Ints
-from kg2tax.core.segments import incidence
 from kg2tax.taxonomy.scoring.language.english import WordVectors
 from kg2tax.taxonomy.scoring.language.senses import INPUT_LENGTH
 from kg2tax.taxonomy.scoring.language.words import phrase_of

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import edges_of
 from kg2tax.core.dag import ancestors
 from kg2tax.core.datatypes import Mask
-from kg2tax.core.sparse import edges_of
 from kg2tax.sources.opening import open_documents
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import block_diag, csr_array, vstack
 
+from kg2tax.core.arrays import distinct_rows, edges_of, incidence
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.dag import transitive_reduction
 from kg2tax.core.datatypes import Counts, Ints, Mask, PropertyUse, Tag, TagSets
-from kg2tax.core.segments import distinct_rows, incidence
-from kg2tax.core.sparse import edges_of
 from kg2tax.taxonomy.scoring.observations import ClassTable, Observations, has_one_type_each
 
 Rng = np.random.Generator

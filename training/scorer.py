@@ -10,9 +10,9 @@ import optax
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
+from kg2tax.core.arrays import edges_of
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Mask
-from kg2tax.core.sparse import edges_of
 from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
 from kg2tax.taxonomy.scoring.graph import analyse
 from kg2tax.taxonomy.scoring.language.english import English

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import best_of_runs, edges_of, incidence, spans
 from kg2tax.core.dag import ancestors
 from kg2tax.core.datatypes import Link, PropertyUse
-from kg2tax.core.segments import best_of_runs, incidence, spans
-from kg2tax.core.sparse import edges_of
 from kg2tax.taxonomy.scoring.observations import ClassTable
 from training.graphs import GoldGraph, Rng, nameless, with_ancestors
 from training.taxonomies import BareTaxonomy

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import weighted
 from kg2tax.core.datatypes import Floats, Ints
-from kg2tax.core.sparse import weighted
 from kg2tax.taxonomy.scoring.language.english import Lexicon
 from kg2tax.taxonomy.scoring.language.words import phrase_of, singular
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, vstack
 
-from kg2tax.core.sparse import Sparse
+from kg2tax.core.datatypes import Sparse
 from kg2tax.taxonomy.scoring.counts.naming import accelerated_descent
 from kg2tax.taxonomy.scoring.language.english import WordVectors, unit
 from kg2tax.taxonomy.scoring.language.words import singular

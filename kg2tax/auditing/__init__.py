@@ -19,14 +19,13 @@ from kg2tax.auditing.result import Audit
 from kg2tax.auditing.support import count_tested, weigh_axioms
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError
-from kg2tax.export.results import origin_of
 from kg2tax.ontology.axioms import BROADER, links_of, read_axioms
 from kg2tax.ontology.indexed import index_axioms
 from kg2tax.options import AuditOptions, SourceLike, takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import TOPIC_PREDICATES
 from kg2tax.review.decisions import unmatched_warnings
-from kg2tax.sources.opening import paths_read, public_names
+from kg2tax.sources.opening import public_names
 from kg2tax.sources.protocol import statements_of
 from kg2tax.sources.survey import NoTagsError
 from kg2tax.taxonomy.consulting import advised
@@ -86,7 +85,7 @@ def audit(source: SourceLike, **options: Unpack[AuditOptions]) -> Audit:
         advice.report,
         (*_warnings(case, *tested), *advice.warnings, *unmatched, *unknown_class_warnings(dataset)),
         dataset,
-        origin_of(source, options, inputs.paths | paths_read(*dataset.existing.files)),
+        inputs.origin(dataset),
         partial(offenders_table, findings, behind, dataset),
         partial(patch_of, changes, dataset, inputs.source),
     )

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from kg2tax.auditing.findings import Fix, Severity
 from kg2tax.auditing.mending import SCHEME_PREDICATES
 from kg2tax.auditing.support import AxiomSupport
+from kg2tax.core.arrays import find, incidence, row_of
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import TOP, Counts, Ints, Mask, Outcome, ScoredEdges, Term
-from kg2tax.core.segments import find, incidence
 from kg2tax.ontology.axioms import links_of
-from kg2tax.ontology.indexed import IndexedAxioms, row_of
+from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import ISO_THES, PREFERRED, SKOS, SKOS_XL, SUBCLASS_OF, TYPE
 from kg2tax.sources.labels import names_of

@@ -16,16 +16,13 @@ from scipy.sparse import eye_array
 from kg2tax.auditing.case import Case, Node, Spot
 from kg2tax.auditing.findings import Fix
 from kg2tax.auditing.mending import Schemes
+from kg2tax.core.arrays import best_of_runs, edges_of, ends, find, row_of
 from kg2tax.core.dag import ancestors, has_pairs, transitive_reduction
-from kg2tax.core.datatypes import TOP, Counts, Mask, Term
+from kg2tax.core.datatypes import TOP, Counts, Edge, Mask, Term
 from kg2tax.core.regime import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
-from kg2tax.core.segments import best_of_runs, find
-from kg2tax.core.sparse import edges_of
-from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.ontology.conflicts import clashes
-from kg2tax.ontology.indexed import Edge, ends, row_of
 from kg2tax.rdf.terms import namespace_of, text_of
-from kg2tax.rdf.vocabulary import PREFERRED, SKOS, TYPE
+from kg2tax.rdf.vocabulary import MINTED_CLASS, PREFERRED, SKOS, TYPE
 from kg2tax.sources.protocol import statements_of
 from kg2tax.taxonomy.scoring.language.words import extends, phrase_of
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from kg2tax.auditing.checks import CHECKS
 from kg2tax.auditing.findings import Finding
 from kg2tax.auditing.mending import Changes
+from kg2tax.core.arrays import ends, incidence
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Outcome, ScoredEdges
-from kg2tax.core.segments import incidence
-from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.ontology.indexed import IndexedAxioms, ends, index_axioms
+from kg2tax.ontology.indexed import IndexedAxioms, index_axioms
+from kg2tax.rdf.vocabulary import MINTED_CLASS
 from kg2tax.review.decisions import FindingKey, Place
 from kg2tax.taxonomy.constraints import check_accepted, decided_edges, decided_terms
 from kg2tax.taxonomy.dataset import Dataset

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import polars as pl
 
+from kg2tax.core.dag import grouped
 from kg2tax.core.datatypes import Term
-from kg2tax.ontology.axioms import DOWNWARDS, Pair, grouped, lineage_changes, links_of
+from kg2tax.ontology.axioms import DOWNWARDS, Pair, lineage_changes, links_of
 from kg2tax.rdf.triples import stated
 from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF
 

@@ -51,8 +51,7 @@ class Audit(TableResult):
     _patch: Callable[[], str] = field(repr=False, compare=False)
 
     def _repr_html_(self) -> str:
-        rows = [(finding.severity, finding.kind, finding.message) for finding in self.findings]
-        return html_table(rows, ["severity", "kind", "message"])
+        return html_table(self.findings, "severity", "kind", "message")
 
     @property
     def counts(self) -> dict[str, int]:

@@ -14,12 +14,11 @@ from functools import partial
 
 import numpy as np
 
+from kg2tax.core.arrays import edges_of, incidence, numbered
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.dag import has_pairs
-from kg2tax.core.datatypes import Floats, Ints, Mask
+from kg2tax.core.datatypes import Edges, Floats, Ints, Mask
 from kg2tax.core.regime import BORNE_OUT, NEARLY_ALL, WELL_ATTESTED
-from kg2tax.core.segments import incidence, numbered
-from kg2tax.core.sparse import Edges, edges_of
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.terms import namespace_of
 

@@ -17,6 +17,7 @@ import polars as pl
 
 from kg2tax.chat.requests import SURENESS
 from kg2tax.core.errors import InputError
+from kg2tax.core.messages import first_few
 from kg2tax.export.files import check_place, replacing, table_lines, version_of, writing
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.rdf.terms import text_of
@@ -38,7 +39,6 @@ PARENT, SECOND_LOOK, NEW_PARENT, NAME = "parent", "second look", "new parent", "
 _MATTER = pl.col("question").replace(SECOND_LOOK, PARENT)
 _ROUND = pl.col("round").cast(pl.Int64, strict=False)
 _SCHEMA = dict.fromkeys(COLUMNS, pl.String)
-_MOST_LISTED = 10
 
 
 class _ChangedError(Exception):
@@ -161,10 +161,9 @@ class AnswersFile:
             raise _fault(path, "the sureness is not sure, probable or guess", line)
         is_whole = (child != "") & sureness.is_in(SURENESS) & pl.col("fits")
         if lines := [*table.filter(~is_whole)["line"], *filter(None, [text.cut_line])]:
-            listed = ", ".join(map(str, lines[:_MOST_LISTED])) + ", …" * (len(lines) > _MOST_LISTED)
             self.warnings.append(
                 f"These lines of {path.name} are cut off or hold no whole answer, and are not "
-                f"used: {listed}."
+                f"used: {first_few(lines, 10)}."
             )
         return table.filter(is_whole).select(COLUMNS)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kg2tax.chat.answers_file import AnswersFile
-from kg2tax.chat.requests import Questions, Request, TooLongError, keyed
+from kg2tax.chat.requests import SURENESS, Questions, Request, TooLongError, keyed, one_line
 from kg2tax.core.errors import EndpointError, UsageError
 from kg2tax.options import SMALLEST_CONTEXT, ModelOptions, progress_of
 
@@ -134,10 +134,8 @@ class Consultant:
                 return
             try:
                 self._sent.append(request.tokens)
-                reply, rows = chat.ask(request), {}
-                for key, item in keyed(request.items).items():
-                    if isinstance(reply.get(key), dict):
-                        rows[item] = questions.rows(item, reply[key])
+                reply, items = chat.ask(request), keyed(request.items)
+                rows = {item: _rows(questions, item, reply.get(key)) for key, item in items.items()}
                 self.file.add([{**row, **marks} for of_item in rows.values() for row in of_item])
                 for item in filter(rows.get, rows):
                     del waiting[item]
@@ -173,3 +171,13 @@ class Consultant:
             f"The server cut or refused long prompts, so they were sent again for a context of "
             f"{self._context:,} tokens. A larger context gives better answers."
         ]
+
+
+def _rows(questions: Questions, item: int, answer: object) -> list[dict[str, str]]:
+    """Models are wrong more often about a second parent, so a further row is one step less sure."""
+    sureness = one_line(answer.get("sureness")).lower() if isinstance(answer, dict) else ""
+    if not (isinstance(answer, dict) and sureness in SURENESS):
+        return []
+    less_sure = "probable" if sureness == "sure" else "guess"
+    rows = enumerate(questions.rows(item, answer))
+    return [{**row, "sureness": less_sure if place else sureness} for place, row in rows]

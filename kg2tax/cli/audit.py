@@ -6,8 +6,9 @@ from itertools import groupby
 import kg2tax
 from kg2tax.cli.options import FORCE, REPORT, SOURCES, command, output
 from kg2tax.cli.run import Run
-from kg2tax.cli.terminal import counted, model_lines, shortened
+from kg2tax.cli.terminal import model_lines, shortened
 from kg2tax.core.errors import UsageError
+from kg2tax.core.messages import counted
 from kg2tax.export.files import PATCH, TABLE
 from kg2tax.options import AuditOptions
 

@@ -6,8 +6,9 @@ from typing import Any
 import kg2tax
 from kg2tax.cli.options import SOURCES, Flag, command, output, rdf_outputs
 from kg2tax.cli.run import Run
-from kg2tax.cli.terminal import as_flags, counted, model_lines, roughly, shortened
+from kg2tax.cli.terminal import as_flags, model_lines, roughly, shortened
 from kg2tax.core.errors import UsageError
+from kg2tax.core.messages import counted
 from kg2tax.export.files import RDF_OR_SHEET, TABLE
 from kg2tax.options import PRINTING, WHERE, InduceOptions
 

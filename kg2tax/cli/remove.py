@@ -5,7 +5,8 @@ import click
 import kg2tax
 from kg2tax.cli.options import Flag, command
 from kg2tax.cli.run import Run
-from kg2tax.cli.terminal import counted, say, say_json
+from kg2tax.cli.terminal import say, say_json
+from kg2tax.core.messages import counted
 from kg2tax.options import RemoveOptions
 
 

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple, TypeVar
 import click
 
 import kg2tax
-from kg2tax.cli.terminal import ProgressLine, counted, say, say_json, shortened, warn
+from kg2tax.cli.terminal import ProgressLine, say, say_json, shortened, warn
 from kg2tax.core.errors import EndpointError, UsageError
+from kg2tax.core.messages import counted
 from kg2tax.export.files import FileKind, check_output, is_replaceable
 
 Returned = TypeVar("Returned")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from kg2tax.core.errors import OutputError
+from kg2tax.core.messages import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -81,14 +82,6 @@ def warn(warnings: Iterable[str]) -> None:
 
 def say_json(content: Mapping[str, Any]) -> None:
     _echo(json.dumps(content))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """
-    >>> counted(1, "axiom"), counted(1200, "class", "classes")
-    ('1 axiom', '1,200 classes')
-    """
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def roughly(expected: float) -> str:

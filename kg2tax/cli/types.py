@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import kg2tax
 from kg2tax.cli.options import SOURCES, command, flags_of, output, rdf_outputs
 from kg2tax.cli.run import Run
-from kg2tax.cli.terminal import counted, roughly, shortened, table
+from kg2tax.cli.terminal import roughly, shortened, table
+from kg2tax.core.messages import counted
 from kg2tax.export.files import RDF, TABLE
 from kg2tax.options import DryRunOption, TypesOptions
 

@@ -1,19 +1,28 @@
-"""Array operations on runs: the rows of a sparse matrix, laid end to end."""
+"""Operations on numpy arrays and sparse matrices that several tasks need.
 
-from collections.abc import Hashable, Iterable, Iterator
-from itertools import count, pairwise
+A *run* is a stretch of equal keys, such as the entries of one row of a sparse matrix.
+"""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import chain, count, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
+from kg2tax.core.datatypes import Counts, Edge, Edges, Floats, Ints, Mask, Sparse
 
 Key = TypeVar("Key", bound=Hashable)
 
 # Entries handled at once where a step needs several arrays per entry, so that those stay in cache.
 BLOCK = 1 << 15
+_PAIRS_AT_ONCE, _SPARSE_PAIRS_AT_ONCE = 512, 4096
+# Candidates are measured 20,000 at a time. Each part also goes once through all classes, so a huge
+# graph gets larger parts and not more than 40.
+_PART, _MOST_PARTS = 20_000, 40
+# Values are ranked in steps of one over this.
+_STEPS = 2**16
 
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
@@ -35,7 +44,7 @@ def entries_of(matrix: Counts, rows: Ints) -> tuple[Ints, Ints]:
     return np.repeat(np.arange(len(rows)), lengths), spans(starts, lengths)
 
 
-def row_of_entries(matrix: "csr_array[Any]") -> Ints:
+def row_of_entries(matrix: Sparse) -> Ints:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
@@ -130,7 +139,7 @@ def scrambled(size: int) -> Ints:
     return np.random.RandomState(0).permutation(size)
 
 
-def unit_rows(matrix: "csr_array[Any]") -> "csr_array[Any]":
+def unit_rows(matrix: Sparse) -> Sparse:
     rows = row_of_entries(matrix)
     lengths = np.sqrt(np.bincount(rows, matrix.data**2, matrix.shape[0])).clip(1e-9)
     return csr_array((matrix.data / lengths[rows], matrix.indices, matrix.indptr), matrix.shape)
@@ -162,13 +171,131 @@ def distinct_rows(matrix: Counts) -> tuple[Counts, Ints]:
         example = np.empty(len(kinds), dtype=np.int64)
         example[group] = np.arange(len(group))
         distinct = matrix[example]
-        if len(kinds) == matrix.shape[0] or _same_pattern(distinct, group, matrix):
+        if len(kinds) == matrix.shape[0]:
+            break
+        differences: Any = distinct.astype(np.bool_)[group] != matrix.astype(np.bool_)
+        if not differences.nnz:
             break
     return distinct, group
 
 
-def _same_pattern(distinct: Counts, group: Ints, matrix: Counts) -> bool:
-    rebuilt = distinct.astype(np.bool_)[group]
-    return np.array_equal(rebuilt.indptr, matrix.indptr) and np.array_equal(
-        rebuilt.indices, matrix.indices
-    )
+def weighted(child: Ints, parent: Ints, values: Any, size: int) -> Sparse:
+    """A square matrix with these values, or one value, at these pairs. Repeats are added up."""
+    return csr_array((np.broadcast_to(values, len(child)) * 1.0, (child, parent)), (size, size))
+
+
+def at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
+    """The entries at these places."""
+    if not len(rows) or not matrix.nnz:
+        return np.zeros(len(rows))
+    # scipy searches a row by bisection only once it knows the row to be in order.
+    matrix.sum_duplicates()
+    return np.asarray(matrix[rows, columns], dtype=np.float64)
+
+
+def dots(first: Any, second: Any, rows: Ints, columns: Ints) -> Floats:
+    """The product of each given row of the first with the given row of the second."""
+    is_sparse = isinstance(first, csr_array)
+    step, products = _SPARSE_PAIRS_AT_ONCE if is_sparse else _PAIRS_AT_ONCE, np.zeros(len(rows))
+    for start in range(0, len(rows), step):
+        part = slice(start, start + step)
+        left, right = first[rows[part]], second[columns[part]]
+        products[part] = (
+            left.multiply(right).sum(axis=1) if is_sparse else np.einsum("ij,ij->i", left, right)
+        )
+    return products
+
+
+def best_first(rows: Ints, values: Floats) -> Ints:
+    """The order by row, then by falling value.
+
+    Values are compared in coarse steps, so that rounding errors, which differ between machines, do
+    not reorder equal ones.
+    """
+    steps = np.round((values.max(initial=0) - values) * _STEPS).astype(np.int64)
+    return np.argsort(rows * (steps.max(initial=0) + 1) + steps, kind="stable")
+
+
+def ranks(rows: Ints, values: Floats) -> Ints:
+    """How many values of the same row come before each."""
+    order = best_first(rows, values)
+    return place_in_run(rows[order])[inverse(order)]
+
+
+def behind(rows: Ints, values: Floats) -> Floats:
+    """How far each value falls short of the highest in its row."""
+    highest = np.full(rows.max(initial=0) + 1, -np.inf)
+    np.maximum.at(highest, rows, values)
+    return highest[rows] - values
+
+
+def strongest(matrix: Sparse, count: int) -> Sparse:
+    """The highest positive entries of each row."""
+    matrix.sum_duplicates()
+    rows = row_of_entries(matrix)
+    kept = np.flatnonzero(matrix.data > 0)
+    if np.diff(matrix.indptr).max(initial=0) > count:
+        kept = kept[ranks(rows[kept], matrix.data[kept]) < count]
+    indptr = np.searchsorted(kept, matrix.indptr)
+    return csr_array((matrix.data[kept], matrix.indices[kept], indptr), matrix.shape)
+
+
+def edges_of(matrix: Sparse) -> Edges:
+    return row_of_entries(matrix), matrix.indices.astype(np.int64)
+
+
+def every_pair(children: Ints, parents: Ints) -> Edges:
+    return np.repeat(children, len(parents)), np.tile(parents, len(children))
+
+
+def union(parts: Iterable[Edges], size: int) -> Edges:
+    """The distinct pairs of two different classes, sorted."""
+    keys = distinct(np.concatenate([child * size + parent for child, parent in parts]))
+    child, parent = np.divmod(keys, size)
+    return child[child != parent], parent[child != parent]
+
+
+def in_parts(child: Ints, parent: Ints) -> Iterator[Edges]:
+    """Sorted pairs in parts whose measures fit in memory. No part splits a child's pairs."""
+    step = max(_PART, len(child) // _MOST_PARTS)
+    cuts = np.unique(np.searchsorted(child, child[step::step]))
+    return zip(np.split(child, cuts), np.split(parent, cuts), strict=True)
+
+
+def logit(probability: Any) -> Floats:
+    bounded = np.clip(probability, 1e-3, 1 - 1e-3)
+    return np.asarray(np.log(bounded / (1 - bounded)))
+
+
+def probability_of(log_odds: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
+
+
+def ends(edges: Collection[Edge]) -> tuple[Ints, Ints]:
+    """The children of some edges, and their parents."""
+    child, parent = np.fromiter(chain.from_iterable(edges), dtype=np.int64).reshape(-1, 2).T
+    return child, parent
+
+
+def row_of(matrix: Counts, row: int) -> Ints:
+    """The columns that one row has. Slicing the matrix itself is much slower."""
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].astype(np.int64, copy=False)
+
+
+def is_among(edges: Collection[Edge], child: Ints, parent: Ints) -> Mask:
+    """Whether each pair of a child and a parent is one of the `edges`."""
+    low, high = ends(edges)
+    return np.isin((child << 32) + parent, (low << 32) + high)
+
+
+def pairs_of(child: Ints, parent: Ints) -> list[Edge]:
+    return list(zip(child.tolist(), parent.tolist(), strict=True))
+
+
+def matrix_of(
+    pairs: Collection[tuple[Any, Any]], rows: Sequence[Any], columns: Sequence[Any]
+) -> Counts:
+    """Ones at the pairs whose first is among the `rows`, and whose second among the `columns`."""
+    row, column = (dict(zip(keys if pairs else (), count())) for keys in (rows, columns))
+    places = [(row[one], column[other]) for one, other in pairs if one in row and other in column]
+    return incidence(*ends(places), (len(rows), len(columns)))

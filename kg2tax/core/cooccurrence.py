@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from kg2tax.core.arrays import blocks_of_work, entries_of, inverse, row_of_entries, spans, widened
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Counts, Ints, TagSets
 from kg2tax.core.errors import LimitError
-from kg2tax.core.segments import blocks_of_work, entries_of, inverse, row_of_entries, spans, widened
 from kg2tax.core.threads import on_threads
 
 # Ordered pairs of tags that share a subject. Each takes 12 bytes, if all are held.

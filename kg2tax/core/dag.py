@@ -1,15 +1,18 @@
 """Graph operations on child-parent edges. Each works a level at a time, without recursion."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 from math import inf
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from kg2tax.core.datatypes import TOP, Counts, Floats, Ints, Mask, Taxonomy
+from kg2tax.core.arrays import distinct, entries_of, find, incidence, row_of_entries, spans
+from kg2tax.core.datatypes import TOP, Counts, Ints, Mask, Taxonomy
 from kg2tax.core.errors import LimitError
-from kg2tax.core.segments import distinct, entries_of, find, incidence, row_of_entries, spans
 
 # The pairs of a class and an ancestor that one hierarchy may have. Each takes about 100 bytes.
 MAX_ANCESTOR_PAIRS = 20_000_000
@@ -17,6 +20,7 @@ MAX_ANCESTOR_PAIRS = 20_000_000
 MAX_ENTAILED_TAGS = 50_000_000
 
 _CUT_IT_DOWN = "Use only the part of the ontology that the data needs."
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 def taxonomy_of(
@@ -25,12 +29,10 @@ def taxonomy_of(
     parent: Ints,
     support: Ints,
     basis: Ints,
-    *,
-    strength: Floats | None = None,
     unordered: tuple[tuple[int, ...], ...] = (),
 ) -> Taxonomy:
-    """Sort edges by child, then by falling strength. Equals keep the order they came in."""
-    order = np.argsort(child, kind="stable") if strength is None else np.lexsort((-strength, child))
+    """Sorts the edges by child. Those of one child keep their order, the strongest first."""
+    order = np.argsort(child, kind="stable")
     columns = (column[order].astype(np.int64) for column in (child, parent, support, basis))
     child, parent, support, basis = columns
     return Taxonomy(size, child, parent, support, basis, unordered)
@@ -214,3 +216,27 @@ def transitive_reduction(size: int, child: Ints, parent: Ints) -> Mask:
         implied.sort_indices()
         needed[several] = ~has_pairs(implied, child[several], parent[several])
     return needed
+
+
+def reacher(links: Iterable[tuple[_Key, _Key]]) -> Callable[[Iterable[_Key]], set[_Key]]:
+    """A function from some terms to all that one or more links lead to."""
+    return partial(reached, grouped(links))
+
+
+def grouped(pairs: Iterable[tuple[_Key, _Key]]) -> defaultdict[_Key, set[_Key]]:
+    """The second ends of some pairs, by their first."""
+    seconds = defaultdict(set)
+    for first, second in pairs:
+        seconds[first].add(second)
+    return seconds
+
+
+def reached(onwards: defaultdict[_Key, set[_Key]], starts: Iterable[_Key]) -> set[_Key]:
+    """All that one or more steps lead to. A start is among them only if a step leads to it."""
+    found: set[_Key] = set()
+    waiting = list(starts)
+    while waiting:
+        fresh = onwards[waiting.pop()] - found
+        found |= fresh
+        waiting += fresh
+    return found

@@ -20,6 +20,10 @@ Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Counts: TypeAlias = "csr_array[np.int64]"
+Sparse: TypeAlias = "csr_array[Any]"
+Edge: TypeAlias = tuple[int, int]  # a child and its parent
+Edges: TypeAlias = tuple[Ints, Ints]  # a column of children, and one of their parents
+Features: TypeAlias = dict[str, Any]  # a column of numbers for each named measure of some edges
 
 
 # Stands for owl:Thing wherever an array holds the index of a tag.

@@ -95,3 +95,8 @@ class InconsistentError(Kg2taxError):
 
     _: KW_ONLY
     classes: tuple[str, ...] = ()
+
+
+def fault_in(name: str, line: int, cause: str, advice: str = "") -> InputError:
+    """An error that starts with its place, as in "pairs.tsv, line 3: not UTF-8."."""
+    return InputError(f"{name}, line {line}: {cause}.", advice, source=name, line=line)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kg2tax.core.arrays import entry_blocks
 from kg2tax.core.datatypes import Counts, Floats, Ints, Mask, TagSets
-from kg2tax.core.segments import entry_blocks
 
 # Fewer subjects than this show no habit, and can make a warning in an audit but not an error.
 WELL_ATTESTED = 5

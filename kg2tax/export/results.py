@@ -14,9 +14,10 @@ one result has takes a line, such as `self._write(path, PATCH, self.patch(), for
 The settings that a document records come from `provenance_of`, in `kg2tax.export.assembly`.
 """
 
+import html
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -102,10 +103,11 @@ def origin_of(source: SourceLike, options: TagOptions, inputs: Iterable[Path]) -
     return Origin(endpoints[0] if endpoints else "", options, frozenset(paths))
 
 
-def html_table(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> str:
-    """A table for a notebook, with cells wide enough for a sentence."""
+def html_table(records: Iterable[object], *fields: str, title: str = "") -> str:
+    """These fields of each record as a table for a notebook, with cells that hold a sentence."""
+    rows = [[getattr(record, name) for name in fields] for record in records]
     with pl.Config(fmt_str_lengths=300):
-        return pl.DataFrame(list(rows), list(columns), orient="row")._repr_html_()
+        return html.escape(title) + pl.DataFrame(rows, fields, orient="row")._repr_html_()
 
 
 class Result(ABC):

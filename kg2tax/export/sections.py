@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import blocks_of_work, spans
 from kg2tax.core.datatypes import Ints, Term
-from kg2tax.core.segments import blocks_of_work, spans
 from kg2tax.rdf.vocabulary import XSD
 
 # Larger blocks are slower, since their text no longer fits in the memory that the last one freed.

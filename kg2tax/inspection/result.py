@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.datatypes import TagSets
 from kg2tax.core.errors import LimitError
 from kg2tax.core.regime import regime_of
+from kg2tax.export.results import html_table
 from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, links_of
 from kg2tax.rdf.terms import is_iri, is_literal, text_of
 from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF, TYPE, is_reserved
@@ -123,23 +123,12 @@ class Inspection:
     untagged: int = 0
 
     def __repr__(self) -> str:
-        return f"<Inspection: {self.subjects:,} subjects; next: {self._call}>"
+        keywords = "".join(f", {name}={value!r}" for name, value in self.suggested_keywords.items())
+        return f"<Inspection: {self.subjects:,} subjects; next: induce(source{keywords})>"
 
     def _repr_html_(self) -> str:
-        rows = "".join(
-            f"<tr><td>{escape(each.name)}<td>{each.values:,}<td>{each.coverage:.0%}"
-            f"<td>{each.cooccurrence:.0%}</tr>"
-            for each in self.candidates[:10]
-        )
-        return (
-            f"<p>{self.subjects:,} subjects. Next: <code>{escape(self._call)}</code></p><table>"
-            f"<tr><th>Could give tags<th>Tags<th>Coverage<th>Co-occurrence</tr>{rows}</table>"
-        )
-
-    @property
-    def _call(self) -> str:
-        keywords = "".join(f", {name}={value!r}" for name, value in self.suggested_keywords.items())
-        return f"induce(source{keywords})"
+        fields = "name", "values", "coverage", "cooccurrence"
+        return html_table(self.candidates, *fields, title=repr(self)[1:-1])
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -1,14 +1,12 @@
 """Takes the class axioms out of an ontology's triples."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import TypeVar
 
 import polars as pl
 
+from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Link, Term
 from kg2tax.rdf.vocabulary import (
     ISO_BROADER,
@@ -26,7 +24,6 @@ from kg2tax.rdf.vocabulary import (
 )
 
 Pair = tuple[Term, Term]
-_Key = TypeVar("_Key", bound=Hashable)
 
 BROADER, NARROWER = SKOS.all("broader narrower")
 DOWNWARDS = (NARROWER, *ISO_NARROWER)
@@ -86,30 +83,6 @@ def lineage_changes(before: Set[Pair], after: Set[Pair]) -> tuple[set[Pair], set
         for above in (reacher(before), reacher(after))
     )
     return old - new, new - old
-
-
-def reacher(links: Iterable[Pair]) -> Callable[[Iterable[Term]], set[Term]]:
-    """A function from some terms to all that one or more links lead to."""
-    return partial(reached, grouped(links))
-
-
-def grouped(pairs: Iterable[tuple[_Key, _Key]]) -> defaultdict[_Key, set[_Key]]:
-    """The second ends of some pairs, by their first."""
-    seconds = defaultdict(set)
-    for first, second in pairs:
-        seconds[first].add(second)
-    return seconds
-
-
-def reached(onwards: defaultdict[_Key, set[_Key]], starts: Iterable[_Key]) -> set[_Key]:
-    """All that one or more steps lead to. A start is among them only if a step leads to it."""
-    found: set[_Key] = set()
-    waiting = list(starts)
-    while waiting:
-        fresh = onwards[waiting.pop()] - found
-        found |= fresh
-        waiting += fresh
-    return found
 
 
 def links_of(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) -> pl.DataFrame:

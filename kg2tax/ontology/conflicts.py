@@ -7,10 +7,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy.sparse import eye_array, vstack
 
+from kg2tax.core.arrays import edges_of, row_of
+from kg2tax.core.dag import grouped, reached
 from kg2tax.core.datatypes import Counts, Ints
-from kg2tax.core.sparse import edges_of
-from kg2tax.ontology.axioms import grouped, reached
-from kg2tax.ontology.indexed import IndexedAxioms, row_of
+from kg2tax.ontology.indexed import IndexedAxioms
 
 Reason: TypeAlias = Literal["cycle", "disjoint", "related", "deprecated", "part"]
 _Sets: TypeAlias = defaultdict[int, set[int]]

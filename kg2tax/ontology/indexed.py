@@ -1,6 +1,6 @@
 """Class axioms by number, and what follows from them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -8,12 +8,10 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import eye_array
 
+from kg2tax.core.arrays import ends, incidence, matrix_of, widened
 from kg2tax.core.dag import ancestors, closure, has_pairs
 from kg2tax.core.datatypes import Counts, Ints, Mask, Term
-from kg2tax.core.segments import incidence, widened
 from kg2tax.ontology.axioms import ClassAxioms
-
-Edge = tuple[int, int]
 
 # The most levels that a hierarchy may have. Placing a class weighs all the ancestors of each
 # candidate parent, so the work for a chain grows faster than its length.
@@ -114,10 +112,8 @@ def index_axioms(axioms: ClassAxioms, first: Sequence[Term]) -> IndexedAxioms:
     terms = [*first, *sorted(others.difference(first) if others else ())]
     size = len(terms)
     number = dict(zip(terms, range(size), strict=True)) if mentioned or axioms.deprecated else {}
-    exclusions = [
-        (number[term], axiom) for axiom, group in enumerate(axioms.disjoint) for term in group
-    ]
-    one, other = ends([(number[one], number[other]) for one, other in axioms.related])
+    exclusions = [(term, axiom) for axiom, group in enumerate(axioms.disjoint) for term in group]
+    related = matrix_of(axioms.related, terms, terms)
     deprecated = np.zeros(size, dtype=np.bool_)
     deprecated[[number[term] for term in axioms.deprecated if term in number]] = True
     child, parent = ends([(number[child], number[parent]) for child, parent in edges])
@@ -127,8 +123,8 @@ def index_axioms(axioms: ClassAxioms, first: Sequence[Term]) -> IndexedAxioms:
         child[order],
         parent[order],
         order < len(axioms.stated),
-        incidence(*ends(exclusions), (size, len(axioms.disjoint))),
-        incidence(np.append(one, other), np.append(other, one), (size, size)),
+        matrix_of(exclusions, terms, range(len(axioms.disjoint))),
+        related.maximum(related.T).tocsr(),
         deprecated,
         terms,
     )
@@ -136,32 +132,3 @@ def index_axioms(axioms: ClassAxioms, first: Sequence[Term]) -> IndexedAxioms:
 
 def nothing_asserted(size: int) -> IndexedAxioms:
     return index_axioms(ClassAxioms(), [""] * size)
-
-
-def ends(edges: Collection[Edge]) -> tuple[Ints, Ints]:
-    """The children of some edges, and their parents."""
-    child, parent = np.fromiter(chain.from_iterable(edges), dtype=np.int64).reshape(-1, 2).T
-    return child, parent
-
-
-def row_of(matrix: Counts, row: int) -> Ints:
-    """The columns that one row has. Slicing the matrix itself is much slower."""
-    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].astype(np.int64, copy=False)
-
-
-def new_type_facts(
-    instances: Counts,
-    weights: Ints,
-    asserted: IndexedAxioms,
-    child: Ints,
-    parent: Ints,
-    named: Mask,
-) -> int:
-    """How many types these edges give the subjects, beyond those they have or the ontology gives.
-
-    Only the `named` classes count.
-    """
-    before = asserted.closure(instances)
-    after = closure(before, np.append(asserted.child, child), np.append(asserted.parent, parent))
-    counted = named.astype(np.int64)
-    return int((np.asarray(after @ counted) - np.asarray(before @ counted)) @ weights)

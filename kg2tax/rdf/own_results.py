@@ -16,6 +16,7 @@ from kg2tax.rdf.vocabulary import (
     FORMAT_VERSION,
     KG2TAX,
     LABEL,
+    MINTED_CLASS,
     OWL,
     PROV,
     SCHEMA_PREDICATES,
@@ -85,7 +86,7 @@ def without_results(triples: pl.DataFrame, marks: pl.DataFrame | None = None) ->
     if marks.is_empty() and not triples["p"].unique().cast(pl.String).str.starts_with(OWN).any():
         return triples
     # A user may have placed one of kg2tax's classes in their own hierarchy.
-    is_axiom = _S.str.starts_with(f"{OWN}class#") & _P.is_in(SCHEMA_PREDICATES)
+    is_axiom = _S.str.starts_with(MINTED_CLASS) & _P.is_in(SCHEMA_PREDICATES)
     is_own = (
         (_S.str.starts_with(OWN) & ~is_axiom)
         | _P.str.starts_with(OWN)

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import quote
 
+# How the IRI of a class starts that kg2tax has made up.
+MINTED_CLASS = "<urn:kg2tax:class#"
+
 
 @dataclass(frozen=True)
 class Namespace:

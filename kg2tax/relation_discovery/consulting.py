@@ -8,17 +8,7 @@ import polars as pl
 
 from kg2tax.chat.answers_file import NAME
 from kg2tax.chat.consultant import Consultant, ModelReport
-from kg2tax.chat.requests import (
-    NAME_SCHEMA,
-    SURENESS_SCHEMA,
-    Request,
-    in_batches,
-    keyed,
-    object_schema,
-    one_line,
-    sureness_of,
-    tokens_of,
-)
+from kg2tax.chat.requests import NAME_SCHEMA, Request, in_batches, one_line, tokens_of
 from kg2tax.rdf.terms import local_name, text_of
 from kg2tax.relation_discovery.clustering.space import members_of
 from kg2tax.relation_discovery.deciding import NamedClusters
@@ -29,7 +19,7 @@ _FEWEST_PAIRS = 3
 _MOST_WORDS = 6  # in a name
 # The tokens that are set aside for the instructions, and for the answer to each question.
 _INSTRUCTION_TOKENS, _ANSWER_TOKENS = 400, 30
-_ANSWER = object_schema({"name": NAME_SCHEMA, "sureness": SURENESS_SCHEMA}, "name", "sureness")
+_FIELDS = {"name": NAME_SCHEMA}
 _INSTRUCTIONS = """One vague predicate of a knowledge graph, or a set of sentences, was split into
 relations. Each question says what the pairs of one relation have in common, with the share of
 them that have it. Name each as a property from its subject, or first mention, to its object, in
@@ -48,15 +38,13 @@ class _NameQuestions:
     def requests(self, items: Sequence[int], context: int, most: int) -> Iterator[Request]:
         costs = [tokens_of(entry) + _ANSWER_TOKENS for entry in self.entries]
         for batch in in_batches(items, costs.__getitem__, context - _INSTRUCTION_TOKENS, most):
-            questions = keyed([self.entries[item] for item in batch])
-            data = {"predicate": self.predicate, "questions": questions}
-            yield Request(batch, _INSTRUCTIONS, data, _ANSWER)
+            questions = [self.entries[item] for item in batch]
+            yield Request(batch, _INSTRUCTIONS, questions, {"predicate": self.predicate}, _FIELDS)
 
     def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
-        row = {"words": one_line(answer.get("name")), "sureness": sureness_of(answer)}
         iri, label = text_of(self.found.terms[item]), self.found.portraits[item].label
-        about = {"child": iri, "child_label": label, "question": NAME}
-        return [row | about] if all(row.values()) else []
+        about, name = {"child": iri, "child_label": label}, one_line(answer.get("name"))
+        return [{**about, "question": NAME, "words": name}] if name else []
 
 
 def _entry(portrait: Portrait, size: int) -> dict[str, Any]:

@@ -15,8 +15,8 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import find
 from kg2tax.core.datatypes import Floats, Ints, Term
-from kg2tax.core.segments import find
 from kg2tax.export.assembly import digest
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import is_reserved

@@ -13,14 +13,13 @@ import polars as pl
 from scipy.sparse import coo_array
 
 from kg2tax.core.datatypes import Ints
-from kg2tax.core.errors import InputError, LimitError, UsageError
+from kg2tax.core.errors import InputError, UsageError, fault_in
 from kg2tax.options import PathName
 from kg2tax.relation_discovery.clustering.groups import renumbered
 from kg2tax.relation_discovery.clustering.space import UNASSIGNED
-from kg2tax.relation_discovery.text.mentions import fault_in, is_json_lines, records
-from kg2tax.sources.files.inputs import Input, file_inputs
-
-_LARGEST_TABLE = 400_000_000  # in bytes
+from kg2tax.relation_discovery.text.mentions import is_json_lines, records
+from kg2tax.sources.files.inputs import Input, decoded, file_inputs
+from kg2tax.sources.files.limits import whole
 
 
 @dataclass(frozen=True)
@@ -148,14 +147,7 @@ def _fields(stream: BinaryIO, name: str) -> Iterator[tuple[int, list[str]]]:
 def _cells(stream: BinaryIO, file: Input, columns: list[str]) -> Iterator[tuple[int, list[str]]]:
     """Each row's line, and its cells in these columns. An IRI loses any angle brackets."""
     name, delimiter = file.name, "," if file.extension == ".csv" else "\t"
-    try:
-        content = stream.read(_LARGEST_TABLE + 1)
-        if len(content) > _LARGEST_TABLE:
-            raise LimitError(f"{name} holds over {_LARGEST_TABLE:,} bytes.", limit=_LARGEST_TABLE)
-        text = content.decode()
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise fault_in(name, line, "not UTF-8", "Save it as UTF-8.") from error
+    text = decoded(whole(stream, name), name)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
     rows = ([cell.strip() for cell in row] for row in reader if "".join(row).strip())
     try:

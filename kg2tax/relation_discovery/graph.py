@@ -1,16 +1,15 @@
 """The pairs of one predicate in a graph, and how their clusters are described."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import incidence
 from kg2tax.core.datatypes import Counts, Ints, Term
-from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
-from kg2tax.core.segments import incidence
+from kg2tax.core.errors import InputError, UsageError
 from kg2tax.rdf.terms import abbreviated, spellings, text_of
 from kg2tax.rdf.vocabulary import OWL, RDFS, TYPE, is_reserved
 from kg2tax.relation_discovery.clustering import Method
@@ -19,7 +18,8 @@ from kg2tax.relation_discovery.clustering.space import Space
 from kg2tax.relation_discovery.pairs import TRAITS, Portrait, RelatedPairs
 from kg2tax.sources.labels import names_of, read_labels
 from kg2tax.sources.opening import resolve_iri
-from kg2tax.sources.protocol import HasPairs, HasSurvey, PairFacts, Source, statements_of
+from kg2tax.sources.protocol import HasPairs, PairFacts, Source, statements_of
+from kg2tax.sources.survey import survey_for_advice
 
 # The only built-in predicates that OWL 2 DL lets have sub-properties, as annotation properties.
 _BUILT_IN_ANNOTATIONS = RDFS.all("seeAlso isDefinedBy")
@@ -118,20 +118,14 @@ def _can_be_split(predicate: Term) -> bool:
 
 def suggested_predicates(source: Source, tried: Term | None) -> list[str]:
     """Lines of advice with the most used predicates, after any that is spelt like the one tried."""
-    if not isinstance(source, HasSurvey):
-        return []
-    # If the source is too large to survey, the user still gets the rest of the message.
-    with suppress(EndpointError, LimitError):
-        triples = {
-            abbreviated(each.predicate): each.triples
-            for each in sorted(source.survey().predicates, key=lambda each: -each.triples)
-            if _can_be_split(each.predicate) and each.predicate != tried
-        }
-        alike = get_close_matches(abbreviated(tried), triples, 1, 0.8) if tried else []
-        shown = list(dict.fromkeys([*alike, *triples]))[:10]
-        if shown:
-            return ["These could serve:", *(f"  {p} ({triples[p]:,} triples)" for p in shown)]
-    return []
+    triples = {
+        abbreviated(each.predicate): each.triples
+        for each in sorted(survey_for_advice(source).predicates, key=lambda each: -each.triples)
+        if _can_be_split(each.predicate) and each.predicate != tried
+    }
+    alike = get_close_matches(abbreviated(tried), triples, 1, 0.8) if tried else []
+    lines = [f"  {p} ({triples[p]:,} triples)" for p in dict.fromkeys([*alike, *triples])]
+    return ["These could serve:", *lines[:10]] if lines else []
 
 
 def _features(facts: pl.DataFrame, nodes: int) -> tuple[Counts, list[tuple[Term, str]]]:

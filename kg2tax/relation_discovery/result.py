@@ -67,8 +67,7 @@ class Relations(RdfResult):
         return f"<Relations: {len(self.properties):,} among {len(self._pairs.keys):,} pairs>"
 
     def _repr_html_(self) -> str:
-        rows = [(each.label, each.support, each.examples[0]) for each in self.properties]
-        return html_table(rows, ["label", "pairs", "example"])
+        return html_table(self.properties, "label", "support", "examples")
 
     def pairs(self) -> pl.DataFrame:
         """`subject` and `object`, or `line`; then `cluster`, a sub-property's IRI or null."""

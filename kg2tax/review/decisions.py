@@ -18,6 +18,7 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError, LimitError, UsageError
 from kg2tax.ontology.indexed import MAX_DEPTH
 from kg2tax.rdf.terms import local_name, parse_iri
+from kg2tax.sources.files.inputs import text_in
 
 # Each form, and the question that it answers. Two lines contradict each other if they answer one
 # question about the same thing differently. A word in capitals stands for a value.
@@ -133,7 +134,7 @@ def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
     if path is None:
         return Decisions()
     file = Path(path)
-    text = _text_of(file)
+    text = text_in(file)
     answers: dict[tuple[str | None, ...], _Line] = {}
     for number, written in enumerate(text.split("\n"), start=1):
         if words := [word for word in _WORD.findall(written) if not word.startswith("#")]:
@@ -195,17 +196,6 @@ def top_down(links: Mapping[tuple[Term, Term], Place], circular: str) -> list[Te
             cause = f"this chain of decisions is over {MAX_DEPTH:,} levels deep, the limit."
             raise LimitError(f"{place}: {cause}", limit=MAX_DEPTH)
     return order
-
-
-def _text_of(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        cause = f"Cannot read the decisions file {path}: {error.strerror}."
-        raise InputError(cause, source=str(path)) from error
-    except UnicodeError as error:
-        cause = f"The decisions file {path} is not UTF-8."
-        raise InputError(cause, "Save it as UTF-8.", source=str(path)) from error
 
 
 def _parsed(words: list[str], place: Place) -> _Line:

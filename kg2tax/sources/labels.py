@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Term
-from kg2tax.ontology.axioms import reacher
 from kg2tax.rdf.terms import checked_language, local_names, main_language, spellings
 from kg2tax.rdf.vocabulary import (
     ANNOTATION_PREDICATES,
@@ -45,7 +45,7 @@ def own_kinds(sources: Sequence[Source]) -> dict[Term, Term]:
     links = pl.concat(statements_of(each, [RDFS["subPropertyOf"]], None) for each in sources)
     # SKOS puts skos:altLabel under rdfs:label, which must not make it a concept's name.
     links = links.filter(~pl.col("s").is_in(ANNOTATION_PREDICATES))
-    below = reacher(links.select("o", "s").iter_rows())
+    below = reacher(zip(links["o"].to_list(), links["s"].to_list(), strict=True))
     # A graph's own kind of label counts as the least preferred, and so serves only as a fallback.
     kinds = dict.fromkeys(below(LABEL_PREDICATES), LABEL_PREDICATES[-1])
     return kinds | {kind: known for known in OTHER_NAME_PREDICATES for kind in below([known])}

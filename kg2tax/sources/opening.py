@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import UsageError
@@ -125,7 +125,8 @@ def connect(
     # Imported on use: SPARQLWrapper and rdflib take a tenth of a second that files do not need.
     from kg2tax.sources.endpoint import Endpoint
 
-    return Endpoint(target, **{**options, "graphs": tuple(graphs)})
+    settings: dict[str, Any] = {**options, "graphs": tuple(graphs)}
+    return Endpoint(target, **settings)
 
 
 def target_endpoint(source: SourceLike, options: TagOptions) -> "Endpoint":

@@ -13,9 +13,9 @@ from typing import Any, Literal, Protocol, Self, runtime_checkable
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import incidence
 from kg2tax.core.datatypes import Ints, PropertyUse, Tag, TagSets, Term
 from kg2tax.core.errors import UsageError
-from kg2tax.core.segments import incidence
 from kg2tax.rdf.terms import spellings
 from kg2tax.rdf.triples import stated
 from kg2tax.rdf.vocabulary import DCAT, TYPE

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from kg2tax.core.datatypes import Term
-from kg2tax.core.errors import InputError, UsageError
+from kg2tax.core.errors import UsageError
 from kg2tax.options import ConnectionOptions, TagOptions
 from kg2tax.rdf.terms import parse_iri, parse_predicate, prefixes_in
 from kg2tax.rdf.vocabulary import PREFIXES, TYPE
+from kg2tax.sources.files.inputs import text_in
 from kg2tax.sources.protocol import Selection, Source, prefixes_of
 
 
@@ -55,15 +56,8 @@ def selection_of(options: TagOptions, source: Source | None = None) -> Selection
         bare=kind == "predicates",
         min_support=min_support,
         subject_class=parse_iri(subject_class, declared) if subject_class else None,
-        subject_query=_query_text(Path(query)) if query else None,
+        subject_query=text_in(Path(query)) if query else None,
         sample=sample,
         tags_under=parse_iri(tags_under, declared) if tags_under else None,
         asserted=options.get("asserted", False),
     )
-
-
-def _query_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"Cannot read the query in {path}: {error}.", source=str(path)) from error

@@ -17,9 +17,9 @@ from pathlib import Path
 
 import polars as pl
 
-from kg2tax.core.errors import InputError, UsageError
+from kg2tax.core.errors import InputError, UsageError, fault_in
 from kg2tax.rdf.formats import WORKBOOKS
-from kg2tax.sources.files.inputs import Input
+from kg2tax.sources.files.inputs import Input, decoded
 from kg2tax.sources.files.limits import whole
 from kg2tax.sources.memory import as_text
 from kg2tax.sources.protocol import PairSource, Reading, Selection
@@ -205,11 +205,7 @@ def _workbook(content: bytes, name: str) -> Iterator[tuple[str, Rows]]:
 
 
 def _separated(content: bytes, name: str) -> Rows:
-    try:
-        text = content.decode()
-    except UnicodeError as error:
-        advice = "Save it as “CSV UTF-8”, or as an Excel workbook."
-        raise InputError(f"{name} is not UTF-8 text.", advice, source=name) from error
+    text = decoded(content, name, "Save it as “CSV UTF-8”, or as an Excel workbook.")
     if "\0" in text:
         raise InputError(f"{name} is not UTF-8 text.", "Save it as “CSV UTF-8”.", source=name)
     if declared := _DECLARED.match(text):
@@ -222,8 +218,7 @@ def _separated(content: bytes, name: str) -> Rows:
     try:
         return list(reader)
     except csv.Error as error:
-        cause = f"{name}, line {reader.line_num}: {error}."
-        raise InputError(cause, "Check its quotes.", source=name, line=reader.line_num) from error
+        raise fault_in(name, reader.line_num, str(error), "Check its quotes.") from error
 
 
 def _evenness(head: str, separator: str) -> float:

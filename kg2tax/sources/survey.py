@@ -14,16 +14,21 @@ class NoTagsError(InputError):
     """The source has nothing under the chosen predicates."""
 
 
+def survey_for_advice(source: Source) -> Survey:
+    """Empty for a source that has no survey or is too large, whose user still needs the error."""
+    with suppress(EndpointError, LimitError):
+        if isinstance(source, protocol.HasSurvey):
+            return source.survey()
+    return Survey((), 0, ())
+
+
 def no_tags_error(source: Source, selection: Selection, *, subjects: int) -> InputError:
     """Says why nothing was found, and what the source has to offer instead."""
     name, prefixes = ", ".join(source.names), protocol.prefixes_of(source)
     if subjects and selection.min_support > 1:
         cause = f"No tag in {name} has {selection.min_support} subjects."
         return InputError(cause, "Lower `min_support`.", source=name)
-    survey = Survey((), 0, ())
-    # A source too large to survey still deserves the cause.
-    with suppress(EndpointError, LimitError):
-        survey = source.survey() if isinstance(source, protocol.HasSurvey) else survey
+    survey = survey_for_advice(source)
 
     given, lines = ", ".join(abbreviated(term, prefixes) for term in selection.predicates), []
     used = {each.predicate for each in survey.predicates}

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import block_diag, csr_array, hstack
 
+from kg2tax.core.arrays import distinct_rows, incidence, numbered
 from kg2tax.core.datatypes import Counts, Ints, Tag, TagSets
-from kg2tax.core.segments import distinct_rows, incidence, numbered
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, THING, TYPE
 
 # Marks a row that describes no subject of the data, such as a class declaration.

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import incidence, numbered
 from kg2tax.core.datatypes import Counts, Ints, Mask, PropertyUse, Tag, TagSets, Term
 from kg2tax.core.errors import UsageError
-from kg2tax.core.segments import incidence, numbered
 from kg2tax.ontology.axioms import ClassAxioms
 from kg2tax.options import TagOptions
 from kg2tax.rdf.formats import RELATIVE_BASE

@@ -9,11 +9,10 @@ from enum import IntEnum
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import ends, is_among
 from kg2tax.core.dag import has_pairs
-from kg2tax.core.datatypes import Basis, Ints, Mask, Outcome, ScoredEdges
-from kg2tax.ontology.indexed import Edge, ends
+from kg2tax.core.datatypes import Basis, Edge, Ints, Mask, Outcome, ScoredEdges
 from kg2tax.taxonomy.constraints import objection
-from kg2tax.taxonomy.reconcile import is_among
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.scoring import PARTS
 

@@ -5,13 +5,13 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InconsistentError, InputError, Kg2taxError, LimitError
+from kg2tax.core.messages import first_few
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.triples import as_ntriples, stated
 from kg2tax.rdf.vocabulary import OWL, RDF, RDFS, SUBCLASS_OF, THING, TYPE, XSD
@@ -25,7 +25,6 @@ TIME_LIMIT = 300  # seconds
 # and an answer counts only if it lists that class.
 _CANARY = "<urn:kg2tax:check:canary>"
 _LAST_TRIPLES = [(_CANARY, TYPE, OWL["Class"]), (_CANARY, SUBCLASS_OF, OWL["Nothing"])]
-_NAMED = 10  # how many classes a message lists
 
 
 def check_axioms(dataset: Dataset, edges: pl.DataFrame) -> list[str]:
@@ -46,8 +45,8 @@ def check_axioms(dataset: Dataset, edges: pl.DataFrame) -> list[str]:
     populated = sorted(set(terms[: len(tags)]).intersection(empty or ()))
     if empty is None or populated:
         raise _verdict(populated, _unsatisfiable_classes(ontology))
-    note = f"HermiT finds unused classes that can have no instance: {_listed(empty)}."
-    return [note] if empty else []
+    unused = first_few(map(text_of, empty), 10)
+    return [f"HermiT finds unused classes that can have no instance: {unused}."] if empty else []
 
 
 def _logical_triples(existing: ExistingOntology) -> pl.DataFrame:
@@ -125,7 +124,8 @@ def _run_hermit(path: Path) -> subprocess.CompletedProcess[str]:
 
 
 def _verdict(populated: list[Term], empty_before: list[Term] | None) -> InconsistentError:
-    detail = f" These classes have subjects but could have none: {_listed(populated)}."
+    classes = tuple(map(text_of, populated))
+    detail = f" These classes have subjects but could have none: {first_few(classes, 10)}."
     if empty_before is None or (populated and set(populated) <= set(empty_before)):
         cause = "HermiT finds the ontology inconsistent even without the result"
         advice = "Mend the ontology."
@@ -133,9 +133,4 @@ def _verdict(populated: list[Term], empty_before: list[Term] | None) -> Inconsis
         cause = "HermiT finds the result inconsistent with the ontology"
         advice = "Reject the axioms at fault in `decisions`, or mend the ontology."
     cause += f", so nothing was written.{detail if populated else ''}"
-    return InconsistentError(cause, advice, classes=tuple(map(text_of, populated)))
-
-
-def _listed(terms: Sequence[Term]) -> str:
-    more = f" and {len(terms) - _NAMED:,} more" if len(terms) > _NAMED else ""
-    return ", ".join(map(text_of, terms[:_NAMED])) + more
+    return InconsistentError(cause, advice, classes=classes)

@@ -4,9 +4,9 @@ from collections import deque
 
 import numpy as np
 
+from kg2tax.core.arrays import BLOCK, best_of_runs, inverse, row_blocks, row_of_entries, scrambled
 from kg2tax.core.dag import subtree_ranges, subtree_sums, tree_levels
 from kg2tax.core.datatypes import TOP, Clusters, Counts, Ints, Mask, TagSets, Taxonomy
-from kg2tax.core.segments import BLOCK, best_of_runs, inverse, row_blocks, row_of_entries, scrambled
 from kg2tax.core.threads import on_threads
 
 # Weights are whole numbers, so that sums are exact and equal paths tie.

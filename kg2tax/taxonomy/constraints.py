@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kg2tax.core.datatypes import Term
+from kg2tax.core.arrays import ends
+from kg2tax.core.datatypes import Edge, Term
 from kg2tax.ontology.axioms import Pair
 from kg2tax.ontology.conflicts import CONFLICTS, Conflict, find_conflicts
-from kg2tax.ontology.indexed import Edge, ends
 from kg2tax.rdf.terms import local_name
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.review.decisions import Decisions, Place

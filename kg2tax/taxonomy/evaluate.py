@@ -8,12 +8,11 @@ import polars as pl
 
 from kg2tax.chat.consultant import ModelReport
 from kg2tax.core.errors import InputError
-from kg2tax.export.results import Origin, Result, origin_of
+from kg2tax.export.results import Origin, Result
 from kg2tax.options import EvaluateOptions, SourceLike, takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.review.page import render_page
-from kg2tax.sources.opening import open_documents, paths_read, public_names
-from kg2tax.sources.selection import tls_files
+from kg2tax.sources.opening import open_documents, public_names
 from kg2tax.taxonomy import metrics
 from kg2tax.taxonomy.consulting import advised
 from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
@@ -35,24 +34,15 @@ SWEEP = tuple(step / 20 for step in range(1, 20))
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(metrics.EdgeScores):
     """How one taxonomy compares with the gold. Axioms under owl:Thing do not count.
 
     Attributes:
         method: Either auto or smict.
         alpha: The decay of smict.
         min_probability: The threshold of auto.
-        hie_f1: The F1 of the axioms against the gold's direct ones.
-        hie_precision: The share of the axioms that the gold states.
-        hie_recall: The share of the gold's axioms that were found.
-        ancestor_precision: The share of the entailed pairs that the gold entails too.
-        ancestor_recall: The share of the gold's entailed pairs of tags that were found.
         sub_f1: The mean F1 of each cluster against the subjects of its tag.
         tag_f1: The mean F1 of each tag against the cluster that suits it best.
-        axioms: How many were written.
-        wrong_axioms: How many of them the gold does not entail.
-        filler: How many name a parent that is above half of all tags, and not the direct one.
-        share_right: The share of the axioms that the gold entails, leaving out the filler.
         clusters: How many are left after pruning.
         triplet_agreement: For invented classes, how often the gold agrees on which of two classes
             is closer to a third.
@@ -61,17 +51,8 @@ class Scores:
     method: str
     alpha: float | None
     min_probability: float | None
-    hie_f1: float
-    hie_precision: float
-    hie_recall: float
-    ancestor_precision: float
-    ancestor_recall: float
     sub_f1: float
     tag_f1: float
-    axioms: int
-    wrong_axioms: int
-    filler: int
-    share_right: float
     clusters: int
     triplet_agreement: float | None
 
@@ -191,7 +172,7 @@ def evaluate(
         calibration_error=error,
         model=advice.report if advice else None,
         warnings=dataset.warnings + (advice.warnings if advice else ()),
-        _origin=origin_of((), {}, {*inputs.paths, *paths_read(gold_files), *tls_files(options)}),
+        _origin=Origin("", {}, inputs.origin(dataset, gold_files).inputs),
     )
 
 

@@ -1,17 +1,17 @@
 """`explain`: why a tag stands where it does."""
 
 import difflib
-import html
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
 import numpy as np
 
 from kg2tax.chat.consultant import ModelReport
+from kg2tax.core.arrays import widened
 from kg2tax.core.cooccurrence import sets_by_second_tag, sets_with
 from kg2tax.core.datatypes import TOP
 from kg2tax.core.errors import InputError, UsageError
-from kg2tax.core.segments import widened
+from kg2tax.export.results import html_table
 from kg2tax.options import ExplainOptions, SourceLike, takes_options
 from kg2tax.rdf.terms import local_name, spellings, text_of
 from kg2tax.sources.opening import resolve_iri
@@ -88,12 +88,7 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         weighed = [*filter(None, [self.asked]), *self.parents, *self.runners_up]
-        rows = "".join(
-            f"<li>{html.escape(f'{each.label}: {each.reason}')}"
-            + ("" if each.probability is None else f" Probability {each.probability:.3f}.")
-            for each in weighed
-        )
-        return f"<b>{html.escape(' > '.join(self.path))}</b><ul>{rows}</ul>"
+        return html_table(weighed, "label", "probability", "reason", title=" > ".join(self.path))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

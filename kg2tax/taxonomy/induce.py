@@ -4,12 +4,10 @@ from typing import Unpack
 
 from kg2tax.core.errors import UsageError
 from kg2tax.export.assembly import Provenance, digest, provenance_of
-from kg2tax.export.results import origin_of
 from kg2tax.options import InduceOptions, SourceLike, takes_options
 from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated
-from kg2tax.sources.opening import paths_read, public_names
-from kg2tax.sources.selection import parse_iris
+from kg2tax.sources.opening import public_names
 from kg2tax.taxonomy.consulting import advised
 from kg2tax.taxonomy.dataset.reading import Inputs, open_inputs, read_dataset
 from kg2tax.taxonomy.export import Style
@@ -17,16 +15,6 @@ from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.result import Induction
 from kg2tax.taxonomy.settings import Settings, settings_of
 from kg2tax.taxonomy.stages import induce_taxonomy
-
-_RECORDED_AS_GIVEN = (
-    "tags",
-    "language",
-    "split",
-    "sample",
-    "asserted",
-    "ignore_ontology",
-    "only_new",
-)
 
 
 @takes_options
@@ -50,8 +38,7 @@ def induce(source: SourceLike, **options: Unpack[InduceOptions]) -> Induction:
     style = Style(options, inputs.given.hierarchy_predicate)
     subjects = not options["axioms_only"] if options["subjects"] is None else options["subjects"]
     taxonomy = read_and_induce(inputs, settings, options["skos"], subjects or options["add_types"])
-    origin = origin_of(source, options, inputs.paths | paths_read(*taxonomy.dataset.existing.files))
-    result = Induction(taxonomy, inputs, style, _provenance(taxonomy, inputs, options), origin)
+    result = Induction(taxonomy, inputs, style, _provenance(taxonomy, inputs, options))
     if options["check"]:
         result.check()
     return result
@@ -67,28 +54,23 @@ def read_and_induce(
 
 def _provenance(result: ReconciledTaxonomy, inputs: Inputs, options: InduceOptions) -> Provenance:
     """Options are recorded as the run understood them, and without any folder or secret."""
-    settings, selection, model = (
-        result.settings,
-        result.dataset.tagging.selection,
-        result.advice.report,
-    )
-    link = inputs.given.hierarchy_predicate
+    settings, selection = result.settings, result.dataset.tagging.selection
+    model, link = result.advice.report, inputs.given.hierarchy_predicate
+    as_given = ("tags", "language", "split", "sample", "asserted", "ignore_ontology", "only_new")
     recorded = {
         **vars(settings),
         "scorer": None,
         "min_probability": settings.has_probabilities and f"{settings.min_probability:g}",
         "predicates": " ".join(map(abbreviated, selection.predicates)),
-        "graphs": " ".join(map(abbreviated, parse_iris(options["graphs"]))),
+        **inputs.recorded,
         "min_support": selection.min_support,
-        **{name: value for name, value in options.items() if name in _RECORDED_AS_GIVEN},
+        **{name: value for name, value in options.items() if name in as_given},
         "columns": ", ".join(options["columns"]),
         "tags_under": selection.tags_under and abbreviated(selection.tags_under),
         "subject_class": selection.subject_class and abbreviated(selection.subject_class),
         "subject_query": selection.subject_query and digest(selection.subject_query),
-        "ontology": " ".join(inputs.given.names),
         "hierarchy_predicate": link and abbreviated(link),
         "namespaces": " ".join(inputs.namespaces),
-        "decisions": inputs.decisions.path and inputs.decisions.path.name,
         "model": model and model.answered and (" ".join(model.names) or "unnamed"),
         "add_types": options["add_types"] and MARKED_TYPES,
     }

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import incidence, row_of_entries, run_starts
 from kg2tax.core.dag import ancestors, has_pairs, tree_levels
 from kg2tax.core.datatypes import TOP, Clusters, Counts, Ints, ScoredEdges, TagSets, Taxonomy
 from kg2tax.core.errors import InputError
-from kg2tax.core.segments import incidence, row_of_entries, run_starts
 from kg2tax.ontology.axioms import BROADER, NARROWER, WIKIDATA_SUBCLASS_OF, links_of
 from kg2tax.rdf.vocabulary import SUBCLASS_OF, THING
 from kg2tax.sources.files.source import FileSource
@@ -20,17 +20,29 @@ TRIPLET_MIN_INSTANCES = 10
 
 @dataclass(frozen=True)
 class EdgeScores:
-    """Edges to owl:Thing count on neither side. A share of nothing is 0."""
+    """Edges to owl:Thing count on neither side. A share of nothing is 0.
+
+    Attributes:
+        hie_f1: The F1 of the axioms against the gold's direct ones.
+        hie_precision: The share of the axioms that the gold states.
+        hie_recall: The share of the gold's axioms that were found.
+        ancestor_precision: The share of the entailed pairs that the gold entails too.
+        ancestor_recall: The share of the gold's entailed pairs of tags that were found.
+        axioms: How many were written.
+        wrong_axioms: How many of them the gold does not entail.
+        filler: How many name a parent that is above half of all tags, and not the direct one.
+        share_right: The share of the axioms that the gold entails, leaving out the filler.
+    """
 
     hie_f1: float
     hie_precision: float
     hie_recall: float
     ancestor_precision: float
-    ancestor_recall: float  # of the gold's ancestor pairs in which both classes are tags
+    ancestor_recall: float
     axioms: int
-    wrong_axioms: int  # those that the gold does not entail
+    wrong_axioms: int
     filler: int  # true, but the parent is above half of all tags, as in "poodle under entity"
-    share_right: float  # without the filler
+    share_right: float
 
 
 @dataclass(frozen=True)

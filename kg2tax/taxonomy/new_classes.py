@@ -13,14 +13,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from kg2tax.core.arrays import ends, incidence, pairs_of
 from kg2tax.core.dag import ancestors
 from kg2tax.core.datatypes import TOP, Basis, Tag
 from kg2tax.core.regime import NEARLY_ALL
-from kg2tax.core.segments import incidence
-from kg2tax.export.minting import class_for
-from kg2tax.ontology.indexed import ends
 from kg2tax.rdf.terms import literal
-from kg2tax.taxonomy.reconcile import draft_of, pairs_of, tidied
+from kg2tax.taxonomy.dataset.naming import class_for
+from kg2tax.taxonomy.reconcile import draft_of, tidied
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.scoring.language.grammar import with_commands
 from kg2tax.taxonomy.scoring.language.senses import Senses

@@ -8,12 +8,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from kg2tax.core.arrays import ends, is_among, pairs_of
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.dag import taxonomy_of, transitive_reduction
-from kg2tax.core.datatypes import Basis, Counts, Floats, Ints, Mask, Taxonomy
+from kg2tax.core.datatypes import Basis, Counts, Edge, Floats, Ints, Taxonomy
 from kg2tax.core.regime import BORNE_OUT
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
-from kg2tax.ontology.indexed import Edge, IndexedAxioms, ends, nothing_asserted
+from kg2tax.ontology.indexed import IndexedAxioms, nothing_asserted
 from kg2tax.taxonomy.scoring.decode import without_cycles
 
 # A taxonomy while it is being changed: the `Basis` of each edge. A class's strongest comes first.
@@ -162,13 +163,3 @@ def confidences(cooccurrence: Cooccurrence, child: Ints, parent: Ints) -> Floats
 def draft_of(taxonomy: Taxonomy) -> Draft:
     edges = pairs_of(taxonomy.child, taxonomy.parent)
     return dict(zip(edges, taxonomy.basis.tolist(), strict=True))
-
-
-def is_among(edges: Collection[Edge], child: Ints, parent: Ints) -> Mask:
-    """Whether each pair of a child and a parent is one of the `edges`."""
-    low, high = ends(edges)
-    return np.isin((child << 32) + parent, (low << 32) + high)
-
-
-def pairs_of(child: Ints, parent: Ints) -> list[Edge]:
-    return list(zip(child.tolist(), parent.tolist(), strict=True))

@@ -6,20 +6,29 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import hstack
 
+from kg2tax.core.arrays import at, edges_of, incidence, pairs_of, weighted, widened
 from kg2tax.core.dag import ancestors, closure
-from kg2tax.core.datatypes import Basis, Clusters, Counts, ScoredEdges, Tag, TagSets, Taxonomy, Term
+from kg2tax.core.datatypes import (
+    Basis,
+    Clusters,
+    Counts,
+    Edge,
+    ScoredEdges,
+    Tag,
+    TagSets,
+    Taxonomy,
+    Term,
+)
 from kg2tax.core.regime import BORNE_OUT
-from kg2tax.core.segments import incidence, widened
-from kg2tax.core.sparse import at, edges_of, weighted
 from kg2tax.ontology.conflicts import Conflict
-from kg2tax.ontology.indexed import Edge, IndexedAxioms
+from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.taxonomy.clusters import assign_clusters
 from kg2tax.taxonomy.consulting import Advice
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.naming import Naming
 from kg2tax.taxonomy.dataset.synonyms import Synonym, worth_proposing
 from kg2tax.taxonomy.outline import Outline
-from kg2tax.taxonomy.reconcile import Constraints, confidences, pairs_of
+from kg2tax.taxonomy.reconcile import Constraints, confidences
 from kg2tax.taxonomy.settings import Settings
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import polars as pl
 
+from kg2tax.core.dag import closure
 from kg2tax.core.errors import UsageError
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.files import RDF_OR_SHEET, SHEET, check_output, write_file
-from kg2tax.export.results import Change, Origin, RdfResult, TableResult
-from kg2tax.ontology.indexed import new_type_facts
+from kg2tax.export.results import Change, RdfResult, TableResult
 from kg2tax.options import PathName
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.triples import Document
@@ -42,15 +42,11 @@ class Induction(RdfResult, TableResult):
     """
 
     def __init__(
-        self,
-        result: ReconciledTaxonomy,
-        inputs: Inputs,
-        style: Style,
-        provenance: Provenance,
-        origin: Origin,
+        self, result: ReconciledTaxonomy, inputs: Inputs, style: Style, provenance: Provenance
     ) -> None:
         self._result, self._inputs, self._style = result, inputs, style
-        self._provenance, self._origin, self._dataset = provenance, origin, result.dataset
+        self._provenance, self._dataset = provenance, result.dataset
+        self._origin = inputs.origin(result.dataset)
         self._checked, self._kept, self._entailed = False, None, None
         if style.is_thesaurus:
             concepts = result.naming.terms[: result.taxonomy.size]
@@ -131,8 +127,10 @@ class Induction(RdfResult, TableResult):
             return int(weights[self._entailed["group"].to_numpy()].sum())
         if self._style.link != SUBCLASS_OF:
             return 0
-        edges = self._result.taxonomy.child, self._result.taxonomy.parent
-        return new_type_facts(self._dataset.instances, weights, asserted, *edges, asserted.named)
+        merged = asserted.plus(self._result.taxonomy.child, self._result.taxonomy.parent)
+        before = asserted.closure(self._dataset.instances)
+        gained = closure(before, merged.child, merged.parent) - before
+        return int(weights @ (gained @ asserted.named))
 
     def to_frame(self) -> pl.DataFrame:
         """The `axioms` as a polars frame, with the label and size of each class."""

@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from kg2tax.core.arrays import ends, is_among, pairs_of
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Outcome, ScoredEdges, Taxonomy
-from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.ontology.conflicts import Conflict
-from kg2tax.ontology.indexed import IndexedAxioms, ends
+from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.terms import local_name
+from kg2tax.rdf.vocabulary import MINTED_CLASS
 from kg2tax.taxonomy.constraints import check_accepted, decided_edges
 from kg2tax.taxonomy.dataset import Dataset, describing
-from kg2tax.taxonomy.reconcile import Constraints, admit, is_among, pairs_of
+from kg2tax.taxonomy.reconcile import Constraints, admit
 from kg2tax.taxonomy.scoring import score, without_probabilities
 from kg2tax.taxonomy.scoring.decode import select
 from kg2tax.taxonomy.scoring.language.words import phrases_of

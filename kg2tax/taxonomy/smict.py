@@ -9,9 +9,7 @@ the alphabet would favour some names, and of equal parents the first placed wins
 
 import numpy as np
 
-from kg2tax.core.dag import taxonomy_of
-from kg2tax.core.datatypes import TOP, Basis, Counts, Floats, Ints, TagSets, Taxonomy
-from kg2tax.core.segments import (
+from kg2tax.core.arrays import (
     best_of_runs,
     distinct,
     entries_of,
@@ -20,6 +18,8 @@ from kg2tax.core.segments import (
     inverse,
     scrambled,
 )
+from kg2tax.core.dag import taxonomy_of
+from kg2tax.core.datatypes import TOP, Basis, Counts, Floats, Ints, TagSets, Taxonomy
 
 PUBLISHED_ALPHA = 0.7
 # Sums that are equal on paper must tie, in whatever order their terms were added.

@@ -7,21 +7,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from kg2tax.core.arrays import inverse, is_among
 from kg2tax.core.dag import taxonomy_of
 from kg2tax.core.datatypes import TOP, Basis, Mask, Outcome, Term
 from kg2tax.core.regime import BORNE_OUT
-from kg2tax.core.segments import inverse
-from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.ontology.axioms import Pair
 from kg2tax.ontology.conflicts import Conflict
 from kg2tax.rdf.terms import local_name
+from kg2tax.rdf.vocabulary import MINTED_CLASS
 from kg2tax.review.decisions import InventionDecision
 from kg2tax.taxonomy.consulting import Advice
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.naming import Naming
 from kg2tax.taxonomy.new_classes import with_new_classes
 from kg2tax.taxonomy.outline import Outline, as_decided
-from kg2tax.taxonomy.reconcile import draft_of, is_among, reconcile, settle, tidied
+from kg2tax.taxonomy.reconcile import draft_of, reconcile, settle, tidied
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.scoring.decode import written
 from kg2tax.taxonomy.selection import constraints_of, score_dataset, select_admissible

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from kg2tax.core.arrays import ends
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Term
-from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.ontology.indexed import ends
 from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import MINTED_CLASS
 from kg2tax.review.decisions import InventionDecision, Place, unmatched_warnings
 from kg2tax.taxonomy.candidates import candidate_table
 from kg2tax.taxonomy.constraints import decided_terms

@@ -8,13 +8,12 @@ from typing import Unpack
 
 from kg2tax.core.errors import UsageError
 from kg2tax.export.assembly import provenance_of
-from kg2tax.export.results import origin_of
 from kg2tax.options import SourceLike, TypesOptions, takes_options
 from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated, path_steps
-from kg2tax.sources.opening import paths_read, public_names
+from kg2tax.sources.opening import public_names
 from kg2tax.sources.protocol import HasLinks
-from kg2tax.sources.selection import parse_iris, selection_of
+from kg2tax.sources.selection import selection_of
 from kg2tax.taxonomy.dataset.reading import open_inputs, read_dataset
 from kg2tax.taxonomy.settings import Settings
 from kg2tax.taxonomy.stages import induce_taxonomy
@@ -49,11 +48,9 @@ def types(source: SourceLike, **options: Unpack[TypesOptions]) -> Types:
     settings = {
         "min-probability": f"{options['min_probability']:g}",
         "predicates": " ".join(map(abbreviated, selected)),
-        "graphs": " ".join(map(abbreviated, parse_iris(options["graphs"]))),
-        "ontology": " ".join(inputs.given.names),
-        "decisions": inputs.decisions.path and inputs.decisions.path.name,
+        **inputs.recorded,
         "add-types": MARKED_TYPES,
     }
     provenance = provenance_of("types", public_names(inputs.source), settings)
-    origin = origin_of(source, inputs.options, inputs.paths | paths_read(*dataset.existing.files))
-    return Types(predict(subjects, taxonomy), options["min_probability"], provenance, origin)
+    found = predict(subjects, taxonomy)
+    return Types(found, options["min_probability"], provenance, inputs.origin(dataset))

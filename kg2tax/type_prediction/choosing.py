@@ -3,9 +3,8 @@
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import at, incidence, place_in_run
 from kg2tax.core.datatypes import Counts, Mask
-from kg2tax.core.segments import incidence, place_in_run
-from kg2tax.core.sparse import at
 from kg2tax.ontology.conflicts import clashes
 from kg2tax.rdf.terms import text_of
 from kg2tax.review.decisions import Decisions, Place

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
-from kg2tax.core.sparse import Sparse, dots, edges_of
+from kg2tax.core.arrays import dots, edges_of
+from kg2tax.core.datatypes import Counts, Floats, Ints, Mask, Sparse
 from kg2tax.type_prediction.graph import TypedGraph, evened
 
 _RANK = 48  # the length of an input's vector

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from kg2tax.core.arrays import edges_of, ranks
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Ints
-from kg2tax.core.sparse import edges_of, ranks
 from kg2tax.rdf.terms import local_name
 from kg2tax.type_prediction.features import LINK_STEP
 from kg2tax.type_prediction.predicting import Prediction, in_batches

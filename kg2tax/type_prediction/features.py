@@ -8,9 +8,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
 
-from kg2tax.core.datatypes import Counts, Ints, Link, Mask, Term
-from kg2tax.core.segments import incidence
-from kg2tax.core.sparse import Sparse, edges_of, strongest
+from kg2tax.core.arrays import edges_of, incidence, strongest
+from kg2tax.core.datatypes import Counts, Ints, Link, Mask, Sparse, Term
 from kg2tax.rdf.terms import local_names
 from kg2tax.rdf.vocabulary import LABEL_PREDICATES, RESERVED_STARTS, TYPE
 from kg2tax.sources.labels import own_kinds

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import TOP, Counts, Floats, Ints, Mask
-from kg2tax.core.segments import best_of_runs, incidence, row_of_entries
-from kg2tax.core.sparse import Sparse, edges_of
+from kg2tax.core.arrays import best_of_runs, edges_of, incidence, row_of_entries
+from kg2tax.core.datatypes import TOP, Counts, Floats, Ints, Mask, Sparse
 
 # The cost of a prediction grows with the types, so only the largest are told apart.
 MOST_TYPES = 5000

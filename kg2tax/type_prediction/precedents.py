@@ -14,10 +14,10 @@ first.
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import at, edges_of, incidence
+from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Counts, Ints, Link, Mask, Term
-from kg2tax.core.segments import incidence
-from kg2tax.core.sparse import at, edges_of
-from kg2tax.ontology.axioms import reacher, read_axioms
+from kg2tax.ontology.axioms import read_axioms
 from kg2tax.rdf.vocabulary import RDFS, RESERVED_STARTS, TYPE
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.type_prediction.features import NOBODY, Subjects

@@ -14,10 +14,9 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from kg2tax.core.arrays import at, edges_of, matrix_of, widened
 from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
 from kg2tax.core.regime import FEWEST_EXAMPLES
-from kg2tax.core.segments import incidence, widened
-from kg2tax.core.sparse import at, edges_of
 from kg2tax.core.threads import on_threads
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.vocabulary import TYPE
@@ -70,7 +69,10 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
     features, meanings, traits = features_of(subjects, examples, sampled)
     # Equivalent classes are each above the other, and the comparison leaves those links out.
     graph = TypedGraph(features, stated, (above > above.T).astype(np.int64), examples)
-    domains = _domains(subjects, taxonomy)
+    dataset = taxonomy.dataset
+    # Domains and ranges give rdf:types only. The matrix has ones from links to classes.
+    declared = dataset.ontology.domains if dataset.tag_sets.tags[0].predicate == TYPE else ()
+    domains = matrix_of(declared, subjects.links, taxonomy.naming.terms)
     found, model, test = _by_domains(subjects, graph, domains), None, None
     # If all typed subjects have the same types, nothing shows who would not have them.
     if len(examples) >= FEWEST_EXAMPLES and (graph.sizes[graph.learnt] < is_typed.sum()).any():
@@ -85,7 +87,7 @@ def predict(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Prediction:
         member = 1 - stranger[guessed["subject"].to_numpy()]
         found.append(guessed.with_columns(pl.col("probability") * member))
     offers = pl.concat(found, how="diagonal")
-    offers = with_precedents(offers, subjects, graph, taxonomy.dataset, domains)
+    offers = with_precedents(offers, subjects, graph, dataset, domains)
     offers = offers.filter(~taxonomy.asserted.deprecated[offers["type"].to_numpy()])
     offers = offers.sort("subject", -pl.col("probability"), "type")
     offers = offers.unique(["subject", "type"], keep="first", maintain_order=True)
@@ -142,20 +144,6 @@ def _is_familiar(uses: Counts, is_typed: Mask) -> Mask:
     is_usual = (typed > 0) & (typed >= having * is_typed.mean() / 10)
     usual = np.asarray(uses @ is_usual[:-1].astype(np.int32))
     return np.asarray(np.where(links > 0, 2 * usual >= links, is_usual[-1]))
-
-
-def _domains(subjects: Subjects, taxonomy: ReconciledTaxonomy) -> Counts:
-    """Ones from each link to the types that its domain or its range gives."""
-    dataset = taxonomy.dataset
-    links = {link: at for at, link in enumerate(subjects.links)}
-    classes = {term: at for at, term in enumerate(taxonomy.naming.terms)}
-    pairs = [
-        (links[link], classes[domain])
-        for link, domain in dataset.ontology.domains
-        if link in links and domain in classes and dataset.tag_sets.tags[0].predicate == TYPE
-    ]
-    link, domain = np.array(pairs, np.int64).reshape(-1, 2).T
-    return incidence(link, domain, (len(links), len(classes)))
 
 
 def _by_domains(subjects: Subjects, graph: TypedGraph, domains: Counts) -> list[pl.DataFrame]:

@@ -11,10 +11,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import at, dots, edges_of, incidence, probability_of
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
-from kg2tax.core.segments import incidence
-from kg2tax.core.sparse import at, dots, edges_of, probability_of
 from kg2tax.core.threads import on_threads
 from kg2tax.type_prediction.classifier import Classifier, train
 from kg2tax.type_prediction.graph import TypedGraph

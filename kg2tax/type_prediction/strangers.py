@@ -13,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import at, best_of_runs, edges_of, incidence
 from kg2tax.core.dag import has_pairs
-from kg2tax.core.datatypes import Floats, Ints
-from kg2tax.core.segments import best_of_runs, incidence
-from kg2tax.core.sparse import Sparse, at, edges_of
+from kg2tax.core.datatypes import Floats, Ints, Sparse
 from kg2tax.type_prediction.graph import TypedGraph
 from kg2tax.type_prediction.self_test import SelfTest, fitted
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from kg2tax.auditing.support import weigh_axioms
+from kg2tax.core.arrays import ends, incidence
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.datatypes import Tag, TagSets
-from kg2tax.core.segments import incidence
 from kg2tax.ontology.axioms import ClassAxioms
-from kg2tax.ontology.indexed import ends, index_axioms
+from kg2tax.ontology.indexed import index_axioms
 from kg2tax.rdf.vocabulary import TYPE
 from tests.auditing.test_audit import PANTRY, SOUND
 from tests.support.graphs import EX, KITCHEN

@@ -129,7 +129,10 @@ def test_requests_fit_the_context_and_grow_in_step_with_the_classes(chat, tmp_pa
 )
 def test_a_silent_cut_shows_in_the_count_of_tokens(chat, read, is_cut):
     chat.fault = lambda request: completion('{"1": {}}', usage={"prompt_tokens": read})
-    request, client = Request([0], "word " * 1600, {}, {}), Chat("wise", chat.url, 60)
+    request, client = (
+        Request([0], "word " * 1600, ["?"], {}, {"name": {}}),
+        Chat("wise", chat.url, 60),
+    )
     with pytest.raises(TooLongError) if is_cut else nullcontext():
         assert client.ask(request) == {"1": {}}
 

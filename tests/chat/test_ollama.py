@@ -8,7 +8,7 @@ import pytest
 
 import kg2tax
 from kg2tax.chat.client import Chat
-from kg2tax.chat.requests import Request, TooLongError, object_schema
+from kg2tax.chat.requests import Request, TooLongError
 from kg2tax.core.resources import ONTOLOGIES
 from tests.stores.server import CACHE, free_port
 
@@ -53,7 +53,7 @@ def test_a_tiny_model_does_no_harm(ollama):
 
 
 def test_a_prompt_that_is_cut_in_silence_is_noticed(ollama):
-    request = Request([0], "Reply.", {"classes": ["a garden chair"] * 600}, object_schema({}))
+    request = Request([0], "Reply.", ["?"], {"classes": ["a garden chair"] * 600}, {"name": {}})
     with pytest.raises(TooLongError):
         Chat("small", ollama, 300).ask(request)
 

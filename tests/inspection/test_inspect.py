@@ -74,7 +74,7 @@ def test_a_repeated_triple_counts_once(tmp_path):
 def test_it_shows_itself_briefly(tmp_path):
     found = kg2tax.inspect(written(tmp_path / "a.ttl", GRAPHS["--predicate :shelf"]))
     assert repr(found) == "<Inspection: 60 subjects; next: induce(source, predicates=':shelf')>"
-    assert "<td>:shelf<td>8<td>100%" in found._repr_html_()
+    assert ":shelf&quot;</td><td>8</td><td>1.0</td>" in found._repr_html_()
 
 
 @pytest.mark.parametrize(

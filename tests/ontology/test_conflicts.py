@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kg2tax.core.segments import incidence
+from kg2tax.core.arrays import ends, incidence
 from kg2tax.ontology.axioms import ClassAxioms
 from kg2tax.ontology.conflicts import find_conflicts
-from kg2tax.ontology.indexed import ends, index_axioms
+from kg2tax.ontology.indexed import index_axioms
 
 SIZE = 9
 TERMS = [f"<{number}>" for number in range(SIZE)]

@@ -5,7 +5,7 @@ import pytest
 
 import kg2tax
 from kg2tax.core import dag
-from kg2tax.core.segments import incidence
+from kg2tax.core.arrays import incidence
 from kg2tax.ontology.indexed import MAX_DEPTH
 from tests.auditing.test_audit import hierarchy
 from tests.support.graphs import KITCHEN, typed, written

@@ -54,9 +54,9 @@ def test_a_result_replaces_the_last_one(store, monkeypatch, uploads):
     first, second = document("first", members=30), document("second", members=1200, axioms=90)
 
     change = endpoint(store).publish(first, TARGET)
-    assert change == GraphChange(TARGET, 0, first.size + 2, dry_run=False)
+    assert change == GraphChange(0, first.size + 2)
     change = endpoint(store).publish(second, TARGET)
-    assert change == GraphChange(TARGET, first.size + 2, second.size + 2, dry_run=False)
+    assert change == GraphChange(first.size + 2, second.size + 2)
 
     assert store.sizes() == {**sizes, TARGET_IRI: second.size + 2}
     stored = store.triples(TARGET_IRI)
@@ -135,9 +135,9 @@ def test_a_dry_run_changes_nothing(store):
     endpoint(store).publish(first, TARGET)
     before = store.sizes()
     change = endpoint(store).publish(second, TARGET, dry_run=True)
-    assert change == GraphChange(TARGET, first.size + 2, second.size + 2, dry_run=True)
+    assert change == GraphChange(first.size + 2, second.size + 2)
     change = endpoint(store).remove(TARGET, dry_run=True)
-    assert change == GraphChange(TARGET, first.size + 2, 0, dry_run=True)
+    assert change == GraphChange(first.size + 2, 0)
     assert (store.sizes(), clusters_in(store)) == (before, {"first": 3})
 
 
@@ -145,9 +145,7 @@ def test_remove_deletes_a_result(any_store):
     any_store.load(AWKWARD)
     before, result = any_store.sizes(), document("first")
     endpoint(any_store).publish(result, TARGET)
-    assert endpoint(any_store).remove(TARGET) == GraphChange(
-        TARGET, result.size + 2, 0, dry_run=False
-    )
+    assert endpoint(any_store).remove(TARGET) == GraphChange(result.size + 2, 0)
     assert any_store.sizes() == before
     with pytest.raises(InputError, match="no graph"):
         endpoint(any_store).remove(TARGET)

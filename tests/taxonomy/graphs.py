@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from kg2tax.core.arrays import incidence
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.dag import taxonomy_of
 from kg2tax.core.datatypes import Tag
-from kg2tax.core.segments import incidence
 from kg2tax.sources.tag_sets import collect_tag_sets
 from kg2tax.taxonomy import scoring
 from kg2tax.taxonomy.scoring.observations import ClassTable, Observations

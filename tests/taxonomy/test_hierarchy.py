@@ -36,7 +36,7 @@ def test_a_chain_may_be_deeper_than_the_call_stack():
 
 
 def test_the_strongest_parent_comes_first():
-    child, parent, support = np.array([[3, 2, 3], [0, 0, 1], [10, 20, 30]])
-    taxonomy = taxonomy_of(4, child, parent, support, child * 0, strength=np.array([1, 1, 2.0]))
+    child, parent, support = np.array([[3, 2, 3], [1, 0, 0], [30, 20, 10]])
+    taxonomy = taxonomy_of(4, child, parent, support, child * 0)
     assert taxonomy.strongest_parent.tolist() == [-1, -1, 0, 1]
     assert taxonomy.support.tolist() == [20, 30, 10]

@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
+from kg2tax.core.arrays import scrambled
 from kg2tax.core.cooccurrence import Cooccurrence
-from kg2tax.core.segments import scrambled
 from kg2tax.taxonomy.smict import induce_smict
 from tests.taxonomy.graphs import messy_subjects, named_edges, tag_sets_of, typed
 

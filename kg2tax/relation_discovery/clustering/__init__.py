@@ -5,8 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from kg2tax.core.datatypes import Ints
-from kg2tax.core.sparse import Sparse
+from kg2tax.core.datatypes import Ints, Sparse
 from kg2tax.relation_discovery.clustering.elongated import Elongated, elongated_clusters
 from kg2tax.relation_discovery.clustering.graph_method import cluster_graph
 from kg2tax.relation_discovery.clustering.space import UNASSIGNED, Space, largest_first, stacked

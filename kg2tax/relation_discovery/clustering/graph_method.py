@@ -9,8 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kg2tax.core.datatypes import Counts, Floats, Ints, Mask
-from kg2tax.core.sparse import Sparse
+from kg2tax.core.datatypes import Counts, Floats, Ints, Mask, Sparse
 from kg2tax.relation_discovery.clustering import groups
 from kg2tax.relation_discovery.clustering.space import (
     UNASSIGNED,

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import Floats, Ints
-from kg2tax.core.segments import unit_rows
-from kg2tax.core.sparse import Sparse
+from kg2tax.core.arrays import unit_rows
+from kg2tax.core.datatypes import Floats, Ints, Sparse
 from kg2tax.relation_discovery.clustering.space import Space, members_of
 
 

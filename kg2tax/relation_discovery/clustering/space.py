@@ -10,9 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kg2tax.core.datatypes import Floats, Ints, Mask
-from kg2tax.core.segments import inverse, unit_rows
-from kg2tax.core.sparse import Sparse
+from kg2tax.core.arrays import inverse, unit_rows
+from kg2tax.core.datatypes import Floats, Ints, Mask, Sparse
 
 # Stands in for a cluster wherever a pair has none.
 UNASSIGNED = -1

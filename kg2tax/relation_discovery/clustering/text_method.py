@@ -10,9 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 from scipy.sparse.linalg import eigsh
 
-from kg2tax.core.datatypes import Floats, Ints
-from kg2tax.core.segments import unit_rows
-from kg2tax.core.sparse import Sparse
+from kg2tax.core.arrays import unit_rows
+from kg2tax.core.datatypes import Floats, Ints, Sparse
 from kg2tax.relation_discovery.clustering import groups
 from kg2tax.relation_discovery.clustering.space import Space
 

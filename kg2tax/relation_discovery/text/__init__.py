@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import polars as pl
 
-from kg2tax.core.datatypes import Ints
+from kg2tax.core.arrays import incidence
+from kg2tax.core.datatypes import Ints, Sparse
 from kg2tax.core.errors import LimitError, UsageError
-from kg2tax.core.segments import incidence
-from kg2tax.core.sparse import Sparse
 from kg2tax.export.assembly import digest
 from kg2tax.rdf.terms import literals
 from kg2tax.rdf.vocabulary import KG2TAX

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 import polars as pl
 
-from kg2tax.core.errors import InputError, LimitError
+from kg2tax.core.errors import InputError, LimitError, fault_in
 from kg2tax.rdf.formats import extension_of
 from kg2tax.sources.files.lines import numbered_lines
 
@@ -84,10 +84,6 @@ def pairs_in(table: pl.DataFrame) -> Iterator[MentionPair]:
 def is_json_lines(path: str | PathLike[str]) -> bool:
     """Whether a file's name says so, compressed or not."""
     return extension_of(fspath(path)) in (".jsonl", ".ndjson")
-
-
-def fault_in(name: str, line: int, cause: str, advice: str = "") -> InputError:
-    return InputError(f"{name}, line {line}: {cause}.", advice, source=name, line=line)
 
 
 def records(stream: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]]]:

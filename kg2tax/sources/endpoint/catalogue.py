@@ -9,6 +9,7 @@ from typing import Literal
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import IncompleteResultError, InputError
+from kg2tax.core.messages import first_few
 from kg2tax.rdf.own_results import is_own_graph, is_whole_result
 from kg2tax.rdf.terms import is_literal, text_of
 from kg2tax.sources.protocol import GraphSummary
@@ -17,7 +18,6 @@ from kg2tax.sparql.failures import NoNamedGraphsError, TimeLimitError, require_u
 from kg2tax.sparql.reader import BATCH, Reader
 from kg2tax.sparql.scope import Scope, graph_sizes, has_triples, named_graphs, only, size_of
 
-_MOST_LISTED = 20  # graphs in an error message
 # So many triples of the default graph are looked for in the named graphs.
 _PROBED_TRIPLES = 10_000
 
@@ -40,8 +40,9 @@ class StoreGraphs:
             if not has_triples(self._reader, graph) or self._kind(graph) == "result":
                 found = self._all_data()
                 names = ["the default graph"] * found.default + list(map(text_of, found.named))
-                listed = ", ".join(names[:_MOST_LISTED]) + ", …" * (len(names) > _MOST_LISTED)
-                where = f" There is data in: {listed}." if found.others is None else ""
+                where = (
+                    f" There is data in: {first_few(names, 20)}." if found.others is None else ""
+                )
                 cause = f"The graph {text_of(graph)} holds no data.{where}"
                 raise InputError(cause, source=str(self._client))
         if not chosen:

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import incidence
 from kg2tax.core.dag import ancestors
 from kg2tax.core.datatypes import Tag, Term
 from kg2tax.core.errors import IncompleteResultError
-from kg2tax.core.segments import incidence
 from kg2tax.rdf.terms import is_iri
 from kg2tax.rdf.vocabulary import RDFS, SUBCLASS_OF, TYPE, is_reserved
 from kg2tax.sources.endpoint.patterns import BARE

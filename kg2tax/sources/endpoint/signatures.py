@@ -15,9 +15,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import incidence, matrix_of, numbered
 from kg2tax.core.datatypes import Counts, Ints, Link, PropertyUse, Tag, Term
 from kg2tax.core.errors import IncompleteResultError
-from kg2tax.core.segments import incidence, numbered
 from kg2tax.rdf.terms import is_literal
 from kg2tax.sources.endpoint.patterns import BARE, INCOMING, OUTGOING, TagTriples
 from kg2tax.sources.protocol import Reading, Sample, Selection
@@ -64,9 +64,7 @@ class Signatures:
             if tag.value in (OUTGOING, INCOMING) and tag.predicate != INVALID
         }
         links = sorted(link_columns)
-        known = [(row, column_of[tag]) for row, tag in enumerate(tags) if tag in column_of]
-        rows, columns = np.array(known, dtype=np.int64).reshape(-1, 2).T
-        has_tag = incidence(rows, columns, (len(tags), len(self.tags))) @ self.rows.T
+        has_tag = matrix_of(column_of.items(), tags, range(len(self.tags))) @ self.rows.T
         has_link = self.rows[:, np.array([link_columns[link] for link in links], dtype=np.int64)]
         counts = csr_array(has_tag @ csr_array(has_link.multiply(self.weights[:, None])))
         used = np.unique(counts.indices)

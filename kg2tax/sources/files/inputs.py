@@ -19,7 +19,7 @@ from typing import IO, Any, BinaryIO, cast
 
 from xopen import xopen
 
-from kg2tax.core.errors import InputError
+from kg2tax.core.errors import InputError, fault_in
 from kg2tax.rdf.addresses import safe_address
 from kg2tax.rdf.formats import SYNTAXES, extension_of, is_read
 
@@ -87,6 +87,20 @@ def reading(name: str) -> Iterator[None]:
             raise
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {cause}.", source=name) from error
+
+
+def decoded(content: bytes, name: str, advice: str = "Save it as UTF-8.") -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise fault_in(name, line, "not UTF-8", advice) from error
+
+
+def text_in(path: Path) -> str:
+    """The whole of a small file, such as a query or the decisions."""
+    with reading(str(path)):
+        return re.sub(r"\r\n?", "\n", decoded(path.read_bytes(), str(path)))
 
 
 def file_inputs(names: Iterable[str | Path]) -> list[Input]:

@@ -15,7 +15,7 @@ from kg2tax.rdf.addresses import safe_address
 from kg2tax.rdf.formats import Syntax
 from kg2tax.rdf.vocabulary import PREFIXES, SCHEMA_ORG
 from kg2tax.sources.files.documents import RdfFile
-from kg2tax.sources.files.inputs import reading
+from kg2tax.sources.files.inputs import text_in
 from kg2tax.sources.files.limits import MOST_LEVELS, nesting, too_deep, whole
 from kg2tax.sources.files.lines import numbered_lines
 
@@ -38,15 +38,13 @@ _MOST_INCLUSIONS = 10
 def read_contexts(files: Mapping[str, str | os.PathLike[str]]) -> Contexts:
     contexts = {}
     for url, file in files.items():
-        with reading(str(file)):
-            text = Path(file).read_bytes()
+        text = text_in(Path(file))
+        _check_nesting(text.encode(), str(file))
         try:
-            _check_nesting(text, str(file))
             contexts[url] = json.loads(text)["@context"]
         except (ValueError, TypeError, KeyError) as error:
-            raise InputError(
-                f"{file} is not a JSON object with a @context.", source=str(file)
-            ) from error
+            cause = f"{file} is not a JSON object with a @context."
+            raise InputError(cause, source=str(file)) from error
     return contexts
 
 

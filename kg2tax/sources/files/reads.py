@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import distinct, incidence, run_starts
 from kg2tax.core.datatypes import Counts, Link, PropertyUse, Tag, Term
 from kg2tax.core.errors import LimitError
-from kg2tax.core.segments import distinct, incidence, run_starts
 from kg2tax.rdf.own_results import MARK_PREDICATES
 from kg2tax.rdf.terms import abbreviated, path_steps
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, SAME_AS, SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE

@@ -18,6 +18,7 @@ import polars as pl
 
 from kg2tax.core.datatypes import PropertyUse, Tag, Term
 from kg2tax.core.errors import InputError
+from kg2tax.core.messages import first_few
 from kg2tax.options import ReadingOptions, progress_of
 from kg2tax.rdf import own_results
 from kg2tax.rdf.terms import abbreviated
@@ -38,7 +39,6 @@ Predicates: TypeAlias = Collection[Term] | None  # None stands for all
 ALWAYS_KEPT = reads.plain_predicates(
     [TYPE, *SCHEMA_PREDICATES, *ANNOTATION_PREDICATES, *own_results.MARK_PREDICATES]
 ) | {own_results.ADDED_TAG}
-_MOST_LISTED = 5
 
 
 class Files(ABC):
@@ -113,14 +113,14 @@ class Files(ABC):
     def warnings(self) -> list[str]:
         census, found = self._census, []
         if census.not_rdf:
-            found.append(f"Skipped as hidden or not RDF: {_first_few(census.not_rdf)}.")
+            found.append(f"Skipped as hidden or not RDF: {first_few(census.not_rdf)}.")
         unread = {self._inputs[number].name for number in self._unread_inputs()}
-        if names := _first_few(sorted(unread.difference(census.not_rdf))):
+        if names := first_few(sorted(unread.difference(census.not_rdf))):
             found.append(f"Nothing was read from {names}: empty, or a result of kg2tax.")
         if census.invalid:
             found.append(f"Invalid statements skipped: {census.invalid:,}.")
             if not self._skip_invalid:
-                predicates = _first_few(sorted(map(abbreviated, census.flaws)))
+                predicates = first_few(sorted(map(abbreviated, census.flaws)))
                 found[-1] += f" They give no tags or axioms, and stand under {predicates}."
         if self._holds_guesses:
             found.append(own_results.GUESSES_WARNING)
@@ -260,8 +260,3 @@ class FileSource(Files):
             self._table = own_results.without_results(table, marks)
             self._traces = reads.traces(table) if len(marks) else self._traces
         self._held = None if builder.complete else wanted
-
-
-def _first_few(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(names[:_MOST_LISTED]) + more

@@ -15,6 +15,7 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError
+from kg2tax.core.messages import first_few
 from kg2tax.rdf.own_results import TAG_PROPERTY, TRIPLE_COUNT, is_own_graph, is_whole_result
 from kg2tax.rdf.terms import text_of
 from kg2tax.sources.files.lines import Flaw
@@ -113,10 +114,9 @@ class Census:
         present = sorted(set(map(graph_of, parts)))
         for graph in graphs:
             if parts and graph not in present:
-                listed = ", ".join(text_of(name) or "the default graph" for name in present[:20])
-                raise InputError(
-                    f"The graph {text_of(graph)} holds no data. There is data in: {listed}."
-                )
+                where = first_few((text_of(name) or "the default graph" for name in present), 20)
+                cause = f"The graph {text_of(graph)} holds no data. There is data in: {where}."
+                raise InputError(cause)
         return [part for part in parts if not graphs or graph_of(part) in graphs]
 
 

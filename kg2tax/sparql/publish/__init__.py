@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -44,14 +45,11 @@ _IS_PLAIN = pl.all_horizontal(pl.col("s", "p", "o").str.contains(r"^<[!-;=-~]+$"
 _CHECKSUM_TRIPLES = 2  # the checksum and its declaration
 
 
-@dataclass(frozen=True)
-class GraphChange:
+class GraphChange(NamedTuple):
     """The size of a graph before and after, or what it would be after a dry run."""
 
-    graph: Term
     triples_before: int
     triples_after: int
-    dry_run: bool
 
 
 @dataclass(frozen=True)
@@ -99,7 +97,7 @@ class Publisher:
                 self._reader.progress("Publishing", 0, None)
                 with lease(self._run, seconds, self.check):
                     self._replace(document, staged)
-        return GraphChange(self._target, self._before, size, dry_run)
+        return GraphChange(self._before, size)
 
     def remove(self, *, dry_run: bool) -> GraphChange:
         self.check(quickly=not dry_run)
@@ -108,7 +106,7 @@ class Publisher:
                 self._writer.drop(self._target)
         if not self._before:
             raise InputError(f"There is no graph {text_of(self._target)} to remove.")
-        return GraphChange(self._target, self._before, 0, dry_run)
+        return GraphChange(self._before, 0)
 
     @contextmanager
     def _running(self) -> Iterator[None]:

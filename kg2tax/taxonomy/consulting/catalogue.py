@@ -10,16 +10,14 @@ from typing import Any
 import numpy as np
 
 from kg2tax.chat.requests import one_line, tokens_of
-from kg2tax.core.datatypes import Mask, Term
-from kg2tax.core.segments import row_of_entries, unit_rows
-from kg2tax.core.sparse import Sparse, strongest, weighted
+from kg2tax.core.arrays import ends, pairs_of, row_of_entries, strongest, unit_rows, weighted
+from kg2tax.core.datatypes import Edge, Mask, Sparse, Term
 from kg2tax.export.assembly import digest
-from kg2tax.ontology.indexed import Edge, ends
 from kg2tax.rdf.terms import text_of
 from kg2tax.review.decisions import Decisions
 from kg2tax.taxonomy.constraints import decided_edges
 from kg2tax.taxonomy.dataset import Dataset
-from kg2tax.taxonomy.reconcile import Constraints, pairs_of
+from kg2tax.taxonomy.reconcile import Constraints
 from kg2tax.taxonomy.scoring.answers import Certainties
 from kg2tax.taxonomy.scoring.language.matches import ngram_counts
 from kg2tax.taxonomy.scoring.language.words import plain_words, singular

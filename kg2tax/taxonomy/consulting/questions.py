@@ -5,17 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kg2tax.chat.answers_file import NEW_PARENT
-from kg2tax.chat.requests import (
-    NAME_SCHEMA,
-    SURENESS_SCHEMA,
-    Request,
-    in_batches,
-    keyed,
-    object_schema,
-    one_line,
-    sureness_of,
-    tokens_of,
-)
+from kg2tax.chat.requests import NAME_SCHEMA, Request, in_batches, one_line, tokens_of
 from kg2tax.taxonomy.consulting.catalogue import ShownClasses
 
 BETWEEN_WORDS = " | "
@@ -77,10 +67,9 @@ class ParentQuestions:
         template, optional = _PARENTS, dict.fromkeys(["second", *LINKS], NAME_SCHEMA)
         if self.question == NEW_PARENT:
             template, optional = _NEW_PARENTS, {}
-        instructions = template.format(
-            meaning=_BROADER if self.concepts else _KIND, entries=_ENTRIES
-        )
-        fields = {"parents": _NAMES_SCHEMA, "sureness": SURENESS_SCHEMA, **optional}
+        meaning = _BROADER if self.concepts else _KIND
+        instructions = template.format(meaning=meaning, entries=_ENTRIES)
+        fields = {"parents": _NAMES_SCHEMA, **optional}
         room = context - tokens_of(instructions) - _FRAME_TOKENS
         entries = {item: self.classes.entry(item) for item in self.classes.in_order(items)}
         for item in entries.keys() & self.notes:
@@ -91,8 +80,7 @@ class ParentQuestions:
 
         for batch in in_batches(list(entries), cost, _FOR_QUESTIONS * room, most):
             listing = self.classes.listing(batch, room - sum(map(cost, batch)))
-            data = {**listing, "questions": keyed([entries[item] for item in batch])}
-            yield Request(batch, instructions, data, object_schema(fields, "parents", "sureness"))
+            yield Request(batch, instructions, [entries[item] for item in batch], listing, fields)
 
     def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
         """A row for the first of the names that is a class, and one for any second parent.
@@ -100,13 +88,12 @@ class ParentQuestions:
         The names before it are kept as `words`. An answer of the wrong shape gives no row.
         """
         classes, given = self.classes, answer.get("parents")
-        if not (sureness_of(answer) and isinstance(given, list | str)):
+        if not isinstance(given, list | str):
             return []
         words = list(filter(None, map(one_line, given[:3] if isinstance(given, list) else [given])))
         row = {
             "child": classes.iri(item),
             "child_label": classes.names[item],
-            "sureness": sureness_of(answer),
             "question": self.question,
             "digest": classes.digest(item),
         }
@@ -125,9 +112,6 @@ class ParentQuestions:
             for number in parents
             if number is not None
         ] or [row]
-        if rows[1:]:
-            # Models are wrong more often about a second parent.
-            rows[1]["sureness"] = "probable" if row["sureness"] == "sure" else "guess"
         rows[0] |= {column: classes.iri(other(answer.get(key))) for key, column in LINKS.items()}
         rows[0]["words"] = BETWEEN_WORDS.join(words[:first])
         return rows

@@ -6,14 +6,12 @@ import numpy as np
 import polars as pl
 
 from kg2tax.chat.answers_file import PARENT, SECOND_LOOK
+from kg2tax.core.arrays import ends, incidence, is_among, pairs_of
 from kg2tax.core.dag import ancestors, has_pairs
-from kg2tax.core.datatypes import TOP, Mask, ScoredEdges
-from kg2tax.core.segments import incidence
-from kg2tax.ontology.indexed import Edge, ends
+from kg2tax.core.datatypes import TOP, Edge, Mask, ScoredEdges
 from kg2tax.taxonomy.constraints import objection
 from kg2tax.taxonomy.consulting.catalogue import ShownClasses
 from kg2tax.taxonomy.consulting.questions import BETWEEN_WORDS, LINKS
-from kg2tax.taxonomy.reconcile import is_among, pairs_of
 from kg2tax.taxonomy.scoring.answers import Answers, Certainties
 from kg2tax.taxonomy.selection import select_admissible
 from kg2tax.taxonomy.settings import Settings

@@ -4,32 +4,21 @@ That is a table of each class's names, definition and code, and the links betwee
 mappings, domains and parts give.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import edges_of, incidence, matrix_of
 from kg2tax.core.dag import ancestors, has_pairs
 from kg2tax.core.datatypes import Counts, Ints, Mask, PropertyUse, TagSets, Term
 from kg2tax.core.regime import NEARLY_ALL
-from kg2tax.core.segments import incidence
-from kg2tax.core.sparse import edges_of
 from kg2tax.ontology.axioms import ClassAxioms
-from kg2tax.ontology.indexed import IndexedAxioms, ends
+from kg2tax.ontology.indexed import IndexedAxioms
+from kg2tax.rdf import vocabulary
 from kg2tax.rdf.terms import local_names, main_language
-from kg2tax.rdf.vocabulary import (
-    BROAD_MATCH,
-    CODE_PREDICATES,
-    DEFINITION_PREDICATES,
-    LABEL,
-    NARROW_MATCH,
-    OTHER_NAME_PREDICATES,
-    PART_OF_PREDICATES,
-    SAME_PREDICATES,
-    TYPE,
-    WELL_KNOWN,
-)
+from kg2tax.rdf.vocabulary import DEFINITION_PREDICATES, LABEL, OTHER_NAME_PREDICATES, TYPE
 from kg2tax.sources.labels import texts_among
 from kg2tax.taxonomy.dataset.naming import Naming
 from kg2tax.taxonomy.scoring.language.grammar import ENGLISH
@@ -55,7 +44,9 @@ def _codes(terms: pl.Series, facts: pl.DataFrame) -> Sequence[str]:
     A class may have one in each of several schemes, which their datatypes tell apart. Only the
     commonest scheme is used.
     """
-    codes = facts.filter(pl.col("p").is_in(CODE_PREDICATES), pl.col("o").str.starts_with('"'))
+    codes = facts.filter(
+        pl.col("p").is_in(vocabulary.CODE_PREDICATES), pl.col("o").str.starts_with('"')
+    )
     if codes.is_empty():
         return ()
     scheme = pl.col("o").str.extract(r'"([^"]*)$')
@@ -120,13 +111,16 @@ def _in_words(naming: Naming, size: int) -> ClassTable:
 def linked(naming: Naming, predicates: Sequence[Term], size: int) -> Counts:
     """Ones between the first `size` classes, where a triple with such a predicate joins them."""
     facts = naming.facts.filter(pl.col("p").is_in(predicates))
-    return _among(facts.select("s", "o").rows(), naming.terms[:size])
+    return matrix_of(facts.select("s", "o").rows(), naming.terms[:size], naming.terms[:size])
 
 
 def mapped_edges(naming: Naming, asserted: IndexedAxioms, size: int) -> Ints:
     """A class goes under its broader match, and under the parents of its exact one."""
-    same = linked(naming, SAME_PREDICATES, size)
-    broader = linked(naming, [BROAD_MATCH], size) + linked(naming, [NARROW_MATCH], size).T
+    same = linked(naming, vocabulary.SAME_PREDICATES, size)
+    broader = (
+        linked(naming, [vocabulary.BROAD_MATCH], size)
+        + linked(naming, [vocabulary.NARROW_MATCH], size).T
+    )
     if same.nnz:
         same = same + same.T
         broader = broader + same @ asserted.parents[:size, :size]
@@ -143,15 +137,11 @@ def domain_edges(
     """From a type to the domain or range of each property that nearly all its subjects use."""
     if use is None or not ontology.domains:
         return np.empty((0, 2), dtype=np.int64)
-    link = {each: at for at, each in enumerate(use.links)}
-    number = {term: at for at, term in enumerate(terms)}
-    known = (pair for pair in ontology.domains if pair[0] in link and pair[1] in number)
-    pairs = [(link[one], number[to]) for one, to in known]
     tag, used = edges_of(use.subjects)
     is_type = np.array([each.predicate == TYPE for each in tag_sets.tags])
     usual = is_type[tag] & (use.subjects.data >= NEARLY_ALL * tag_sets.counts[tag])
-    uses = incidence(tag[usual], used[usual], (len(terms), len(link)))
-    inside = (uses @ incidence(*ends(pairs), (len(link), len(terms)))).sign()
+    uses = incidence(tag[usual], used[usual], (len(terms), len(use.links)))
+    inside = (uses @ matrix_of(ontology.domains, use.links, terms)).sign()
     # Two classes that share their properties say nothing about which is the broader.
     child, parent = edges_of((inside > inside.T).tocsr())
     return np.column_stack([child, parent])
@@ -159,8 +149,10 @@ def domain_edges(
 
 def parts_of(naming: Naming, ontology: ClassAxioms, asserted: IndexedAxioms) -> Counts:
     """Ones from each class to the wholes that it, or a class above it, is a part of."""
-    size = len(naming.terms)
-    direct = linked(naming, PART_OF_PREDICATES, size) + _among(ontology.parts, naming.terms)
+    terms, size = naming.terms, len(naming.terms)
+    direct = linked(naming, vocabulary.PART_OF_PREDICATES, size) + matrix_of(
+        ontology.parts, terms, terms
+    )
     if not direct.nnz:
         return direct
     return (asserted.lineages[:size, :size] @ ancestors(size, *edges_of(direct))).tocsr()
@@ -173,7 +165,7 @@ def mistaken_for_kinds(
 
     A wheel is no kind of car, nor of anything that the car is under, and a car is no kind of wheel.
     """
-    links = _among(ontology.partitive - ontology.stated, asserted.terms)
+    links = matrix_of(ontology.partitive - ontology.stated, asserted.terms, asserted.terms)
     if not links.nnz:
         return np.zeros(len(child), dtype=np.bool_)
     wholes = asserted.lineages @ links
@@ -187,15 +179,9 @@ def owners(terms: Sequence[Term], namespaces: Sequence[str]) -> Ints:
     Without `namespaces`, all is the user's but the well-known vocabularies.
     """
     iris = pl.Series(terms, dtype=pl.String).str.strip_chars("<>")
-    vocabulary = iris.str.extract(f"^https?://((?:{'|'.join(WELL_KNOWN)}))")
+    owner = iris.str.extract(f"^https?://((?:{'|'.join(vocabulary.WELL_KNOWN)}))")
     if namespaces:
         own = "|".join(map(pl.escape_regex, [*namespaces, _OWN_CLASSES]))
         is_own = iris.str.contains(f"^(?:{own})")
-        vocabulary = vocabulary.fill_null(iris.str.replace("[^/#:]*$", "")).set(is_own, None)
-    return vocabulary.rank("dense").fill_null(0).to_numpy().astype(np.int64)
-
-
-def _among(pairs: Collection[tuple[Term, Term]], terms: Sequence[Term]) -> Counts:
-    number = {term: place for place, term in enumerate(terms)} if pairs else {}
-    edges = [(number[one], number[other]) for one, other in pairs if {one, other} <= number.keys()]
-    return incidence(*ends(edges), (len(terms), len(terms)))
+        owner = owner.fill_null(iris.str.replace("[^/#:]*$", "")).set(is_own, None)
+    return owner.rank("dense").fill_null(0).to_numpy().astype(np.int64)

@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import eye_array, vstack
 
+from kg2tax.core.arrays import ends
 from kg2tax.core.datatypes import Tag, Term
 from kg2tax.core.errors import LimitError
 from kg2tax.ontology.conflicts import CONFLICTS, clashes
-from kg2tax.ontology.indexed import MAX_DEPTH, ends
+from kg2tax.ontology.indexed import MAX_DEPTH
 from kg2tax.rdf.terms import local_name, text_of
 from kg2tax.review.decisions import Decisions, Place, top_down, unmatched_warnings
 from kg2tax.sources.tagging import summed_use

@@ -1,5 +1,6 @@
 """Gives each tag a class IRI, a name and labels."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,9 +9,16 @@ from functools import cached_property
 import polars as pl
 
 from kg2tax.core.datatypes import Tag, Term
-from kg2tax.export.minting import class_for
+from kg2tax.export.assembly import digest
 from kg2tax.rdf.terms import abbreviated, literals, local_name, local_names
-from kg2tax.rdf.vocabulary import CLASS_FACT_PREDICATES, LABEL_PREDICATES, OWL, RDFS, TYPE
+from kg2tax.rdf.vocabulary import (
+    CLASS_FACT_PREDICATES,
+    LABEL_PREDICATES,
+    MINTED_CLASS,
+    OWL,
+    RDFS,
+    TYPE,
+)
 from kg2tax.sources.labels import (
     best_label_or_term,
     best_labels,
@@ -21,6 +29,7 @@ from kg2tax.sources.labels import (
 from kg2tax.sources.protocol import Source, prefixes_of, statements_of
 
 _LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
+_NOT_PLAIN = re.compile(r"[^A-Za-z0-9]+")
 
 
 @dataclass(frozen=True)
@@ -146,3 +155,9 @@ def _not_classes(source: Source, values: Sequence[Term]) -> list[Term]:
     types = statements_of(source, [TYPE], values)
     classes = types.filter(pl.col("o").is_in([OWL["Class"], RDFS["Class"]]))
     return list(set(types["s"]) - set(classes["s"]))
+
+
+def class_for(tag: Tag) -> Term:
+    """A class for a tag that is not one itself: a literal, an individual or a property."""
+    hint = _NOT_PLAIN.sub("_", local_name(tag.value or tag.predicate)[:40]).strip("_")
+    return f"{MINTED_CLASS}{hint}_{digest(*tag)}>"

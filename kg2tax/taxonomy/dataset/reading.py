@@ -2,26 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from kg2tax.chat.consultant import Consultant
 from kg2tax.core.errors import UsageError
+from kg2tax.export.results import Origin, origin_of
 from kg2tax.ontology.axioms import BROADER, read_axioms
-from kg2tax.options import (
-    Progress,
-    SourceLike,
-    TagOptions,
-    TaxonomyOptions,
-    progress_of,
-    with_defaults,
-)
+from kg2tax.options import Progress, SourceLike, TaxonomyOptions, progress_of, with_defaults
+from kg2tax.rdf.terms import abbreviated
 from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES
 from kg2tax.review.decisions import Decisions, load_decisions
 from kg2tax.sources.files.source import Files
 from kg2tax.sources.labels import names_of
 from kg2tax.sources.opening import open_source, paths_read, resolve_iri
 from kg2tax.sources.protocol import Source, prefixes_of
-from kg2tax.sources.selection import option_files
+from kg2tax.sources.selection import listed, option_files, parse_iris
 from kg2tax.sources.tagging import no_tagging, read_tagging
 from kg2tax.taxonomy.constraints import accepted_classes
 from kg2tax.taxonomy.dataset import Dataset
@@ -41,12 +35,12 @@ _OF_CONCEPTS = (BROADER, *ISO_BROADER[1:])
 class Inputs:
     """What a run was given. The small files are read, so that their mistakes show first."""
 
+    named: SourceLike = field(repr=False)  # the source as the caller gave it
     source: Source
     given: ExistingOntology  # from files alone
-    ignore_ontology: bool
     decisions: Decisions
     consultant: Consultant | None
-    options: TagOptions = field(repr=False)  # may hold a password
+    options: TaxonomyOptions = field(repr=False)  # may hold a password
     namespaces: tuple[str, ...] = ()
 
     @property
@@ -58,28 +52,35 @@ class Inputs:
         """Where labels come from."""
         return [self.source, *self.given.files]
 
-    @property
-    def paths(self) -> frozenset[Path]:
+    def origin(self, dataset: Dataset, *documents: Source) -> Origin:
+        """`documents` are any further files that the run has read."""
         answers = self.consultant.file.path if self.consultant else None
         named = filter(None, [self.decisions.path, answers, *option_files(self.options)])
-        return paths_read(*self.describers).union(named)
+        read = paths_read(*self.describers, *dataset.existing.files, *documents)
+        return origin_of(self.named, self.options, read.union(named))
+
+    @property
+    def recorded(self) -> dict[str, object]:
+        """The settings of any result that say what was read, without a folder or a secret."""
+        return {
+            "graphs": " ".join(map(abbreviated, parse_iris(self.options["graphs"]))),
+            "ontology": " ".join(self.given.names),
+            "decisions": self.decisions.path and self.decisions.path.name,
+        }
 
 
 def open_inputs(source: SourceLike, given: Mapping[str, object]) -> Inputs:
     """`given` are the options of any command. Those that it lacks have their defaults."""
     options = with_defaults(given, TaxonomyOptions)
-    ontology, ignore_ontology = options["ontology"], options["ignore_ontology"]
-    if ignore_ontology and ontology is not None:
+    if options["ignore_ontology"] and options["ontology"] is not None:
         raise UsageError("`ignore_ontology` cannot be combined with `ontology`.")
     decided, predicate = load_decisions(options["decisions"]), options["hierarchy_predicate"]
     consultant = Consultant.of(options)
     opened = open_source(source, options, options.get("scheduler"))
     link = resolve_iri(predicate, opened) if predicate else None
-    own = options["namespaces"]
-    existing = open_ontology(ontology, options, link)
-    texts = [own] if isinstance(own, str) else own
-    namespaces = tuple(_namespace(text, opened) for text in texts)
-    return Inputs(opened, existing, ignore_ontology, decided, consultant, options, namespaces)
+    existing = open_ontology(options["ontology"], options, link)
+    namespaces = tuple(_namespace(text, opened) for text in listed(options["namespaces"]))
+    return Inputs(source, opened, existing, decided, consultant, options, namespaces)
 
 
 def _namespace(text: str, source: Source) -> str:
@@ -106,7 +107,7 @@ def read_dataset(
     rewrite, tagging = Retagging(source, existing), no_tagging()
     if not tagless:
         tagging = read_tagging(source, options, subjects=subjects, ontology=given, rewrite=rewrite)
-    if not inputs.ignore_ontology:
+    if not options["ignore_ontology"]:
         existing = with_source_axioms(existing, source, options)
 
     tags, describers = tagging.tag_sets.tags, [source, *existing.files]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from kg2tax.core.arrays import dots, edges_of, ends
 from kg2tax.core.dag import has_pairs
 from kg2tax.core.datatypes import Ints
-from kg2tax.core.sparse import dots, edges_of
-from kg2tax.ontology.indexed import IndexedAxioms, ends
+from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.vocabulary import SAME_AS, SKOS
 from kg2tax.taxonomy.dataset.describing import linked
 from kg2tax.taxonomy.dataset.naming import Naming

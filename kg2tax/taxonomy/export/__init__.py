@@ -6,14 +6,13 @@ from hashlib import sha256
 
 import polars as pl
 
+from kg2tax.core.arrays import ends
 from kg2tax.core.datatypes import TOP, Term
 from kg2tax.core.errors import UsageError
 from kg2tax.core.threads import on_threads
 from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, digest
-from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.export.sections import Section, decimal_literal, integer_literal, word_literal
 from kg2tax.ontology.axioms import BROADER
-from kg2tax.ontology.indexed import ends
 from kg2tax.options import InduceOptions
 from kg2tax.rdf.own_results import ADDED_TAG, FOR_MERGING, TAG_PROPERTY
 from kg2tax.rdf.terms import literal
@@ -22,6 +21,7 @@ from kg2tax.rdf.vocabulary import (
     IN_CLUSTER,
     KG2TAX,
     LABEL,
+    MINTED_CLASS,
     OWL,
     RDFS,
     SKOS,

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Term
 from kg2tax.export.assembly import INDIVIDUAL, digest
-from kg2tax.export.minting import MINTED_CLASS
-from kg2tax.ontology.axioms import list_items, reacher
+from kg2tax.ontology.axioms import list_items
 from kg2tax.rdf.triples import Triple, stated
 from kg2tax.rdf.vocabulary import (
     ALTERNATIVE,
     HIDDEN,
     LABEL,
+    MINTED_CLASS,
     PREFERRED,
     RDF,
     RDFS,

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from kg2tax.core.datatypes import TOP, Ints
-from kg2tax.export.minting import cluster_for
 from kg2tax.rdf.vocabulary import THING
 from kg2tax.taxonomy.candidates import axiom_table, candidate_table
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
@@ -73,3 +72,9 @@ class Hierarchy:
         return table.with_columns(
             term=cluster_for(own), class_term=own, parent_term=cluster_for(above)
         )
+
+
+def cluster_for(class_term: pl.Expr) -> pl.Expr:
+    # An IRI may have square brackets only around an IPv6 host, and a URN has no host.
+    inner = class_term.str.strip_prefix("<").str.replace_many({"[": "%5B", "]": "%5D"})
+    return pl.lit("<urn:kg2tax:cluster:") + inner

@@ -7,17 +7,16 @@ and `group`, which is the number of the tag set.
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import row_of_entries, widened
 from kg2tax.core.dag import closure, has_pairs
 from kg2tax.core.datatypes import TOP, Counts
 from kg2tax.core.errors import UsageError
-from kg2tax.core.segments import row_of_entries, widened
 from kg2tax.export.assembly import INDIVIDUAL
-from kg2tax.export.minting import MINTED_CLASS
 from kg2tax.export.sections import Members
 from kg2tax.options import InduceOptions
 from kg2tax.rdf.own_results import ADDED_TAG
 from kg2tax.rdf.triples import as_ntriples
-from kg2tax.rdf.vocabulary import IN_CLUSTER, RESERVED_STARTS, TYPE
+from kg2tax.rdf.vocabulary import IN_CLUSTER, MINTED_CLASS, RESERVED_STARTS, TYPE
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 
 

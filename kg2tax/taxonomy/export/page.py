@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from kg2tax.core.arrays import ends
 from kg2tax.core.cooccurrence import sets_by_second_tag, sets_with
 from kg2tax.core.datatypes import Term
-from kg2tax.ontology.indexed import ends
 from kg2tax.review.page import review_page
 from kg2tax.sources.labels import names_of, read_labels
 from kg2tax.taxonomy.candidates import among_the_best, examples

@@ -15,9 +15,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from kg2tax.core.arrays import at, best_first, find, probability_of, weighted
 from kg2tax.core.datatypes import PRIOR, Basis, Ints, Outcome, ScoredEdges, Taxonomy
-from kg2tax.core.segments import find
-from kg2tax.core.sparse import at, best_first, probability_of, weighted
 from kg2tax.core.threads import meanwhile
 from kg2tax.taxonomy.scoring.abstaining import ABSTENTIONS, Abstention
 from kg2tax.taxonomy.scoring.adjustments import ADDED_PARTS, ADJUSTMENTS, Adjustment

@@ -9,11 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from kg2tax.core.arrays import best_first, probability_of, run_starts
 from kg2tax.core.dag import ancestors, has_pairs
 from kg2tax.core.datatypes import Basis, Floats, Ints, Mask
 from kg2tax.core.regime import BORNE_OUT
-from kg2tax.core.segments import run_starts
-from kg2tax.core.sparse import best_first, probability_of
 from kg2tax.taxonomy.scoring.candidates import Candidates
 from kg2tax.taxonomy.scoring.graph import Graph
 

@@ -6,11 +6,28 @@ from typing import Any
 
 import numpy as np
 
+from kg2tax.core.arrays import (
+    at,
+    best_first,
+    edges_of,
+    logit,
+    place_in_run,
+    probability_of,
+    weighted,
+)
 from kg2tax.core.dag import ancestors, has_pairs
-from kg2tax.core.datatypes import PRIOR, TOP, Basis, Floats, Ints, Mask, Outcome, ScoredEdges
+from kg2tax.core.datatypes import (
+    PRIOR,
+    TOP,
+    Basis,
+    Floats,
+    Ints,
+    Mask,
+    Outcome,
+    ScoredEdges,
+    Sparse,
+)
 from kg2tax.core.regime import BORNE_OUT, NEARLY_ALL
-from kg2tax.core.segments import place_in_run
-from kg2tax.core.sparse import Sparse, at, best_first, edges_of, logit, probability_of, weighted
 from kg2tax.options import DEFAULT_MIN_PROBABILITY
 from kg2tax.taxonomy.scoring.abstaining import FOREIGN, is_foreign
 from kg2tax.taxonomy.scoring.adjustments import placed_by

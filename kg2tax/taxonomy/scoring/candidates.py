@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kg2tax.core.arrays import probability_of
 from kg2tax.core.datatypes import Floats, Ints, Mask
-from kg2tax.core.sparse import probability_of
 
 # A candidate that is less likely than this is not worth a line in a table.
 NEGLIGIBLE = 0.02

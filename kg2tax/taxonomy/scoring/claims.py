@@ -11,11 +11,19 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from kg2tax.core.arrays import (
+    at,
+    dots,
+    edges_of,
+    logit,
+    probability_of,
+    scrambled,
+    unit_rows,
+    weighted,
+)
 from kg2tax.core.dag import ancestors, has_pairs
 from kg2tax.core.datatypes import PRIOR, Basis, Floats, Ints
 from kg2tax.core.regime import LEAST_RATIO
-from kg2tax.core.segments import scrambled, unit_rows
-from kg2tax.core.sparse import at, dots, edges_of, logit, probability_of, weighted
 from kg2tax.taxonomy.scoring.adjustments import placed_by
 from kg2tax.taxonomy.scoring.candidates import NEGLIGIBLE, Candidates, concatenated
 from kg2tax.taxonomy.scoring.graph import Graph

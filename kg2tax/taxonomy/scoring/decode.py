@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from kg2tax.core.dag import ancestors, depths, has_pairs, transitive_reduction
+from kg2tax.core.arrays import incidence, place_in_run, run_starts, spans
+from kg2tax.core.dag import ancestors, depths, has_pairs, reached, transitive_reduction
 from kg2tax.core.datatypes import Floats, Ints, Mask, Outcome, ScoredEdges, Taxonomy
-from kg2tax.core.segments import incidence, place_in_run, run_starts, spans
 
 _BARRED = (Outcome.WITHHELD, Outcome.REJECTED, Outcome.LOW_CONFIDENCE)
 # For each true edge among the candidates, this many more are taken to be missing from them.
@@ -92,11 +92,7 @@ def without_cycles(size: int, child: Ints, parent: Ints, rows: Ints, priority: F
     parents: defaultdict[int, set[int]] = defaultdict(set)
     dropped = []
     for row in circular[np.argsort(-priority[circular], kind="stable")].tolist():
-        reached, newest = set(), {int(parent[row])}
-        while newest:
-            reached |= newest
-            newest = set().union(*(parents[node] for node in newest)) - reached
-        if child[row] in reached:
+        if child[row] in {parent[row], *reached(parents, [parent[row]])}:
             dropped.append(row)
         else:
             parents[int(child[row])].add(int(parent[row]))

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import at, edges_of, entry_blocks, strongest, weighted, widened
 from kg2tax.core.dag import ancestors
-from kg2tax.core.datatypes import TOP, Floats, Ints, Mask
+from kg2tax.core.datatypes import TOP, Edges, Floats, Ints, Mask, Sparse
 from kg2tax.core.regime import NEARLY_ALL, Regime, regime_of
-from kg2tax.core.segments import entry_blocks, widened
-from kg2tax.core.sparse import Edges, Sparse, at, edges_of, strongest, weighted
 from kg2tax.taxonomy.scoring.counts import CountModel, fit_counts
 from kg2tax.taxonomy.scoring.language.english import English
 from kg2tax.taxonomy.scoring.language.grammar import ENGLISH

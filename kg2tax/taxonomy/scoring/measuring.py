@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from kg2tax.core.datatypes import Ints, Mask
-from kg2tax.core.sparse import Features, in_parts, union
+from kg2tax.core.arrays import in_parts, union
+from kg2tax.core.datatypes import Features, Ints, Mask
 from kg2tax.taxonomy.scoring.candidates import Candidates
 from kg2tax.taxonomy.scoring.evidence import KINDS
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, NetworkName, Pool

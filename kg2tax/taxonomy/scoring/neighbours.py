@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import Floats, Ints
-from kg2tax.core.sparse import Sparse, weighted
+from kg2tax.core.arrays import weighted
+from kg2tax.core.datatypes import Floats, Ints, Sparse
 
 # Up to this many vectors are all compared with each other.
 BLOCK = 3000

@@ -7,9 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from kg2tax.core.datatypes import PRIOR, Floats
+from kg2tax.core.datatypes import PRIOR, Features, Floats
 from kg2tax.core.errors import InputError
-from kg2tax.core.sparse import Features
 
 # The weights and biases of a dense network with rectifiers between its layers.
 Layers: TypeAlias = list[tuple[Floats, Floats]]

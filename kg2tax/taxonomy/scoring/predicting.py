@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from kg2tax.core.arrays import at, probability_of, ranks
 from kg2tax.core.datatypes import Basis, Floats, Mask
-from kg2tax.core.sparse import at, probability_of, ranks
 from kg2tax.core.threads import on_threads
 from kg2tax.taxonomy.scoring.candidates import NEGLIGIBLE, Candidates, concatenated
 from kg2tax.taxonomy.scoring.evidence.kind import NetworkName, Pool

@@ -8,8 +8,9 @@ import pytest
 import rdflib
 
 import kg2tax
+from kg2tax.sources.files import table
 from kg2tax.sources.files.inputs import file_inputs
-from kg2tax.sources.files.source import FileSource, table
+from kg2tax.sources.files.source import FileSource
 from kg2tax.sources.opening import open_source, paths_read
 from kg2tax.sources.protocol import Selection
 from tests.support.graphs import EX, KITCHEN, KITCHEN_EDGES, edges, outcome, typed, written

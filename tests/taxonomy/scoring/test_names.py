@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kg2tax.core import sparse as pairs
+from kg2tax.core import arrays
 from kg2tax.core.datatypes import Basis
 from kg2tax.taxonomy.scoring import neighbours
 from kg2tax.taxonomy.scoring.decode import select, written
@@ -119,7 +119,7 @@ def test_working_in_parts_changes_nothing(monkeypatch):
         one_type_each(*SHOP, *SENSORS, *PUMPS), ["Point", "Asset"], known=KNOWN
     )
     whole = score(observed)
-    monkeypatch.setattr(pairs, "_PART", 40)
+    monkeypatch.setattr(arrays, "_PART", 40)
     in_parts = score(observed)
     assert in_parts.parent.tolist() == whole.parent.tolist()
     assert in_parts.probability.tolist() == whole.probability.tolist()

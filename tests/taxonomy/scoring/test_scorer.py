@@ -10,8 +10,8 @@ from kg2tax.core import cooccurrence as pair_counts
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.datatypes import Basis
 from kg2tax.taxonomy.scoring import PARTS
+from kg2tax.taxonomy.scoring.counts import despite_omissions
 from kg2tax.taxonomy.scoring.counts.beliefs import fit_per_subject
-from kg2tax.taxonomy.scoring.counts.edges import despite_omissions
 from kg2tax.taxonomy.scoring.counts.ordering import Pairs
 from kg2tax.taxonomy.scoring.decode import select, written
 from kg2tax.taxonomy.scoring.observations import ClassTable

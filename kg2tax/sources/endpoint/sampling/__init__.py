@@ -11,10 +11,10 @@ from functools import partial
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import distinct_rows, matrix_of
 from kg2tax.core.datatypes import Counts, Floats, Ints, Tag, Term
-from kg2tax.core.segments import distinct_rows, incidence
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.sources.endpoint.patterns import BARE, TagTriples, subject_list
 from kg2tax.sources.endpoint.sampling import weights
@@ -189,22 +189,17 @@ def _tags_of(triples: TagTriples, subjects: Sequence[Term]) -> TagsOf:
 
 
 def _tag_sets(tags_of: TagsOf, wanted: Collection[Tag] | None) -> tuple[list[Tag], Counts, Ints]:
-    uses = [
-        (row, tag)
-        for row, tags in enumerate(tags_of.values())
-        for tag in tags
-        if wanted is None or tag in wanted or is_reserved(tag.value)
-    ]
-    column = {tag: place for place, tag in enumerate(sorted({tag for _, tag in uses}))}
-    rows, columns = np.array([(row, column[tag]) for row, tag in uses], np.int64).reshape(-1, 2).T
-    return list(column), *distinct_rows(incidence(rows, columns, (len(tags_of), len(column))))
+    uses = [(subject, tag) for subject, tags in tags_of.items() for tag in tags]
+    tags = sorted(
+        {tag for _, tag in uses if wanted is None or tag in wanted or is_reserved(tag.value)}
+    )
+    return tags, *distinct_rows(matrix_of(uses, list(tags_of), tags))
 
 
 def _members(sets: Counts, tags: Sequence[Tag], strata: Sequence[Stratum]) -> Counts:
     """Which tag sets are in which stratum: those with its first tag and without its second."""
-    column: dict[Tag | None, int] = {tag: place for place, tag in enumerate(tags)}
-    # A stratum without a second tag gets this last column, which is empty.
-    padded = hstack([sets, csr_array((sets.shape[0], 1), dtype=np.int64)], format="csc")
-    places = [[column.get(tag, len(tags)) for tag in stratum] for stratum in strata]
-    has, lacks = (padded[:, side] for side in np.array(places, np.int64).reshape(-1, 2).T)
+    has, lacks = (
+        sets @ matrix_of([(stratum[side], stratum) for stratum in strata], tags, strata)
+        for side in (0, 1)
+    )
     return csr_array(has > lacks).astype(np.int64)

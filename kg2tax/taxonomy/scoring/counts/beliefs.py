@@ -12,19 +12,18 @@ together with the beliefs, by a few rounds of EM:
 owl:Thing, numbered after the tags, competes as one more parent, which has every subject.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kg2tax.core.arrays import place_in_run, run_starts
 from kg2tax.core.datatypes import Floats, Ints, Mask, TagSets
-from kg2tax.core.segments import place_in_run, run_starts
 from kg2tax.taxonomy.scoring.counts import misses
 from kg2tax.taxonomy.scoring.counts.coverage import (
     Coverage,
     Meetings,
     coverage_of,
     meetings_of,
-    restricted,
     summed_logs,
 )
 from kg2tax.taxonomy.scoring.counts.naming import Names
@@ -79,7 +78,7 @@ def weigh_parents(tag_sets: TagSets, ordering: Ordering, names: Names) -> Belief
         # Dropping candidates saves time in the rounds to come, if there are enough of both.
         if rounds_left > 1 and kept.mean() < 0.9:
             pairs, score, named = pairs[kept], score[kept], named[kept]
-            meetings = restricted(meetings, kept)
+            meetings = replace(meetings, slots=meetings.slots[kept])
         belief = _normalised(pairs, score)
     swayed = named & (_behind(pairs, score - _NAME_ODDS * named) > 0)
     return Beliefs(pairs, belief, swayed)

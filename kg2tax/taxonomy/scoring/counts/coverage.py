@@ -4,14 +4,13 @@ If Dog and Cat cover 90 of the 100 mammals, and Horse has exactly the other 10, 
 likelier a child of Mammal than a tag that lies anywhere among the 100.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import Floats, Ints, Mask, TagSets
-from kg2tax.core.segments import find, row_blocks, spans
-from kg2tax.core.sparse import Sparse
+from kg2tax.core.arrays import find, row_blocks, spans
+from kg2tax.core.datatypes import Floats, Ints, Sparse, TagSets
 from kg2tax.core.threads import on_threads
 from kg2tax.taxonomy.scoring.counts.ordering import Pairs
 
@@ -71,11 +70,6 @@ def meetings_of(tag_sets: TagSets, pairs: Pairs) -> Meetings:
     columns = np.concatenate(list(map(np.add, slot, starts)), dtype=np.int32)
     slots = csr_array((np.ones(len(rows)), (rows, columns)), (len(pairs), starts[-1]))
     return Meetings(slots, np.concatenate(slot_parent), np.concatenate(subjects, dtype=np.float64))
-
-
-def restricted(meetings: Meetings, kept: Mask) -> Meetings:
-    """The meetings of the kept pairs, renumbered."""
-    return replace(meetings, slots=meetings.slots[kept])
 
 
 def coverage_of(meetings: Meetings, pairs: Pairs, counts: Ints, belief: Floats) -> Coverage:

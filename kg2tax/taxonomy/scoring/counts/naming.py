@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import numbered, place_in_run, probability_of, scrambled
 from kg2tax.core.datatypes import Floats, Ints, Mask
-from kg2tax.core.segments import numbered, place_in_run, scrambled
-from kg2tax.core.sparse import probability_of
 from kg2tax.taxonomy.scoring.language.words import extends, words_of
 
 

@@ -9,17 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kg2tax.core.arrays import distinct_rows, entry_blocks, find, inverse, place_in_run, run_starts
 from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.datatypes import TOP, Floats, Ints, Mask, TagSets
 from kg2tax.core.regime import NEARLY_ALL
-from kg2tax.core.segments import (
-    distinct_rows,
-    entry_blocks,
-    find,
-    inverse,
-    place_in_run,
-    run_starts,
-)
 from kg2tax.taxonomy.scoring.counts import misses
 from kg2tax.taxonomy.scoring.counts.naming import EXTENSION_ODDS, Names
 from kg2tax.taxonomy.smict import generality

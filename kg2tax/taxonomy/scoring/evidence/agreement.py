@@ -6,9 +6,9 @@ A *head-word pair* is a class and the longest name that ends its own, such as "D
 
 import numpy as np
 
-from kg2tax.core.datatypes import Basis, Floats, Ints
+from kg2tax.core.arrays import at, dots, edges_of, strongest
+from kg2tax.core.datatypes import Basis, Features, Floats, Ints
 from kg2tax.core.regime import BORNE_OUT
-from kg2tax.core.sparse import Features, at, dots, edges_of, strongest
 from kg2tax.taxonomy.scoring.evidence.context import Context
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
 from kg2tax.taxonomy.scoring.evidence.spelling import Spelling

@@ -5,9 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import Basis, Floats, Ints
-from kg2tax.core.segments import row_of_entries, unit_rows, widened
-from kg2tax.core.sparse import Edges, Features, Sparse, dots, edges_of, every_pair, strongest
+from kg2tax.core.arrays import (
+    dots,
+    edges_of,
+    every_pair,
+    row_of_entries,
+    strongest,
+    unit_rows,
+    widened,
+)
+from kg2tax.core.datatypes import Basis, Edges, Features, Floats, Ints, Sparse
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
 from kg2tax.taxonomy.scoring.language.english import is_present, unit
 from kg2tax.taxonomy.scoring.neighbours import best_matches, neighbourhoods

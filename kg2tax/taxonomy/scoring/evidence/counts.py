@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kg2tax.core.datatypes import TOP, Basis, Ints
-from kg2tax.core.sparse import Edges, Features, at, behind, dots, edges_of, logit, strongest
+from kg2tax.core.arrays import at, behind, dots, edges_of, logit, strongest
+from kg2tax.core.datatypes import TOP, Basis, Edges, Features, Ints
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
 
 

@@ -6,9 +6,8 @@ from itertools import takewhile
 
 import numpy as np
 
-from kg2tax.core.datatypes import Basis, Ints
-from kg2tax.core.segments import numbered
-from kg2tax.core.sparse import Edges, Features, at, behind, dots, edges_of, strongest, weighted
+from kg2tax.core.arrays import at, behind, dots, edges_of, numbered, strongest, weighted
+from kg2tax.core.datatypes import Basis, Edges, Features, Ints
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
 from kg2tax.taxonomy.scoring.evidence.meaning import Hypernyms
 from kg2tax.taxonomy.scoring.evidence.wording import Wording

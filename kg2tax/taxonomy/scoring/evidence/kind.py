@@ -9,8 +9,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from kg2tax.core.datatypes import Basis, Floats, Ints
-from kg2tax.core.sparse import Edges, Features
+from kg2tax.core.datatypes import Basis, Edges, Features, Floats, Ints
 from kg2tax.taxonomy.scoring.candidates import Candidates
 from kg2tax.taxonomy.scoring.graph import Graph
 from kg2tax.taxonomy.scoring.observations import ClassTable

@@ -5,8 +5,8 @@ from typing import cast
 
 import numpy as np
 
-from kg2tax.core.datatypes import Basis, Ints
-from kg2tax.core.sparse import Edges, Features, behind, dots, edges_of, every_pair, strongest
+from kg2tax.core.arrays import behind, dots, edges_of, every_pair, strongest
+from kg2tax.core.datatypes import Basis, Edges, Features, Ints
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
 from kg2tax.taxonomy.scoring.language.english import English
 from kg2tax.taxonomy.scoring.language.senses import Embedding, Senses, root_share

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kg2tax.core.datatypes import Basis, Ints
-from kg2tax.core.sparse import Edges, Features, at, behind, dots, edges_of, strongest
+from kg2tax.core.arrays import at, behind, dots, edges_of, strongest
+from kg2tax.core.datatypes import Basis, Edges, Features, Ints
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
 from kg2tax.taxonomy.scoring.evidence.wording import Wording
 from kg2tax.taxonomy.scoring.language.grammar import Grammar

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import Basis, Floats, Ints
-from kg2tax.core.segments import unit_rows
-from kg2tax.core.sparse import Edges, Features, Sparse, behind, dots, edges_of, strongest, weighted
+from kg2tax.core.arrays import behind, dots, edges_of, strongest, unit_rows, weighted
+from kg2tax.core.datatypes import Basis, Edges, Features, Floats, Ints, Sparse
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
 from kg2tax.taxonomy.scoring.language.english import unit
 from kg2tax.taxonomy.scoring.language.matches import ngram_counts

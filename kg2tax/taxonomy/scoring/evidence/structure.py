@@ -5,19 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
+from kg2tax.core.arrays import at, dots, edges_of, every_pair, strongest, weighted
 from kg2tax.core.dag import ancestors
-from kg2tax.core.datatypes import Basis, Ints
-from kg2tax.core.sparse import (
-    Edges,
-    Features,
-    Sparse,
-    at,
-    dots,
-    edges_of,
-    every_pair,
-    strongest,
-    weighted,
-)
+from kg2tax.core.datatypes import Basis, Edges, Features, Ints, Sparse
 from kg2tax.taxonomy.scoring.evidence.context import Context
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
 from kg2tax.taxonomy.scoring.evidence.meaning import Meaning

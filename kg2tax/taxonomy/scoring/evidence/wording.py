@@ -4,20 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kg2tax.core.datatypes import Basis, Ints
-from kg2tax.core.segments import numbered
-from kg2tax.core.sparse import (
-    Edges,
-    Features,
-    Sparse,
-    at,
-    behind,
-    dots,
-    edges_of,
-    every_pair,
-    ranks,
-    strongest,
-)
+from kg2tax.core.arrays import at, behind, dots, edges_of, every_pair, numbered, ranks, strongest
+from kg2tax.core.datatypes import Basis, Edges, Features, Ints, Sparse
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
 from kg2tax.taxonomy.scoring.language.matches import Vocabulary, endings_among, matches
 from kg2tax.taxonomy.scoring.language.words import glued_endings

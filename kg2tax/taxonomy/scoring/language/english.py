@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kg2tax.core.datatypes import Floats, Mask
-from kg2tax.core.sparse import Sparse
+from kg2tax.core.datatypes import Floats, Mask, Sparse
 from kg2tax.taxonomy.scoring.language.words import Phrase, phrases_of
 from kg2tax.taxonomy.scoring.network import Layers, layers_in
 

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from kg2tax.core.datatypes import Ints, Mask
-from kg2tax.core.sparse import Sparse, dots
+from kg2tax.core.arrays import dots
+from kg2tax.core.datatypes import Ints, Mask, Sparse
 from kg2tax.taxonomy.scoring.language.english import English
 from kg2tax.taxonomy.scoring.language.matches import Vocabulary
 from kg2tax.taxonomy.scoring.language.words import (

@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.segments import incidence, numbered
-from kg2tax.core.sparse import Sparse, dots, edges_of, strongest, weighted
+from kg2tax.core.arrays import dots, edges_of, incidence, numbered, strongest, weighted
+from kg2tax.core.datatypes import Sparse
 from kg2tax.taxonomy.scoring.language.words import Phrase
 
 # A name or a word that more classes share proposes only this many of them.

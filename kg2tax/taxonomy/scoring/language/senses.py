@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kg2tax.core.datatypes import Floats, Ints
-from kg2tax.core.sparse import Sparse, at, strongest
+from kg2tax.core.arrays import at, strongest
+from kg2tax.core.datatypes import Floats, Ints, Sparse
 from kg2tax.taxonomy.scoring.language.english import English, is_present
 from kg2tax.taxonomy.scoring.language.words import Phrase
 from kg2tax.taxonomy.scoring.network import forward
