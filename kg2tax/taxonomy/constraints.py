@@ -7,7 +7,7 @@ from kg2tax.core.arrays import ends
 from kg2tax.core.datatypes import Edge, Term
 from kg2tax.ontology.axioms import Pair
 from kg2tax.ontology.conflicts import CONFLICTS, Conflict, find_conflicts
-from kg2tax.rdf.terms import local_name
+from kg2tax.rdf.terms import is_iri, local_name
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.review.decisions import Decisions, Place
 from kg2tax.taxonomy.reconcile import Constraints
@@ -15,7 +15,9 @@ from kg2tax.taxonomy.reconcile import Constraints
 
 def objection(conflict: Conflict, terms: Sequence[str]) -> str:
     """Why an axiom is withheld, as the rest of a sentence that starts with the axiom."""
-    clash = " and ".join(local_name(terms[at]) for at in conflict.disjoint)
+    clashing = (terms[at] for at in conflict.disjoint)
+    names = (local_name(term) if is_iri(term) else "a class expression" for term in clashing)
+    clash = " and ".join(names)
     return CONFLICTS[conflict.reason] + (f" ({clash})" if clash else "")
 
 
@@ -28,9 +30,8 @@ def decided_terms(decisions: Decisions, *, accept: bool) -> dict[Pair, Place]:
     becomes = decisions.own_iris | (decisions.merges if accept else {})
     found = {}
     for (child, parent), (is_accepted, place) in decisions.axioms.items():
-        is_void = child in decisions.tags or (
-            accept and decisions.left_out.keys() & {child, parent}
-        )
+        is_left_out = accept and decisions.left_out.keys() & {child, parent}
+        is_void = child in decisions.tags or is_left_out
         if is_accepted == accept and not is_void:
             found[becomes.get(child, child), becomes.get(parent, parent)] = place
     return {pair: place for pair, place in found.items() if pair[0] != pair[1]}

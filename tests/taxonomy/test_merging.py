@@ -114,3 +114,10 @@ def test_a_long_circle_of_accepted_axioms_is_refused(garden, tmp_path):
     lines = "".join(f"accept :C{at} :C{(at + 1) % 4000}\n" for at in range(4000))
     with pytest.raises(kg2tax.InputError, match=r"line 4000: .* C3999 under C0, would close"):
         kg2tax.induce(garden, decisions=decisions(tmp_path, lines))
+
+
+def test_a_clash_with_a_class_expression_is_told_without_its_blank_node(tmp_path):
+    axioms = ":Rose owl:disjointWith [ owl:unionOf (:Owl :Bird) ] ."
+    data = written(tmp_path / "a.ttl", typed(SIZES) + axioms)
+    with pytest.raises(kg2tax.InputError, match=r"\(Rose and a class expression\)"):
+        kg2tax.induce(data, decisions=decisions(tmp_path, "accept :Rose :Owl"))
