@@ -60,9 +60,8 @@ def audit(source: SourceLike, **options: Unpack[AuditOptions]) -> Audit:
     # A graph may hold a thesaurus beside the classes that are its tags.
     narrower = dataset.existing.triples.filter(p=BROADER)["s"]
     is_thesaurus = narrower.is_in(dataset.naming.terms[: dataset.tag_count or None]).any()
-    advice = advised(
-        inputs, dataset, Settings(), concepts=is_thesaurus, audited=np.append(untested, above)
-    )
+    audited = np.append(untested, above)
+    advice = advised(inputs, dataset, Settings(), concepts=is_thesaurus, audited=audited)
     scored, _ = select_admissible(advice.scored, dataset, Settings())
     inputs.progress("Auditing", 0, None)
     case = Case(inputs, dataset, axioms, support, scored, advice.doubted)

@@ -84,9 +84,8 @@ def _tables(result: "kg2tax.Inspection") -> Iterator[str]:
             [each.name, f"{each.values:,}", f"{each.coverage:.0%}", f"{each.cooccurrence:.0%}"]
             for each in result.candidates
         ]
-        yield from shortened(
-            table([["Could give tags", "Tags", "Coverage", "Co-occurrence"], *rows]), 9
-        )
+        headings = ["Could give tags", "Tags", "Coverage", "Co-occurrence"]
+        yield from shortened(table([headings, *rows]), 9)
         yield "Coverage: subjects that have it. Co-occurrence: of those, the ones with several."
 
 

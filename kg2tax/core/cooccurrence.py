@@ -182,9 +182,8 @@ def _without_faint(tag_sets: TagSets, additions: Ints, is_dense: bool) -> tuple[
             # The tags of all sets that hold a tag form one row, in which columns repeat. `toarray`
             # adds the repeats up, which gives that tag's counts.
             met = weighted[of_tags.indices]
-            repeats = csr_array(
-                (met.data, met.indices, met.indptr[of_tags.indptr]), (len(needed), size)
-            )
+            starts = met.indptr[of_tags.indptr]
+            repeats = csr_array((met.data, met.indices, starts), (len(needed), size))
             table = repeats.toarray()
             kept = np.flatnonzero(table >= needed[:, np.newaxis])
             shared, places = table.ravel()[kept], np.divmod(kept, size)
@@ -220,9 +219,8 @@ def _through_shared_prefixes(sets: Counts, weights: Ints, counts: Ints) -> Count
     order = np.argsort(-counts, kind="stable")
     ranked = sets[:, order]
     ranked.sort_indices()
-    spelling = [
-        row.astype(">u4").tobytes() for row in np.split(ranked.indices, ranked.indptr[1:-1])
-    ]
+    tags_of_sets = np.split(ranked.indices, ranked.indptr[1:-1])
+    spelling = [tags.astype(">u4").tobytes() for tags in tags_of_sets]
     rows = np.array(sorted(range(len(spelling)), key=spelling.__getitem__))
     ranked, totals = ranked[rows], np.cumsum(weights[rows])
 

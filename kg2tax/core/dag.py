@@ -135,19 +135,21 @@ def ancestors(size: int, child: Ints, parent: Ints, *, max_depth: float = inf) -
     return csr_array((ones, pool[spans(starts, lengths)], indptr), shape=(size, size))
 
 
-def _ancestors_with_cycles(size: int, child: Ints, parent: Ints, max_depth: float) -> Counts:
-    # Imported here because it is slow to load and only an ontology from outside can have cycles.
+def rings(size: int, child: Ints, parent: Ints) -> Ints:
+    """A number for each class. Classes on one cycle share theirs."""
+    # Imported here because it is slow to load, and most hierarchies have no cycle.
     from scipy.sparse.csgraph import connected_components
 
-    count, ring = connected_components(incidence(child, parent, (size, size)), connection="strong")
+    edges = incidence(child, parent, (size, size))
+    return connected_components(edges, connection="strong")[1].astype(np.int64)
+
+
+def _ancestors_with_cycles(size: int, child: Ints, parent: Ints, max_depth: float) -> Counts:
+    ring = rings(size, child, parent)
+    count = int(ring.max()) + 1
     between = ring[child] != ring[parent]
-    above = ancestors(
-        count,
-        ring[child[between]].astype(np.int64),
-        ring[parent[between]].astype(np.int64),
-        max_depth=max_depth,
-    )
-    member = incidence(np.arange(size), ring.astype(np.int64), (size, count))
+    above = ancestors(count, ring[child[between]], ring[parent[between]], max_depth=max_depth)
+    member = incidence(np.arange(size), ring, (size, count))
     members = np.bincount(ring)
     _check_pairs(int((above @ members + members - 1) @ members))
     reached = (member @ above + member) @ member.T.tocsr()

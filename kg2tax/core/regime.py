@@ -49,9 +49,8 @@ def regime_of(tag_sets: TagSets, cooccurrence: Counts) -> Regime:
     holds, crossed, meeting = np.zeros(size), False, np.diff(cooccurrence.indptr) > 1
     for child, parent, shared in entry_blocks(cooccurrence, max(size, 1 << 18)):
         crossed = crossed or bool((shared < np.minimum(counts[child], counts[parent])).any())
-        twins += np.bincount(
-            child, shared >= NEARLY_ALL * np.maximum(counts[child], counts[parent]), size
-        )
+        larger = np.maximum(counts[child], counts[parent])
+        twins += np.bincount(child, shared >= NEARLY_ALL * larger, size)
         is_larger = judged[parent] & (counts[parent] >= counts[child])
         partly = (shared >= counts[child] / 10) & (shared < _MOSTLY * counts[child])
         overlapping[child[is_larger & partly]] = True

@@ -39,18 +39,10 @@ from kg2tax.options import (
     progress_of,
     takes_options,
 )
+from kg2tax.rdf import vocabulary
 from kg2tax.rdf.terms import local_name, parse_iri, text_of
 from kg2tax.rdf.triples import Document, as_ntriples
-from kg2tax.rdf.vocabulary import (
-    FORMAT_VERSION,
-    IN_CLUSTER,
-    LABEL,
-    PREFIXES,
-    RDFS,
-    SKOS,
-    SUBCLASS_OF,
-    THING,
-)
+from kg2tax.rdf.vocabulary import LABEL, SKOS, SUBCLASS_OF, SUBPROPERTY_OF
 from kg2tax.sources.files.inputs import file_inputs
 from kg2tax.sources.files.parsing import read_blocks
 from kg2tax.sources.opening import as_list, connect, is_endpoint, target_endpoint
@@ -58,8 +50,6 @@ from kg2tax.sources.selection import tls_files
 
 if TYPE_CHECKING:
     import rdflib
-
-_SUBPROPERTY_OF = RDFS["subPropertyOf"]
 
 
 @dataclass(frozen=True)
@@ -209,7 +199,7 @@ class RdfResult(Result):
         import rdflib
 
         graph = rdflib.Graph()
-        graph.bind("kg2tax", PREFIXES["kg2tax"])
+        graph.bind("kg2tax", vocabulary.PREFIXES["kg2tax"])
         return graph.parse(data=as_ntriples(self._document(for_store=False).blocks()), format="nt")
 
     def to_owlready2(self) -> Any:
@@ -228,9 +218,9 @@ def _compared(document: Document) -> list[Term]:
 
     Labels are left out for relations, which have one for each of perhaps millions of pairs.
     """
-    if document.link == _SUBPROPERTY_OF:
-        return [_SUBPROPERTY_OF, SUBCLASS_OF]
-    return sorted({document.link, SUBCLASS_OF, SKOS["broader"], _SUBPROPERTY_OF, LABEL})
+    if document.link == SUBPROPERTY_OF:
+        return [SUBPROPERTY_OF, SUBCLASS_OF]
+    return sorted({document.link, SUBCLASS_OF, SKOS["broader"], SUBPROPERTY_OF, LABEL})
 
 
 def _outline(blocks: Iterable[pl.DataFrame], predicates: list[Term]) -> pl.DataFrame:
@@ -238,7 +228,7 @@ def _outline(blocks: Iterable[pl.DataFrame], predicates: list[Term]) -> pl.DataF
     kept = []
     for block in blocks:
         kept.append(block.filter(pl.col("p").is_in(predicates)).select("s", "p", "o"))
-        if (block["p"] == IN_CLUSTER).any():
+        if (block["p"] == vocabulary.IN_CLUSTER).any():
             break  # memberships come last, and may be millions
     return pl.concat(kept)
 
@@ -249,13 +239,13 @@ def _outline_of_file(path: Path, predicates: list[Term]) -> pl.DataFrame | None:
         (source,) = file_inputs([path])
         blocks = (block.quads for block in read_blocks(source))
         first = next(blocks, None)
-        if first is not None and (first["p"] == FORMAT_VERSION).any():
+        if first is not None and (first["p"] == vocabulary.FORMAT_VERSION).any():
             return _outline(chain([first], blocks), predicates)
     return None
 
 
 def _axioms(outline: pl.DataFrame) -> set[tuple[Term, Term]]:
-    links = outline.filter(pl.col("p") != LABEL, pl.col("o") != THING)
+    links = outline.filter(pl.col("p") != LABEL, pl.col("o") != vocabulary.THING)
     return set(links.select("s", "o").iter_rows())
 
 

@@ -8,27 +8,15 @@ import polars as pl
 
 from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Link, Term
-from kg2tax.rdf.vocabulary import (
-    ISO_BROADER,
-    ISO_NARROWER,
-    OWL,
-    PART_OF_PREDICATES,
-    PROV,
-    RDF,
-    RDFS,
-    RESERVED_STARTS,
-    SHAPE_CLASSES,
-    SKOS,
-    SUBCLASS_OF,
-    TYPE,
-)
+from kg2tax.rdf import vocabulary
+from kg2tax.rdf.vocabulary import OWL, PROV, RDF, RDFS, SKOS, SUBCLASS_OF, TYPE
 
 Pair = tuple[Term, Term]
 
 BROADER, NARROWER = SKOS.all("broader narrower")
-DOWNWARDS = (NARROWER, *ISO_NARROWER)
+DOWNWARDS = (NARROWER, *vocabulary.ISO_NARROWER)
 WIKIDATA_SUBCLASS_OF = "<http://www.wikidata.org/prop/direct/P279>"
-_UPWARDS = (SUBCLASS_OF, BROADER, *ISO_BROADER, WIKIDATA_SUBCLASS_OF)
+_UPWARDS = (SUBCLASS_OF, BROADER, *vocabulary.ISO_BROADER, WIKIDATA_SUBCLASS_OF)
 _SUPERSEDED_BY = ("<http://schema.org/supersededBy>", "<https://schema.org/supersededBy>")
 _REPLACED_BY = "<http://purl.org/dc/terms/isReplacedBy>"
 _TRUE = ('"true"', '"1"')  # how a literal that is true begins
@@ -134,7 +122,7 @@ def read_axioms(triples: pl.DataFrame, hierarchy_predicate: Term | None = None) 
     flagged = {term for term, value in pairs(OWL["deprecated"]) if value.lower().startswith(_TRUE)}
     deprecated = {*flagged, *typed(OWL["DeprecatedClass"]), *dict(successors)}
     replacement = dict(sorted(pairs(_REPLACED_BY)) + successors)
-    declared = typed(*OWL.all("Class DeprecatedClass"), RDFS["Class"], *SHAPE_CLASSES)
+    declared = typed(*OWL.all("Class DeprecatedClass"), RDFS["Class"], *vocabulary.SHAPE_CLASSES)
     mentioned = {term for terms in (*implied, *disjoint, *related) for term in terms}
     others = pl.Series(list(mentioned | declared - _BOOKKEEPING), dtype=pl.String)
     terms = pl.concat([others, *stated]).unique().to_frame("term")
@@ -169,19 +157,23 @@ def _partitive(links: pl.DataFrame) -> frozenset[Pair]:
     Such a link is often stated as skos:broader too, which says nothing either way. If any other
     predicate states it as well, such as rdfs:subClassOf, it counts as from a kind.
     """
-    is_partitive = pl.col("p").is_in([*ISO_BROADER[1:], *ISO_NARROWER[1:]])
+    is_partitive = pl.col("p").is_in([*vocabulary.ISO_BROADER[1:], *vocabulary.ISO_NARROWER[1:]])
     is_generic = ~is_partitive & ~pl.col("p").is_in([BROADER, NARROWER])
     ends = ["child", "parent"]
     return _proper(links.filter(is_partitive).join(links.filter(is_generic), ends, "anti")[ends])
 
 
 def _means_part_of(predicate: Term) -> bool:
-    return predicate in PART_OF_PREDICATES or bool(re.search("(?i)part[_-]?of>$", predicate))
+    return predicate in vocabulary.PART_OF_PREDICATES or bool(
+        re.search("(?i)part[_-]?of>$", predicate)
+    )
 
 
 def _is_class(column: str) -> pl.Expr:
     """Literals, triple terms and the terms of RDF and OWL are no classes of the user's."""
-    return ~pl.any_horizontal(map(pl.col(column).str.starts_with, ('"', "<<", *RESERVED_STARTS)))
+    return ~pl.any_horizontal(
+        map(pl.col(column).str.starts_with, ('"', "<<", *vocabulary.RESERVED_STARTS))
+    )
 
 
 def _proper(edges: list[Pair] | pl.DataFrame) -> frozenset[Pair]:

@@ -11,20 +11,9 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError
+from kg2tax.rdf import vocabulary
 from kg2tax.rdf.terms import literal, local_name
-from kg2tax.rdf.vocabulary import (
-    FORMAT_VERSION,
-    KG2TAX,
-    LABEL,
-    MINTED_CLASS,
-    OWL,
-    PROV,
-    SCHEMA_PREDICATES,
-    SKOS,
-    SUBCLASS_OF,
-    THING,
-    TYPE,
-)
+from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, PROV, SKOS, SUBCLASS_OF, THING, TYPE
 
 OWN = "<urn:kg2tax:"
 TRIPLE_COUNT = KG2TAX["tripleCount"]
@@ -49,7 +38,7 @@ _IN_SCHEME = SKOS.all("inScheme topConceptOf")
 _PLACING = (*_IN_SCHEME, *SKOS.all("broader narrower related"))
 # What `without_results` needs to see, beside the triples that it is to sift.
 MARK_PREDICATES = (
-    *(FORMAT_VERSION, _SETTING, _STATUS, FOR_MERGING, _SUBJECT_COUNT, TAG_PROPERTY),
+    *(vocabulary.FORMAT_VERSION, _SETTING, _STATUS, FOR_MERGING, _SUBJECT_COUNT, TAG_PROPERTY),
     *(*_ANNOTATED, _IN_SCHEME[0]),
 )
 
@@ -86,7 +75,7 @@ def without_results(triples: pl.DataFrame, marks: pl.DataFrame | None = None) ->
     if marks.is_empty() and not triples["p"].unique().cast(pl.String).str.starts_with(OWN).any():
         return triples
     # A user may have placed one of kg2tax's classes in their own hierarchy.
-    is_axiom = _S.str.starts_with(MINTED_CLASS) & _P.is_in(SCHEMA_PREDICATES)
+    is_axiom = _S.str.starts_with(vocabulary.MINTED_CLASS) & _P.is_in(vocabulary.SCHEMA_PREDICATES)
     is_own = (
         (_S.str.starts_with(OWN) & ~is_axiom)
         | _P.str.starts_with(OWN)
@@ -160,7 +149,9 @@ def _axioms(marks: pl.DataFrame, triples: pl.DataFrame) -> pl.DataFrame:
     axioms = _annotated(marks, _STATUS)
     is_known = (pl.col("status") == '"known"').any().over("s", "p", "o")
     # A result may restate the user's rdfs:subClassOf as skos:broader, or the other way round.
-    about = triples.filter(pl.col("p").is_in(SCHEMA_PREDICATES), _S.is_in(axioms["s"].implode()))
+    about = triples.filter(
+        pl.col("p").is_in(vocabulary.SCHEMA_PREDICATES), _S.is_in(axioms["s"].implode())
+    )
     others = about.select(_S, _P, _O).join(axioms, on=["s", "p", "o"], how="anti")
     restated = axioms.filter(is_known).join(others, on=["s", "o"], how="semi")
     return pl.concat([axioms.filter(~is_known), restated]).select("s", "p", "o")
@@ -201,7 +192,7 @@ def _without_declarations(triples: pl.DataFrame, declarations: pl.DataFrame) -> 
 
     One stays if the user states an axiom or another type of its term, and so may have declared it.
     """
-    telling = [TYPE, *SCHEMA_PREDICATES]
+    telling = [TYPE, *vocabulary.SCHEMA_PREDICATES]
     about = triples.filter(pl.col("p").is_in(telling), _S.is_in(declarations["s"].implode()))
     described = about.select(_S, _P, _O).join(declarations, on=["s", "p", "o"], how="anti")
     declarations = declarations.join(described, on="s", how="anti")

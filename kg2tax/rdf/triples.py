@@ -8,7 +8,7 @@ import polars as pl
 
 from kg2tax.core.datatypes import Term
 from kg2tax.rdf.terms import text_of
-from kg2tax.rdf.vocabulary import KG2TAX, RDFS
+from kg2tax.rdf.vocabulary import KG2TAX, SUBPROPERTY_OF
 
 TRIPLE_COLUMNS = {"s": pl.String, "p": pl.String, "o": pl.String}
 Triple = tuple[Term, Term, Term]
@@ -25,7 +25,7 @@ class Document:
 
     header: Term
     blocks: Callable[[], Iterator[pl.DataFrame]]
-    link: Term = RDFS["subPropertyOf"]  # the predicate of its axioms
+    link: Term = SUBPROPERTY_OF  # the predicate of its axioms
 
     @property
     def size(self) -> int:

@@ -87,6 +87,7 @@ WELL_KNOWN = (
 TYPE = RDF["type"]
 LABEL = RDFS["label"]
 SUBCLASS_OF = RDFS["subClassOf"]
+SUBPROPERTY_OF = RDFS["subPropertyOf"]
 THING = OWL["Thing"]
 
 # The header of every result carries this predicate, which is how readers know to pass it over.

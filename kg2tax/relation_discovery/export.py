@@ -10,7 +10,7 @@ from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, diges
 from kg2tax.export.sections import Section
 from kg2tax.rdf.terms import integer, literal
 from kg2tax.rdf.triples import Document, Triple, stated
-from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, RDFS, RESERVED_STARTS, TYPE
+from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, RDFS, RESERVED_STARTS, SUBPROPERTY_OF, TYPE
 from kg2tax.relation_discovery.pairs import RelatedPairs
 
 
@@ -69,7 +69,7 @@ def _statements(relation: SubProperty, parent: Term, kind: Term) -> list[Triple]
     bounds = (("domain", relation.domain), ("range", relation.range))
     facts = [
         (TYPE, kind),
-        (RDFS["subPropertyOf"], parent),
+        (SUBPROPERTY_OF, parent),
         (LABEL, literal(relation.label)),
         *((RDFS[bound], f"<{name}>") for bound, name in bounds if name),
         (KG2TAX["support"], integer(relation.support)),

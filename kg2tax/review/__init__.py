@@ -1,1 +1,1 @@
-"""What a reviewer works with: the text tree, the web pages and the decisions file."""
+"""What a reviewer works with in every task: the decisions file, and the frame of the pages."""

@@ -6,13 +6,9 @@ import polars as pl
 
 from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Term
+from kg2tax.rdf import vocabulary
 from kg2tax.rdf.terms import checked_language, local_names, main_language, spellings
-from kg2tax.rdf.vocabulary import (
-    ANNOTATION_PREDICATES,
-    LABEL_PREDICATES,
-    OTHER_NAME_PREDICATES,
-    RDFS,
-)
+from kg2tax.rdf.vocabulary import LABEL_PREDICATES, SUBPROPERTY_OF
 from kg2tax.sources.protocol import Source, statements_of
 
 # Names are evidence in English, so English wins if it labels nearly as many terms as any language.
@@ -42,13 +38,15 @@ def statements_about(
 
 def own_kinds(sources: Sequence[Source]) -> dict[Term, Term]:
     """The predicate that each sub-property of a label or other name counts as, at any depth."""
-    links = pl.concat(statements_of(each, [RDFS["subPropertyOf"]], None) for each in sources)
+    links = pl.concat(statements_of(each, [SUBPROPERTY_OF], None) for each in sources)
     # SKOS puts skos:altLabel under rdfs:label, which must not make it a concept's name.
-    links = links.filter(~pl.col("s").is_in(ANNOTATION_PREDICATES))
+    links = links.filter(~pl.col("s").is_in(vocabulary.ANNOTATION_PREDICATES))
     below = reacher(zip(links["o"].to_list(), links["s"].to_list(), strict=True))
     # A graph's own kind of label counts as the least preferred, and so serves only as a fallback.
     kinds = dict.fromkeys(below(LABEL_PREDICATES), LABEL_PREDICATES[-1])
-    return kinds | {kind: known for known in OTHER_NAME_PREDICATES for kind in below([known])}
+    return kinds | {
+        kind: known for known in vocabulary.OTHER_NAME_PREDICATES for kind in below([known])
+    }
 
 
 def texts_among(found: pl.DataFrame) -> pl.DataFrame:

@@ -92,9 +92,8 @@ class Scope:
         plain = [name for name in self.named if name not in apart]
         if self.others is not None:
             tests = [f"{graph} != {checked(other)}" for other in (*self.others, *apart)]
-            passed_over = "|".join(
-                filter(None, [f"{OWN[1:]}.*", self.reader.dialect.system_graphs])
-            )
+            patterns = [f"{OWN[1:]}.*", self.reader.dialect.system_graphs]
+            passed_over = "|".join(filter(None, patterns))
             tests.append(f'!REGEX(COALESCE(STR({graph}), ""), "^({passed_over})$")')
             places.append(f"GRAPH {graph} {{ {pattern} }} FILTER({' && '.join(tests)})")
         elif len(plain) > _MOST_UNIONS:

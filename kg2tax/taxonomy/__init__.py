@@ -1,1 +1,4 @@
-"""What both methods share: co-occurrence, clusters and metrics. And the published method."""
+"""`induce`, `explain` and `evaluate`: from tags to a class taxonomy and clusters.
+
+`induce.py` starts a run, and `stages.py` lists its steps.
+"""

@@ -36,9 +36,8 @@ def assign_clusters(tag_sets: TagSets, taxonomy: Taxonomy, *, by_rarity: bool = 
         typical = drawn >= _LEAST_SHARE * counts
         # As an index, `TOP` picks the appended entry, so a set without tags stays where it is.
         stranded = np.flatnonzero(np.append(~typical, False)[of_set])
-        of_set[stranded] = _best_paths(
-            tag_sets.sets[stranded], weights, parents, top_down, ties, typical
-        )
+        of_stranded = tag_sets.sets[stranded]
+        of_set[stranded] = _best_paths(of_stranded, weights, parents, top_down, ties, typical)
     own_size = _own_sizes(tag_sets, of_set)
     total_size = subtree_sums(parents, top_down, own_size)
 

@@ -29,7 +29,8 @@ class Axiom:
         parent: The broader class.
         support: How many subjects carry both as tags.
         confidence: Their share of the child's subjects.
-        decided_by: What speaks for it most: counts, names, properties, ontology or decision.
+        decided_by: What speaks for it most: counts, names, properties, definitions, codes,
+            mappings, ontology, model or decision.
         status: Whether it is known (stated by the ontology), entailed by it, or new.
         probability: That it is true. It is 1 for what the ontology or a decision gives, and
             `None` under smict and for invented classes.

@@ -9,15 +9,7 @@ the alphabet would favour some names, and of equal parents the first placed wins
 
 import numpy as np
 
-from kg2tax.core.arrays import (
-    best_of_runs,
-    distinct,
-    entries_of,
-    entry_blocks,
-    find,
-    inverse,
-    scrambled,
-)
+from kg2tax.core import arrays
 from kg2tax.core.dag import taxonomy_of
 from kg2tax.core.datatypes import TOP, Basis, Counts, Floats, Ints, TagSets, Taxonomy
 
@@ -30,19 +22,19 @@ def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = PUBLISHED_A
     """The tree that the published method gives, with `alpha` as the decay along a path."""
     counts = tag_sets.counts
     size = len(counts)
-    order = np.lexsort((scrambled(size), -generality(tag_sets)))
-    rank = inverse(order)
+    order = np.lexsort((arrays.scrambled(size), -generality(tag_sets)))
+    rank = arrays.inverse(order)
     parents = np.full(size, TOP, dtype=np.int64)
     support = np.zeros(size, dtype=np.int64)
 
     # A tag's place depends only on the earlier tags that it meets, so all the tags that have none
     # of those left to wait for are placed together.
     waiting = np.zeros(size, dtype=np.int64)
-    for tag, partner, _ in entry_blocks(together):
+    for tag, partner, _ in arrays.entry_blocks(together):
         np.add.at(waiting, tag[rank[partner] < rank[tag]], 1)
     ready = np.flatnonzero(waiting == 0)
     while len(ready):
-        owner, places = entries_of(together, ready)
+        owner, places = arrays.entries_of(together, ready)
         partner = together.indices[places].astype(np.int64)
         lead = rank[ready][owner] - rank[partner]
         earlier = np.flatnonzero(lead > 0)
@@ -50,12 +42,12 @@ def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = PUBLISHED_A
         tag, candidate = ready[owner[earlier]], partner[earlier]
         shared = together.data[places[earlier]]
         similarity = _path_sums(tag, candidate, shared / counts[tag], parents, alpha)
-        best = best_of_runs(tag, similarity.round(_DECIMALS), lead[earlier])
+        best = arrays.best_of_runs(tag, similarity.round(_DECIMALS), lead[earlier])
         parents[tag[best]], support[tag[best]] = candidate[best], shared[best]
 
         later = partner[lead < 0]
         np.subtract.at(waiting, later, 1)
-        ready = distinct(later[waiting[later] == 0])
+        ready = arrays.distinct(later[waiting[later] == 0])
 
     child = np.flatnonzero(parents != TOP)
     basis = np.full(len(child), Basis.COUNTS)
@@ -83,7 +75,7 @@ def _path_sums(tag: Ints, candidate: Ints, share: Floats, parents: Ints, alpha: 
     seeking, above = np.arange(len(keys)), parents[candidate]
     while len(seeking):
         seeking, above = seeking[above != TOP], above[above != TOP]
-        places, met = find(keys, tag[seeking] * size + above)
+        places, met = arrays.find(keys, tag[seeking] * size + above)
         link[seeking[met]] = places[met]
         seeking, above = seeking[~met], parents[above[~met]]
         decay[seeking] *= alpha

@@ -107,9 +107,8 @@ def with_edits(before: ReconciledTaxonomy, dataset: Dataset) -> ReconciledTaxono
     naming, minted = _with_invented(dataset, outline)
     number, old = naming.number, before.naming.terms
     rules = constraints_of(dataset, settings, dataset.asserted_among(naming.terms))
-    bases = {
-        (old[low], old[high]): basis for (low, high), basis in draft_of(before.taxonomy).items()
-    }
+    draft = draft_of(before.taxonomy)
+    bases = {(old[low], old[high]): basis for (low, high), basis in draft.items()}
 
     overruled: dict[Pair, Conflict] = {}
     while True:

@@ -49,9 +49,8 @@ class Classifier:
 
     def likeliest(self, subjects: Ints, visible: Counts, barred: Counts) -> Sparse:
         """Each subject's highest `chances`, with a column per class. The `barred` get none."""
-        chances = self.chances(
-            self.inputs(self.graph.features[subjects], visible) @ self.vectors, barred
-        )
+        inputs = self.inputs(self.graph.features[subjects], visible)
+        chances = self.chances(inputs @ self.vectors, barred)
         count, rows = min(SHOWN, chances.shape[1]), np.arange(len(subjects))
         columns, values = np.zeros((len(rows), count), np.int64), np.zeros((len(rows), count))
         for place in range(count):

@@ -85,9 +85,8 @@ class DaskSource(Files):
         self, step: str, questions: Sequence[Question[Answer]], needed: Predicates
     ) -> list[Answer]:
         """Puts one question to each bucket."""
-        answer = partial(
-            _answer, parts=self._data_parts(), marks=result_marks(self._traces), needed=needed
-        )
+        marks = result_marks(self._traces)
+        answer = partial(_answer, parts=self._data_parts(), marks=marks, needed=needed)
         return self._cluster.map(step, answer, questions, self._buckets)
 
     def _read(self, wanted: Predicates, scan: Scan, *, incoming: bool = False) -> None:

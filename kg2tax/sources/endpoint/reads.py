@@ -145,9 +145,8 @@ def joins_subjects(triples: TagTriples) -> bool:
     if links.is_empty():
         return False
     ends = triples.of_subjects(subject_list(sorted({*links["s"], *links["o"]})))
-    tagged = set(
-        triples.reader.probe(bind("tags/tagged_subjects", triples=ends, slice=NOTHING))["s"]
-    )
+    query = bind("tags/tagged_subjects", triples=ends, slice=NOTHING)
+    tagged = set(triples.reader.probe(query)["s"])
     return any(tagged.issuperset(pair) for pair in links.iter_rows())
 
 

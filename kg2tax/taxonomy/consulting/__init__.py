@@ -78,9 +78,8 @@ def advised(
         return Advice(scored)
     if not settings.has_probabilities:
         raise UsageError("`model` and `answers` belong to the auto method.")
-    classes = ShownClasses(
-        scoring, Certainties(observations_of(scoring), scored), dataset.decisions
-    )
+    certainties = Certainties(observations_of(scoring), scored)
+    classes = ShownClasses(scoring, certainties, dataset.decisions)
     is_audited = np.isin(np.arange(scored.size), [] if audited is None else audited)
     link = BROADER if concepts else dataset.existing.hierarchy_predicate or SUBCLASS_OF
     # To kg2tax, Wikidata's property is another name for rdfs:subClassOf.

@@ -206,9 +206,8 @@ class ShownClasses:
         subjects, letters = self.sure.counts[:size], list(map(len, self.names))
         worth = np.log(children + 0.1) + np.log1p(subjects) / 4 - np.log1p(letters)
         order = np.argsort(-worth.round(6), kind="stable")
-        return list(
-            filter(self._is_shown, order[~self.dataset.asserted.deprecated[order]].tolist())
-        )
+        current = order[~self.dataset.asserted.deprecated[order]]
+        return list(filter(self._is_shown, current.tolist()))
 
 
 def _ngrams(names: Sequence[str]) -> Sparse:

@@ -44,9 +44,8 @@ def _codes(terms: pl.Series, facts: pl.DataFrame) -> Sequence[str]:
     A class may have one in each of several schemes, which their datatypes tell apart. Only the
     commonest scheme is used.
     """
-    codes = facts.filter(
-        pl.col("p").is_in(vocabulary.CODE_PREDICATES), pl.col("o").str.starts_with('"')
-    )
+    is_code = pl.col("p").is_in(vocabulary.CODE_PREDICATES)
+    codes = facts.filter(is_code, pl.col("o").str.starts_with('"'))
     if codes.is_empty():
         return ()
     scheme = pl.col("o").str.extract(r'"([^"]*)$')

@@ -16,18 +16,10 @@ from kg2tax.core.datatypes import Tag, Term
 from kg2tax.core.errors import InputError
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axioms
 from kg2tax.options import SourceLike, TagOptions
+from kg2tax.rdf import vocabulary
 from kg2tax.rdf.terms import is_iri, spellings, text_of
 from kg2tax.rdf.triples import stated
-from kg2tax.rdf.vocabulary import (
-    ISO_THES,
-    LABEL_PREDICATES,
-    MAPPING_PREDICATES,
-    OWL,
-    RDFS,
-    SCHEMA_PREDICATES,
-    SKOS,
-    TYPE,
-)
+from kg2tax.rdf.vocabulary import ISO_THES, OWL, RDFS, SKOS, TYPE
 from kg2tax.sources.files.source import FileSource
 from kg2tax.sources.labels import statements_about
 from kg2tax.sources.opening import open_documents, paths_read, public_names
@@ -87,7 +79,9 @@ class ExistingOntology:
         renamed = self.spellings(tags, terms)
         own = pl.Series(terms[: len(tags)], dtype=pl.String)
         if facts is not None:
-            own = pl.concat([own, facts.filter(pl.col("p").is_in(MAPPING_PREDICATES))["o"]])
+            own = pl.concat(
+                [own, facts.filter(pl.col("p").is_in(vocabulary.MAPPING_PREDICATES))["o"]]
+            )
         names_tag = pl.any_horizontal(pl.col("s", "o").is_in(own.implode()))
         if self.names and respelt(self.of_files, renamed).filter(names_tag).is_empty():
             self._require_labels(tags)
@@ -132,7 +126,7 @@ class ExistingOntology:
     def _require_labels(self, tags: Sequence[Tag]) -> None:
         """A file with no axiom about a tag may still be there to name or to declare it."""
         own = sorted(filter(is_iri, {tag.value or tag.predicate for tag in tags}))
-        if len(statements_about(self.files, own, [TYPE, *LABEL_PREDICATES])):
+        if len(statements_about(self.files, own, [TYPE, *vocabulary.LABEL_PREDICATES])):
             return
         classes = sorted(read_axioms(self.of_files, self.hierarchy_predicate).classes)
         has = f"It has classes such as {text_of(classes[0])}" if classes else "It has no classes"
@@ -235,7 +229,7 @@ def _public(imported: Term) -> Term:
 
 def _axiom_triples(source: Source, hierarchy_predicate: Term | None, scope: str) -> pl.DataFrame:
     triples = schema_of(source)
-    if hierarchy_predicate and hierarchy_predicate not in SCHEMA_PREDICATES:
+    if hierarchy_predicate and hierarchy_predicate not in vocabulary.SCHEMA_PREDICATES:
         triples = pl.concat([triples, statements_of(source, [hierarchy_predicate], None)])
     return with_own_blank_nodes(triples, scope)
 

@@ -14,31 +14,18 @@ from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, diges
 from kg2tax.export.sections import Section, decimal_literal, integer_literal, word_literal
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.options import InduceOptions
+from kg2tax.rdf import vocabulary
 from kg2tax.rdf.own_results import ADDED_TAG, FOR_MERGING, TAG_PROPERTY
 from kg2tax.rdf.terms import literal
 from kg2tax.rdf.triples import Document, stated
-from kg2tax.rdf.vocabulary import (
-    IN_CLUSTER,
-    KG2TAX,
-    LABEL,
-    MINTED_CLASS,
-    OWL,
-    RDFS,
-    SKOS,
-    SUBCLASS_OF,
-    THING,
-    TYPE,
-    XSD,
-    is_reserved,
-)
+from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, RDFS, SKOS, SUBCLASS_OF, TYPE
 from kg2tax.taxonomy.export.concepts import Kept, concept_triples
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 from kg2tax.taxonomy.export.memberships import described
 
-SUBPROPERTY_OF = RDFS["subPropertyOf"]
 _OBJECT, _ANNOTATION = OWL.all("ObjectProperty AnnotationProperty")
-_BUILT_IN_LINKS = (SUBCLASS_OF, SUBPROPERTY_OF, *RDFS.all("seeAlso isDefinedBy"))
-_TRUE = f'"true"^^{XSD["boolean"]}'
+_BUILT_IN_LINKS = (SUBCLASS_OF, vocabulary.SUBPROPERTY_OF, *RDFS.all("seeAlso isDefinedBy"))
+_TRUE = f'"true"^^{vocabulary.XSD["boolean"]}'
 _NO_MEMBERS = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
 # A digest is made of those of so many rows each. Another number would rename every version.
 _DIGESTED_ROWS = 100_000
@@ -63,7 +50,7 @@ class Style:
             raise UsageError(
                 "`type_memberships` needs rdfs:subClassOf, and excludes `axioms_only`."
             )
-        if is_reserved(self.link) and self.link not in _BUILT_IN_LINKS:
+        if vocabulary.is_reserved(self.link) and self.link not in _BUILT_IN_LINKS:
             raise UsageError(
                 "OWL allows no hierarchy to be written with this `hierarchy_predicate`."
             )
@@ -82,16 +69,19 @@ def taxonomy_document(
 
     Axioms come before memberships, so that a reader who wants only those can stop early.
     """
+    dataset = hierarchy.result.dataset
+    members = _NO_MEMBERS if dataset.members is None else dataset.members
     # A property keeps the kind that the user's ontology gives it, since OWL allows no second.
-    members, kinds = (
-        hierarchy.result.dataset.members,
-        hierarchy.result.dataset.existing.property_kinds,
-    )
+    kinds = dataset.existing.property_kinds
     edges = written_edges(hierarchy, style)
-    tags = facts.filter(~pl.col("p").is_in([IN_CLUSTER, ADDED_TAG])).select("p", "o").unique()
+    tags = (
+        facts.filter(~pl.col("p").is_in([vocabulary.IN_CLUSTER, ADDED_TAG]))
+        .select("p", "o")
+        .unique()
+    )
     wanted = pl.concat([edges["s"], edges["o"], tags["o"]]) if style.for_merging else None
     body = _classes(hierarchy, wanted, style, provenance)
-    if not is_reserved(style.link):
+    if not vocabulary.is_reserved(style.link):
         body.insert(0, stated([(style.link, TYPE, kinds.get(style.link, _OBJECT))]))
     if kept:
         # A store, or the thesaurus that the result is merged into, has what the sources say.
@@ -102,9 +92,7 @@ def taxonomy_document(
         body.append(_clusters(hierarchy))
     if len(tags):
         body.append(tag_declarations(tags, kinds, style.link, for_store=for_store))
-    body.append(
-        described(_NO_MEMBERS if members is None else members, facts, declare=not for_store)
-    )
+    body.append(described(members, facts, declare=not for_store))
     content = _content_digest(hierarchy, edges)
     document = assemble(
         provenance, content, body, for_store=for_store, for_merging=style.for_merging, kinds=kinds
@@ -130,7 +118,7 @@ def tag_declarations(
     predicates = sorted(set(tags["p"]))
     triples = [(ADDED_TAG, TAG_PROPERTY, predicate) for predicate in predicates]
     if not for_store:
-        own = (term for term in predicates if not (is_reserved(term) or term == link))
+        own = (term for term in predicates if not (vocabulary.is_reserved(term) or term == link))
         triples += [(term, TYPE, kinds.get(term) or _usual_kind(term)) for term in own]
     if link != SUBCLASS_OF and not (for_store and link is None):
         triples += [(term, TYPE, OWL["Class"]) for term in sorted(tags.filter(p=TYPE)["o"])]
@@ -152,7 +140,9 @@ def _classes(
     terms = hierarchy.classes["term"]
     is_top = ~pl.int_range(pl.len()).is_in(hierarchy.edges["child"].implode())
     classes = hierarchy.classes.with_columns(top=is_top)
-    made_for_tag = pl.col("term").str.starts_with(MINTED_CLASS) & (pl.col("predicate") != "")
+    made_for_tag = pl.col("term").str.starts_with(vocabulary.MINTED_CLASS) & (
+        pl.col("predicate") != ""
+    )
     annotations = [
         (KG2TAX["subjectCount"], integer_literal(pl.col("subjects"))),
         (TAG_PROPERTY, pl.when(made_for_tag).then("predicate")),
@@ -160,9 +150,11 @@ def _classes(
     ]
     parts: list[Part] = []
     if style.link == SUBCLASS_OF:
-        under_thing = pl.when(pl.col("top") & (not style.options["only_new"])).then(pl.lit(THING))
+        under_thing = pl.when(pl.col("top") & (not style.options["only_new"])).then(
+            pl.lit(vocabulary.THING)
+        )
         kind = [(TYPE, pl.lit(OWL["Class"])), (SUBCLASS_OF, under_thing)]
-    elif style.link == SUBPROPERTY_OF:
+    elif style.link == vocabulary.SUBPROPERTY_OF:
         # OWL wants a property and its parent to be of one kind, so all get the commonest.
         kinds = hierarchy.result.dataset.existing.property_kinds
         declared = terms.replace_strict(kinds, default=None, return_dtype=pl.String)
@@ -200,9 +192,8 @@ def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
     merged = hierarchy.merged
     if style.link != SUBCLASS_OF:
         merged = merged.join(hierarchy.labels, ["term", "label"], "anti", maintain_order="left")
-        return merged.select(s="term", p=pl.lit(SKOS["altLabel"]), o="label").unique(
-            maintain_order=True
-        )
+        alternatives = merged.select(s="term", p=pl.lit(SKOS["altLabel"]), o="label")
+        return alternatives.unique(maintain_order=True)
     # A merged class that is still in the hierarchy has its declaration and its labels already.
     new = merged.filter(~pl.col("other").is_in(hierarchy.classes["term"].implode()))
     said = [

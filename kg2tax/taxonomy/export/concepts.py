@@ -10,27 +10,22 @@ from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Term
 from kg2tax.export.assembly import INDIVIDUAL, digest
 from kg2tax.ontology.axioms import list_items
+from kg2tax.rdf import vocabulary
 from kg2tax.rdf.triples import Triple, stated
-from kg2tax.rdf.vocabulary import (
-    ALTERNATIVE,
-    HIDDEN,
-    LABEL,
-    MINTED_CLASS,
-    PREFERRED,
-    RDF,
-    RDFS,
-    SKOS,
-    TYPE,
-    XL_PATHS,
-    is_reserved,
-)
+from kg2tax.rdf.vocabulary import ALTERNATIVE, LABEL, PREFERRED, RDF, RDFS, SKOS, TYPE
 from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 
-_KINDS_OF_LABEL = (PREFERRED, ALTERNATIVE, HIDDEN)
+_KINDS_OF_LABEL = (PREFERRED, ALTERNATIVE, vocabulary.HIDDEN)
 # What a concept may be called beside its preferred labels.
-_NAMES = (SKOS["notation"], ALTERNATIVE, HIDDEN, XL_PATHS[ALTERNATIVE], XL_PATHS[HIDDEN])
+_NAMES = (
+    SKOS["notation"],
+    ALTERNATIVE,
+    vocabulary.HIDDEN,
+    vocabulary.XL_PATHS[ALTERNATIVE],
+    vocabulary.XL_PATHS[vocabulary.HIDDEN],
+)
 
 
 @dataclass(frozen=True)
@@ -62,9 +57,8 @@ def concept_triples(
     of_gone = gone.join(kept.names, left_on="other", right_on="s")
     inherited = pl.concat([inherited, of_gone.select(s="term", p="p", o="o")])
     # What a concept has goes before what it inherits, and each kind of label before the next.
-    own, inherited = (
-        names.sort("s", pl.col("p") != PREFERRED, "p", "o") for names in (own, inherited)
-    )
+    preferred_first = "s", pl.col("p") != PREFERRED, "p", "o"
+    own, inherited = own.sort(preferred_first), inherited.sort(preferred_first)
     preferred = _preferred_labels(labels)
     if stands_alone:
         names = _each_text_once(preferred, own, inherited)
@@ -93,12 +87,14 @@ def _preferred_labels(labels: pl.DataFrame) -> pl.DataFrame:
 def _datatypes(names: pl.DataFrame) -> pl.DataFrame:
     """A notation often has a datatype of the publisher's own, which OWL wants declared."""
     used = names["o"].str.extract(r'"\^\^(<[^"]+>)$').drop_nulls().unique().sort()
-    return stated([(term, TYPE, RDFS["Datatype"]) for term in used if not is_reserved(term)])
+    return stated(
+        [(term, TYPE, RDFS["Datatype"]) for term in used if not vocabulary.is_reserved(term)]
+    )
 
 
 def _matches(hierarchy: Hierarchy) -> pl.DataFrame:
     """The IRI of a merged concept, which data may still use, leads to the one that is kept."""
-    pairs = hierarchy.merged.filter(~pl.col("other").str.starts_with(MINTED_CLASS))
+    pairs = hierarchy.merged.filter(~pl.col("other").str.starts_with(vocabulary.MINTED_CLASS))
     triples = []
     for other, term in sorted(set(pairs.select("other", "term").rows())):
         triples += [(other, SKOS["exactMatch"], term), (term, SKOS["exactMatch"], other)]
@@ -132,7 +128,7 @@ def kept_of(sources: Sequence[Source], dataset: Dataset, concepts: Sequence[Term
 
     names = [plain_names(dataset.naming.facts).filter(pl.col("s").is_in(list(written_as)))]
     if collections:
-        predicates = [LABEL, PREFERRED, XL_PATHS[PREFERRED], *_NAMES]
+        predicates = [LABEL, PREFERRED, vocabulary.XL_PATHS[PREFERRED], *_NAMES]
         found = pl.concat(statements_of(each, predicates, sorted(collections)) for each in sources)
         names.append(plain_names(found, predicates))
     written_as |= zip(collections, collections, strict=True)
@@ -150,7 +146,9 @@ def kept_of(sources: Sequence[Source], dataset: Dataset, concepts: Sequence[Term
 def plain_names(facts: pl.DataFrame, predicates: Sequence[Term] = _NAMES) -> pl.DataFrame:
     """The facts that give a name by one of the `predicates`, with SKOS-XL labels made plain."""
     names = facts.filter(pl.col("p").is_in(predicates), pl.col("o").str.starts_with('"'))
-    return names.with_columns(pl.col("p").replace({path: kind for kind, path in XL_PATHS.items()}))
+    return names.with_columns(
+        pl.col("p").replace({path: kind for kind, path in vocabulary.XL_PATHS.items()})
+    )
 
 
 def _member_lists(triples: pl.DataFrame) -> dict[Term, tuple[Term, ...]]:

@@ -129,9 +129,8 @@ def taxonomy_sheet(hierarchy: Hierarchy) -> pl.DataFrame:
     )
     merged = hierarchy.merged.with_columns(label=local_names(hierarchy.merged["label"]))
     synonyms = merged.group_by("term").agg(synonyms=pl.col("label").unique().sort().str.join("; "))
-    table = table.hstack(classes[table["child"]]).join(
-        parents, "child", "left", maintain_order="left"
-    )
+    table = table.hstack(classes[table["child"]])
+    table = table.join(parents, "child", "left", maintain_order="left")
     return table.join(synonyms, "term", "left", maintain_order="left").select(
         pl.col("name").alias("class"),
         *("path", "level", "parent", "probability", "other_parents", "synonyms", "subjects"),

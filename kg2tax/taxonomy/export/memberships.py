@@ -31,10 +31,8 @@ def subject_facts(
     facts = [] if options["axioms_only"] else [memberships]
     added = memberships.clear() if entailed is None else entailed
     if options["type_memberships"]:
-        types, tag = (
-            clusters.select(group, p=pl.lit(TYPE), o="class_term"),
-            clusters["tag"].to_numpy(),
-        )
+        types = clusters.select(group, p=pl.lit(TYPE), o="class_term")
+        tag = clusters["tag"].to_numpy()
         stated = widened(hierarchy.result.dataset.instances, len(hierarchy.classes))
         is_known = (tag == TOP) | has_pairs(stated, np.arange(len(tag)), tag)
         facts.append(types.filter(is_known))

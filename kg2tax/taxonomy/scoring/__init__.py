@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from kg2tax.core.arrays import at, best_first, find, probability_of, weighted
 from kg2tax.core.datatypes import PRIOR, Basis, Ints, Outcome, ScoredEdges, Taxonomy
 from kg2tax.core.threads import meanwhile
+from kg2tax.taxonomy.scoring import predicting
 from kg2tax.taxonomy.scoring.abstaining import ABSTENTIONS, Abstention
 from kg2tax.taxonomy.scoring.adjustments import ADDED_PARTS, ADJUSTMENTS, Adjustment
 from kg2tax.taxonomy.scoring.candidates import Candidates, concatenated
@@ -27,14 +28,6 @@ from kg2tax.taxonomy.scoring.evidence.kind import NetworkName
 from kg2tax.taxonomy.scoring.graph import Graph, analyse
 from kg2tax.taxonomy.scoring.measuring import stated_pool, unstated_pool
 from kg2tax.taxonomy.scoring.observations import Observations
-from kg2tax.taxonomy.scoring.predicting import (
-    RULE_FEATURES,
-    SHIPPED,
-    Model,
-    load_model,
-    predict_stated,
-    predict_with_axioms,
-)
 
 # Nothing that is induced is certain: this part keeps the log odds at those of 0.999.
 _CEILING, _HIGHEST = "ceiling", 6.9
@@ -47,14 +40,14 @@ _DECIMALS = 4
 class Scorer:
     """The benchmarks leave out one rule at a time, or use weights that never saw a graph."""
 
-    weights: Path = SHIPPED
+    weights: Path = predicting.SHIPPED
     adjustments: tuple[Adjustment, ...] = ADJUSTMENTS
     claims: tuple[KindOfClaim, ...] = CLAIMS
     abstentions: tuple[Abstention, ...] = ABSTENTIONS
 
     @property
-    def model(self) -> Model:
-        return load_model(self.weights)
+    def model(self) -> predicting.Model:
+        return predicting.load_model(self.weights)
 
 
 def score(observed: Observations, scorer: Scorer) -> ScoredEdges:
@@ -89,17 +82,16 @@ def score(observed: Observations, scorer: Scorer) -> ScoredEdges:
     )
 
 
-def _predicted(graph: Graph, model: Model) -> Candidates:
+def _predicted(graph: Graph, model: predicting.Model) -> Candidates:
     others = None
     if graph.unplaced.any():
-        others = meanwhile(partial(predict_with_axioms, unstated_pool(graph), model))
-    found = predict_stated(stated_pool(graph), model.networks[NetworkName.STATED])
+        others = meanwhile(partial(predicting.predict_with_axioms, unstated_pool(graph), model))
+    found = predicting.predict_stated(stated_pool(graph), model.networks[NetworkName.STATED])
     if others:
         further = others()
-        found = concatenated(
-            [found, further[~find(found.keys(graph.size), further.keys(graph.size))[1]]]
-        )
-    absent = dict.fromkeys(RULE_FEATURES, np.zeros(len(found.child)))
+        is_new = ~find(found.keys(graph.size), further.keys(graph.size))[1]
+        found = concatenated([found, further[is_new]])
+    absent = dict.fromkeys(predicting.RULE_FEATURES, np.zeros(len(found.child)))
     # Very many tags on the very same subjects are those subjects' tags, and no hierarchy.
     barred = graph.extension[found.child] == graph.extension[found.parent]
     barred &= graph.coextensive[found.child] > LONGEST_CHAIN

@@ -79,25 +79,22 @@ def opposite(found: Candidates, graph: Graph) -> Mask:
         at: phrase_of(name).words for at, name in enumerate(names) if MAY_NEGATE.search(name)
     }
     for row in np.flatnonzero(np.isin(found.child, list(negating))).tolist():
-        opposed[row] = is_opposite(
-            negating[found.child[row]], phrase_of(names[found.parent[row]]).words
-        )
+        parent_words = phrase_of(names[found.parent[row]]).words
+        opposed[row] = is_opposite(negating[found.child[row]], parent_words)
     return opposed
 
 
 def filler(found: Candidates, graph: Graph) -> Mask:
     """That a dog breed is an entity is true, and tells nobody anything."""
     is_likely, size = found.probability >= 0.5, graph.size
-    is_top = graph.universal | (
-        2 * np.bincount(found.parent[is_likely], minlength=size) > graph.tags
-    )
+    likely_children = np.bincount(found.parent[is_likely], minlength=size)
+    is_top = graph.universal | (2 * likely_children > graph.tags)
     is_top &= graph.tags > _FEW
     is_far = is_likely & (found.direct < 0.5)
     if graph.english and is_far.any():
         far = np.unique(found.parent[is_far])
-        is_top[far] |= Senses(
-            phrases_of(graph.observed.classes[far].names), graph.english
-        ).is_everything
+        phrases = phrases_of(graph.observed.classes[far].names)
+        is_top[far] |= Senses(phrases, graph.english).is_everything
     return np.asarray(is_far & is_top[found.parent])
 
 

@@ -6,15 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kg2tax.core.arrays import (
-    at,
-    best_first,
-    edges_of,
-    logit,
-    place_in_run,
-    probability_of,
-    weighted,
-)
+from kg2tax.core import arrays
+from kg2tax.core.arrays import at, logit, probability_of, weighted
 from kg2tax.core.dag import ancestors, has_pairs
 from kg2tax.core.datatypes import (
     PRIOR,
@@ -124,7 +117,7 @@ def trial_of(answers: Answers, sure: Certainties) -> Trial:
     """Checks each named parent in the best way that its class allows. See `trust`."""
     scored, size, named = sure.scored, sure.scored.size, answers.parent != TOP
     child, parent = answers.child[named], answers.parent[named]
-    first, leading = (scored[place_in_run(scored.child) < count] for count in (1, _LEADING))
+    first, leading = (scored[arrays.place_in_run(scored.child) < count] for count in (1, _LEADING))
     is_favourite = (first.probability >= _FAVOURITE) & (first.abstention == 0)
     favourites = first[is_favourite & ~sure.settled[first.child]]
     expected = sure.above + weighted(favourites.child, favourites.parent, 1, size)
@@ -167,8 +160,8 @@ def _is_systematic(said: Sparse, words: Sparse) -> Mask:
     A model that puts "Sea horse", "Sea lion" and "Sea cow" all under "Marine animal" has a reason
     for passing over "Horse", "Lion" and "Cow".
     """
-    child, parent = edges_of(said)
-    answer, word = edges_of(words[child])
+    child, parent = arrays.edges_of(said)
+    answer, word = arrays.edges_of(words[child])
     # For each word of an answer's class: the other answers with that word, and those that agree.
     with_word = np.bincount(word)[word] - 1
     alike = at(words.T.tocsr() @ said, word, parent[answer]) - 1
@@ -211,7 +204,7 @@ def with_answers(answers: Answers, trust: float, sure: Certainties) -> ScoredEdg
     abstention[is_elsewhere] = scored.reasons.index(FOREIGN) if FOREIGN in scored.reasons else 0
     scored = replace(scored, parts=parts, probability=probability.round(4), direct=direct.round(4))
     scored = replace(scored, basis=basis, abstention=abstention)
-    return scored[best_first(scored.child, scored.direct)]
+    return scored[arrays.best_first(scored.child, scored.direct)]
 
 
 def _rates_right(sureness: Ints) -> Floats:

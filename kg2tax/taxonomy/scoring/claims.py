@@ -11,16 +11,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from kg2tax.core.arrays import (
-    at,
-    dots,
-    edges_of,
-    logit,
-    probability_of,
-    scrambled,
-    unit_rows,
-    weighted,
-)
+from kg2tax.core import arrays
+from kg2tax.core.arrays import at, edges_of, logit, probability_of, weighted
 from kg2tax.core.dag import ancestors, has_pairs
 from kg2tax.core.datatypes import PRIOR, Basis, Floats, Ints
 from kg2tax.core.regime import LEAST_RATIO
@@ -78,9 +70,8 @@ def by_containment(found: Candidates, graph: Graph) -> Claim | None:
     """Hundreds of subjects without an exception show a parent, even where few tags have one."""
     child, parent = edges_of(graph.guessed)
     subjects = graph.counts[child]
-    whole = (graph.confidence(child, parent) >= 0.99) & (
-        graph.counts[parent] >= LEAST_RATIO * subjects
-    )
+    whole = graph.confidence(child, parent) >= 0.99
+    whole &= graph.counts[parent] >= LEAST_RATIO * subjects
     whole &= ~graph.stated[child] & ~graph.universal[parent] & (graph.nesting.rivals[child] == 0)
     edges = np.column_stack([child, parent])[whole & (not graph.regime.pasted)]
     subjects = graph.counts[edges[:, 0]]
@@ -124,7 +115,7 @@ def _claim(codes: Sequence[str], found: Candidates, graph: Graph) -> Claim | Non
     edges = nested(codes)
     if not len(edges):
         return None
-    child, parent = edges[scrambled(len(edges))[:_MOST_TESTED]].T
+    child, parent = edges[arrays.scrambled(len(edges))[:_MOST_TESTED]].T
     shifts = range(min(_CONTROLS + 1, len(child)))
     parents = np.array([np.roll(parent, shift) for shift in shifts])
     alike = _likeness(np.tile(child, len(parents)), parents.ravel(), found, graph)
@@ -179,18 +170,12 @@ def _likeness(child: Ints, parent: Ints, found: Candidates, graph: Graph) -> Flo
     table = graph.observed.classes
     classes, places = np.unique([child, parent], return_inverse=True)
     # Labels often start with their codes, which must not vouch for themselves.
-    texts = [
-        " ".join(
-            words_of(f"{table.names[at]} {table.definitions[at] if table.definitions else ''}")
-        )
-        for at in classes.tolist()
-    ]
-    ngrams = unit_rows(ngram_counts(texts))
+    definitions = table.definitions or [""] * len(table.names)
+    texts = [" ".join(words_of(f"{table.names[at]} {definitions[at]}")) for at in classes.tolist()]
+    ngrams = arrays.unit_rows(ngram_counts(texts))
     scored = weighted(found.child, found.parent, found.probability, graph.size)
-    in_words = dots(ngrams, ngrams, *places.reshape(2, -1))
-    return np.asarray(in_words + graph.confidence(child, parent) + at(scored, child, parent)).round(
-        2
-    )
+    in_words = arrays.dots(ngrams, ngrams, *places.reshape(2, -1))
+    return np.round(in_words + graph.confidence(child, parent) + at(scored, child, parent), 2)
 
 
 KindOfClaim: TypeAlias = Callable[[Candidates, Graph], Claim | None]
@@ -218,10 +203,8 @@ def _raised(found: Candidates, claim: Claim, graph: Graph) -> Candidates:
     """A claim that holds with the probability c raises its candidate from p to c + (1 - c) · p."""
     is_new = ~np.isin(claim.child * graph.size + claim.parent, found.keys(graph.size))
     ends, nothing = (claim.child[is_new], claim.parent[is_new]), np.zeros(is_new.sum())
-    prior, features = (
-        {PRIOR: nothing + logit(NEGLIGIBLE / 2)},
-        {"confidence": graph.confidence(*ends)},
-    )
+    prior = {PRIOR: nothing + logit(NEGLIGIBLE / 2)}
+    features = {"confidence": graph.confidence(*ends)}
     found = concatenated([found, Candidates(*ends, prior, nothing, nothing > 0, features)])
     claimed = weighted(claim.child, claim.parent, claim.probability, graph.size)
     holds, before = at(claimed, found.child, found.parent), found.probability

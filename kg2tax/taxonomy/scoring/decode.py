@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kg2tax.core.arrays import incidence, place_in_run, run_starts, spans
-from kg2tax.core.dag import ancestors, depths, has_pairs, reached, transitive_reduction
+from kg2tax.core.arrays import place_in_run, run_starts, spans
+from kg2tax.core.dag import ancestors, depths, has_pairs, reached, rings, transitive_reduction
 from kg2tax.core.datatypes import Floats, Ints, Mask, Outcome, ScoredEdges, Taxonomy
 
 _BARRED = (Outcome.WITHHELD, Outcome.REJECTED, Outcome.LOW_CONFIDENCE)
@@ -61,9 +61,8 @@ def _best_guess(direct: Floats, allowed: Mask) -> Mask:
     edges).
     """
     ranked = -np.sort(-direct[allowed])
-    expected = (
-        2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum() * (1 + _UNSEEN))
-    )
+    true_edges = ranked.sum() * (1 + _UNSEEN)
+    expected = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + true_edges)
     return np.asarray(allowed & (direct >= max(expected.max(initial=0) / 2, _LONG_SHOT)))
 
 
@@ -83,11 +82,7 @@ def without_cycles(size: int, child: Ints, parent: Ints, rows: Ints, priority: F
     """Those of the rows that close no cycle with rows of higher priority."""
     if (depths(size, child[rows], parent[rows]) >= 0).all():
         return rows
-    # Imported here because it is slow to load, and most graphs have no cycle to break.
-    from scipy.sparse.csgraph import connected_components
-
-    edges = incidence(child[rows], parent[rows], (size, size))
-    ring = connected_components(edges, connection="strong")[1]
+    ring = rings(size, child[rows], parent[rows])
     circular = rows[ring[child[rows]] == ring[parent[rows]]]
     parents: defaultdict[int, set[int]] = defaultdict(set)
     dropped = []

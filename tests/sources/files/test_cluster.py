@@ -76,7 +76,7 @@ def test_the_result_is_that_of_one_process(cluster, rounds, dump, tmp_path, opti
 def test_classes_are_grouped_as_in_one_process(cluster, rounds, shared_data):
     path = shared_data / "taxonomy" / "dbpedia-leaf.nt.gz"
     alone = kg2tax.induce(path, new_classes=True)
-    assert "properties" in {axiom.decided_by for axiom in alone.axioms}
+    assert alone.summary()["invented_classes"]
     shared = kg2tax.induce(path, new_classes=True, scheduler=cluster.scheduler_address)
     assert outcome(shared) == outcome(alone)
 

@@ -11,16 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kg2tax.core import dag
 from kg2tax.core.arrays import best_of_runs, entries_of, run_starts, spans
 from kg2tax.core.cooccurrence import Cooccurrence, sets_by_second_tag
-from kg2tax.core.dag import (
-    ancestors,
-    has_pairs,
-    subtree_ranges,
-    taxonomy_of,
-    transitive_reduction,
-    tree_levels,
-)
 from kg2tax.core.datatypes import TOP, Basis, TagSets, Taxonomy
 from kg2tax.taxonomy.scoring.counts.beliefs import Beliefs, weigh_parents
 from kg2tax.taxonomy.scoring.counts.coverage import coverage_of, meetings_of
@@ -60,7 +53,7 @@ def fit_counts(tag_sets: TagSets, cooccurrence: Cooccurrence, names: Sequence[st
     named_parent = swayed_by_name.parent_of(size)
     edges = despite_omissions(tag_sets, ordering.pairs, edges)
     edges = merged(edges, further_parents(tag_sets, cooccurrence, ordering, edges))
-    edges = unchained(edges[transitive_reduction(size, edges.child, edges.parent)], ordering)
+    edges = unchained(edges[dag.transitive_reduction(size, edges.child, edges.parent)], ordering)
 
     child, parent = edges.child, edges.parent
     by_name = (
@@ -70,7 +63,7 @@ def fit_counts(tag_sets: TagSets, cooccurrence: Cooccurrence, names: Sequence[st
     )
     basis = np.where(by_name, Basis.NAMES, Basis.COUNTS)
     unordered = coextensive_siblings(edges, ordering)
-    taxonomy = taxonomy_of(size, child, parent, edges.shared, basis, unordered=unordered)
+    taxonomy = dag.taxonomy_of(size, child, parent, edges.shared, basis, unordered=unordered)
     return CountModel(wording, beliefs, ordering, taxonomy)
 
 
@@ -95,8 +88,8 @@ def despite_omissions(tag_sets: TagSets, candidates: Pairs, tree: Pairs) -> Pair
     subjects = counts[candidates.child]
     mostly = (candidates.shared >= _MOSTLY * subjects) & (candidates.shared < subjects)
     pairs = candidates[mostly & (subjects <= _SMALL_TAG)]
-    present, above = tree.parent_of(size)[pairs.child], ancestors(size, tree.child, tree.parent)
-    is_narrower = (present == TOP) | has_pairs(above, pairs.parent, present)
+    present, above = tree.parent_of(size)[pairs.child], dag.ancestors(size, tree.child, tree.parent)
+    is_narrower = (present == TOP) | dag.has_pairs(above, pairs.parent, present)
     # n · KL: how much likelier the overlap is than if the child lay anywhere in its present parent.
     inside = pairs.shared / counts[pairs.child]
     chance = np.minimum(counts[pairs.parent] / counts[present], inside)
@@ -108,7 +101,7 @@ def despite_omissions(tag_sets: TagSets, candidates: Pairs, tree: Pairs) -> Pair
     miss, places = entries_of(tag_sets.sets, missing)
     pair, tag = pair[miss], tag_sets.sets.indices[places].astype(np.int64)
     is_rival = counts[tag] > counts[pairs.child[pair]]
-    is_rival &= ~has_pairs(above, pairs.parent[pair], tag)
+    is_rival &= ~dag.has_pairs(above, pairs.parent[pair], tag)
     pairs = pairs[np.bincount(pair[is_rival], minlength=len(pairs)) == 0]
     moves = pairs[run_starts(pairs.child)]
     return merged(tree[moves.parent_of(size)[tree.child] == TOP], moves)
@@ -128,9 +121,9 @@ def further_parents(
     pairs = ordering.pairs
     pairs = pairs[(pairs.shared == counts[pairs.child]) & (pairs.shared > 1)]
     pairs = pairs[(counts[pairs.parent] > pairs.shared) & (parents[pairs.child] != TOP)]
-    # A subtree is a range of depth-first numbers, so this drops the tags that are ancestors
+    # A subtree is a range of depth-first numbers, so this drops the tags that are dag.ancestors
     # already.
-    first, past = subtree_ranges(parents, tree_levels(parents))
+    first, past = dag.subtree_ranges(parents, dag.tree_levels(parents))
     place = first[pairs.child]
     pairs = pairs[(place < first[pairs.parent]) | (place >= past[pairs.parent])]
     if not len(pairs):
@@ -166,9 +159,8 @@ def unchained(edges: Pairs, ordering: Ordering) -> Pairs:
         model = model[model]
     listed = np.bincount(edges.child, minlength=size)
     places = spans((np.cumsum(listed) - listed)[model], listed[model])
-    return Pairs(
-        np.repeat(np.arange(size), listed[model]), edges.parent[places], edges.shared[places]
-    )
+    child = np.repeat(np.arange(size), listed[model])
+    return Pairs(child, edges.parent[places], edges.shared[places])
 
 
 def coextensive_siblings(edges: Pairs, ordering: Ordering) -> tuple[tuple[int, ...], ...]:

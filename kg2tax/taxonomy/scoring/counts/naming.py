@@ -56,9 +56,8 @@ class Names:
             first_alike[narrow[found]] * size + first_alike[broad[found]], return_inverse=True
         )
         pairs = (divmod(key, size) for key in keys.tolist())
-        found[found] = np.array(
-            [extends(*map(self._words, pair)) for pair in pairs], dtype=np.bool_
-        )[place]
+        extending = [extends(*map(self._words, pair)) for pair in pairs]
+        found[found] = np.array(extending, dtype=np.bool_)[place]
         return found
 
     def extension(self, child: Ints, parent: Ints) -> Floats:

@@ -138,9 +138,8 @@ def order_tags(tag_sets: TagSets, together: Cooccurrence, names: Names) -> Order
     chained = np.flatnonzero((group_size > 1) & ~in_large_group)
     breadth = np.zeros(size)
     breadth[chained] = names.breadth(chained, certain.child, certain.parent)
-    by_wording = (
-        EXTENSION_ODDS / 2 * names.extension(coextensive_pairs.child, coextensive_pairs.parent)
-    )
+    extension_order = names.extension(coextensive_pairs.child, coextensive_pairs.parent)
+    by_wording = EXTENSION_ODDS / 2 * extension_order
     breadth += np.bincount(coextensive_pairs.parent, by_wording, size)
     breadth -= np.bincount(coextensive_pairs.child, by_wording, size)
     breadth = breadth.round(6)

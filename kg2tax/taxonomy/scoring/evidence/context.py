@@ -5,15 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg2tax.core.arrays import (
-    dots,
-    edges_of,
-    every_pair,
-    row_of_entries,
-    strongest,
-    unit_rows,
-    widened,
-)
+from kg2tax.core import arrays
 from kg2tax.core.datatypes import Basis, Edges, Features, Floats, Ints, Sparse
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
 from kg2tax.taxonomy.scoring.language.english import is_present, unit
@@ -37,9 +29,9 @@ class Context(Evidence):
         super().__init__(pool)
         use, contexts, self.basis = self.graph.observed.properties, self.graph.shared, Basis.COUNTS
         if use and use.links:
-            contexts = widened(use.subjects, len(use.links), self.graph.size)
+            contexts = arrays.widened(use.subjects, len(use.links), self.graph.size)
             self.basis = Basis.PROPERTIES
-        self._pmi = strongest(_smoothed_pmi(contexts[pool.classes]), _MOST_CONTEXTS)
+        self._pmi = arrays.strongest(_smoothed_pmi(contexts[pool.classes]), _MOST_CONTEXTS)
         self._total = np.maximum(self._pmi.sum(axis=1), 1e-9)
         self.vectors = vectors = _reduced(self._pmi)
         self._present, self._has = is_present(vectors), self._pmi.sign()
@@ -48,31 +40,30 @@ class Context(Evidence):
     def propose(self) -> Iterator[Edges]:
         pool, children = self.pool, self.pool.children
         yield pool.from_graph(self.graph.holders(pool.classes[children], 8, size_power=-0.4))
-        yield edges_of(strongest(self.alike, 4))
+        yield arrays.edges_of(arrays.strongest(self.alike, 4))
         if self.basis != Basis.PROPERTIES:
             children = children[[bool(pool.table.phrases[at].words) for at in children.tolist()]]
         largest = np.argsort(-self.graph.counts[pool.classes], kind="stable")
-        yield every_pair(children, largest[:_LARGEST_FOR_ALL])
+        yield arrays.every_pair(children, largest[:_LARGEST_FOR_ALL])
 
     def measure(self, child: Ints, parent: Ints) -> Features:
         pmi, has, total = self._pmi, self._has, self._total
         return {
             "both have contexts": self._present[child] & self._present[parent],
-            "likeness of contexts": dots(self.vectors, self.vectors, child, parent),
+            "likeness of contexts": arrays.dots(self.vectors, self.vectors, child, parent),
             # The share of the child's PMI that lies in contexts which the parent has too.
-            "child's contexts shared": dots(pmi, has, child, parent) / total[child],
-            "parent's contexts shared": dots(has, pmi, child, parent) / total[parent],
+            "child's contexts shared": arrays.dots(pmi, has, child, parent) / total[child],
+            "parent's contexts shared": arrays.dots(has, pmi, child, parent) / total[parent],
         }
 
 
 def _smoothed_pmi(counts: Sparse) -> Sparse:
     """log(1 + P(context | class) / P(context)), times n / (n + 1) for n subjects."""
-    rows, data = row_of_entries(counts), counts.data
+    rows, data = arrays.row_of_entries(counts), counts.data
     overall = counts.sum(axis=0)[counts.indices] / max(data.sum(), 1)
     lift = np.log1p(data / counts.sum(axis=1)[rows] / overall)
-    return csr_array(
-        (lift * data / (data + 1), counts.indices.copy(), counts.indptr.copy()), counts.shape
-    )
+    smoothed = lift * data / (data + 1)
+    return csr_array((smoothed, counts.indices.copy(), counts.indptr.copy()), counts.shape)
 
 
 def _reduced(matrix: Sparse) -> Floats:
@@ -82,7 +73,7 @@ def _reduced(matrix: Sparse) -> Floats:
     """
     used, columns = np.unique(matrix.indices, return_inverse=True)
     matrix = csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], max(len(used), 1)))
-    matrix = unit_rows(matrix)
+    matrix = arrays.unit_rows(matrix)
     # An axis is as long as there are contexts, which may be millions, so it is made in pieces.
     by_context, random = matrix.T.tocsr(), np.random.RandomState(0)
     pieces = [by_context[at : at + _AT_ONCE] for at in range(0, by_context.shape[0], _AT_ONCE)]
