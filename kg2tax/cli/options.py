@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, cast, get_args, get_origin
 import click
 
 from kg2tax import options
-from kg2tax.cli.run import Run, Writer
+from kg2tax.cli.run import Output, Run
 from kg2tax.export.files import PAGE, FileKind
 from kg2tax.options import OWN, PRINTING, WHERE, Option, choices_of, declared, flag_of
 
@@ -21,7 +21,7 @@ class Flag(click.Option):
     """An option that knows its section of the help, and what it writes if it names an output."""
 
     def __init__(
-        self, names: Sequence[str], section: str = OWN, writer: Writer | None = None, **rest: Any
+        self, names: Sequence[str], section: str = OWN, writer: Output | None = None, **rest: Any
     ) -> None:
         super().__init__(names, **rest)
         self.section, self.writer = section, writer
@@ -112,7 +112,7 @@ def _flag(name: str, hint: Any, option: Option) -> Flag:
 def output(name: str, kind: FileKind, method: str, help: str) -> Flag:
     """A flag that names a file of this `kind`, which that `method` of the result writes."""
     metavar = f"FILE{next(iter(kind))}"
-    return Flag([name], WHERE, Writer(kind, method), metavar=metavar, help=help, type=FILE)
+    return Flag([name], WHERE, Output(kind, method), metavar=metavar, help=help, type=FILE)
 
 
 SOURCES = click.Argument(["source"], metavar="SOURCE...", nargs=-1, required=True)
@@ -131,7 +131,7 @@ def rdf_outputs(kind: FileKind) -> list[Flag]:
     to_graph = "Write a named graph, replacing kg2tax's own."
     return [
         Flag(
-            ["-o", "--output"], WHERE, Writer(kind, "save"), metavar="FILE", help=to_file, type=FILE
+            ["-o", "--output"], WHERE, Output(kind, "save"), metavar="FILE", help=to_file, type=FILE
         ),
         Flag(["--to-graph"], WHERE, metavar="IRI", help=to_graph),
         REPORT,

@@ -19,7 +19,7 @@ from kg2tax.export.files import FileKind, check_output, is_replaceable
 Returned = TypeVar("Returned")
 
 
-class Writer(NamedTuple):
+class Output(NamedTuple):
     """What an option such as --report writes: a kind of file, by this method of the result."""
 
     kind: FileKind
@@ -32,7 +32,7 @@ class Run:
     `options` has the value of each flag and argument, and `writers` the flags that name outputs.
     """
 
-    def __init__(self, options: Mapping[str, Any], writers: Mapping[str, Writer]) -> None:
+    def __init__(self, options: Mapping[str, Any], writers: Mapping[str, Output]) -> None:
         self.progress = ProgressLine()
         self.options: Any = {**options, "progress": self.progress.show}
         if options["user"] and not os.environ.get("KG2TAX_PASSWORD"):

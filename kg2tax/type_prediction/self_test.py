@@ -25,7 +25,7 @@ _SAFE = 0.75
 _FOLDS, _ENOUGH = 5, 8000
 
 
-class Case(IntEnum):
+class TypeCase(IntEnum):
     """How an offer relates to the types of its subject. Each case is calibrated on its own."""
 
     UNTYPED = 0  # the subject has no type
@@ -63,9 +63,9 @@ def offers_for(
     row, types, chance = row[kept], types[kept], mass.data[kept]
     known, is_entailed = np.diff(visible.indptr)[row], has_pairs(entailed, row, types)
     below = np.flatnonzero((known > 0) & ~is_entailed & (np.diff(graph.above.indptr) > 0)[types])
-    case = np.where(known > 0, Case.FURTHER, Case.UNTYPED)
+    case = np.where(known > 0, TypeCase.FURTHER, TypeCase.UNTYPED)
     types_above = dots(visible, graph.above, row[below], types[below])
-    case[below[types_above == known[below]]] = Case.NARROWER
+    case[below[types_above == known[below]]] = TypeCase.NARROWER
     share = at(own, row, types) / chance
     log_odds = np.log(chance / (1.0001 - chance.clip(max=1)))
     # A subject's chances add up to one, so a type gets less where subjects have many types.
@@ -82,7 +82,7 @@ class SelfTest:
     subjects: Ints
     untyped: pl.DataFrame  # the offers for those, with all their types hidden
     strangers: pl.DataFrame  # for those again, with their own classes barred
-    weights: Floats  # a row for each `Case`
+    weights: Floats  # a row for each `TypeCase`
     stated_share: float  # how many of the further types that are as good as certain are stated
 
     def share_stated(self, offers: pl.DataFrame) -> Floats:
@@ -99,7 +99,9 @@ class SelfTest:
         """
         share = self.share_stated(offers).clip(max=0.999)
         missing = (1 / self.stated_share - 1) * share / (1 - share)
-        probability = np.where(offers["case"] == Case.FURTHER, np.minimum(share, missing), share)
+        probability = np.where(
+            offers["case"] == TypeCase.FURTHER, np.minimum(share, missing), share
+        )
         return offers.drop("measures").with_columns(probability=probability)
 
 
@@ -121,8 +123,8 @@ def train_and_test(graph: TypedGraph, rng: np.random.Generator) -> tuple[Classif
         # With all its types visible, a subject gives the cases of types that it does not state.
         # With one hidden, it gives a true case, which counts once for each of its types, since
         # any of them could have been the hidden one.
-        is_hidden = (pl.col("case") == Case.FURTHER) & pl.col("true")
-        partly = partly.filter(is_hidden | (pl.col("case") == Case.NARROWER))
+        is_hidden = (pl.col("case") == TypeCase.FURTHER) & pl.col("true")
+        partly = partly.filter(is_hidden | (pl.col("case") == TypeCase.NARROWER))
         sizes = np.diff(graph.stated.indptr)[partly["subject"].to_numpy()]
         typed += [whole, partly.with_columns(count=np.where(partly["true"], sizes, 1.0))]
     cases = pl.concat([*untyped, *typed], how="diagonal").with_columns(pl.col("count").fill_null(1))
@@ -130,12 +132,14 @@ def train_and_test(graph: TypedGraph, rng: np.random.Generator) -> tuple[Classif
     true, count = cases["true"].to_numpy(), cases["count"].to_numpy()
     # Without any cases, the log odds would be 0.7 times the classifier's, less one.
     prior = np.array([-1, 0.7, 0, 0, 0, 0])
-    weights = [fitted(measures[case == k], true[case == k], count[case == k], prior) for k in Case]
+    weights = [
+        fitted(measures[case == k], true[case == k], count[case == k], prior) for k in TypeCase
+    ]
     tested = examples[: folds[-1].stop]
     test = SelfTest(tested, pl.concat(untyped), pl.concat(strangers), np.array(weights), 1)
     # The further types that count as certain are those that rank with the top fifth of true ones.
     # The share of them that is stated starts from ten imagined cases, at 0.99.
-    share = test.share_stated(cases) * (case == Case.FURTHER)
+    share = test.share_stated(cases) * (case == TypeCase.FURTHER)
     surest = share >= np.quantile(np.append(share[true & (share > 0)], 1), 0.8)
     stated_share = ((count * true)[surest].sum() + 9.9) / (count[surest].sum() + 10)
     return final, replace(test, stated_share=max(stated_share, 0.5))

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import kg2tax
-from kg2tax.type_prediction.self_test import Case, SelfTest
+from kg2tax.type_prediction.self_test import SelfTest, TypeCase
 from tests.support.graphs import EX, run, run_json, short, written
 from tests.support.subjects import ONTOLOGY, people_and_films, written_types
 
@@ -100,7 +100,7 @@ def test_types_that_nothing_foretells_are_not_written(tmp_path):
 
 def test_a_further_type_that_is_nearly_always_stated_is_seldom_just_missing():
     """Half of such subjects have the type, and nine in ten true types are stated."""
-    cases = [Case.UNTYPED, Case.NARROWER, Case.FURTHER]
+    cases = [TypeCase.UNTYPED, TypeCase.NARROWER, TypeCase.FURTHER]
     offers = pl.DataFrame({"case": np.array(cases), "measures": np.zeros((3, 6))})
     test = SelfTest(None, None, None, weights=np.ones((3, 6)), stated_share=0.9)
     assert test.rated(offers)["probability"].to_list() == pytest.approx([0.5, 0.5, 1 / 9])

@@ -18,7 +18,7 @@ from kg2tax.options import ReadingOptions
 from kg2tax.rdf.own_results import result_marks, without_results
 from kg2tax.rdf.terms import path_steps
 from kg2tax.sources.dask import shards
-from kg2tax.sources.dask.cluster import Cluster, replacing_parts
+from kg2tax.sources.dask.cluster import Workers, replacing_parts
 from kg2tax.sources.files import reads
 from kg2tax.sources.files.parsing import Scan
 from kg2tax.sources.files.source import ALWAYS_KEPT, Answer, Files, Predicates, Question
@@ -33,7 +33,7 @@ class DaskSource(Files):
     ) -> None:
         super().__init__(shards.remote_or_local_inputs(names), options, graphs=graphs)
         self._shards, self._bucket_count = shards.plan(self._inputs)
-        self._cluster = Cluster(scheduler, self._progress)
+        self._cluster = Workers(scheduler, self._progress)
         self._buckets: list[Any] = []  # futures, whose pieces stay on the workers
         # For each bucket, what each of its tag sets has become among those of all buckets.
         self._set_of_local_set: list[Ints] = []

@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 30
 _PART_NAME = re.compile(r"memberships-\d{5,}\.nt")
 
 
-class Cluster:
+class Workers:
     """A local cluster lives as long as this object does."""
 
     def __init__(self, address: str, progress: Progress) -> None:
