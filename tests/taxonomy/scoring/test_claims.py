@@ -167,3 +167,15 @@ def test_a_class_for_everything_is_no_parent_of_a_narrow_one():
     pairs = [(f"{name}{number}", name) for name in names for number in range(6)]
     table = kg2tax.induce(pairs, min_probability=0.5).candidates().filter(parent_label="entity")
     assert len(table) and (table.filter(outcome="written")["direct"] >= 0.5).all()
+
+
+def test_mappings_that_the_ontology_contradicts_are_not_followed(tmp_path):
+    data = typed({f"{letter}{at}": 3 for letter in "TPQ" for at in range(8)})
+    data += "".join(f":T{at} skos:broadMatch :P{at} .\n" for at in range(8))
+
+    def follows_with(parent):
+        axioms = "".join(f":T{at} rdfs:subClassOf :{parent}{at} .\n" for at in range(1, 8))
+        return ("T0", "P0") in edges(kg2tax.induce(written(tmp_path / "a.ttl", data + axioms)))
+
+    assert follows_with("P")
+    assert not follows_with("Q")

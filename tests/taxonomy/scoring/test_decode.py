@@ -89,3 +89,9 @@ def test_calibration_compares_first_candidates_with_what_the_gold_entails():
     assert [each.candidates for each in bins] == [0, 1, 0, 0, 2]
     assert (bins[4].probability, bins[4].right, bins[1].right) == (0.9, 1, 0)
     assert error == pytest.approx((0.2 + 0.3) / 3)
+
+
+def test_a_less_likely_parent_does_not_displace_the_one_above_it():
+    scored = table(3, [(2, 0, 0.9, 0.6), (2, 1, 0.4, 0.39), (1, 0, 0.9, 0.7)])
+    found = outcomes(scored, 0)
+    assert (found[2, 0], found[2, 1]) == (Outcome.WRITTEN, Outcome.OUTRANKED)

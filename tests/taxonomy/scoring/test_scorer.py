@@ -11,7 +11,8 @@ from kg2tax.core.cooccurrence import Cooccurrence
 from kg2tax.core.datatypes import Basis
 from kg2tax.taxonomy.scoring import PARTS
 from kg2tax.taxonomy.scoring.counts import despite_omissions
-from kg2tax.taxonomy.scoring.counts.beliefs import fit_per_subject
+from kg2tax.taxonomy.scoring.counts.beliefs import _evidence, fit_per_subject
+from kg2tax.taxonomy.scoring.counts.misses import UNINFORMED
 from kg2tax.taxonomy.scoring.counts.ordering import Pairs
 from kg2tax.taxonomy.scoring.decode import select, written
 from kg2tax.taxonomy.scoring.observations import ClassTable
@@ -331,3 +332,30 @@ def test_the_ontology_informs_a_graph_that_states_ancestors():
     assert informed.ancestors_stated > 0.5
     assert informed.parts["ontology"][row] > 0
     assert "ontology" not in score(plain).parts
+
+
+@pytest.mark.parametrize("named", ["Band", "Act"])
+def test_a_name_chooses_between_parents_that_the_counts_find_equal(named):
+    sizes = {f"Jazz{named}_Band_Act": 2, "Band_Act": 6, "Band": 20, "Act": 20}
+    sizes |= {f"K{at}_G{at % 3}": 10 for at in range(9)}  # so that the graph states ancestors
+    taxonomy, names = induced(typed(**sizes), strict_tree=True)
+    assert (f"Jazz{named}", named) in named_edges(taxonomy, names)
+    assert f"Jazz{named}" in decided_by_names(taxonomy, names)
+
+
+def test_a_near_miss_gains_less_from_its_size_where_siblings_overlap():
+    """Tag 0 has 200 subjects. Tag 1 holds 190 of them, and the larger tag 2 holds all."""
+    pairs = Pairs(np.array([0, 0]), np.array([1, 2]), np.array([190, 200]))
+    counts = np.array([200, 300, 3000, 10_000])
+    seldom_missing = np.where(np.arange(len(UNINFORMED)) == 0, 1, 1e-6)
+
+    def gain(overlap):
+        """What the near miss gains if it explains each subject better by 1 in the log."""
+        draw = -np.log(counts[pairs.parent])
+        plain, better = (
+            _evidence(pairs, counts, np.add(draw, [more, 0]), seldom_missing, overlap)
+            for more in (0, 1)
+        )
+        return better[0] - plain[0]
+
+    assert 0 < gain(overlap=1) < gain(overlap=0) / 2
