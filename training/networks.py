@@ -48,7 +48,7 @@ def fit(
 
 
 def layer_arrays(name: str, layers: Layers, precision: type) -> dict[str, Any]:
-    """As `kg2tax.scoring.network.layers_in` reads them."""
+    """As `kg2tax.taxonomy.scoring.network.layers_in` reads them."""
     arrays = {f"{name}.count": np.array(len(layers))}
     for at, (weights, bias) in enumerate(layers):
         arrays[f"{name}.{at}.weights"] = weights.astype(precision)

@@ -30,7 +30,6 @@ from training.graphs import Rng
 from training.networks import Layers, fit, forward, layer_arrays, new_layers
 
 _BATCH = 1024
-_SAMPLE = 400_000
 # True candidates are few, so they are drawn this much more often, and weigh that much less.
 _OVERSAMPLING = 3
 
@@ -140,7 +139,9 @@ def train_networks(
 
 def _train(graphs: Sequence[Rows], recipe: Recipe, rng: Rng) -> Network:
     names = sorted({name for rows in graphs for name in rows.features})
-    inputs, labels, weights = _sample(graphs, names, min(_SAMPLE, recipe.steps * _BATCH), rng)
+    # The members share the sample, so averaging them does not remove its noise. With a smaller one,
+    # the number of axioms on a graph can differ twofold between seeds.
+    inputs, labels, weights = _sample(graphs, names, recipe.steps * _BATCH, rng)
     # The placing network learns what to add to the outputs of the unstated one.
     columns = dict(zip(names, inputs.T, strict=True))
     given = as_matrix(columns, ["odds of truth", "odds of directness"]).astype(np.float32)
