@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kg2tax.core.dag import taxonomy_of
 from kg2tax.core.datatypes import Basis, Taxonomy
 
 _PREPOSITION = re.compile(r" (?:of|in|by|for|with) ")
@@ -21,7 +20,9 @@ def head_word_rule(names: Sequence[str]) -> Taxonomy:
         endings = (" ".join(words[start:]) for start in range(len(words)))
         edges += [(child, number[end]) for end in endings if end in number and end != name][:1]
     children, parents = np.array(edges, dtype=np.int64).reshape(-1, 2).T
-    return taxonomy_of(len(names), children, parents, 0 * children, 0 * children + Basis.NAMES)
+    return Taxonomy(
+        len(names), children, parents, 0 * children, 0 * children + Basis.NAMES
+    ).sorted()
 
 
 def _spaced(name: str) -> str:

@@ -21,7 +21,8 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError
 from kg2tax.ontology.axioms import BROADER, links_of, read_axioms
 from kg2tax.ontology.indexed import index_axioms
-from kg2tax.options import AuditOptions, SourceLike, takes_options
+from kg2tax.options import AuditOptions, SourceLike
+from kg2tax.options.keywords import takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import TOPIC_PREDICATES
 from kg2tax.review.decisions import unmatched_warnings

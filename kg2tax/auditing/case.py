@@ -18,10 +18,9 @@ from kg2tax.ontology.axioms import links_of
 from kg2tax.ontology.indexed import IndexedAxioms
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import ISO_THES, PREFERRED, SKOS, SKOS_XL, SUBCLASS_OF, TYPE
-from kg2tax.sources.labels import names_of
+from kg2tax.sources.labels import names_of, read_classes
 from kg2tax.sources.protocol import statements_of
 from kg2tax.taxonomy.dataset import Dataset
-from kg2tax.taxonomy.dataset.naming import read_classes
 from kg2tax.taxonomy.dataset.reading import Inputs
 from kg2tax.taxonomy.export.concepts import plain_names
 

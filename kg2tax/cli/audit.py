@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 
 import kg2tax
-from kg2tax.cli.options import FORCE, REPORT, SOURCES, command, output
+from kg2tax.cli.options import FORCE, REPORT, SOURCES, command, output, table_output
 from kg2tax.cli.run import Run
 from kg2tax.cli.terminal import model_lines, shortened
 from kg2tax.core.errors import UsageError
 from kg2tax.core.messages import counted
-from kg2tax.export.files import PATCH, TABLE
+from kg2tax.export.files import PATCH
 from kg2tax.options import AuditOptions
 
 _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
@@ -19,7 +19,7 @@ _FOUND_ERRORS, _COULD_NOT_JUDGE = 1, 2
     AuditOptions,
     SOURCES,
     REPORT,
-    output("--table", TABLE, "save_table", "List each offending subject."),
+    table_output("List each offending subject."),
     output(
         "--patch",
         PATCH,

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import kg2tax
-from kg2tax.cli.options import SOURCES, Flag, command, output, rdf_outputs
+from kg2tax.cli.options import SOURCES, Flag, command, rdf_outputs, table_output
 from kg2tax.cli.run import Run
 from kg2tax.cli.terminal import as_flags, model_lines, roughly, shortened
 from kg2tax.core.errors import UsageError
 from kg2tax.core.messages import counted
-from kg2tax.export.files import RDF_OR_SHEET, TABLE
+from kg2tax.export.files import RDF_OR_SHEET
 from kg2tax.options import PRINTING, WHERE, InduceOptions
 
 _KINDS_OF_GRAPH = {
@@ -22,12 +22,7 @@ _KINDS_OF_GRAPH = {
     InduceOptions,
     SOURCES,
     *rdf_outputs(RDF_OR_SHEET),
-    output(
-        "--table",
-        TABLE,
-        "save_table",
-        "Write every axiom, and each class's five next best parents.",
-    ),
+    table_output("Write every axiom, and each class's five next best parents."),
     Flag(
         ["--parts"],
         WHERE,

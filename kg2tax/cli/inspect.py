@@ -9,7 +9,8 @@ from kg2tax.cli.options import SOURCES, command
 from kg2tax.cli.run import Run
 from kg2tax.cli.terminal import shortened, table
 from kg2tax.core.messages import counted
-from kg2tax.options import InspectOptions, as_arguments
+from kg2tax.options import InspectOptions
+from kg2tax.options.keywords import as_arguments
 
 _KINDS = {"data": "", "result": "kg2tax's own; not read", "system": "the store's own; not read"}
 _ANCESTORS = {

@@ -9,8 +9,9 @@ import click
 
 from kg2tax import options
 from kg2tax.cli.run import Output, Run
-from kg2tax.export.files import PAGE, FileKind
-from kg2tax.options import OWN, PRINTING, WHERE, Option, choices_of, declared, flag_of
+from kg2tax.export.files import PAGE, TABLE, FileKind
+from kg2tax.options import OWN, PRINTING, WHERE, Option
+from kg2tax.options.keywords import choices_of, declared, flag_of
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -113,6 +114,10 @@ def output(name: str, kind: FileKind, method: str, help: str) -> Flag:
     """A flag that names a file of this `kind`, which that `method` of the result writes."""
     metavar = f"FILE{next(iter(kind))}"
     return Flag([name], WHERE, Output(kind, method), metavar=metavar, help=help, type=FILE)
+
+
+def table_output(help: str) -> Flag:
+    return output("--table", TABLE, "save_table", help)
 
 
 SOURCES = click.Argument(["source"], metavar="SOURCE...", nargs=-1, required=True)

@@ -89,10 +89,9 @@ class Run:
             raise UsageError("Two outputs name the same file.")
         sources = [Path("/dev/stdin" if name == "-" else name) for name in options["source"]]
         documents = [*(options.get("ontology") or ()), options.get("gold")]
+        unwritten = (value for name, value in options.items() if name not in self.writers)
         others = [Path(name) for name in documents if name]
-        for name, value in options.items():
-            if isinstance(value, Path) and name not in self.writers:
-                others.append(value)
+        others += (value for value in unwritten if isinstance(value, Path))
         for name, writer in self.writers.items():
             # A pattern such as *.ttl may take in the last result. That gives no data, so it may
             # be replaced although it is among the sources.

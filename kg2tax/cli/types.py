@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import kg2tax
-from kg2tax.cli.options import SOURCES, command, flags_of, output, rdf_outputs
+from kg2tax.cli.options import SOURCES, command, flags_of, rdf_outputs, table_output
 from kg2tax.cli.run import Run
 from kg2tax.cli.terminal import roughly, shortened, table
 from kg2tax.core.messages import counted
-from kg2tax.export.files import RDF, TABLE
+from kg2tax.export.files import RDF
 from kg2tax.options import DryRunOption, TypesOptions
 
 
@@ -15,12 +15,7 @@ from kg2tax.options import DryRunOption, TypesOptions
     TypesOptions,
     SOURCES,
     *rdf_outputs(RDF),
-    output(
-        "--table",
-        TABLE,
-        "save_table",
-        "Write up to five types for each subject, and the stated ones that look wrong.",
-    ),
+    table_output("Write up to five types for each subject, and the stated ones that look wrong."),
     *flags_of(DryRunOption),
     short_help="Predict the types that subjects lack.",
 )

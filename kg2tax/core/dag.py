@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from itertools import pairwise
 from math import inf
 from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from kg2tax.core import arrays
 from kg2tax.core.arrays import distinct, entries_of, find, incidence, row_of_entries, spans
-from kg2tax.core.datatypes import TOP, Counts, Ints, Mask, Taxonomy
+from kg2tax.core.datatypes import TOP, Counts, Ints, Mask
 from kg2tax.core.errors import LimitError
 
 # The pairs of a class and an ancestor that one hierarchy may have. Each takes about 100 bytes.
@@ -21,21 +21,6 @@ MAX_ENTAILED_TAGS = 50_000_000
 
 _CUT_IT_DOWN = "Use only the part of the ontology that the data needs."
 _Key = TypeVar("_Key", bound=Hashable)
-
-
-def taxonomy_of(
-    size: int,
-    child: Ints,
-    parent: Ints,
-    support: Ints,
-    basis: Ints,
-    unordered: tuple[tuple[int, ...], ...] = (),
-) -> Taxonomy:
-    """Sorts the edges by child. Those of one child keep their order, the strongest first."""
-    order = np.argsort(child, kind="stable")
-    columns = (column[order].astype(np.int64) for column in (child, parent, support, basis))
-    child, parent, support, basis = columns
-    return Taxonomy(size, child, parent, support, basis, unordered)
 
 
 def levels(size: int, child: Ints, parent: Ints) -> Iterator[Ints]:
@@ -185,10 +170,8 @@ def closure(sets: Counts, child: Ints, parent: Ints, above: "Counts | None" = No
     if not lacking.nnz:
         return sets.sorted_indices()
     above = ancestors(size, child, parent) if above is None else above
-    work = np.cumsum(lacking @ np.diff(above.indptr))
-    cuts = np.searchsorted(work, np.arange(0, work[-1], MAX_ENTAILED_TAGS // 10)).tolist()
-    parts, entries = [], 0
-    for start, end in pairwise(sorted({0, *cuts, len(work)})):
+    work, parts, entries = lacking @ np.diff(above.indptr), [], 0
+    for start, end in arrays.blocks_of_work(work, MAX_ENTAILED_TAGS // 10):
         rows = lacking[start:end]
         parts.append((sets[start:end] + rows + rows @ above).sign().sorted_indices())
         entries += parts[-1].nnz

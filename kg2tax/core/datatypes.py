@@ -57,10 +57,8 @@ class TagSets:
         """Ranks that favour no kind of name, and that one more tag does not reshuffle."""
         texts = ((tag.value or tag.predicate).encode(errors="replace") for tag in self.tags)
         digests = np.fromiter(map(zlib.crc32, texts), dtype=np.uint64, count=len(self.tags))
-        ranks = np.empty(len(digests), dtype=np.int64)
         order = np.argsort(digests * np.uint64(0x9E3779B97F4A7C15), kind="stable")
-        ranks[order] = np.arange(len(order))
-        return ranks
+        return np.argsort(order)
 
     @property
     def subject_count(self) -> int:
@@ -144,6 +142,13 @@ class Taxonomy:
     support: Ints  # subjects that carry both tags
     basis: Ints  # values of `Basis`
     unordered: tuple[tuple[int, ...], ...] = ()  # tags that neither counts nor names can order
+
+    def sorted(self) -> "Taxonomy":
+        """Sorts the edges by child. Those of one child keep their order, the strongest first."""
+        order = np.argsort(self.child, kind="stable")
+        columns = self.child, self.parent, self.support, self.basis
+        child, parent, support, basis = (column[order].astype(np.int64) for column in columns)
+        return Taxonomy(self.size, child, parent, support, basis, self.unordered)
 
     @cached_property
     def strongest_parent(self) -> Ints:

@@ -6,7 +6,7 @@ A user's text, such as a path or a label, belongs in the cause, which nothing re
 cause of a `UsageError` may name keywords too.
 """
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 
 
 @dataclass(eq=False)
@@ -29,7 +29,7 @@ class UsageError(Kg2taxError, ValueError):
     """An option is invalid, or contradicts another."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class InputError(Kg2taxError):
     """A source is unreadable, malformed or holds nothing to work on.
 
@@ -38,12 +38,11 @@ class InputError(Kg2taxError):
         line: The line of that file, counted from 1.
     """
 
-    _: KW_ONLY
     source: str | None = None
     line: int | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class EndpointError(Kg2taxError):
     """A server could not be reached, or turned a request down.
 
@@ -52,7 +51,6 @@ class EndpointError(Kg2taxError):
         status: That of the HTTP answer, if there was one.
     """
 
-    _: KW_ONLY
     url: str | None = None
     status: int | None = None
 
@@ -61,7 +59,7 @@ class IncompleteResultError(EndpointError):
     """A read or write could not be proved whole."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class OutputError(Kg2taxError):
     """A result could not be written, or writing it would destroy other data.
 
@@ -69,11 +67,10 @@ class OutputError(Kg2taxError):
         target: The file or graph.
     """
 
-    _: KW_ONLY
     target: str | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class LimitError(Kg2taxError):
     """The job is larger, or nested more deeply, than a limit that the manual states.
 
@@ -81,11 +78,10 @@ class LimitError(Kg2taxError):
         limit: The number that it went past.
     """
 
-    _: KW_ONLY
     limit: int | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class InconsistentError(Kg2taxError):
     """The reasoner found that the result contradicts the ontology.
 
@@ -93,7 +89,6 @@ class InconsistentError(Kg2taxError):
         classes: Those that have subjects but could have none.
     """
 
-    _: KW_ONLY
     classes: tuple[str, ...] = ()
 
 

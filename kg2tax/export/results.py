@@ -37,8 +37,8 @@ from kg2tax.options import (
     SourceLike,
     TagOptions,
     progress_of,
-    takes_options,
 )
+from kg2tax.options.keywords import takes_options
 from kg2tax.rdf import vocabulary
 from kg2tax.rdf.terms import local_name, parse_iri, text_of
 from kg2tax.rdf.triples import Document, as_ntriples

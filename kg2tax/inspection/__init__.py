@@ -7,14 +7,8 @@ from kg2tax.core.errors import InputError, UsageError
 from kg2tax.inspection import choosing
 from kg2tax.inspection.result import GraphInfo, Inspection, PredicateInfo, TagInfo, describe_tags
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF
-from kg2tax.options import (
-    InspectOptions,
-    SourceLike,
-    TagOptions,
-    as_arguments,
-    takes_options,
-    with_defaults,
-)
+from kg2tax.options import InspectOptions, SourceLike, TagOptions
+from kg2tax.options.keywords import as_arguments, takes_options, with_defaults
 from kg2tax.rdf.addresses import public_name
 from kg2tax.rdf.terms import abbreviated, checked_language, path_steps, text_of
 from kg2tax.rdf.vocabulary import TYPE, is_reserved

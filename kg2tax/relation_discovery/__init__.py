@@ -12,14 +12,8 @@ from kg2tax.chat.consultant import Consultant
 from kg2tax.core.errors import InputError, UsageError
 from kg2tax.export.assembly import provenance_of
 from kg2tax.export.results import origin_of
-from kg2tax.options import (
-    RelationsOptions,
-    SourceLike,
-    TagOptions,
-    progress_of,
-    takes_options,
-    with_defaults,
-)
+from kg2tax.options import RelationsOptions, SourceLike, TagOptions, progress_of
+from kg2tax.options.keywords import takes_options, with_defaults
 from kg2tax.rdf.terms import abbreviated
 from kg2tax.relation_discovery.clustering import SAMPLE_LIMITS, discover
 from kg2tax.relation_discovery.consulting import with_model_names

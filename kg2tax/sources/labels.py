@@ -95,6 +95,15 @@ def read_labels(
     return best_labels(label_statements(sources, terms), language)
 
 
+def read_classes(
+    sources: Sequence[Source], terms: Sequence[Term], language: str | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The labels of classes and their other facts, such as definitions, in one read."""
+    found = statements_about(sources, terms, vocabulary.ANNOTATION_PREDICATES)
+    is_label = pl.col("p").is_in(LABEL_PREDICATES)
+    return best_labels(texts_among(found.filter(is_label)), language), found.filter(~is_label)
+
+
 def names_of(terms: Sequence[Term], labels: pl.DataFrame) -> list[str]:
     return local_names(best_label_or_term(pl.Series(terms, dtype=pl.String), labels)).to_list()
 

@@ -9,7 +9,8 @@ import polars as pl
 from kg2tax.chat.consultant import ModelReport
 from kg2tax.core.errors import InputError
 from kg2tax.export.results import Origin, Result
-from kg2tax.options import EvaluateOptions, SourceLike, takes_options
+from kg2tax.options import EvaluateOptions, SourceLike
+from kg2tax.options.keywords import takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.review.page import render_page
 from kg2tax.sources.opening import open_documents, public_names

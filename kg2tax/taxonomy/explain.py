@@ -12,7 +12,8 @@ from kg2tax.core.cooccurrence import sets_by_second_tag, sets_with
 from kg2tax.core.datatypes import TOP
 from kg2tax.core.errors import InputError, UsageError
 from kg2tax.export.results import html_table
-from kg2tax.options import ExplainOptions, SourceLike, takes_options
+from kg2tax.options import ExplainOptions, SourceLike
+from kg2tax.options.keywords import takes_options
 from kg2tax.rdf.terms import local_name, spellings, text_of
 from kg2tax.sources.opening import resolve_iri
 from kg2tax.sources.protocol import Source

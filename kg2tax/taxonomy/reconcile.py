@@ -10,7 +10,7 @@ import numpy as np
 
 from kg2tax.core.arrays import ends, is_among, pairs_of
 from kg2tax.core.cooccurrence import Cooccurrence
-from kg2tax.core.dag import taxonomy_of, transitive_reduction
+from kg2tax.core.dag import transitive_reduction
 from kg2tax.core.datatypes import Basis, Counts, Edge, Floats, Ints, Taxonomy
 from kg2tax.core.regime import BORNE_OUT
 from kg2tax.ontology.conflicts import Conflict, find_conflicts
@@ -152,7 +152,7 @@ def tidied(
     ordered = {group[low] for low, high in given if high in group.get(low, ())}
     still = tuple(tags for tags in unordered if tags not in ordered)
     support = cooccurrence.supports(child, parent)
-    return taxonomy_of(size, child, parent, support, basis, unordered=still)
+    return Taxonomy(size, child, parent, support, basis, still).sorted()
 
 
 def confidences(cooccurrence: Cooccurrence, child: Ints, parent: Ints) -> Floats:

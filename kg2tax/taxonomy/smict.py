@@ -10,7 +10,6 @@ the alphabet would favour some names, and of equal parents the first placed wins
 import numpy as np
 
 from kg2tax.core import arrays
-from kg2tax.core.dag import taxonomy_of
 from kg2tax.core.datatypes import TOP, Basis, Counts, Floats, Ints, TagSets, Taxonomy
 
 PUBLISHED_ALPHA = 0.7
@@ -51,7 +50,7 @@ def induce_smict(tag_sets: TagSets, together: Counts, alpha: float = PUBLISHED_A
 
     child = np.flatnonzero(parents != TOP)
     basis = np.full(len(child), Basis.COUNTS)
-    return taxonomy_of(size, child, parents[child], support[child], basis)
+    return Taxonomy(size, child, parents[child], support[child], basis).sorted()
 
 
 def generality(tag_sets: TagSets) -> Floats:

@@ -8,8 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from kg2tax.core.arrays import inverse, is_among
-from kg2tax.core.dag import taxonomy_of
-from kg2tax.core.datatypes import TOP, Basis, Mask, Outcome, Term
+from kg2tax.core.datatypes import TOP, Basis, Mask, Outcome, Taxonomy, Term
 from kg2tax.core.regime import BORNE_OUT
 from kg2tax.ontology.axioms import Pair
 from kg2tax.ontology.conflicts import Conflict
@@ -91,7 +90,7 @@ def _written_first(result: ReconciledTaxonomy, is_written: Mask) -> ReconciledTa
         naming=naming,
         rules=rules,
         scored=replace(scored, size=len(order), parent=rank[scored.parent]),
-        taxonomy=taxonomy_of(size, *columns, unordered=unordered),
+        taxonomy=Taxonomy(size, *columns, unordered).sorted(),
         conflicts=conflicts,
     )
 

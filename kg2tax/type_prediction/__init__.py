@@ -8,7 +8,8 @@ from typing import Unpack
 
 from kg2tax.core.errors import UsageError
 from kg2tax.export.assembly import provenance_of
-from kg2tax.options import SourceLike, TypesOptions, takes_options
+from kg2tax.options import SourceLike, TypesOptions
+from kg2tax.options.keywords import takes_options
 from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated, path_steps
 from kg2tax.sources.opening import public_names

@@ -4,8 +4,7 @@ import numpy as np
 
 from kg2tax.core.arrays import incidence
 from kg2tax.core.cooccurrence import Cooccurrence
-from kg2tax.core.dag import taxonomy_of
-from kg2tax.core.datatypes import Tag
+from kg2tax.core.datatypes import Tag, Taxonomy
 from kg2tax.sources.tag_sets import collect_tag_sets
 from kg2tax.taxonomy import scoring
 from kg2tax.taxonomy.scoring.observations import ClassTable, Observations
@@ -56,7 +55,7 @@ def named_edges(taxonomy, names):
 
 def taxonomy_with(size, edges):
     child, parent = arrays_of(edges)
-    return taxonomy_of(size, child, parent, np.ones_like(child), np.zeros_like(child))
+    return Taxonomy(size, child, parent, np.ones_like(child), np.zeros_like(child)).sorted()
 
 
 def arrays_of(edges):

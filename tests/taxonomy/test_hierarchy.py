@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from kg2tax.core.dag import ancestors, depths, taxonomy_of, transitive_reduction
+from kg2tax.core.dag import ancestors, depths, transitive_reduction
+from kg2tax.core.datatypes import Taxonomy
 from tests.taxonomy.graphs import arrays_of, random_edges, reachable
 
 
@@ -37,6 +38,6 @@ def test_a_chain_may_be_deeper_than_the_call_stack():
 
 def test_the_strongest_parent_comes_first():
     child, parent, support = np.array([[3, 2, 3], [1, 0, 0], [30, 20, 10]])
-    taxonomy = taxonomy_of(4, child, parent, support, child * 0)
+    taxonomy = Taxonomy(4, child, parent, support, child * 0).sorted()
     assert taxonomy.strongest_parent.tolist() == [-1, -1, 0, 1]
     assert taxonomy.support.tolist() == [20, 30, 10]

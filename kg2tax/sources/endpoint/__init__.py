@@ -12,7 +12,8 @@ from SPARQLWrapper import SPARQLWrapper
 
 from kg2tax.core.datatypes import PropertyUse, Tag, Term
 from kg2tax.core.errors import OutputError, UsageError
-from kg2tax.options import ConnectionOptions, progress_of, with_defaults
+from kg2tax.options import ConnectionOptions, progress_of
+from kg2tax.options.keywords import with_defaults
 from kg2tax.rdf.own_results import refuse_unmarked_types
 from kg2tax.rdf.terms import iri, text_of
 from kg2tax.rdf.triples import Document

@@ -10,16 +10,9 @@ import polars as pl
 
 from kg2tax.core.datatypes import Tag, Term
 from kg2tax.export.assembly import digest
-from kg2tax.rdf import vocabulary
 from kg2tax.rdf.terms import abbreviated, literals, local_name, local_names
 from kg2tax.rdf.vocabulary import MINTED_CLASS, OWL, RDFS, TYPE
-from kg2tax.sources.labels import (
-    best_label_or_term,
-    best_labels,
-    names_of,
-    statements_about,
-    texts_among,
-)
+from kg2tax.sources.labels import best_label_or_term, names_of, read_classes
 from kg2tax.sources.protocol import Source, prefixes_of, statements_of
 
 _LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
@@ -78,17 +71,6 @@ class Naming:
         bare = classes.join(self.labels, on="term", how="anti", maintain_order="left")
         made = literals(bare["label"])
         return pl.concat([self.labels, bare.with_columns(label=made, preferred=False)])
-
-
-def read_classes(
-    sources: Sequence[Source], terms: Sequence[Term], language: str | None
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Their labels and their other facts, in one read."""
-    found = statements_about(
-        sources, terms, [*vocabulary.LABEL_PREDICATES, *vocabulary.CLASS_FACT_PREDICATES]
-    )
-    is_label = pl.col("p").is_in(vocabulary.LABEL_PREDICATES)
-    return best_labels(texts_among(found.filter(is_label)), language), found.filter(~is_label)
 
 
 def name_tags(

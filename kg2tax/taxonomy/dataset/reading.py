@@ -7,12 +7,13 @@ from kg2tax.chat.consultant import Consultant
 from kg2tax.core.errors import UsageError
 from kg2tax.export.results import Origin, origin_of
 from kg2tax.ontology.axioms import BROADER, read_axioms
-from kg2tax.options import Progress, SourceLike, TaxonomyOptions, progress_of, with_defaults
+from kg2tax.options import Progress, SourceLike, TaxonomyOptions, progress_of
+from kg2tax.options.keywords import with_defaults
 from kg2tax.rdf.terms import abbreviated
 from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES
 from kg2tax.review.decisions import Decisions, load_decisions
 from kg2tax.sources.files.source import Files
-from kg2tax.sources.labels import names_of
+from kg2tax.sources.labels import names_of, read_classes
 from kg2tax.sources.opening import open_source, paths_read, resolve_iri
 from kg2tax.sources.protocol import Source, prefixes_of
 from kg2tax.sources.selection import listed, option_files, parse_iris
@@ -20,7 +21,7 @@ from kg2tax.sources.tagging import no_tagging, read_tagging
 from kg2tax.taxonomy.constraints import accepted_classes
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.merging import with_decisions
-from kg2tax.taxonomy.dataset.naming import name_tags, read_classes
+from kg2tax.taxonomy.dataset.naming import name_tags
 from kg2tax.taxonomy.dataset.ontology import ExistingOntology, open_ontology, with_source_axioms
 from kg2tax.taxonomy.dataset.retagging import Retagging
 from kg2tax.taxonomy.scoring.observations import has_one_type_each

@@ -71,13 +71,11 @@ def as_matrix(measured: Features, names: Sequence[str]) -> Floats:
 
 
 def layers_in(array: Callable[[str], Any], name: str) -> Layers:
-    return [
-        (
-            array(f"{name}.{at}.weights").astype(np.float64),
-            array(f"{name}.{at}.bias").astype(np.float64),
-        )
-        for at in range(int(array(f"{name}.count")))
-    ]
+    def each(part: str) -> list[Floats]:
+        count = int(array(f"{name}.count"))
+        return [array(f"{name}.{at}.{part}").astype(np.float64) for at in range(count)]
+
+    return list(zip(each("weights"), each("bias"), strict=True))
 
 
 def forward(layers: Layers, inputs: Floats) -> Floats:

@@ -63,7 +63,7 @@ def fit_counts(tag_sets: TagSets, cooccurrence: Cooccurrence, names: Sequence[st
     )
     basis = np.where(by_name, Basis.NAMES, Basis.COUNTS)
     unordered = coextensive_siblings(edges, ordering)
-    taxonomy = dag.taxonomy_of(size, child, parent, edges.shared, basis, unordered=unordered)
+    taxonomy = Taxonomy(size, child, parent, edges.shared, basis, unordered).sorted()
     return CountModel(wording, beliefs, ordering, taxonomy)
 
 
@@ -121,7 +121,7 @@ def further_parents(
     pairs = ordering.pairs
     pairs = pairs[(pairs.shared == counts[pairs.child]) & (pairs.shared > 1)]
     pairs = pairs[(counts[pairs.parent] > pairs.shared) & (parents[pairs.child] != TOP)]
-    # A subtree is a range of depth-first numbers, so this drops the tags that are dag.ancestors
+    # A subtree is a range of depth-first numbers, so this drops the tags that are above the child
     # already.
     first, past = dag.subtree_ranges(parents, dag.tree_levels(parents))
     place = first[pairs.child]
