@@ -1,8 +1,6 @@
 """What definitions say. Most start with a *genus*, as in "a bowed instrument that …"."""
 
-import re
 from collections.abc import Iterator
-from itertools import takewhile
 
 import numpy as np
 
@@ -11,55 +9,10 @@ from kg2tax.core.datatypes import Basis, Edges, Features, Ints
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
 from kg2tax.taxonomy.scoring.evidence.meaning import Hypernyms
 from kg2tax.taxonomy.scoring.evidence.wording import Wording
+from kg2tax.taxonomy.scoring.language.genus import read_definition
 from kg2tax.taxonomy.scoring.language.matches import matches
 from kg2tax.taxonomy.scoring.language.senses import Embedding, root_share
-from kg2tax.taxonomy.scoring.language.words import (
-    IDEOGRAPH,
-    KINDS,
-    PREPOSITIONS,
-    REMARK,
-    phrase_of,
-    plain_words,
-    singular,
-)
-
-_READ = 240
-_CLAUSE_END = re.compile(r"[.,;:，。；]\s|[，。；]| [-–—] ")
-_FILLERS = frozenset(
-    "a an the any some one is are was this it ein eine einer der die das ist un una une "
-    "el la le les los las es est l il lo o um uma een het".split()
-)
-_AFTER_NOUN = PREPOSITIONS | frozenset("who whose where used typically usually such die".split())
-
-
-def read_definition(text: str, name: str) -> tuple[list[str], str]:
-    """Its words without any opening that only repeats the name, and its genus.
-
-    >>> read_definition("A viola is a kind of bowed instrument that is held up.", "Viola")[1]
-    'bowed instrument'
-    """
-    clause, *rest = _CLAUSE_END.split(REMARK.sub(" ", text[:_READ]), 1)
-    words = list(map(singular, plain_words(clause)))
-    own = list(map(singular, plain_words(name)))
-    start = len(list(takewhile(_FILLERS.__contains__, words)))
-    if words[start : start + len(own) + 1] in ([*own, verb] for verb in ("is", "are", "ist", "es")):
-        start += len(own)
-    while start < len(words) - 1:
-        # "A kind of fish" defines a fish, unless the name itself is "Fish kind".
-        if words[start] in KINDS and words[start] not in own and words[start + 1] in PREPOSITIONS:
-            start += 1
-        elif words[start] not in _FILLERS:
-            break
-        start += 1
-    words = words[start:]
-    if words and IDEOGRAPH.match(words[-1]):
-        # The noun comes last, after all that narrows it.
-        return words[::-1], "".join(words[-6:])
-    genus = list(takewhile(lambda word: word not in _AFTER_NOUN, words))
-    # A participle after the noun starts to narrow it, as in "instrument played with a bow".
-    while len(genus) > 1 and genus[-1].endswith("ed") and len(genus) < len(words):
-        genus.pop()
-    return words + list(map(singular, plain_words("".join(rest)))), " ".join(genus[:6])
+from kg2tax.taxonomy.scoring.language.words import phrase_of
 
 
 class Definitions(Evidence):
@@ -77,6 +30,7 @@ class Definitions(Evidence):
         self._defined = np.array(list(map(bool, texts)))
         names = ((number, phrase.words) for number, phrase in enumerate(table.phrases))
         self.genus = matches(enumerate(phrase.endings for phrase in phrases), names, size)
+        self._genus_length = np.array([len(phrase.words) for phrase in phrases])
         self._head = numbered(phrase.core[-1:] for phrase in phrases)[1]
         self._bags = self._vocabulary.bags(texts)
         child, parent = edges_of(self._vocabulary.held_by(self._bags))
@@ -99,12 +53,15 @@ class Definitions(Evidence):
         genus, early = at(self.genus, child, parent), at(self.mentions, child, parent)
         has, shares = self._bags.sign(), self._vocabulary.shares
         both = self._defined[child] & self._defined[parent]
+        longest = self.genus.max(axis=1).toarray()
         features = {
             "child is defined": self._defined[child],
             "both are defined": both,
             # The genus ends with the parent's name, as "bowed instrument" does with "instrument".
             "is the genus": genus > 0,
-            "genus is a class": np.diff(self.genus.indptr)[child] > 0,
+            "is the whole genus": (genus > 0) & (genus == self._genus_length[child]),
+            "longest in the genus": (genus > 0) & (genus == longest[child]),
+            "genus is a class": longest[child] > 0,
             "child is its genus": at(self.genus, parent, child) > 0,
             "same genus": both & (self._head[child] == self._head[parent]),
             "genus of many": capped_log(self.genus.sign().sum(axis=0)[parent], 4),
@@ -121,6 +78,9 @@ class Definitions(Evidence):
             features |= {
                 "hypernym of genus": root_share(self._above, child, parent),
                 "genus fits": dots(self._of_genus.as_child, names.as_parent, child, parent),
+                "likeness to genus": dots(self._of_genus.vectors, names.vectors, child, parent),
+                "likeness to definition": dots(texts, names.vectors, child, parent),
                 "likeness of definitions": dots(texts, texts, child, parent),
+                "likeness to parent's definition": dots(names.vectors, texts, child, parent),
             }
         return features

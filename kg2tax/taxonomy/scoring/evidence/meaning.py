@@ -8,7 +8,7 @@ import numpy as np
 from kg2tax.core.arrays import behind, dots, edges_of, every_pair, strongest
 from kg2tax.core.datatypes import Basis, Edges, Features, Ints
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool, capped_log
-from kg2tax.taxonomy.scoring.language.english import English
+from kg2tax.taxonomy.scoring.language.english import English, unit
 from kg2tax.taxonomy.scoring.language.senses import Embedding, Senses, root_share
 from kg2tax.taxonomy.scoring.neighbours import best_matches, neighbourhoods
 
@@ -30,6 +30,15 @@ class Hypernyms(Evidence):
         self._above = senses.above + senses.above_head
         self._below = self._above.sum(axis=0)
         self._direct = senses.whole @ lexicon.broader @ senses.named
+        self._synonyms = senses.whole @ senses.named
+        # A vector for what each name's nearest hypernyms are called. With it, "Harmonium" is like
+        # "Keyboard instruments" even if the dictionary does not have that name.
+        own = senses.whole + senses.ending
+        first = own @ lexicon.broader
+        called = strongest((own + first + first @ lexicon.broader / 2) @ lexicon.senses.T, 8)
+        used = np.unique(called.indices)
+        texts = [lexicon.entries[row].split() for row in used]
+        self._called = unit(called[:, used] @ english.vectors.of(texts))
 
     def propose(self) -> Iterator[Edges]:
         yield edges_of(strongest(self._above, 10))
@@ -37,12 +46,13 @@ class Hypernyms(Evidence):
         yield every_pair(self.pool.children, widest[self.senses.own_breadth[widest] > 0])
 
     def measure(self, child: Ints, parent: Ints) -> Features:
-        senses = self.senses
+        senses, vectors = self.senses, self.embedding.vectors
         hypernym = root_share(senses.above, child, parent)
         of_ending = root_share(senses.above_head, child, parent)
         either = hypernym**2 + of_ending**2
         listed, breadth = np.diff(senses.whole.indptr), senses.own_breadth[parent]
         narrowness = (either > 0.1) * (20 - breadth)
+        of_head = dots(senses.hypernyms, senses.ending, child, parent)
         return {
             "hypernym": hypernym,
             # The dictionary lacks "desk lamp shade", but knows what a "shade" is a kind of.
@@ -53,6 +63,12 @@ class Hypernyms(Evidence):
             # The parent is the narrowest of the child's likely hypernyms.
             "nearest hypernym": (either > 0) & (behind(child, narrowness) == 0),
             "child has a hypernym": np.minimum(behind(child, either) + either, 1),
+            "parent's head is a hypernym": np.sqrt(np.minimum(of_head, 1)),
+            "synonym": root_share(self._synonyms, child, parent),
+            "likeness to hypernyms": dots(self._called, vectors, child, parent),
+            "likeness to parent's hypernyms": dots(vectors, self._called, child, parent),
+            "child in dictionary": listed[child] > 0,
+            "parent in dictionary": listed[parent] > 0,
             "child's senses": np.log1p(listed[child]),
             "parent's senses": np.log1p(listed[parent]),
             "parent's breadth in dictionary": breadth,

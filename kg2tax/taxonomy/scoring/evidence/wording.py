@@ -7,9 +7,16 @@ import numpy as np
 from kg2tax.core.arrays import at, behind, dots, edges_of, every_pair, numbered, ranks, strongest
 from kg2tax.core.datatypes import Basis, Edges, Features, Ints, Sparse
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
-from kg2tax.taxonomy.scoring.language.matches import Vocabulary, endings_among, matches
+from kg2tax.taxonomy.scoring.language.matches import (
+    Vocabulary,
+    endings_among,
+    matches,
+    ngram_counts,
+)
 from kg2tax.taxonomy.scoring.language.words import glued_endings
 
+# Words with the same first five letters count as forms of one stem.
+_STEM = 5
 # So many general names are proposed for every class.
 _HUBS = 6
 
@@ -19,7 +26,7 @@ class Wording(Evidence):
 
     "Desk lamp" *ends with* "Lamp", and "gamepad" has "pad" as a *glued* ending. "Loan or credit" is
     a list of two *alternatives*. A name is *qualified* if it has a preposition, as "Museum of art"
-    does. *Namesakes* have the same head noun.
+    does, and its *core* is what comes before that. *Namesakes* have the same head noun.
     """
 
     basis = Basis.NAMES
@@ -30,8 +37,13 @@ class Wording(Evidence):
         size = len(phrases)
         self.vocabulary = Vocabulary([phrase.words for phrase in phrases])
         self._words = self.vocabulary.words
+        stems = [[word[:_STEM] for word in phrase.words] for phrase in phrases]
+        self._stems = Vocabulary(stems).words
+        self._ngrams = ngram_counts(["".join(phrase.words) for phrase in phrases])
         self._heads = Vocabulary([phrase.core[-1:] for phrase in phrases]).words
         self._head = numbered(phrase.core[-1:] for phrase in phrases)[1]
+        self._core = numbered(phrase.core for phrase in phrases)[1]
+        self._first = numbered(phrase.words[:1] for phrase in phrases)[1]
         self._length = np.diff(self._words.indptr)
         self.named = self._length > 0
         self._qualified = np.array([phrase.core != phrase.words for phrase in phrases])
@@ -40,6 +52,8 @@ class Wording(Evidence):
         # Where most names are in lower case, a capital marks a proper name.
         self._proper = capital * (1 - capital.mean())
         self._denied = np.array([phrase.is_denial for phrase in phrases])
+        self._acronym = np.array([name.isupper() for name in names])
+        self._one_word = np.array([" " not in name and name[1:].islower() for name in names])
         self.namesakes = np.bincount(self._head)[self._head] * self.named
 
         each = list(enumerate(phrases))
@@ -68,12 +82,16 @@ class Wording(Evidence):
         named = self.named[child] & self.named[parent]
         shared = dots(self._words, self._words, child, parent)
         shares, lengths = self.vocabulary.shares, np.maximum(self._length, 1)
+        of_parent, stems = shared / lengths[parent], dots(self._stems, self._stems, child, parent)
+        ngrams = dots(self._ngrams, self._ngrams, child, parent)
+        ngram_count = np.maximum(np.diff(self._ngrams.indptr), 1)
         ends = at(self.ends, child, parent)
         longest = self.ends.max(axis=1).toarray()
         same_head = named & (self._head[child] == self._head[parent])
         extended = np.log1p(np.bincount(self.ends.indices, minlength=len(lengths)))
         within = np.log1p(np.bincount(self._inside.indices, minlength=len(lengths)))
         subset = (shared == lengths[parent]) & (shared < lengths[child])
+        headed, crossed = subset & same_head, shared < np.minimum(lengths[child], lengths[parent])
         return {
             "named": named,
             "ends with it": ends > 0,
@@ -83,13 +101,25 @@ class Wording(Evidence):
             "ends with an alternative": at(self._listed, child, parent) > 0,
             "is an alternative": at(self._listed + self._items.T, parent, child) > 0,
             "has its words": subset,
-            "has its words and head": subset & same_head,
+            "has its words and head": headed,
             "lacks some of its words": (shared == lengths[child]) & (shared < lengths[parent]),
             "is its ending": at(self.ends + self._glued, parent, child) > 0,
             "denies it": self._denied[child] & ~self._denied[parent] & (shared > 0),
+            "ends inside a word": (ends > 0) & self._one_word[child],
+            "words before the ending": (ends > 0) * np.log1p(np.maximum(lengths[child] - ends, 0)),
             "longer endings": (ends > 0) * np.minimum(ranks(child, ends), 3),
             "fullest subset": subset & (behind(child, subset * (shared + same_head)) == 0),
+            "fullest subset with its head": headed & (behind(child, headed * shared) == 0),
             "same head": same_head,
+            "same head, other words": same_head & ~subset,
+            "same core": named & (self._core[child] == self._core[parent]),
+            "same first word": named & (self._first[child] == self._first[parent]),
+            "shared words": np.minimum(shared, 3),
+            "shared words, other head": ~same_head * of_parent,
+            "each has its own words": crossed * of_parent,
+            "share of parent's stems": stems / lengths[parent],
+            "share of parent's n-grams": ngrams / ngram_count[parent],
+            "share of child's n-grams": ngrams / ngram_count[child],
             "share of parent's words": dots(self._words, shares, child, parent),
             "share of child's words": dots(shares, self._words, child, parent),
             "parent's words": np.log1p(np.minimum(self._length[parent], 6)),
@@ -100,6 +130,7 @@ class Wording(Evidence):
             "child is a list": self._listing[child],
             "parent is proper": self._proper[parent],
             "child is proper": self._proper[child],
+            "parent is an acronym": self._acronym[parent] & named,
             "names that end with parent": extended[parent],
             "names that end with child": extended[child],
             "names that hold parent": within[parent],

@@ -15,20 +15,24 @@ _EVERYTHING = 10
 
 
 class Senses:
-    """`whole` has the senses of each name, and `above` the other names that are its hypernyms."""
+    """`whole` has the senses of each name, and `ending` those of its ending where it has none.
+
+    `hypernyms` has the concepts above those, and `above` the other names that mean such a concept.
+    """
 
     def __init__(self, phrases: Sequence[Phrase], english: English) -> None:
         lexicon = english.lexicon
-        self.whole, ending = lexicon.look_up(phrases)
+        self.whole, self.ending = lexicon.look_up(phrases)
         # From concepts to names. The root lifts rare senses: "Organ" seldom means the instrument,
         # but it surely does as the parent of "Harmonium".
         self.named = strongest(self.whole.sqrt().T.tocsr(), 4)
-        self.above = lexicon.above(self.whole) @ self.named
-        self.above_head = (ending + lexicon.above(ending)) @ self.named
+        of_whole, of_ending = lexicon.above(self.whole), lexicon.above(self.ending)
+        self.hypernyms = of_whole + of_ending
+        self.above, self.above_head = of_whole @ self.named, (self.ending + of_ending) @ self.named
         # How general each name is: the log of how many concepts stand below its senses. `breadth`
         # goes by the head noun where the dictionary lacks the whole name.
         self.own_breadth: Floats = np.asarray(self.whole @ lexicon.below)
-        self.breadth: Floats = self.own_breadth + ending @ lexicon.below
+        self.breadth: Floats = self.own_breadth + self.ending @ lexicon.below
         self.is_everything = self.own_breadth > _EVERYTHING
 
 
