@@ -44,8 +44,6 @@ class Candidates:
         return replace(self, parts=parts, direct=self.direct * factor)
 
     def __getitem__(self, rows: Ints | Mask) -> "Candidates":
-        if rows.dtype == np.bool_ and rows.all():
-            return self
         parts, features = (
             {name: column[rows] for name, column in columns.items()}
             for columns in (self.parts, self.features)

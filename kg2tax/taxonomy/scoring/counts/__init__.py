@@ -137,8 +137,6 @@ def further_parents(
     evidence = (coverage.explained / coverage.unexplained)[further] * (pairs.shared - 1)
     plausible = evidence >= _INTERSECTION_BAR
     pairs, evidence = pairs[plausible], evidence[plausible]
-    if not len(pairs):
-        return pairs
     intersection = together.supports(parents[pairs.child], pairs.parent) == pairs.shared
     return pairs[(evidence >= 1) | (intersection & (pairs.shared > 2))]
 

@@ -7,12 +7,7 @@ import numpy as np
 from kg2tax.core.arrays import at, behind, dots, edges_of, every_pair, numbered, ranks, strongest
 from kg2tax.core.datatypes import Basis, Edges, Features, Ints, Sparse
 from kg2tax.taxonomy.scoring.evidence.kind import Evidence, Pool
-from kg2tax.taxonomy.scoring.language.matches import (
-    Vocabulary,
-    endings_among,
-    matches,
-    ngram_counts,
-)
+from kg2tax.taxonomy.scoring.language.matches import Vocabulary, ending_with, matches, ngram_counts
 from kg2tax.taxonomy.scoring.language.words import glued_endings
 
 # Words with the same first five letters count as forms of one stem.
@@ -60,7 +55,7 @@ class Wording(Evidence):
         whole = [(at, phrase.words) for at, phrase in each]
         items = [(at, item) for at, phrase in each for item in phrase.alternatives]
         glued = ((at, zip(glued_endings("".join(phrase.core[-1:])))) for at, phrase in each)
-        self.ends, self._glued = endings_among(each, size), matches(glued, whole, size)
+        self.ends, self._glued = ending_with(each, each, size), matches(glued, whole, size)
         self._listed = matches(((at, phrase.endings) for at, phrase in each), items, size)
         self._items = matches(((at, phrase.alternatives) for at, phrase in each), whole, size)
         self._inside = self.vocabulary.held_by(self._words)

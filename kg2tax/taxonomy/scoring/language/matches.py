@@ -15,6 +15,8 @@ from kg2tax.taxonomy.scoring.language.words import Phrase
 _MOST_NAMESAKES = 16
 
 Words = tuple[str, ...]
+# Names, each with the number of its class. A class may have several.
+Named = Sequence[tuple[int, Phrase]]
 
 
 def matches(
@@ -35,10 +37,10 @@ def matches(
     return weighted(low, high, lengths, size)
 
 
-def endings_among(names: Sequence[tuple[int, Phrase]], size: int) -> Sparse:
-    """From each class to those with a name that ends one of its own: the words in that ending."""
-    endings = ((number, phrase.endings - {phrase.words}) for number, phrase in names)
-    return matches(endings, ((number, phrase.words) for number, phrase in names), size)
+def ending_with(children: Named, parents: Named, size: int) -> Sparse:
+    """From each child to the parents whose name ends its own: the words in that ending."""
+    endings = ((number, phrase.endings - {phrase.words}) for number, phrase in children)
+    return matches(endings, ((number, phrase.words) for number, phrase in parents), size)
 
 
 class Vocabulary:
