@@ -115,6 +115,7 @@ def test_only_open_classes_and_a_few_tests_are_asked_about(chat, tmp_path):
     assert all(data_of(sent)["known parents"].keys().isdisjoint(names) for sent in chat.requests)
 
 
+@pytest.mark.slow
 def test_requests_fit_the_context_and_grow_in_step_with_the_classes(chat, tmp_path):
     reports = [
         kg2tax.induce(many_classes(tmp_path / "a.nt", count), dry_run=True, **chat.options).model

@@ -8,7 +8,17 @@ import pytest
 from xopen import xopen
 
 import kg2tax
-from tests.support.graphs import EX, HEADER, KITCHEN, outcome, run, run_json, typed, written
+from tests.support.graphs import (
+    EX,
+    HEADER,
+    KITCHEN,
+    by_counts,
+    outcome,
+    run,
+    run_json,
+    typed,
+    written,
+)
 
 LINES = typed(KITCHEN).splitlines(keepends=True)
 BLANK = f"_:b <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <{EX}Fruit> .\n"
@@ -48,8 +58,8 @@ def packed(path, members):
 @pytest.mark.parametrize("name", ["dump", "d.zip", "d.tar", "d.tar.gz", "d.tgz", "d.tar.zst"])
 def test_the_rdf_in_an_archive_or_a_folder_is_read(tmp_path, name):
     blanks = BLANK + BLANK.replace("_:b", "_:c")
-    expected = kg2tax.induce(written(tmp_path / "clean.nt", "".join(LINES) + blanks))
-    result = kg2tax.induce(packed(tmp_path / name, MEMBERS))
+    expected = by_counts(written(tmp_path / "clean.nt", "".join(LINES) + blanks))
+    result = by_counts(packed(tmp_path / name, MEMBERS))
     assert outcome(result) == outcome(expected)
     (warning,) = result.warnings
     assert all(other in warning for other in ("README.md", "package.json", "catalog-v001.xml"))
@@ -67,20 +77,20 @@ def test_a_cut_archive_is_never_taken_for_whole(tmp_path, name):
     for size in (1024, 1100, 2000) if name == "d.tar" else (len(content) // 2, len(content) - 6):
         path.write_bytes(content[:size])
         with pytest.raises(kg2tax.InputError, match=name):
-            kg2tax.induce(path)
+            by_counts(path)
 
 
 def test_a_fault_in_a_member_names_it_and_its_line(tmp_path):
     path = packed(tmp_path / "d.tar.gz", {**MEMBERS, "z.nt": (LINES[0] + "nonsense").encode()})
     with pytest.raises(kg2tax.InputError, match=r"d\.tar\.gz/z\.nt, line 2"):
-        kg2tax.induce(path)
+        by_counts(path)
 
 
 def test_a_folder_without_rdf(tmp_path):
     with pytest.raises(kg2tax.InputError, match="holds no triples"):
-        kg2tax.induce(tmp_path)
+        by_counts(tmp_path)
     with pytest.raises(kg2tax.InputError, match=r"holds no triples.*notes\.txt"):
-        kg2tax.induce(written(tmp_path / "notes.txt", "").parent)
+        by_counts(written(tmp_path / "notes.txt", "").parent)
 
 
 def test_results_kept_in_the_folder_are_not_read_and_can_be_replaced(tmp_path):
@@ -102,7 +112,7 @@ def works(context):
 )
 def test_json_ld_by_lines_with_the_context_of_schema_org(tmp_path, name, context):
     path = written(tmp_path / name, "\n".join(map(json.dumps, works(context))) + "\n\n")
-    assert kg2tax.induce(path).classes["http://schema.org/CreativeWork"].subjects == 12
+    assert by_counts(path).classes["http://schema.org/CreativeWork"].subjects == 12
 
 
 def test_a_remote_context_from_a_local_file(tmp_path):
@@ -114,12 +124,12 @@ def test_a_remote_context_from_a_local_file(tmp_path):
     assert "--context" in run("induce", path, status=1).stderr
     terms = {"@vocab": EX, "kind": "@type"}
     context = written(tmp_path / "context.json", json.dumps({"@context": terms}))
-    assert list(kg2tax.induce(path, contexts={url: context}).classes) == [f"{EX}Fruit"]
+    assert list(by_counts(path, contexts={url: context}).classes) == [f"{EX}Fruit"]
     run("induce", path, "--context", f"{url}={context}")
     with pytest.raises(kg2tax.LimitError, match="remote contexts"):
-        kg2tax.induce(path, contexts={url: path})
+        by_counts(path, contexts={url: path})
     with pytest.raises(kg2tax.InputError, match="with a @context"):
-        kg2tax.induce(path, contexts={url: written(context, "[]")})
+        by_counts(path, contexts={url: written(context, "[]")})
 
 
 HALVES = {"a.nt": "".join(LINES[::2]).encode(), "b.nt": "".join(LINES[1::2]).encode()}
@@ -131,7 +141,7 @@ def halves(folder, suffix=""):
 
 @pytest.fixture
 def whole(tmp_path):
-    return outcome(kg2tax.induce(written(tmp_path / "whole.nt", "".join(LINES))))
+    return outcome(by_counts(written(tmp_path / "whole.nt", "".join(LINES))))
 
 
 @pytest.mark.parametrize("pattern", ["", "/*"])
@@ -139,7 +149,7 @@ def test_linked_folders_are_followed_once(tmp_path, whole, pattern):
     first, second = halves(tmp_path)
     (first / "more").symlink_to(second)
     (second / "back").symlink_to(first)
-    assert outcome(kg2tax.induce(f"{first}{pattern}")) == whole
+    assert outcome(by_counts(f"{first}{pattern}")) == whole
 
 
 @pytest.mark.parametrize(
@@ -150,7 +160,7 @@ def test_a_dangling_link_is_refused(tmp_path, link, source):
     halves(tmp_path)
     (tmp_path / link).symlink_to("gone")
     with pytest.raises(kg2tax.InputError, match=f"{link} is a link to gone"):
-        kg2tax.induce(f"{tmp_path}/{source}")
+        by_counts(f"{tmp_path}/{source}")
 
 
 @pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE, "zip"])
@@ -169,10 +179,10 @@ def test_a_link_in_an_archive_adds_nothing_or_is_refused(tmp_path, whole, kind, 
                 link.type, link.linkname = kind, end
                 archive.addfile(link)
     if target == "a.nt":
-        assert outcome(kg2tax.induce(path)) == whole
+        assert outcome(by_counts(path)) == whole
     else:
         with pytest.raises(kg2tax.InputError, match=r"c\.nt is a link"):
-            kg2tax.induce(path)
+            by_counts(path)
 
 
 @pytest.mark.parametrize("suffix", [".tar", ".tar.gz", ".tar.zst", ".tar.xz", ".tar.bz2", ".zip"])
@@ -181,16 +191,16 @@ def test_archives_that_are_joined_with_cat(tmp_path, whole, suffix):
     joined.write_bytes(b"".join(path.read_bytes() for path in halves(tmp_path, suffix)))
     if suffix == ".zip":
         with pytest.raises(kg2tax.InputError, match="joined together"):
-            kg2tax.induce(joined)
+            by_counts(joined)
     else:
-        assert outcome(kg2tax.induce(joined)) == whole
+        assert outcome(by_counts(joined)) == whole
 
 
 @pytest.mark.parametrize("name", ["dump", "d.zip", "d.tar.gz"])
 @pytest.mark.parametrize("inner", [".zip", ".tgz"])
 def test_an_archive_gives_what_its_folder_gives(tmp_path, whole, name, inner):
     members = {path.name: path.read_bytes() for path in halves(tmp_path, inner)}
-    result = kg2tax.induce(packed(tmp_path / name, {**members, ".old/c.nt": BLANK.encode()}))
+    result = by_counts(packed(tmp_path / name, {**members, ".old/c.nt": BLANK.encode()}))
     assert outcome(result) == whole
     assert ".old" in result.warnings[0]
 
@@ -200,4 +210,4 @@ def test_archives_nest_four_deep(tmp_path):
     for _ in range(5):
         members = {"d.tar": packed(tmp_path / "d.tar", members).read_bytes()}
     with pytest.raises(kg2tax.LimitError, match="nests archives"):
-        kg2tax.induce(tmp_path / "d.tar")
+        by_counts(tmp_path / "d.tar")
