@@ -28,6 +28,12 @@ def shared_inputs():
     return _shared("inputs")
 
 
+def pytest_configure(config):
+    """The quick tier's workers have a core each, and tiny graphs, so more threads only wait."""
+    if config.getoption("numprocesses", None) and config.option.markexpr == "not slow":
+        os.environ.update(OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
