@@ -10,6 +10,7 @@ import kg2tax
 from kg2tax.chat.answers_file import NAME, PARENT, AnswersFile
 from tests.chat.conftest import HIDDEN
 from tests.support.graphs import EX, edges
+from tests.support.tiers import slow
 
 SUBCLASS = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
 BROADER = "http://www.w3.org/2004/02/skos/core#broader"
@@ -133,7 +134,7 @@ def test_a_cut_line_is_named(shop, tmp_path, cut):
     assert "not used: 3." in result.warnings[0]
 
 
-@pytest.mark.parametrize("other", [{"skos": True}, {"hierarchy_predicate": f"{EX}partOf"}])
+@pytest.mark.parametrize("other", [{"skos": True}, *slow({"hierarchy_predicate": f"{EX}partOf"})])
 def test_answers_for_another_hierarchy_are_no_subclass_axioms(shop, chat, tmp_path, other):
     answers, chat.parents["Zorp"] = tmp_path / "a.tsv", "Valve"
     first = edges(kg2tax.induce(shop, answers=answers, **other, **chat.options))

@@ -7,6 +7,7 @@ import kg2tax
 from tests.auditing.test_audit import PANTRY, SOUND, hierarchy
 from tests.stores.server import DATA_GRAPH
 from tests.support.graphs import EX, KITCHEN, run, typed, written
+from tests.support.tiers import slow
 
 ONTOLOGY = ":Fruit owl:disjointWith :Tool . :Fork rdfs:subClassOf :Tool ."
 # Only through the adopted axiom, Plum under Fruit, does this subject break the disjointness.
@@ -69,7 +70,7 @@ def test_additions_stay_adopted_beside_the_data_and_a_later_guess(tmp_path, oxig
         assert any("merged into the data" in warning for warning in result.warnings)
 
 
-@pytest.mark.parametrize("predicate", ["rdf:type", "dct:subject"])
+@pytest.mark.parametrize("predicate", ["rdf:type", *slow("dct:subject")])
 @pytest.mark.parametrize("style", [{}, {"axioms_only": True, "only_new": True}], ids=str)
 def test_added_tags_are_no_evidence(tmp_path, predicate, style):
     text = typed(GAPPY, predicate)

@@ -6,6 +6,7 @@ import rdflib
 import kg2tax
 from kg2tax.sources.opening import open_documents, open_source
 from tests.support.graphs import EX, HEADER, KITCHEN, outcome, typed, written
+from tests.support.tiers import slow
 
 FORMATS = Path(__file__).parent.parent / "formats"
 OWN_AXIOMS = ":Apple rdfs:subClassOf :Fruit . :Fork owl:disjointWith :Knife . :Fork a owl:Class ."
@@ -27,7 +28,7 @@ def graph_of(text):
     ],
     ids=str,
 )
-@pytest.mark.parametrize("second", [{}, {"tags": "predicates"}, {"tags": "pairs"}], ids=str)
+@pytest.mark.parametrize("second", [{}, {"tags": "pairs"}, *slow({"tags": "predicates"})], ids=str)
 def test_a_result_merged_into_a_graph_changes_nothing(first, second):
     graph = graph_of(DATA)
     expected = kg2tax.induce(graph, method="smict", **second)

@@ -15,6 +15,7 @@ from kg2tax.rdf.vocabulary import KG2TAX
 from tests.stores.server import PASSWORD, USER
 from tests.support.graphs import EX, EXAMPLE, written
 from tests.support.relations import FILMS, json_lines, kinds_by_cluster, sentences, vague_graph
+from tests.support.tiers import slow
 
 TARGET = "http://example.org/graphs/relations"
 
@@ -96,7 +97,7 @@ def test_no_context_at_all_is_no_success(tmp_path):
 
 
 @pytest.mark.parametrize("typed", [True, False])
-@pytest.mark.parametrize("size", [45, 300, pytest.param(1500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("size", [45, 300, *slow(1500)])
 def test_sentences_fall_into_their_relations(tmp_path, size, typed):
     blanks = {} if typed else {"type1": None, "type2": None}
     path = json_lines(tmp_path / "s.jsonl", [record | blanks for record in sentences(size)])

@@ -11,6 +11,7 @@ import pytest
 import kg2tax
 from kg2tax.taxonomy import selection
 from tests.support.graphs import EX, KITCHEN, edges, random_sizes, run, short, typed, written
+from tests.support.tiers import slow
 
 FOOD = {"Apple Fruit Food": 19, "Plum Fruit Food": 18, "Rye Grain Food": 17, "Oat Grain Food": 17}
 FOOD |= {"Saw": 19}
@@ -176,9 +177,7 @@ def test_an_axiom_under_two_merged_tags_has_the_higher_of_its_probabilities(tmp_
     assert lower < oat.probability == higher
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(n, marks=pytest.mark.slow) for n in range(4, 30))]
-)
+@pytest.mark.parametrize("seed", [*range(4), *slow(*range(4, 30))])
 def test_decisions_are_honoured_and_the_table_agrees_whatever_the_settings(tmp_path, seed):
     rng, names = random.Random(seed), [f"C{number}" for number in range(17)]
     # Axioms that all point one way can neither close a cycle nor contradict each other.

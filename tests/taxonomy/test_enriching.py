@@ -8,6 +8,7 @@ from rdflib import OWL, RDF, URIRef
 
 import kg2tax
 from tests.support.graphs import EX, KITCHEN, random_sizes, run, short, typed, written
+from tests.support.tiers import slow
 
 KG2TAX = rdflib.Namespace("urn:kg2tax:vocabulary#")
 GAPS = {**KITCHEN, "Apple Fruit": 60, "Apple": 2}
@@ -18,7 +19,7 @@ def facts(graph, predicate):
     return {(s, o) for s, o in pairs if s.startswith(EX) and not o.startswith(str(OWL))}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *slow(1, 2, 3)])
 @pytest.mark.parametrize("style", [{}, {"axioms_only": True}, {"type_memberships": True}])
 def test_added_types_are_what_the_axioms_entail(tmp_path, seed, style):
     data = written(tmp_path / "data.nt", typed(random_sizes(seed)))
@@ -83,7 +84,7 @@ def test_new_axioms_alone_bring_no_other_classes(tmp_path):
     }
 
 
-@pytest.mark.parametrize("extension", [".ttl", ".nt", ".owl", ".jsonld"])
+@pytest.mark.parametrize("extension", [".ttl", ".owl", *slow(".nt", ".jsonld")])
 def test_one_more_class_changes_few_lines(tmp_path, extension):
     sizes = {f"C{number} Top": 6 for number in range(100)}
     texts = []

@@ -18,6 +18,7 @@ from tests.support.graphs import (
     written,
 )
 from tests.support.owl_checks import need_java
+from tests.support.tiers import slow
 
 FOOD = {
     "Apple Fruit Food": 9,
@@ -120,9 +121,7 @@ def closure(pairs, start):
     return found
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 25))]
-)
+@pytest.mark.parametrize("seed", [*range(6), *slow(*range(6, 25))])
 def test_no_ontology_is_ever_contradicted(enrich, seed):
     rng, sizes = random.Random(seed), random_sizes(seed)
     names = [f"C{number}" for number in range(16)]

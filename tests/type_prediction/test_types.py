@@ -8,6 +8,7 @@ import kg2tax
 from kg2tax.type_prediction.self_test import SelfTest, TypeCase
 from tests.support.graphs import EX, run, run_json, short, written
 from tests.support.subjects import ONTOLOGY, people_and_films, written_types
+from tests.support.tiers import slow
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def test_subjects_unlike_all_typed_ones_get_nothing_but_their_range(data, result
     }
 
 
-@pytest.mark.parametrize("least", [pytest.param(0.8, marks=pytest.mark.slow), 0.1])
+@pytest.mark.parametrize("least", [*slow(0.8), 0.1])
 def test_rival_classes_give_way_to_their_safe_ancestor(tmp_path, least):
     rng = random.Random(0)
     text = "".join(f":a{n} a :{rng.choice(['Cat', 'Dog', 'Fox'])} ; :legs 4 ." for n in range(200))

@@ -7,6 +7,7 @@ import kg2tax
 from kg2tax.type_prediction.self_test import fitted
 from tests.support.graphs import EX, run, written
 from tests.support.subjects import written_types
+from tests.support.tiers import slow
 
 
 def each(pattern, count=40):
@@ -27,7 +28,7 @@ def types(tmp_path):
     return lambda text, **options: kg2tax.types(written(tmp_path / "a.ttl", text), **options)
 
 
-@pytest.mark.parametrize("count", [5, pytest.param(8, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [5, *slow(8)])
 def test_a_subject_gets_no_class_that_never_goes_with_its_own(types, count):
     text = each(":boat{n} a :Boat ; :owner :sailor{n} . :sailor{n} a :Sailor ; :age {n} .", count)
     assert set(types(text).candidates()["outcome"]) <= {"too_weak"}
@@ -44,7 +45,7 @@ def test_one_class_alone_teaches_nothing(tmp_path):
     assert "0 types for" in printed and "have the same types" in printed
 
 
-@pytest.mark.parametrize("label", ["rdfs:label", ":caption"])
+@pytest.mark.parametrize("label", ["rdfs:label", *slow(":caption")])
 def test_a_name_alone_gives_no_class(types, label):
     text = each(":a{n} a :Lake ; NAME 'Lake {n}' . :b{n} a :Hill ; NAME 'Hill {n}' .")
     text += ":hotel NAME 'Lake View' . :caption rdfs:subPropertyOf rdfs:label ."
@@ -80,9 +81,7 @@ def test_the_domain_outweighs_a_stray_example(types):
     assert written_types(types(text, predicates=EX + "aisle")) == {("jar", "pepperAisle")}
 
 
-@pytest.mark.parametrize(
-    "buoys", [8, *(pytest.param(n, marks=pytest.mark.slow) for n in (30, 300))]
-)
+@pytest.mark.parametrize("buoys", [8, *slow(30, 300)])
 def test_subjects_of_an_unknown_class_are_told_from_those_that_only_lack_a_type(types, buoys):
     text = HARBOUR + each(":new{n} :berth :pier{a} ; :length {n} ; :owner :sailor{n} .", 10)
     text += each(":buoy{n} :berth :pier{a} ; :length {n} ; :owner :sailor{a} ; :lamp {a} .", buoys)

@@ -19,6 +19,7 @@ from tests.support.graphs import (
     typed,
     written,
 )
+from tests.support.tiers import slow
 
 LINES = typed(KITCHEN).splitlines(keepends=True)
 BLANK = f"_:b <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <{EX}Fruit> .\n"
@@ -104,7 +105,7 @@ def works(context):
     return [{"@context": context, "@id": "_:work", "@type": kind} for kind in kinds]
 
 
-@pytest.mark.parametrize("name", ["a.ndjsonld", "a.jsonl", "a.jsonld", "a"])
+@pytest.mark.parametrize("name", ["a.ndjsonld", "a.jsonld", *slow("a.jsonl", "a")])
 @pytest.mark.parametrize(
     "context",
     ["https://schema.org", ["http://schema.org/", {"x": EX}], {"@import": "https://schema.org/"}],
@@ -163,7 +164,7 @@ def test_a_dangling_link_is_refused(tmp_path, link, source):
         by_counts(f"{tmp_path}/{source}")
 
 
-@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE, "zip"])
+@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, "zip", *slow(tarfile.LNKTYPE)])
 @pytest.mark.parametrize("target", ["a.nt", "../elsewhere.nt", ".store/key", "notes.txt", "second"])
 def test_a_link_in_an_archive_adds_nothing_or_is_refused(tmp_path, whole, kind, target):
     members = {**HALVES, ".store/key": b"", "notes.txt": b""}
@@ -185,7 +186,9 @@ def test_a_link_in_an_archive_adds_nothing_or_is_refused(tmp_path, whole, kind, 
             by_counts(path)
 
 
-@pytest.mark.parametrize("suffix", [".tar", ".tar.gz", ".tar.zst", ".tar.xz", ".tar.bz2", ".zip"])
+@pytest.mark.parametrize(
+    "suffix", [".tar", ".tar.gz", ".zip", *slow(".tar.zst", ".tar.xz", ".tar.bz2")]
+)
 def test_archives_that_are_joined_with_cat(tmp_path, whole, suffix):
     joined = tmp_path / f"joined{suffix}"
     joined.write_bytes(b"".join(path.read_bytes() for path in halves(tmp_path, suffix)))

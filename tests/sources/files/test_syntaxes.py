@@ -23,6 +23,7 @@ from tests.support.graphs import (
     typed,
     written,
 )
+from tests.support.tiers import slow
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 LINES = typed(KITCHEN)
@@ -57,7 +58,7 @@ SYNTAXES = {
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
-@pytest.mark.parametrize("name", ["data.{}", "DATA.{}", "data.owl", "data"])
+@pytest.mark.parametrize("name", ["data.{}", "data", *slow("DATA.{}", "data.owl")])
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 def test_every_syntax_under_any_name(tmp_path, expected, syntax, name, start):
     extension = SYNTAXES[syntax].upper() if name.isupper() else SYNTAXES[syntax]

@@ -6,6 +6,7 @@ import pytest
 
 import kg2tax
 from tests.support.graphs import EX, edges, run, typed, written
+from tests.support.tiers import slow
 
 FOAF = "http://xmlns.com/foaf/0.1/"
 FIELDS = {
@@ -58,7 +59,7 @@ def test_paths_that_nest_are_followed(tmp_path):
     assert "codes" in {axiom.decided_by for axiom in result.axioms}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *slow(2, 3)])
 def test_codes_that_do_not_nest_are_ignored(tmp_path, seed):
     iris = [f"{EX}{name.replace(' ', '')}" for name in NAMES]
     plain = labelled(kg2tax.induce(scheme(tmp_path, iris)))
