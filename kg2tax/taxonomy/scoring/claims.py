@@ -20,7 +20,7 @@ from kg2tax.taxonomy.scoring.adjustments import placed_by
 from kg2tax.taxonomy.scoring.candidates import NEGLIGIBLE, Candidates, concatenated
 from kg2tax.taxonomy.scoring.graph import Graph
 from kg2tax.taxonomy.scoring.language.matches import ngram_counts
-from kg2tax.taxonomy.scoring.language.words import REMARK, phrase_of, words_of
+from kg2tax.taxonomy.scoring.language.words import words_of
 from kg2tax.taxonomy.scoring.trust import Checks
 
 # What is expected of a kind of claim counts as much as this many tests of it.
@@ -76,21 +76,6 @@ def by_containment(found: Candidates, graph: Graph) -> Claim | None:
     edges = np.column_stack([child, parent])[whole & (not graph.regime.pasted)]
     subjects = graph.counts[edges[:, 0]]
     return tested(Basis.COUNTS, edges, 0.97, graph, subjects / (subjects + _MANY))
-
-
-def by_qualifiers(found: Candidates, graph: Graph) -> Claim | None:
-    """ "Cranes (birds)" are birds, but "stress (psychology)" only belongs to that field."""
-    names = graph.observed.classes.names
-    remarks = {
-        at: phrase_of(remark[1]).words
-        for at, name in enumerate(names)
-        if "(" in name and (remark := REMARK.search(name))
-    }
-    if not remarks:
-        return None
-    number = {phrase_of(name).words: at for at, name in enumerate(names) if at not in remarks}
-    edges = [(at, number[words]) for at, words in remarks.items() if words and words in number]
-    return tested(Basis.NAMES, np.array(edges, dtype=np.int64), 0.6, graph)
 
 
 _MOST_TESTED, _CONTROLS = 1000, 7
@@ -180,7 +165,6 @@ def _likeness(child: Ints, parent: Ints, found: Candidates, graph: Graph) -> Flo
 
 KindOfClaim: TypeAlias = Callable[[Candidates, Graph], Claim | None]
 CLAIMS: tuple[KindOfClaim, ...] = (
-    by_qualifiers,
     by_containment,
     by_domains,
     by_codes,
