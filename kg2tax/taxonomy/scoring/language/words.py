@@ -73,7 +73,7 @@ def is_opposite(words: Sequence[str], others: Sequence[str]) -> bool:
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _WORD = re.compile(rf"[A-Z]{{2,}}s?(?![a-z])|[{_HAN}]|[^\W\d_][^\W\d_A-ZÀ-Þ{_HAN}]*")
 IDEOGRAPH = re.compile(f"[{_HAN}]")
-REMARK = re.compile(r"[(\[（](.*?)[)\]）]")
+REMARK = re.compile(r"[(\[（].*?[)\]）]")
 _NUMBER = re.compile(r"\d(?<![^\W_]\d)\d{0,3}(?![^\W_])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # What follows one of these only qualifies the noun before it.
