@@ -2,6 +2,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from kg2tax.relation_discovery.clustering.space import UNASSIGNED
 from kg2tax.relation_discovery.gold import score
@@ -26,12 +27,7 @@ def test_scores_follow_their_definitions(seed):
     both = (together & related).sum(axis=1)
     assert found.b_cubed_precision == pytest.approx((both / together.sum(axis=1)).mean())
     assert found.b_cubed_recall == pytest.approx((both / related.sum(axis=1)).mean())
-
-    # Hubert and Arabie's index, by counting pairs: (agreeing - expected) / (most - expected).
-    pairs = np.triu_indices(size, 1)
-    a, b = together[pairs], related[pairs]
-    expected, most = a.sum() * b.sum() / len(a), (a.sum() + b.sum()) / 2
-    assert found.ari == pytest.approx(((a & b).sum() - expected) / (most - expected))
+    assert found.ari == pytest.approx(adjusted_rand_score(relations, alone))
 
     renamed = np.where(clusters == UNASSIGNED, UNASSIGNED, 4 - clusters)
     assert vars(score(renamed, 7 - relations)) == pytest.approx(vars(found))

@@ -9,6 +9,7 @@ import pytest
 from rdflib import RDF, RDFS, Graph, URIRef
 
 import kg2tax
+from benchmarks.relations.quality import alone
 from benchmarks.relations.tasks import published
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import KG2TAX
@@ -172,8 +173,5 @@ def test_quality_on_public_data(shared_data, name, least):
 
 
 def test_most_true_relations_are_left_whole(shared_data, tmp_path):
-    # Imported here, since it loads scikit-learn, which would hold up the start of the quick tier.
-    from benchmarks.relations.quality import alone
-
     whole = next(row[1] for row in alone(shared_data, tmp_path) if row[0] == "codex")
     assert int(whole.removesuffix(" of 10")) >= 7

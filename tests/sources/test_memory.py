@@ -6,7 +6,7 @@ import pytest
 import rdflib
 
 import kg2tax
-from tests.support.graphs import KITCHEN, by_counts, outcome, typed
+from tests.support.graphs import KITCHEN, outcome, typed
 
 GRAPH = rdflib.Graph().parse(data=typed(KITCHEN), format="nt")
 PAIRS = [(str(subject), str(tag)) for subject, tag in GRAPH.subject_objects()]
@@ -29,14 +29,14 @@ PAIRS = [(str(subject), str(tag)) for subject, tag in GRAPH.subject_objects()]
     ],
 )
 def test_pairs_and_frames_give_what_the_graph_gives(make):
-    assert outcome(by_counts(make(PAIRS))) == outcome(by_counts(GRAPH))
+    assert outcome(kg2tax.induce(make(PAIRS))) == outcome(kg2tax.induce(GRAPH))
 
 
 def test_plain_values_are_keywords_and_the_export_is_valid(tmp_path):
     frame = pd.DataFrame(
         {"item": [1, 2, None, 3], "tag": ["Jazz; Music", "jazz ", "Folk", 'a "b"']}
     )
-    result = by_counts(frame, split=";", add_types=True)
+    result = kg2tax.induce(frame, split=";", add_types=True)
     sizes = {each.label: each.subjects for each in result.classes.values()}
     assert sizes == {"Jazz": 2, "Music": 1, 'a "b"': 1}
     assert set(result.memberships()) == {f"https://relative.invalid/{n}" for n in (1, 2, 3)}
@@ -60,4 +60,4 @@ def test_plain_values_are_keywords_and_the_export_is_valid(tmp_path):
 )
 def test_refusals(source, options, message):
     with pytest.raises(kg2tax.Kg2taxError, match=message):
-        by_counts(source, **options)
+        kg2tax.induce(source, **options)

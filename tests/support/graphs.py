@@ -5,7 +5,6 @@ import random
 
 from click.testing import CliRunner
 
-import kg2tax
 from kg2tax.cli import main
 from kg2tax.core.resources import ONTOLOGIES
 from kg2tax.rdf.terms import local_name
@@ -61,11 +60,6 @@ def short(iri):
 
 def edges(result):
     return {(short(axiom.child), short(axiom.parent)) for axiom in result.axioms}
-
-
-def by_counts(source, **options):
-    """A run for tests of reading. It shows all that was read, in half the time of the scorer."""
-    return kg2tax.induce(source, method="smict", **options)
 
 
 def outcome(result):

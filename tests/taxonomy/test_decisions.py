@@ -42,7 +42,7 @@ def test_a_decision_that_matches_nothing_is_reported_with_its_line(tmp_path, met
     assert f"d.txt, line 2: this decision matches nothing. {why}" in printed
 
 
-@pytest.mark.parametrize("method", ["auto", pytest.param("smict", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("method", ["auto", *slow("smict")])
 @pytest.mark.parametrize(
     "lines",
     [

@@ -8,17 +8,7 @@ import pytest
 from xopen import xopen
 
 import kg2tax
-from tests.support.graphs import (
-    EX,
-    HEADER,
-    KITCHEN,
-    by_counts,
-    outcome,
-    run,
-    run_json,
-    typed,
-    written,
-)
+from tests.support.graphs import EX, HEADER, KITCHEN, outcome, run, run_json, typed, written
 from tests.support.tiers import slow
 
 LINES = typed(KITCHEN).splitlines(keepends=True)
@@ -59,8 +49,8 @@ def packed(path, members):
 @pytest.mark.parametrize("name", ["dump", "d.zip", "d.tar", "d.tar.gz", "d.tgz", "d.tar.zst"])
 def test_the_rdf_in_an_archive_or_a_folder_is_read(tmp_path, name):
     blanks = BLANK + BLANK.replace("_:b", "_:c")
-    expected = by_counts(written(tmp_path / "clean.nt", "".join(LINES) + blanks))
-    result = by_counts(packed(tmp_path / name, MEMBERS))
+    expected = kg2tax.induce(written(tmp_path / "clean.nt", "".join(LINES) + blanks))
+    result = kg2tax.induce(packed(tmp_path / name, MEMBERS))
     assert outcome(result) == outcome(expected)
     (warning,) = result.warnings
     assert all(other in warning for other in ("README.md", "package.json", "catalog-v001.xml"))
@@ -78,20 +68,20 @@ def test_a_cut_archive_is_never_taken_for_whole(tmp_path, name):
     for size in (1024, 1100, 2000) if name == "d.tar" else (len(content) // 2, len(content) - 6):
         path.write_bytes(content[:size])
         with pytest.raises(kg2tax.InputError, match=name):
-            by_counts(path)
+            kg2tax.induce(path)
 
 
 def test_a_fault_in_a_member_names_it_and_its_line(tmp_path):
     path = packed(tmp_path / "d.tar.gz", {**MEMBERS, "z.nt": (LINES[0] + "nonsense").encode()})
     with pytest.raises(kg2tax.InputError, match=r"d\.tar\.gz/z\.nt, line 2"):
-        by_counts(path)
+        kg2tax.induce(path)
 
 
 def test_a_folder_without_rdf(tmp_path):
     with pytest.raises(kg2tax.InputError, match="holds no triples"):
-        by_counts(tmp_path)
+        kg2tax.induce(tmp_path)
     with pytest.raises(kg2tax.InputError, match=r"holds no triples.*notes\.txt"):
-        by_counts(written(tmp_path / "notes.txt", "").parent)
+        kg2tax.induce(written(tmp_path / "notes.txt", "").parent)
 
 
 def test_results_kept_in_the_folder_are_not_read_and_can_be_replaced(tmp_path):
@@ -113,7 +103,7 @@ def works(context):
 )
 def test_json_ld_by_lines_with_the_context_of_schema_org(tmp_path, name, context):
     path = written(tmp_path / name, "\n".join(map(json.dumps, works(context))) + "\n\n")
-    assert by_counts(path).classes["http://schema.org/CreativeWork"].subjects == 12
+    assert kg2tax.induce(path).classes["http://schema.org/CreativeWork"].subjects == 12
 
 
 def test_a_remote_context_from_a_local_file(tmp_path):
@@ -125,12 +115,12 @@ def test_a_remote_context_from_a_local_file(tmp_path):
     assert "--context" in run("induce", path, status=1).stderr
     terms = {"@vocab": EX, "kind": "@type"}
     context = written(tmp_path / "context.json", json.dumps({"@context": terms}))
-    assert list(by_counts(path, contexts={url: context}).classes) == [f"{EX}Fruit"]
+    assert list(kg2tax.induce(path, contexts={url: context}).classes) == [f"{EX}Fruit"]
     run("induce", path, "--context", f"{url}={context}")
     with pytest.raises(kg2tax.LimitError, match="remote contexts"):
-        by_counts(path, contexts={url: path})
+        kg2tax.induce(path, contexts={url: path})
     with pytest.raises(kg2tax.InputError, match="with a @context"):
-        by_counts(path, contexts={url: written(context, "[]")})
+        kg2tax.induce(path, contexts={url: written(context, "[]")})
 
 
 HALVES = {"a.nt": "".join(LINES[::2]).encode(), "b.nt": "".join(LINES[1::2]).encode()}
@@ -142,7 +132,7 @@ def halves(folder, suffix=""):
 
 @pytest.fixture
 def whole(tmp_path):
-    return outcome(by_counts(written(tmp_path / "whole.nt", "".join(LINES))))
+    return outcome(kg2tax.induce(written(tmp_path / "whole.nt", "".join(LINES))))
 
 
 @pytest.mark.parametrize("pattern", ["", "/*"])
@@ -150,7 +140,7 @@ def test_linked_folders_are_followed_once(tmp_path, whole, pattern):
     first, second = halves(tmp_path)
     (first / "more").symlink_to(second)
     (second / "back").symlink_to(first)
-    assert outcome(by_counts(f"{first}{pattern}")) == whole
+    assert outcome(kg2tax.induce(f"{first}{pattern}")) == whole
 
 
 @pytest.mark.parametrize(
@@ -161,7 +151,7 @@ def test_a_dangling_link_is_refused(tmp_path, link, source):
     halves(tmp_path)
     (tmp_path / link).symlink_to("gone")
     with pytest.raises(kg2tax.InputError, match=f"{link} is a link to gone"):
-        by_counts(f"{tmp_path}/{source}")
+        kg2tax.induce(f"{tmp_path}/{source}")
 
 
 @pytest.mark.parametrize("kind", [tarfile.SYMTYPE, "zip", *slow(tarfile.LNKTYPE)])
@@ -180,10 +170,10 @@ def test_a_link_in_an_archive_adds_nothing_or_is_refused(tmp_path, whole, kind, 
                 link.type, link.linkname = kind, end
                 archive.addfile(link)
     if target == "a.nt":
-        assert outcome(by_counts(path)) == whole
+        assert outcome(kg2tax.induce(path)) == whole
     else:
         with pytest.raises(kg2tax.InputError, match=r"c\.nt is a link"):
-            by_counts(path)
+            kg2tax.induce(path)
 
 
 @pytest.mark.parametrize(
@@ -194,16 +184,16 @@ def test_archives_that_are_joined_with_cat(tmp_path, whole, suffix):
     joined.write_bytes(b"".join(path.read_bytes() for path in halves(tmp_path, suffix)))
     if suffix == ".zip":
         with pytest.raises(kg2tax.InputError, match="joined together"):
-            by_counts(joined)
+            kg2tax.induce(joined)
     else:
-        assert outcome(by_counts(joined)) == whole
+        assert outcome(kg2tax.induce(joined)) == whole
 
 
 @pytest.mark.parametrize("name", ["dump", "d.zip", "d.tar.gz"])
 @pytest.mark.parametrize("inner", [".zip", ".tgz"])
 def test_an_archive_gives_what_its_folder_gives(tmp_path, whole, name, inner):
     members = {path.name: path.read_bytes() for path in halves(tmp_path, inner)}
-    result = by_counts(packed(tmp_path / name, {**members, ".old/c.nt": BLANK.encode()}))
+    result = kg2tax.induce(packed(tmp_path / name, {**members, ".old/c.nt": BLANK.encode()}))
     assert outcome(result) == whole
     assert ".old" in result.warnings[0]
 
@@ -213,4 +203,4 @@ def test_archives_nest_four_deep(tmp_path):
     for _ in range(5):
         members = {"d.tar": packed(tmp_path / "d.tar", members).read_bytes()}
     with pytest.raises(kg2tax.LimitError, match="nests archives"):
-        by_counts(tmp_path / "d.tar")
+        kg2tax.induce(tmp_path / "d.tar")

@@ -16,7 +16,6 @@ from tests.support.graphs import (
     EX,
     KITCHEN,
     KITCHEN_EDGES,
-    by_counts,
     edges,
     outcome,
     run_json,
@@ -39,7 +38,7 @@ def spelt(syntax):
 
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory):
-    result = by_counts(written(tmp_path_factory.mktemp("clean") / "clean.nt", LINES))
+    result = kg2tax.induce(written(tmp_path_factory.mktemp("clean") / "clean.nt", LINES))
     assert edges(result) == KITCHEN_EDGES
     assert len(result.memberships()) == sum(KITCHEN.values())
     return outcome(result)
@@ -64,7 +63,7 @@ def test_every_syntax_under_any_name(tmp_path, expected, syntax, name, start):
     extension = SYNTAXES[syntax].upper() if name.isupper() else SYNTAXES[syntax]
     path = tmp_path / name.format(extension)
     path.write_bytes((start + spelt(syntax)).encode())
-    assert outcome(by_counts(path)) == expected
+    assert outcome(kg2tax.induce(path)) == expected
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
@@ -78,13 +77,13 @@ def test_compression(tmp_path, expected, suffix, module):
     path = tmp_path / f"data.nt.{suffix}"
     packed = module.compress(LINES.encode())
     path.write_bytes(packed)
-    assert outcome(by_counts(path)) == expected
+    assert outcome(kg2tax.induce(path)) == expected
     middle = len(packed) // 2
     overwritten = (packed[:at] + b"\xff" * 8 + packed[at + 8 :] for at in (10, 14, middle))
     for damaged in (packed[:-9], *overwritten):
         path.write_bytes(damaged)
         with pytest.raises(kg2tax.InputError, match=path.name):
-            by_counts(path)
+            kg2tax.induce(path)
 
 
 @pytest.mark.parametrize(
@@ -102,14 +101,14 @@ def test_compression(tmp_path, expected, suffix, module):
 def test_line_spellings(tmp_path, expected, text):
     path = tmp_path / "data.nt"
     path.write_bytes(text.encode())
-    assert outcome(by_counts(path)) == expected
+    assert outcome(kg2tax.induce(path)) == expected
 
 
 @pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-16"])
 def test_xml_in_its_declared_encoding(tmp_path, expected, encoding):
     path = tmp_path / "data.rdf"
     path.write_bytes(spelt("xml").replace("utf-8", encoding, 1).encode(encoding))
-    assert outcome(by_counts(path)) == expected
+    assert outcome(kg2tax.induce(path)) == expected
 
 
 def test_large_xml_is_read_across_chunks(tmp_path):
@@ -118,7 +117,7 @@ def test_large_xml_is_read_across_chunks(tmp_path):
     rdflib.Graph().parse(data=typed(sizes), format="nt").serialize(path, format="xml")
     assert path.stat().st_size > 1 << 20
     lines = written(tmp_path / "data.nt", typed(sizes))
-    assert outcome(by_counts(path)) == outcome(by_counts(lines))
+    assert outcome(kg2tax.induce(path)) == outcome(kg2tax.induce(lines))
 
 
 def test_rdf_xml_is_read_as_rdflib_reads_it(tmp_path):
@@ -149,7 +148,7 @@ def test_owl_xml_keeps_iris_whole(tmp_path):
         '<Ontology xmlns="http://www.w3.org/2002/07/owl#" xml:base="http://example.org/o/">'
         f'<Prefix name="k" IRI="{EX}"/>{assertions}</Ontology>'
     )
-    result = by_counts(written(tmp_path / "data.owx", text))
+    result = kg2tax.induce(written(tmp_path / "data.owx", text))
     assert {(axiom.child, axiom.parent) for axiom in result.axioms} == {
         ("http://example.org/o/Apple/", f"{EX}Fruit"),
         ("http://example.org/o/#Plum", f"{EX}Fruit"),
@@ -172,7 +171,7 @@ def test_files_of_one_name_keep_their_relative_subjects_apart(tmp_path):
     for folder in "ab":
         (tmp_path / folder).mkdir()
         written(tmp_path / folder / "data.ttl", "<#item> a :Fruit .")
-    assert by_counts(tmp_path).classes[f"{EX}Fruit"].subjects == 2
+    assert kg2tax.induce(tmp_path).classes[f"{EX}Fruit"].subjects == 2
 
 
 @pytest.mark.parametrize(
@@ -202,10 +201,10 @@ def test_owl_functional_syntax(tmp_path, expected, name):
         f'# A comment\nPrefix(k:=<{EX}>)\nOntology(<{EX}>\n# Class: k:Fruit (a 5" (fruit)\n'
         f'AnnotationAssertion(rdfs:label k:Fruit "Obst"@de)\n{assertions})'
     )
-    result = by_counts(written(tmp_path / name, text))
+    result = kg2tax.induce(written(tmp_path / name, text))
     assert result.memberships() == expected[2]
     assert result.classes[f"{EX}Fruit"].label == "Obst"
-    fruit = by_counts(tmp_path / name, subject_class="k:Fruit")
+    fruit = kg2tax.induce(tmp_path / name, subject_class="k:Fruit")
     assert f"{EX}Tool" not in fruit.classes
 
 
@@ -221,12 +220,12 @@ def test_long_rdf_xml_is_read_as_short_is(tmp_path, text):
     assert FileSource(file_inputs([long])).triples().equals(expected)
     long.write_bytes(XML.format(plain * 3000).encode().removesuffix(b"</rdf:RDF>"))
     with pytest.raises(kg2tax.InputError, match="end of data"):
-        by_counts(long)
+        kg2tax.induce(long)
 
 
 def test_an_n3_formula_states_nothing(tmp_path, expected):
     quoted = f"<{EX}a> <{EX}says> {{ <{EX}b> a <{EX}Ghost> }} .\n"
-    assert outcome(by_counts(written(tmp_path / "data.n3", LINES + quoted))) == expected
+    assert outcome(kg2tax.induce(written(tmp_path / "data.n3", LINES + quoted))) == expected
 
 
 def test_any_order_and_any_split_into_files(tmp_path, expected):
@@ -234,7 +233,7 @@ def test_any_order_and_any_split_into_files(tmp_path, expected):
     random.Random(1).shuffle(lines)
     written(tmp_path / "a.nt", "".join(lines[:50]))
     written(tmp_path / "b.ttl", "".join(lines[30:]))
-    assert outcome(by_counts(tmp_path / "*")) == expected
+    assert outcome(kg2tax.induce(tmp_path / "*")) == expected
 
 
 XML = f'<rdf:RDF xmlns:rdf="{RDF}" xmlns="{EX}">{{}}</rdf:RDF>'
@@ -281,12 +280,12 @@ def test_bad_files_are_refused_with_their_name_and_cause(tmp_path, name, content
     path = tmp_path / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     with pytest.raises(kg2tax.InputError, match=f"(?s){name}.*{cause}"):
-        by_counts(path)
+        kg2tax.induce(path)
 
 
 def test_json_ld_keys_without_a_meaning_are_no_fault(tmp_path):
     text = f'{{"@id": "{EX}a", "@type": "{EX}Fruit", "note to self": "x", "name": "y"}}'
-    assert list(by_counts(written(tmp_path / "a.jsonld", text)).classes) == [f"{EX}Fruit"]
+    assert list(kg2tax.induce(written(tmp_path / "a.jsonld", text)).classes) == [f"{EX}Fruit"]
 
 
 def test_an_external_entity_is_never_read(tmp_path):
@@ -294,14 +293,14 @@ def test_an_external_entity_is_never_read(tmp_path):
     body = XML.format(f'<Fruit rdf:about="{EX}a"><note>&secret;</note></Fruit>')
     path = written(tmp_path / "a.rdf", f'<!DOCTYPE r [<!ENTITY secret SYSTEM "{secret}">]>{body}')
     with pytest.raises(kg2tax.InputError, match="secret") as refusal:
-        by_counts(path, tags="pairs", min_support=1)
+        kg2tax.induce(path, tags="pairs", min_support=1)
     assert "hunter2" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("name", ["a.nt", "a.ttl"])
 def test_invalid_statements_can_be_skipped_and_counted(tmp_path, expected, name):
     bad = f"<{EX}a b> <{RDF}type> <{EX}Fruit> .\n"
-    result = by_counts(written(tmp_path / name, bad + LINES + bad), skip_invalid=True)
+    result = kg2tax.induce(written(tmp_path / name, bad + LINES + bad), skip_invalid=True)
     assert outcome(result) == expected
     assert result.warnings == ("Invalid statements skipped: 2.",)
 
@@ -313,26 +312,26 @@ FLAWS = [f"<{EX}a b>", '"a \\u0041"@notalanguagetag', "<http://[>"]
 @pytest.mark.parametrize("value", FLAWS)
 def test_a_flaw_stops_only_a_run_that_uses_its_predicate(tmp_path, expected, name, value):
     path = written(tmp_path / name, f"<{EX}a> <{EX}page> {value} .\n" + LINES)
-    result = by_counts(path)
+    result = kg2tax.induce(path)
     assert outcome(result) == expected
     assert (
         f"skipped: 1. They give no tags or axioms, and stand under {EX}page" in result.warnings[0]
     )
     for options in ({"predicates": f"{EX}page"}, {"tags": "pairs"}):
         with pytest.raises(kg2tax.InputError, match="skip_invalid") as refusal:
-            by_counts(path, **options)
+            kg2tax.induce(path, **options)
         assert value in path.read_text().splitlines()[refusal.value.line - 1]
 
 
 @pytest.mark.parametrize("name", ["a.nt", "a.ttl"])
 def test_a_language_string_without_a_language_is_a_string(tmp_path, name):
     label = f'<{EX}Fruit> <http://xmlns.com/foaf/0.1/name> "Obst"^^<{RDF}langString> .\n'
-    result = by_counts(written(tmp_path / name, LINES + label))
+    result = kg2tax.induce(written(tmp_path / name, LINES + label))
     assert (result.classes[f"{EX}Fruit"].label, result.warnings) == ("Obst", ())
 
 
 @pytest.mark.parametrize("graph", ["", f" <{EX}g>"])
 def test_a_quoted_triple_is_not_stated(tmp_path, expected, graph):
     quoted = f'<< <{EX}a> <{RDF}type> <{EX}Ghost> >> <{EX}certainty> "0.1"{graph} .\n'
-    result = by_counts(written(tmp_path / "a.nq", quoted + LINES))
+    result = kg2tax.induce(written(tmp_path / "a.nq", quoted + LINES))
     assert (outcome(result), result.warnings) == (expected, ())
