@@ -5,8 +5,8 @@ includes a store's system graphs or kg2tax's own results. Blank nodes count as s
 never tags. Every answer is whole, or the call raises a `Kg2taxError`.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Protocol, Self, runtime_checkable
 
@@ -39,6 +39,8 @@ class Selection:
         known_classes: The classes of the ontology files, which a sample looks for.
         known_axioms: Their subclass axioms, child first, with which a store may be reasoning.
         asserted: Whether the user vouches that nothing has added to the types.
+        value_paths: For a source that `HasValues`, further predicates and paths. Their objects come
+            as tags too, but make nobody a subject.
     """
 
     predicates: tuple[Term, ...] = (TYPE,)
@@ -51,6 +53,12 @@ class Selection:
     known_classes: tuple[Term, ...] = ()
     known_axioms: tuple[tuple[Term, Term], ...] = ()
     asserted: bool = False
+    value_paths: tuple[Term, ...] = ()
+
+    @property
+    def with_values(self) -> "Selection":
+        """With the `value_paths` among its predicates."""
+        return replace(self, predicates=(*self.predicates, *self.value_paths))
 
     @property
     def subject_classes(self) -> tuple[Term, ...]:
@@ -189,6 +197,25 @@ class HasPropertyUse(Protocol):
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
         """How the selected subjects use predicates that are neither reserved nor selected."""
+
+
+@runtime_checkable
+class HasValues(Protocol):
+    """A source in whose property values `induce` can look for subclasses.
+
+    Under `Selection.sample`, each answer is about the subjects that are drawn.
+    """
+
+    def predicates(self, selection: Selection, expected: Callable[[Term], bool]) -> list[Term]:
+        """All that are in use, sorted. The values of the `expected` ones may well be read next."""
+
+    def value_counts(self, selection: Selection, predicates: Sequence[Term]) -> pl.DataFrame:
+        """For each predicate `p` that is in use, its distinct `triples` and `objects`."""
+
+    def paths(
+        self, selection: Selection, firsts: Sequence[Term] | None, lasts: Sequence[Term]
+    ) -> list[tuple[Term, Term]]:
+        """Each first predicate, or any, with those of the last that one of its objects has."""
 
 
 @runtime_checkable

@@ -1,14 +1,14 @@
 """Brings what any source has read into one form, whatever order it came in."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
 from scipy.sparse import block_diag, csr_array, hstack
 
 from kg2tax.core.arrays import distinct_rows, incidence, numbered
-from kg2tax.core.datatypes import Counts, Ints, Tag, TagSets
+from kg2tax.core.datatypes import Counts, Ints, Tag, TagSets, Term
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, THING, TYPE
 
 # Marks a row that describes no subject of the data, such as a class declaration.
@@ -18,20 +18,27 @@ _NEVER_TAGS = ("_:", "<<", *RESERVED_STARTS)
 
 
 def collect_tag_sets(
-    tags: Sequence[Tag], rows: Counts, weights: Ints, min_support: int = 1
+    tags: Sequence[Tag],
+    rows: Counts,
+    weights: Ints,
+    min_support: int = 1,
+    value_paths: Collection[Term] = (),
 ) -> tuple[TagSets, Ints]:
     """Drop reserved and rare tags, sort the rest and merge equal rows.
 
     `rows` has ones only, and a column for each of the distinct `tags`. Also returns the set that
     each row became, or `DROPPED`. A subject that has only rare tags, or only owl:Thing, stays,
-    with the empty set.
+    with the empty set. One that has only tags of the `value_paths` is dropped.
     """
     terms = [value or predicate for predicate, value in tags]
     usable = np.array([not term.startswith(_NEVER_TAGS) for term in terms], dtype=np.bool_)
     describes = usable.copy()
     describes[~usable] = [term == THING for term in itertools.compress(terms, ~usable)]
+    if value_paths:
+        describes &= ~pl.Series([tag.predicate for tag in tags]).is_in(value_paths).to_numpy()
     described = np.asarray(rows @ describes) > 0
-    frequent = np.flatnonzero(usable & (np.asarray(rows.T @ weights) >= max(min_support, 1)))
+    counts = np.asarray(rows.T @ (weights * described))
+    frequent = np.flatnonzero(usable & (counts >= max(min_support, 1)))
     order = sorted(frequent.tolist(), key=tags.__getitem__)
 
     kept = (rows if described.all() else rows[described])[:, np.array(order, dtype=np.int64)]

@@ -39,6 +39,8 @@ class Tagging(Reading):
     language: str | None = None  # of the literal tags
     separator: str | None = None  # at which those look as if they should be split
     warnings: tuple[str, ...] = ()
+    # The source's own answer, if that has the values of `Selection.value_paths` among its tags.
+    valued: Reading | None = None
 
     @classmethod
     def of(cls, reading: Reading, selection: Selection) -> "Tagging":
@@ -103,10 +105,12 @@ def read_tagging(
     subjects: bool,
     ontology: ClassAxioms | None = None,
     rewrite: Rewrite | None = None,
+    read_valued: Callable[[Selection, bool], Reading | None] | None = None,
 ) -> Tagging:
     """Raises `InputError`, with what the source offers instead, if it has no such tags.
 
     `rewrite` gets the tags, and says what some of them become: another tag, or nothing.
+    `read_valued` may read the types together with values of its own choice.
     """
     selection = selection_of(options, source)
     if ontology:
@@ -116,8 +120,14 @@ def read_tagging(
     if split == "":
         raise UsageError("`split` needs a separator, such as a comma.")
     # A tag is rare only if all its spellings together are.
-    reading = source.read_tags(replace(selection, min_support=1), subjects=subjects)
-    read = reading.tag_sets
+    every_tag = replace(selection, min_support=1)
+    valued = read_valued(every_tag, subjects) if read_valued else None
+    reading = valued or source.read_tags(every_tag, subjects=subjects)
+    tagging = Tagging.of(reading, selection)
+    if valued:
+        others = (at for at, tag in enumerate(valued.tag_sets.tags) if tag.predicate != TYPE)
+        tagging = replace(tagging.changed({at: [] for at in others})[0], valued=valued)
+    read = tagging.tag_sets
     by_value = options.get("tags", "values") == "values"
     values = pl.Series([value for _, value in read.tags], dtype=pl.String)
     keywords = clean_keywords(read, values, language=language, split=split, are_keywords=by_value)
@@ -132,7 +142,6 @@ def read_tagging(
             becomes = changed.get(at, [tag])
             if not edits.keys().isdisjoint(becomes):
                 changed[at] = list(filter(None, (edits.get(each, each) for each in becomes)))
-    tagging = Tagging.of(reading, selection)
     if changed or selection.min_support > 1:
         tagging = tagging.changed(changed, selection.min_support)[0]
     if not tagging.tag_sets.tags:

@@ -17,6 +17,7 @@ from kg2tax.core.errors import EndpointError, UsageError
 from kg2tax.options import ReadingOptions
 from kg2tax.rdf.own_results import result_marks, without_results
 from kg2tax.rdf.terms import path_steps
+from kg2tax.rdf.triples import stated
 from kg2tax.sources.dask import shards
 from kg2tax.sources.dask.cluster import Workers, replacing_parts
 from kg2tax.sources.files import reads
@@ -37,19 +38,26 @@ class DaskSource(Files):
         self._buckets: list[Any] = []  # futures, whose pieces stay on the workers
         # For each bucket, what each of its tag sets has become among those of all buckets.
         self._set_of_local_set: list[Ints] = []
+        self._path_ends = stated()  # a triple for each end of the last selection's value paths
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
         if any(map(path_steps, selection.predicates)):
             raise UsageError("`scheduler` follows no path in `predicates`. Use one process.")
         # Only the sum over all buckets can say which tags are rare.
         self._select(replace(selection, min_support=1))
-        question = partial(reads.read_tags, selection=self._selection, subjects=subjects)
+        self._path_ends = stated()
+        # A path leads from one bucket to another, so the client follows it, and tells each bucket.
+        if paths := list(filter(path_steps, selection.value_paths)):
+            steps = partial(_statements_and_steps, predicates=paths, about=None)
+            found = self._ask("Following paths", steps, reads.plain_predicates(paths))
+            self._path_ends = reads.tag_triples(pl.concat(found), paths)
+        question = partial(_read_tags, self._selection, self._path_ends, subjects)
         readings = self._ask("Grouping subjects", question, self._tag_predicates)
         local_sets = [reading.tag_sets for reading in readings]
         tag_sets, self._set_of_local_set = merge_tag_sets(local_sets, selection.min_support)
         members = map(_members, readings, self._set_of_local_set)
-        found = pl.concat(members).sort("subject") if subjects else None
-        return Reading(tag_sets, found, same_subjects=any(each.same_subjects for each in readings))
+        named = pl.concat(members).sort("subject") if subjects else None
+        return Reading(tag_sets, named, same_subjects=any(each.same_subjects for each in readings))
 
     def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
         self._read_unless_held(predicates)
@@ -67,11 +75,11 @@ class DaskSource(Files):
         self, folder: str, final_set: Ints, spell: Callable[[pl.DataFrame], bytes]
     ) -> int:
         """Write what `spell` makes of each bucket's `subject` and `set` columns."""
-        selection = self._selection  # The workers get this, and could not be sent `self`.
+        # The workers get this, and could not be sent `self`.
+        read = partial(_read_tags, self._selection, self._path_ends, True)
 
         def write(number: int, set_of: Ints, table: pl.DataFrame) -> None:
-            reading = reads.read_tags(table, selection, subjects=True)
-            write_part(number, spell(_members(reading, set_of)))
+            write_part(number, spell(_members(read(table), set_of)))
 
         with replacing_parts(folder) as write_part:
             local = enumerate(self._set_of_local_set)
@@ -119,6 +127,13 @@ def _answer(
     # To take a merged result out, more predicates must be seen than the question needs.
     table = shards.bucket_table(pieces, parts, needed if marks.is_empty() else None)
     return question(without_results(table, marks))
+
+
+def _read_tags(
+    selection: Selection, path_ends: pl.DataFrame, subjects: bool, table: pl.DataFrame
+) -> Reading:
+    table = pl.concat([table.select("s", "p", "o"), path_ends.cast(table.drop("g").schema)])
+    return reads.read_tags(table, selection, subjects=subjects)
 
 
 def _traces_in(pieces: Sequence[shards.Piece], parts: Sequence[str]) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """A SPARQL endpoint as a `Source`, and as a place for results."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -17,7 +17,7 @@ from kg2tax.options.keywords import with_defaults
 from kg2tax.rdf.own_results import refuse_unmarked_types
 from kg2tax.rdf.terms import iri, text_of
 from kg2tax.rdf.triples import Document
-from kg2tax.sources.endpoint import inference, reads
+from kg2tax.sources.endpoint import inference, reads, values
 from kg2tax.sources.endpoint.catalogue import StoreGraphs
 from kg2tax.sources.endpoint.patterns import TagTriples
 from kg2tax.sources.endpoint.sampling import Sampler, sampled
@@ -53,28 +53,53 @@ class Endpoint:
         self._progress = progress_of(settings)
         self._may_scan = True
         self._selection = Selection()
-        self._sampler: Sampler | None = None
+        self._sampler: Sampler | None = None  # of that selection
         self.names = (str(self._client),)
         self.warnings: list[str] = []
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
-        # A subject query runs in the graphs that are read, so those must be listed.
-        self._may_scan = not selection.sample or bool(selection.subject_query)
-        if selection.subject_query and self._scope.default and self._scope.named:
-            self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
-        self._selection = selection
-        triples = TagTriples(self._scope, selection)
-        if not selection.asserted:
-            refuse_unmarked_types(reads.marks_in(self._scope), self.names[0])
-        if selection.sample:
-            self._sampler, found = sampled(triples, selection.sample)
+        triples = self._select(replace(selection, value_paths=()))
+        if self._sampler:
+            found = self._sampler.with_values(selection.value_paths)
         else:
-            found = read_signatures(triples, subjects=subjects)
+            valued = replace(triples, selection=selection.with_values)
+            found = read_signatures(valued, subjects=subjects)
         if asserted := inference.without_inferred(self._scope, found, selection):
             self._warn(inference.WARNING)
         reading = (asserted or found).reading(self._reader, selection, subjects=subjects)
         same_subjects = reads.joins_subjects(triples)
         return replace(reading, inferred=bool(asserted), same_subjects=same_subjects)
+
+    def predicates(self, selection: Selection, expected: Callable[[Term], bool]) -> list[Term]:
+        return values.predicates(*self._searched(selection))
+
+    def value_counts(self, selection: Selection, predicates: Sequence[Term]) -> pl.DataFrame:
+        return values.value_counts(*self._searched(selection), predicates)
+
+    def paths(
+        self, selection: Selection, firsts: Sequence[Term] | None, lasts: Sequence[Term]
+    ) -> list[tuple[Term, Term]]:
+        return values.paths(*self._searched(selection), firsts, lasts)
+
+    def _searched(self, selection: Selection) -> tuple[Scope, Sequence[Term] | None]:
+        """The graphs, and the subjects that were drawn if there is a sample."""
+        scope = self._select(selection).scope
+        return scope, self._sampler.subjects if self._sampler else None
+
+    def _select(self, selection: Selection) -> TagTriples:
+        """Makes sure that the tags can be trusted, and draws any sample once."""
+        # A subject query runs in the graphs that are read, so those must be listed.
+        self._may_scan = not selection.sample or bool(selection.subject_query)
+        if selection.subject_query and self._scope.default and self._scope.named:
+            self._warn("`subject_query` sees the default graph, and others only through GRAPH.")
+        if selection != self._selection:
+            self._selection, self._sampler = selection, None
+        triples = TagTriples(self._scope, selection)
+        if not selection.asserted:
+            refuse_unmarked_types(reads.marks_in(self._scope), self.names[0])
+        if selection.sample and not self._sampler:
+            self._sampler = sampled(triples, selection.sample)
+        return triples
 
     def statements(self, predicates: Sequence[Term], about: Sequence[Term] | None) -> pl.DataFrame:
         return reads.statements(self._scope, predicates, about)

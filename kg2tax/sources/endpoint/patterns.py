@@ -89,16 +89,16 @@ class TagTriples:
         return scope.bind("tags/with_links", triples=triples, **links).pattern
 
 
-def subject_list(subjects: Sequence[Term]) -> Query:
-    return Query(f"VALUES ?s {{ {' '.join(map(checked, subjects))} }}")
+def subject_list(subjects: Sequence[Term], variable: str = "s") -> Query:
+    return Query(f"VALUES ?{variable} {{ {' '.join(map(checked, subjects))} }}")
 
 
-def one_of(predicates: Sequence[Term]) -> Query:
+def one_of(predicates: Sequence[Term], variable: str = "p") -> Query:
     """A filter for use beside `subject_list`.
 
     Blazegraph gets a second VALUES clause wrong, and Oxigraph scans the store for it.
     """
-    return Query(f"FILTER(?p IN ({', '.join(map(checked, predicates))}))")
+    return Query(f"FILTER(?{variable} IN ({', '.join(map(checked, predicates))}))")
 
 
 def steps(scope: Scope, predicate: Term, end: str = "?o", name: str = "step") -> Query:

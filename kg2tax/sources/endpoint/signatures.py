@@ -45,7 +45,8 @@ class Signatures:
         terms = pl.DataFrame(self.tags, {"p": pl.String, "o": pl.String}, orient="row")
         valid = reader.without_invalid(terms.with_row_index())["index"].to_numpy()
         tags, rows = [_unmarked(self.tags[column]) for column in valid], self.rows[:, valid]
-        tag_sets, set_of_row = collect_tag_sets(tags, rows, self.weights, selection.min_support)
+        least, paths = selection.min_support, selection.value_paths
+        tag_sets, set_of_row = collect_tag_sets(tags, rows, self.weights, least, paths)
         if self.subjects is None:
             return Reading(tag_sets, None)
         members = self.subjects.select("subject", set=set_of_row[self.subjects["row"].to_numpy()])

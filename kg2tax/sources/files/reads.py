@@ -24,9 +24,9 @@ _IN_SCHEMA = pl.col("p").is_in(SCHEMA_PREDICATES) | (
 
 
 def read_tags(table: pl.DataFrame, selection: Selection, *, subjects: bool) -> Reading:
-    tags, nodes, rows = _tagged_subjects(table, selection)
-    ones = np.ones(len(nodes), dtype=np.int64)
-    tag_sets, set_of = collect_tag_sets(tags, rows, ones, selection.min_support)
+    tags, nodes, rows = _tagged_subjects(table, selection.with_values)
+    ones, least = np.ones(len(nodes), dtype=np.int64), selection.min_support
+    tag_sets, set_of = collect_tag_sets(tags, rows, ones, least, selection.value_paths)
     del tags, rows  # Spelling the subjects out is the peak of memory, and needs neither.
     same = table.filter(pl.col("s") != pl.col("o"), p=SAME_AS).select("s", "o")
     if not same.is_empty():
@@ -188,6 +188,26 @@ def predicate_summaries(table: pl.DataFrame) -> tuple[PredicateSummary, ...]:
         sizes = len(pairs), int(starts.sum()), len(distinct(values[own])), int(several.sum())
         summaries.append(PredicateSummary(predicate, *sizes))
     return tuple(sorted(summaries, key=lambda summary: summary.predicate))
+
+
+def value_uses(table: pl.DataFrame, predicates: Sequence[Term]) -> pl.DataFrame:
+    """How many distinct `triples` each of these predicates `p` has with each object `o`."""
+    found = _matching(table, predicates).unique()
+    return found.group_by("p", "o").len("triples").with_columns(text("p", "o"))
+
+
+def users(table: pl.DataFrame, predicates: Sequence[Term]) -> pl.DataFrame:
+    """Each `node` that has one of these predicates, which is the `last` step of a path."""
+    return _matching(table, predicates).select(node=text("s"), last=text("p"))
+
+
+def steps_to(
+    table: pl.DataFrame, firsts: Sequence[Term] | None, nodes: pl.DataFrame
+) -> pl.DataFrame:
+    """The distinct pairs of one of the `firsts`, or any, and the `last` of its object."""
+    links = _matching(table, firsts or _own_predicates(table)).select(first="p", node="o")
+    nodes = nodes.cast({"node": table["o"].dtype})
+    return links.join(nodes, on="node").select("first", "last").unique().select(text("*"))
 
 
 def _is_iri(column: str) -> pl.Expr:

@@ -65,6 +65,7 @@ class Files(ABC):
         self._progress = progress_of(options)
         self._selection = Selection()  # that of the last `read_tags`
         self._held: Predicates = ()  # those of which every triple is in memory
+        self._expected: Callable[[Term], bool] | None = None  # see `TableBuilder`
         self._census = Census()  # of the last pass
         # The `reads.traces` of the inputs, if a result is merged into them.
         self._traces = pl.DataFrame(schema=dict.fromkeys("spog", pl.String))
@@ -104,6 +105,26 @@ class Files(ABC):
         graphs = [graph_of(part) or None for part in quads["g"]]
         return quads.with_columns(g=pl.Series(graphs, dtype=pl.String)).unique()
 
+    def predicates(self, selection: Selection, expected: Callable[[Term], bool]) -> list[Term]:
+        self._expected = expected
+        self._select(selection)
+        parts = set(self._data_parts())
+        return sorted({predicate for part, predicate in self._census.predicates if part in parts})
+
+    def value_counts(self, selection: Selection, predicates: Sequence[Term]) -> pl.DataFrame:
+        self._read_unless_held(predicates)
+        question = partial(reads.value_uses, predicates=predicates)
+        uses = pl.concat(self._ask("Counting values", question, predicates))
+        return uses.group_by("p").agg(pl.sum("triples"), objects=pl.n_unique("o"))
+
+    def paths(
+        self, selection: Selection, firsts: Sequence[Term] | None, lasts: Sequence[Term]
+    ) -> list[tuple[Term, Term]]:
+        self._read_unless_held(firsts and [*firsts, *lasts])
+        nodes = pl.concat(self._ask("Finding paths", partial(reads.users, predicates=lasts), lasts))
+        question = partial(reads.steps_to, firsts=firsts, nodes=nodes)
+        return pl.concat(self._ask("Finding paths", question, firsts)).unique().rows()
+
     def paths_read(self) -> list[Path]:
         unread = self._unread_inputs()
         inputs = (source for number, source in enumerate(self._inputs) if number not in unread)
@@ -140,7 +161,7 @@ class Files(ABC):
     @property
     def _tag_predicates(self) -> Predicates:
         """Those that `reads.read_tags` looks at."""
-        predicates = self._selection.predicates
+        predicates = reads.plain_predicates(self._selection.with_values.predicates)
         return {TYPE, SAME_AS, *predicates} if predicates else None
 
     def _adopted_axioms(self) -> list[pl.DataFrame]:
@@ -239,7 +260,7 @@ class FileSource(Files):
         step = "Reading again" if self._census.triples else "Reading"
         # The old table goes first, so that the two are never in memory together.
         self._table, self._held = pl.DataFrame(), ()
-        builder = TableBuilder(wanted)
+        builder = TableBuilder(wanted, self._expected)
         total, done = sum(source.size for source in self._inputs), 0
         scan = replace(
             scan, keep=builder.add, on_position=lambda at: self._progress(step, done + at, total)
@@ -259,4 +280,7 @@ class FileSource(Files):
             marks = own_results.result_marks(table)
             self._table = own_results.without_results(table, marks)
             self._traces = reads.traces(table) if len(marks) else self._traces
-        self._held = None if builder.complete else wanted
+        self._held = None
+        if wanted is not None and not builder.complete:
+            seen = (predicate for _, predicate in self._census.predicates)
+            self._held = {*wanted, *(filter(self._expected, seen) if self._expected else ())}

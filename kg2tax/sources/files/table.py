@@ -8,8 +8,9 @@ A *part* is one graph of one RDF file. Its name is the file's scope, a space and
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 import polars as pl
 
@@ -26,10 +27,15 @@ _SHORT_PIECE = 1000  # rows
 
 
 class TableBuilder:
-    """Collects blocks of quads. `wanted` names the predicates to keep; None means all."""
+    """Collects blocks of quads. `wanted` names the predicates to keep; None means all.
 
-    def __init__(self, wanted: Collection[Term] | None) -> None:
-        self._wanted = None if wanted is None else pl.Series(list(wanted)).implode()
+    Any that is `expected` to be wanted later is kept too.
+    """
+
+    def __init__(
+        self, wanted: Collection[Term] | None, expected: Callable[[Term], bool] | None = None
+    ) -> None:
+        self._wanted, self._expected = None if wanted is None else list(wanted), expected
         nodes = pl.Categorical(pl.Categories.random())
         names = pl.Categorical(pl.Categories.random())
         # Subjects and objects share their numbers, so that one can be joined to the other.
@@ -43,7 +49,8 @@ class TableBuilder:
     def add(self, quads: pl.DataFrame) -> pl.DataFrame:
         """Returns the rows that are wanted. Several threads may add at once."""
         if self._wanted is not None:
-            is_wanted = quads["p"].is_in(self._wanted)
+            further = filter(self._expected, quads["p"].unique()) if self._expected else ()
+            is_wanted = quads["p"].is_in([*self._wanted, *further])
             if not is_wanted.all():
                 self._set_aside(quads, ~is_wanted)
                 quads = quads.filter(is_wanted)
@@ -73,6 +80,7 @@ class Census:
     # By part, the sizes that the headers of results give for themselves.
     declared: dict[str, set[str]] = field(default_factory=dict)
     marked: set[str] = field(default_factory=set)  # the parts with a header or with added tags
+    predicates: set[tuple[str, Term]] = field(default_factory=set)  # each with a part that has it
     invalid: int = 0  # the number of invalid statements
     flaws: dict[Term, Flaw] = field(default_factory=dict)  # the first under each predicate
     not_rdf: list[str] = field(default_factory=list)  # the names of the files that were skipped
@@ -84,6 +92,7 @@ class Census:
         for part, sizes in other.declared.items():
             self.declared.setdefault(part, set()).update(sizes)
         self.marked |= other.marked
+        self.predicates |= other.predicates
         self.invalid += other.invalid
         for predicate, flaw in other.flaws.items():
             self.flaws.setdefault(predicate, flaw)
@@ -135,8 +144,13 @@ def scoped(quads: pl.DataFrame, scope: str) -> tuple[pl.DataFrame, Census]:
     part = pl.lit(next(iter(sizes))) if len(sizes) == 1 else f"{scope} " + pl.col("g")
     quads = quads.with_columns(g=part)
     census = Census(Counter(sizes if len(quads) else ()))
-    if (is_mark := quads["p"].is_in([TRIPLE_COUNT, TAG_PROPERTY])).any():
-        census.marked.update(quads["g"].filter(is_mark).unique())
+    census.predicates.update(
+        quads.select("g", "p").unique().iter_rows()
+        if len(sizes) > 1
+        else product(sizes, quads["p"].unique())
+    )
+    census.marked = {name for name, p in census.predicates if p in (TRIPLE_COUNT, TAG_PROPERTY)}
+    if census.marked:
         for name, size in quads.filter(p=TRIPLE_COUNT).select("g", "o").iter_rows():
             census.declared.setdefault(name, set()).add(text_of(size))
     return quads, census

@@ -8,12 +8,13 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kg2tax.core.arrays import distinct_rows, matrix_of
+from kg2tax.core.arrays import distinct_rows, matrix_of, ranks
 from kg2tax.core.datatypes import Counts, Floats, Ints, Tag, Term
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.sources.endpoint.patterns import BARE, TagTriples, subject_list
@@ -22,6 +23,7 @@ from kg2tax.sources.endpoint.sampling.batches import Batches, Journal, StaleJour
 from kg2tax.sources.endpoint.sampling.discovery import discover, require_few
 from kg2tax.sources.endpoint.sampling.strata import Size, Strata, Stratum, can_be_asked_for
 from kg2tax.sources.endpoint.signatures import Signatures
+from kg2tax.sources.protocol import Selection
 from kg2tax.sparql.binding import bind
 
 _SUBJECT_COST = 300  # of reading one subject's tags, in counted rows
@@ -32,18 +34,16 @@ _CHECKED_SUBJECTS = 1000  # whose tags a resumed run reads again
 TagsOf = Mapping[Term, Sequence[Tag]]
 
 
-def sampled(triples: TagTriples, size: int) -> tuple["Sampler", Signatures]:
+def sampled(triples: TagTriples, size: int) -> "Sampler":
     """Goes on with an interrupted run's sample, unless the store now answers differently."""
     home = triples.reader.client.account
     # Two logins may see different data.
     job = home.address.url, home.login.user, home.login.headers, triples.scope, triples.selection
     journal = Journal(repr(job))
     with suppress(StaleJournalError):
-        sampler = Sampler(triples, size, journal)
-        return sampler, sampler.read()
+        return Sampler(triples, size, journal).read()
     journal.discard()
-    sampler = Sampler(triples, size, journal)
-    return sampler, sampler.read()
+    return Sampler(triples, size, journal).read()
 
 
 class Sampler:
@@ -55,10 +55,15 @@ class Sampler:
         self._drawn: dict[Stratum, int] = {}
         self._tags_of: dict[Term, Sequence[Tag]] = {}
         self._hashed = 0  # see `Strata.hashed_rows`
-        self._weight_of: dict[Term, float] = {}
+        self._weight_of: dict[Term, int] = {}  # how many subjects each stands for
+        self._wanted: Collection[Tag] | None = None  # if not all tags are
 
-    def read(self) -> Signatures:
-        """The weights are estimates, and the subjects are those that were drawn.
+    @property
+    def subjects(self) -> list[Term]:
+        return list(self._tags_of)
+
+    def read(self) -> Self:
+        """Draws the subjects, and reads their tags.
 
         Of an interrupted run's answers, all counts and some subjects' tags are asked for again.
         If one differs, this raises `StaleJournalError`, and a new sampler must start afresh.
@@ -74,25 +79,40 @@ class Sampler:
             self._draw_from(new, len(known))
             if not self._triples.selection.tags_under:
                 tags = [tag for found in self._tags_of.values() for tag in found]
-        wanted = known if self._triples.selection.tags_under else None
-        self._confirm_close_calls(wanted)
-        tags, sets, set_of, estimates = self._weighed(wanted)
-        shares = (estimates / np.bincount(set_of))[set_of]
-        self._weight_of = dict(zip(self._tags_of, shares, strict=True))
+        self._wanted = known if self._triples.selection.tags_under else None
+        self._confirm_close_calls(self._wanted)
+        _, _, set_of, estimates = self._weighed(self._wanted)
+        # In whole numbers that add up to each set's estimate: 10 among 3 subjects is 4, 3 and 3.
+        each, rest = np.divmod(np.rint(estimates).astype(np.int64), np.bincount(set_of))
+        shares = each[set_of] + (ranks(set_of, np.zeros(len(set_of))) < rest[set_of])
+        self._weight_of = dict(zip(self._tags_of, shares.tolist(), strict=True))
         self._warn_of_gaps(known, is_complete)
         self._journal.discard()
-        names = pl.Series(list(self._tags_of), dtype=pl.String)
-        subjects = pl.DataFrame({"subject": names, "row": set_of})
-        return Signatures(tags, sets, np.rint(estimates).astype(np.int64), subjects)
+        return self
+
+    def with_values(self, paths: Sequence[Term]) -> Signatures:
+        """The subjects that `read` has drawn, with the ends of any paths as further tags."""
+        tags_of, wanted = dict(self._tags_of), self._wanted
+        if paths:
+            triples = TagTriples(self._triples.scope, Selection(tuple(paths)))
+            values = self._described("Reading values", triples, self.subjects)
+            tags_of |= {subject: [*tags_of[subject], *ends] for subject, ends in values.items()}
+            wanted = wanted and set(wanted).union(*values.values())
+        return self._signatures(tags_of, wanted)
 
     def with_links(self) -> Signatures:
         """The subjects that `read` has drawn, with their properties as further tags."""
         triples = replace(self._triples, with_links=True)
-        tags_of = self._described("Reading properties", triples, list(self._tags_of))
+        return self._signatures(self._described("Reading properties", triples, self.subjects), None)
+
+    def _signatures(self, tags_of: TagsOf, wanted: Collection[Tag] | None) -> Signatures:
+        """The weights are estimates, and the subjects are those that were drawn."""
         self._journal.discard()
-        tags, sets, set_of = _tag_sets(tags_of, None)
+        tags, sets, set_of = _tag_sets(tags_of, wanted)
         estimates = np.bincount(set_of, [self._weight_of[subject] for subject in tags_of])
-        return Signatures(tags, sets, np.rint(estimates).astype(np.int64), None)
+        names = pl.Series(list(tags_of), dtype=pl.String)
+        subjects = pl.DataFrame({"subject": names, "row": set_of})
+        return Signatures(tags, sets, estimates.astype(np.int64), subjects)
 
     def _draw_from(self, tags: Sequence[Tag], of_all: int) -> None:
         sizes = self._strata.sizes([Stratum(tag) for tag in tags], len(tags) / of_all)
