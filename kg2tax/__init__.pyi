@@ -28,6 +28,7 @@ from .sources.protocol import HasPrefixes as HasPrefixes
 from .sources.protocol import HasPropertyUse as HasPropertyUse
 from .sources.protocol import HasStatements as HasStatements
 from .sources.protocol import HasSurvey as HasSurvey
+from .sources.protocol import HasValues as HasValues
 from .sources.protocol import Reading as Reading
 from .sources.protocol import Selection as Selection
 from .sources.protocol import Source as Source
@@ -42,6 +43,7 @@ from .taxonomy.metrics import CalibrationBin as CalibrationBin
 from .taxonomy.records import Axiom as Axiom
 from .taxonomy.records import Class as Class
 from .taxonomy.records import Cluster as Cluster
+from .taxonomy.records import Split as Split
 from .taxonomy.records import Synonyms as Synonyms
 from .taxonomy.records import Withheld as Withheld
 from .taxonomy.result import Induction as Induction

@@ -36,6 +36,7 @@ _HEADER = re.compile(rb'(?:"[^"]*"|[^\r\n])*')
 
 # The values of `question`. A second look asks for the parent again, and replaces the first answer.
 PARENT, SECOND_LOOK, NEW_PARENT, NAME = "parent", "second look", "new parent", "name"
+SPLIT = "split"
 _MATTER = pl.col("question").replace(SECOND_LOOK, PARENT)
 _ROUND = pl.col("round").cast(pl.Int64, strict=False)
 _SCHEMA = dict.fromkeys(COLUMNS, pl.String)

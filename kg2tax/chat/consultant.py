@@ -8,8 +8,18 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import polars as pl
+
 from kg2tax.chat.answers_file import AnswersFile
-from kg2tax.chat.requests import SURENESS, Questions, Request, TooLongError, keyed, one_line
+from kg2tax.chat.requests import (
+    SURENESS,
+    Questions,
+    Request,
+    TooLongError,
+    WordQuestions,
+    keyed,
+    one_line,
+)
 from kg2tax.core.errors import EndpointError, UsageError
 from kg2tax.options import SMALLEST_CONTEXT, ModelOptions, progress_of
 
@@ -87,8 +97,17 @@ class Consultant:
         self.warnings += [each for each in self.file.warnings if each not in self.warnings]
         return ModelReport(names, answered, len(tokens), sum(tokens), planned, **trial)
 
-    def ask(self, questions: Questions, items: Sequence[int], hierarchy: str = "") -> None:
-        """Adds the answers to the `file`. Raises `EndpointError` if there is none at all."""
+    def answers_to(self, questions: WordQuestions, *, is_vital: bool = True) -> pl.DataFrame:
+        """Their rows in the `file`, after asking those that it lacks."""
+        answered = set(self.file.rows(questions.question)["child"])
+        lacking = [at for at, iri in enumerate(questions.iris) if iri not in answered]
+        self.ask(questions, lacking, is_vital=is_vital)
+        return self.file.rows(questions.question).filter(pl.col("child").is_in(questions.iris))
+
+    def ask(
+        self, questions: Questions, items: Sequence[int], hierarchy: str = "", is_vital: bool = True
+    ) -> None:
+        """Adds the answers to the `file`. If it `is_vital`, having none at all is an error."""
         if not (self.model and len(items)):
             return
         if self.dry_run:
@@ -100,7 +119,7 @@ class Consultant:
             while waiting and (cuts := self._attempt(questions, waiting, most, marks, len(items))):
                 self._shorten(cuts)
         self._has_answered |= len(waiting) < len(items)
-        if not self._has_answered:
+        if is_vital and not self._has_answered:
             raise EndpointError(
                 f"The model at {self._chat.url} gave no usable answer to "
                 f"{len(self._sent):,} requests.",

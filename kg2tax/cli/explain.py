@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import kg2tax
 from kg2tax.cli.options import SOURCES, Flag, command
 from kg2tax.cli.run import Run
-from kg2tax.cli.terminal import model_lines
+from kg2tax.cli.terminal import model_lines, split_lines
 from kg2tax.core.messages import counted
 from kg2tax.options import ExplainOptions
 
@@ -31,6 +31,9 @@ def explain(run: Run) -> None:
 def _lines(result: "kg2tax.Explanation") -> Iterator[str]:
     yield f"{result.label} <{result.tag}> has {counted(result.subjects, 'subject')}."
     yield " > ".join(("Thing", *result.path))
+    if result.definition:
+        yield f"Definition: {result.definition}"
+    yield from split_lines(result.splits, len(result.splits))
     if not result.parents:
         yield "It stays under owl:Thing: no parent for it is written."
     yield from model_lines(result.model)

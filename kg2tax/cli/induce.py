@@ -6,7 +6,7 @@ from typing import Any
 import kg2tax
 from kg2tax.cli.options import SOURCES, Flag, command, rdf_outputs, table_output
 from kg2tax.cli.run import Run
-from kg2tax.cli.terminal import as_flags, model_lines, roughly, shortened
+from kg2tax.cli.terminal import as_flags, model_lines, roughly, shortened, split_lines
 from kg2tax.core.errors import UsageError
 from kg2tax.core.messages import counted
 from kg2tax.export.files import RDF_OR_SHEET
@@ -88,6 +88,10 @@ def _summary(result: "kg2tax.Induction", new_classes: bool) -> Iterator[str]:
     )
     if counts["expected_wrong"] is not None:
         yield _how_sure(counts)
+    if counts["defined_classes"]:
+        defined = counted(counts["defined_classes"], "class", "classes")
+        yield f"kg2tax defined {defined} in OWL, by what their members have."
+    yield from split_lines([e for e in result.splits if e.written or e.verdict == "doubtful"], 5)
     advice = as_flags(counts["would_help"] or "")
     yield f"{counts['placed']:.0%} of the tags have a parent. {advice}".rstrip()
     if counts["synonyms"]:
@@ -95,7 +99,7 @@ def _summary(result: "kg2tax.Induction", new_classes: bool) -> Iterator[str]:
     if counts["invented_classes"]:
         invented = counted(counts["invented_classes"], "class", "classes")
         yield f"kg2tax invented {invented}. Axioms under those have no probability, so review them."
-    elif new_classes:
+    elif new_classes and not counts["defined_classes"]:
         yield "kg2tax invented no class, as no group of classes has a plain name."
     if result.withheld:
         yield f"{counted(len(result.withheld), 'axiom')} withheld:"

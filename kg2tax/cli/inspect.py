@@ -7,7 +7,7 @@ from typing import Any
 import kg2tax
 from kg2tax.cli.options import SOURCES, command
 from kg2tax.cli.run import Run
-from kg2tax.cli.terminal import shortened, table
+from kg2tax.cli.terminal import shortened, split_lines, table
 from kg2tax.core.messages import counted
 from kg2tax.options import InspectOptions
 from kg2tax.options.keywords import as_arguments
@@ -31,7 +31,8 @@ def inspect(run: Run) -> None:
     """
     result = run.call(kg2tax.inspect)
     command, steps = _next_steps(result, run.options)
-    lines = [*_tables(result), *_findings(result), "", "Next:", *steps]
+    splits = [""] * bool(result.splits) + list(split_lines(result.splits))
+    lines = [*_tables(result), *_findings(result), *splits, "", "Next:", *steps]
     run.finish(result, lines, next_command=command)
 
 
@@ -57,6 +58,11 @@ def _next_steps(
             command, steps = use, [f"  {use}", *audit]
         elif is_file:
             steps = [f"  {use}", "Or, for the individuals that it has itself:", *steps]
+    elif any(each.written for each in result.splits):
+        sample = as_arguments({"sample": result.suggested_keywords.get("sample")})
+        plain = f"  kg2tax induce {reading} {shlex.join(sample)}".rstrip()
+        others = ["Or, to order the values of one property and leave the types out:", *steps]
+        steps = [plain, *(others if [plain] != steps else ())]
     elif result.tags and not (result.tags.ancestors_stated or result.tags.with_parent):
         steps.append("Add --new-classes to have parent classes invented too, for you to review.")
     if result.untagged:

@@ -98,14 +98,16 @@ def _flag(name: str, hint: Any, option: Option) -> Flag:
         return _PARSERS.get(name, lambda value: value)(given) if is_given else option.default
 
     text = re.sub(r"`(\w+)`", lambda named: flag_of(named[1]), option.help)
+    # A switch with three states has a flag for each of two, and the third is its default.
+    flags = f"{flag_of(name)}/--no-{flag_of(name)[2:]}" if hint == bool | None else flag_of(name)
     return Flag(
-        [flag_of(name), name],
+        [flags, name],
         section=option.section,
         help=text + " Repeatable." * multiple,
         metavar=option.metavar,
         callback=parsed,
         show_default=bool(option.default),
-        **({"is_flag": True} if hint is bool else {"type": kind}),
+        **({"is_flag": True} if bool in members else {"type": kind}),
         **({"multiple": True} if multiple else {"default": option.default}),
     )
 

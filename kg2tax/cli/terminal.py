@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from kg2tax.core.errors import OutputError
-from kg2tax.core.messages import counted
+from kg2tax.core.messages import counted, first_few
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from kg2tax import ModelReport
+    from kg2tax import ModelReport, Split
 
 # Control characters would act on the terminal, and direction overrides would reorder the line.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -178,3 +178,19 @@ def model_lines(report: "ModelReport | None") -> Iterator[str]:
         yield "By that and by its other answers, the model was of no use here. They were left out."
     elif report.trust < _FULL_TRUST:
         yield f"This graph bears its answers out only in part, so they count {report.trust:.0%}."
+
+
+def split_lines(splits: Sequence["Split"], most: int = 8) -> Iterator[str]:
+    """Each split with its largest classes and its reason, under a heading for what became of it."""
+    headings = (
+        "Splits into kinds:",
+        "Splits that wait for a decision:",
+        "Splits that are left out:",
+    )
+    lines: list[list[str]] = [[], [], []]
+    for each in splits:
+        values = first_few((made.label for made in each.classes), 3)
+        line = f"  {each.label} by {each.path_label}: {values}. {each.reason}"
+        lines[0 if each.written else 1 if each.verdict == "doubtful" else 2].append(line)
+    for heading, listed in zip(headings, lines, strict=True):
+        yield from [heading, *shortened(listed, most)] if listed else ()

@@ -77,6 +77,7 @@ class Basis(IntEnum):
     DEFINITIONS = 6
     CODES = 7
     MAPPINGS = 8
+    VALUES = 9  # it follows from how kg2tax has defined the class
 
     @property
     def part(self) -> str:

@@ -13,7 +13,7 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.resources import ONTOLOGIES
 from kg2tax.export.sections import Members, Section
 from kg2tax.rdf.terms import integer, literal
-from kg2tax.rdf.triples import Document, Triple, stated
+from kg2tax.rdf.triples import Document, Triple, pieces, stated
 from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, TYPE, XSD
 from kg2tax.version import __version__
 
@@ -99,7 +99,7 @@ def assemble(
     def blocks() -> Iterator[pl.DataFrame]:
         yield stated(front + declarations)
         for part in body:
-            yield from part.iter_slices(_BLOCK) if isinstance(part, pl.DataFrame) else part.blocks()
+            yield from pieces(part, _BLOCK) if isinstance(part, pl.DataFrame) else part.blocks()
 
     return Document(header, blocks)
 

@@ -40,6 +40,7 @@ from kg2tax.options import (
 )
 from kg2tax.options.keywords import takes_options
 from kg2tax.rdf import vocabulary
+from kg2tax.rdf.own_results import DEFINITION
 from kg2tax.rdf.terms import local_name, parse_iri, text_of
 from kg2tax.rdf.triples import Document, as_ntriples
 from kg2tax.rdf.vocabulary import LABEL, SKOS, SUBCLASS_OF, SUBPROPERTY_OF
@@ -140,6 +141,9 @@ class RdfResult(Result):
     @abstractmethod
     def _document(self, *, for_store: bool) -> Document: ...
 
+    def _check_replacing(self, target: str, earlier: pl.DataFrame) -> None:
+        """May raise `OutputError`, given the axioms and definitions of an earlier result."""
+
     def check_destination(self, path: PathName) -> None:
         """Raises `OutputError` if this file was an input of the run."""
         files.refuse_input(Path(path), self._origin.inputs)
@@ -156,6 +160,8 @@ class RdfResult(Result):
         files.check_output(path, files.RDF, inputs=self._origin.inputs, force=force or not dry_run)
         document = self._document(for_store=False)
         earlier = _outline_of_file(Path(path), _compared(document)) if Path(path).exists() else None
+        if earlier is not None:
+            self._check_replacing(str(path), earlier)
         if not dry_run:
             progress_of(self._origin.options)("Writing", 0, None)
             chunks = serialised(document.blocks(), Path(path).suffix.lower())
@@ -189,6 +195,7 @@ class RdfResult(Result):
             store = connect(endpoint, given)
         document = self._document(for_store=True)
         stored = store.stored_statements(target, _compared(document))
+        self._check_replacing(text_of(target), stored)
         done = store.publish(document, target, dry_run=dry_run)
         earlier = stored if done.triples_before else None
         change = _change(text_of(target), document, done.triples_after, earlier, dry_run)
@@ -220,7 +227,7 @@ def _compared(document: Document) -> list[Term]:
     """
     if document.link == SUBPROPERTY_OF:
         return [SUBPROPERTY_OF, SUBCLASS_OF]
-    return sorted({document.link, SUBCLASS_OF, SKOS["broader"], SUBPROPERTY_OF, LABEL})
+    return sorted({document.link, SUBCLASS_OF, SKOS["broader"], SUBPROPERTY_OF, LABEL, DEFINITION})
 
 
 def _outline(blocks: Iterable[pl.DataFrame], predicates: list[Term]) -> pl.DataFrame:
@@ -245,7 +252,8 @@ def _outline_of_file(path: Path, predicates: list[Term]) -> pl.DataFrame | None:
 
 
 def _axioms(outline: pl.DataFrame) -> set[tuple[Term, Term]]:
-    links = outline.filter(pl.col("p") != LABEL, pl.col("o") != vocabulary.THING)
+    is_link = ~pl.col("p").is_in([LABEL, DEFINITION]) & pl.col("s").str.starts_with("<")
+    links = outline.filter(is_link, pl.col("o") != vocabulary.THING)
     return set(links.select("s", "o").iter_rows())
 
 

@@ -1,6 +1,7 @@
 """`inspect`: a first look at a source, and what to run next."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Unpack
 
 from kg2tax.core.errors import InputError, UsageError
@@ -17,6 +18,12 @@ from kg2tax.sources.protocol import HasSurvey, PredicateSummary, Source, Survey,
 from kg2tax.sources.selection import selection_of
 from kg2tax.sources.sheets import SheetSource
 from kg2tax.sources.tagging import read_tagging
+from kg2tax.taxonomy.dataset.reading import open_inputs, read_undecided
+from kg2tax.taxonomy.defined.discovering import with_discovery
+from kg2tax.taxonomy.defined.reporting import splits_of
+from kg2tax.taxonomy.defined.search import Search
+from kg2tax.taxonomy.records import Split
+from kg2tax.taxonomy.settings import Settings
 
 # An endpoint with more tag triples than this takes hours to read whole.
 _WORTH_SAMPLING, _SAMPLE = 20_000_000, 200
@@ -58,6 +65,7 @@ def inspect(source: SourceLike, **options: Unpack[InspectOptions]) -> Inspection
             untagged = choosing.untagged(opened, survey, best, tags)
     elif not is_thesaurus and not all(is_reserved(each.predicate) for each in survey.predicates):
         keywords["tags"] = "predicates"
+    splits = () if is_thesaurus else _splits(opened, survey, reading, at_endpoint)
     return Inspection(
         tuple(map(public_name, opened.names)) if at_endpoint else opened.names,
         survey.subjects,
@@ -71,7 +79,28 @@ def inspect(source: SourceLike, **options: Unpack[InspectOptions]) -> Inspection
         (*opened.warnings, *warnings),
         sum(each.triples for each in survey.predicates if each.predicate in choosing.LINKS),
         untagged,
+        splits,
     )
+
+
+def _splits(
+    source: Source, survey: Survey, options: TagOptions, at_endpoint: bool
+) -> tuple[Split, ...]:
+    """As `induce` finds them. In a small source, those by attributes are listed too."""
+    triples = {each.predicate: each.triples for each in survey.predicates}
+    if TYPE not in triples or (
+        at_endpoint and not options["sample"] and triples[TYPE] > choosing.MOST_TRIED
+    ):
+        return ()
+    inputs = open_inputs(source, {**options, "graphs": ()})
+    is_small = not options["sample"] and sum(triples.values()) <= choosing.MOST_TRIED
+    search = Search(source, [source], True, is_small, (), options["language"])
+    # smict has no use for the properties of each class, which are slow to read.
+    with suppress(InputError):
+        plain = read_undecided(inputs, Settings("smict"), subjects=False, search=search)
+        dataset = with_discovery(plain, search, inputs, Settings())
+        return splits_of(dataset, set(dataset.discovery.ordered))
+    return ()
 
 
 def _of_sheet(sheet: SheetSource, language: str | None) -> Inspection:

@@ -12,7 +12,7 @@ from kg2tax.core.regime import FEWEST_EXAMPLES
 from kg2tax.inspection.result import TagInfo
 from kg2tax.ontology.axioms import BROADER, NARROWER
 from kg2tax.rdf import vocabulary
-from kg2tax.rdf.terms import local_name, path_steps
+from kg2tax.rdf.terms import local_name, path_steps, steps_of
 from kg2tax.rdf.vocabulary import RDFS, SCHEMA_PREDICATES, TOPIC_PREDICATES, TYPE, WDT, is_reserved
 from kg2tax.sources.protocol import PredicateSummary, Selection, Source, Survey, statements_of
 from kg2tax.sources.survey import tag_predicates
@@ -78,7 +78,7 @@ def _instance_of(source: Source, survey: Survey) -> set[Term]:
 
 def is_topical(predicate: Term) -> bool:
     """Whether its objects say what a thing is about, and not what it is."""
-    last = _last_step(predicate)
+    last = steps_of(predicate)[-1].predicate
     return last == WDT["P921"] or bool(_TOPICAL.search(local_name(last)))
 
 
@@ -93,12 +93,8 @@ def is_promising(summary: PredicateSummary) -> bool:
 
 
 def classifies(predicate: Term) -> bool:
-    last = _last_step(predicate)
+    last = steps_of(predicate)[-1].predicate
     return last in _WIKIDATA or bool(_CLASSIFYING.search(local_name(last)))
-
-
-def _last_step(predicate: Term) -> Term:
-    return path_steps(predicate)[-1].predicate if path_steps(predicate) else predicate
 
 
 def _rank(summary: PredicateSummary, widest: int) -> tuple[int, float]:

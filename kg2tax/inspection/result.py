@@ -18,6 +18,7 @@ from kg2tax.rdf.vocabulary import SKOS, SUBCLASS_OF, TYPE, is_reserved
 from kg2tax.sources.labels import label_languages, label_statements
 from kg2tax.sources.protocol import Source, statements_of
 from kg2tax.sources.tagging import Tagging
+from kg2tax.taxonomy.records import Split
 
 # Of so many tags, spread evenly, it is looked up whether they are SKOS concepts.
 _CONCEPTS_CHECKED = 200
@@ -107,6 +108,7 @@ class Inspection:
         hierarchy_links: The triples that give a class or a concept a parent or a child.
         untagged: The subjects that `types` might give one of the tags. 0 where there are too few
             to be worth a run, or where it could not run.
+        splits: The classes that values split, with a verdict on each. The most telling come first.
     """
 
     sources: tuple[str, ...]
@@ -121,6 +123,7 @@ class Inspection:
     warnings: tuple[str, ...]
     hierarchy_links: int = 0
     untagged: int = 0
+    splits: tuple[Split, ...] = ()
 
     def __repr__(self) -> str:
         keywords = "".join(f", {name}={value!r}" for name, value in self.suggested_keywords.items())

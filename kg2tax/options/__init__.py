@@ -21,10 +21,23 @@ Progress: TypeAlias = Callable[[str, int, int | None], None]
 DEFAULT_MIN_PROBABILITY = 0.8
 
 # The sections of a command's help, in order. Its own options, which have none, come first.
-SECTIONS = (OWN, WHERE, WHAT, AXIOMS, ONTOLOGY, MODEL, TAGS, READING, ENDPOINTS, PRINTING) = (
+SECTIONS = (
+    OWN,
+    WHERE,
+    WHAT,
+    CLASSES,
+    AXIOMS,
+    ONTOLOGY,
+    MODEL,
+    TAGS,
+    READING,
+    ENDPOINTS,
+    PRINTING,
+) = (
     "Options",
     "Where to write",
     "What to write",
+    "New classes",
     "Which axioms",
     "Existing ontology",
     "Language model",
@@ -221,7 +234,6 @@ class MethodOptions(TypedDict, total=False):
             DEFAULT_MIN_PROBABILITY,
         ),
     ]
-    new_classes: Annotated[bool, Option(AXIOMS, "Also write parents that kg2tax invents.")]
     strict_tree: Annotated[bool, Option(AXIOMS, "Give each class one parent at most.")]
     method: Annotated[
         Literal["auto", "smict"] | None,
@@ -252,6 +264,20 @@ class TaxonomyOptions(TagOptions, MethodOptions, EnrichingOptions, ModelOptions,
             flag="--namespace",
         ),
     ]
+    new_classes: Annotated[
+        bool | None,
+        Option(
+            CLASSES,
+            "By default, the kinds in values are written, and any parents that a model finds "
+            "missing. Set this to invent more, or turn it off to write only accepted new classes.",
+        ),
+    ]
+    kinds_by: Annotated[
+        Texts, Option(CLASSES, "Also split classes by the values of this property or path.", "PATH")
+    ]
+    new_namespace: Annotated[
+        str | None, Option(CLASSES, "Give the new classes IRIs here, made from their names.", "IRI")
+    ]
     skos: Annotated[bool, Option(WHAT, "Take the tags as SKOS concepts, and not as classes.")]
 
 
@@ -278,6 +304,7 @@ class ExplainOptions(TaxonomyOptions, total=False):
 
 
 class EvaluateOptions(TagOptions, MethodOptions, ModelOptions, total=False):
+    new_classes: Annotated[bool, Option(AXIOMS, "Also write parents that kg2tax invents.")]
     sweep: Annotated[bool, Option(OWN, "Also score smict at each α, in steps of 0.05.")]
 
 

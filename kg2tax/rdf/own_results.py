@@ -26,6 +26,7 @@ BORROWED = (
 )
 
 ADDED_TAG, TAG_PROPERTY, FOR_MERGING = KG2TAX.all("addedTag tagProperty forMerging")
+DEFINITION = KG2TAX["definition"]
 # The value of the setting add-types since format 3, in which each added triple has its mark.
 MARKED_TYPES = "marked"
 GUESSES_WARNING = (
@@ -39,10 +40,11 @@ _PLACING = (*_IN_SCHEME, *SKOS.all("broader narrower related"))
 # What `without_results` needs to see, beside the triples that it is to sift.
 MARK_PREDICATES = (
     *(vocabulary.FORMAT_VERSION, _SETTING, _STATUS, FOR_MERGING, _SUBJECT_COUNT, TAG_PROPERTY),
-    *(*_ANNOTATED, _IN_SCHEME[0]),
+    *(*_ANNOTATED, _IN_SCHEME[0], DEFINITION),
 )
 
 _S, _P, _O = (pl.col(column).cast(pl.String) for column in "spo")
+_IS_DEFINING = (OWL["equivalentClass"] == _P) & _O.str.starts_with("_:")
 
 
 def is_own_graph(name: Term) -> bool:
@@ -81,6 +83,7 @@ def without_results(triples: pl.DataFrame, marks: pl.DataFrame | None = None) ->
         | _P.str.starts_with(OWN)
         | (_O.str.starts_with(OWN) & _P.is_in([TYPE, *_IN_SCHEME]))
         | _S.is_in(marks.filter(p=_STATUS)["s"].implode())
+        | (_S.is_in(marks.filter(p=DEFINITION)["s"].implode()) & _IS_DEFINING)
     )
     rest = triples.filter(~is_own.fill_null(False))
     added = [_axioms(marks, rest), _fillers(marks), _added_tags(triples, marks)]

@@ -102,6 +102,16 @@ def path_steps(term: Term) -> tuple[Link, ...]:
     return tuple(Link(f"<{step.lstrip('^')}>", step.startswith("^")) for step in steps)
 
 
+def steps_of(path: Term) -> tuple[Link, ...]:
+    """As `path_steps`, but a plain predicate is a path of one step."""
+    return path_steps(path) or (Link(path, False),)
+
+
+def path_text(path: Term) -> str:
+    """A predicate or a path as SPARQL has it, with whole IRIs."""
+    return "/".join("^" * incoming + predicate for predicate, incoming in steps_of(path))
+
+
 def spellings(term: Term) -> tuple[Term, ...]:
     """A term of schema.org under both of its schemes, and any other term alone."""
     for scheme in SCHEMA_ORG:

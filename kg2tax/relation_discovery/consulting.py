@@ -1,14 +1,13 @@
 """Has a language model name relations, by what their pairs have in common. It sees no pair."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from kg2tax.chat.answers_file import NAME
 from kg2tax.chat.consultant import Consultant, ModelReport
-from kg2tax.chat.requests import NAME_SCHEMA, Request, in_batches, one_line, tokens_of
+from kg2tax.chat.requests import NAME_SCHEMA, WordQuestions, one_line
 from kg2tax.rdf.terms import local_name, text_of
 from kg2tax.relation_discovery.clustering.space import members_of
 from kg2tax.relation_discovery.deciding import NamedClusters
@@ -17,8 +16,6 @@ from kg2tax.relation_discovery.pairs import Portrait
 # A trait of fewer pairs is not sent, since it could give a single pair away.
 _FEWEST_PAIRS = 3
 _MOST_WORDS = 6  # in a name
-# The tokens that are set aside for the instructions, and for the answer to each question.
-_INSTRUCTION_TOKENS, _ANSWER_TOKENS = 400, 30
 _FIELDS = {"name": NAME_SCHEMA}
 _INSTRUCTIONS = """One vague predicate of a knowledge graph, or a set of sentences, was split into
 relations. Each question says what the pairs of one relation have in common, with the share of
@@ -27,24 +24,6 @@ one to four words. Give different relations different names.
 
 Answer like {"1":{"name":"plays instrument","sureness":"sure"}}. The sureness is sure, probable or
 guess."""
-
-
-@dataclass(frozen=True)
-class _NameQuestions:
-    found: NamedClusters
-    predicate: str
-    entries: list[dict[str, Any]]  # what is said about each relation
-
-    def requests(self, items: Sequence[int], context: int, most: int) -> Iterator[Request]:
-        costs = [tokens_of(entry) + _ANSWER_TOKENS for entry in self.entries]
-        for batch in in_batches(items, costs.__getitem__, context - _INSTRUCTION_TOKENS, most):
-            questions = [self.entries[item] for item in batch]
-            yield Request(batch, _INSTRUCTIONS, questions, {"predicate": self.predicate}, _FIELDS)
-
-    def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
-        iri, label = text_of(self.found.terms[item]), self.found.portraits[item].label
-        about, name = {"child": iri, "child_label": label}, one_line(answer.get("name"))
-        return [{**about, "question": NAME, "words": name}] if name else []
 
 
 def _entry(portrait: Portrait, size: int) -> dict[str, Any]:
@@ -64,10 +43,11 @@ def with_model_names(
     Where two relations get one name, each keeps its old label in brackets after it.
     """
     iris, portraits = list(map(text_of, found.terms)), list(found.portraits)
-    entries = list(map(_entry, portraits, map(len, members_of(found.of_pair))))
-    answered = set(consultant.file.rows(NAME)["child"])
-    unanswered = [at for at, iri in enumerate(iris) if iri not in answered and entries[at]]
-    consultant.ask(_NameQuestions(found, local_name(predicate), entries), unanswered)
+    described = zip(iris, map(_entry, portraits, map(len, members_of(found.of_pair))), strict=True)
+    entries = {iri: entry for iri, entry in described if entry}
+    about = {"predicate": local_name(predicate)}
+    labels = {iri: each.label for iri, each in zip(iris, portraits, strict=True)}
+    consultant.answers_to(WordQuestions(NAME, _INSTRUCTIONS, _FIELDS, entries, about, labels))
 
     rows, words = consultant.file.rows(NAME).filter(pl.col("child").is_in(iris)), pl.col("words")
     is_short = words.str.count_matches(" ") < _MOST_WORDS

@@ -4,7 +4,6 @@ Each line is one decision, in one of the `FORMS`. The review pages read and writ
 """
 
 import json
-import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,8 @@ from typing import Any, TypeAlias
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError, LimitError, UsageError
 from kg2tax.ontology.indexed import MAX_DEPTH
-from kg2tax.rdf.terms import local_name, parse_iri
+from kg2tax.options import PathName
+from kg2tax.rdf.terms import local_name, parse_iri, parse_predicate, path_text
 from kg2tax.sources.files.inputs import text_in
 
 # Each form, and the question that it answers. Two lines contradict each other if they answer one
@@ -31,6 +31,8 @@ FORMS = {
     "reject class CLASS": "class",
     "rename class CLASS NAME": "class name",
     "identify class CLASS IRI": "class iri",
+    "accept split TYPE PATH": "split",
+    "reject split TYPE PATH": "split",
     "merge tag TAG INTO": "tag",
     "drop tag TAG": "tag",
     "keep tag TAG": "tag",
@@ -46,7 +48,7 @@ FORMS = {
     "recognise relation RELATION SAMPLE": "relation sample",
 }
 # The values that say what a line is about; the others are part of its answer.
-ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION", "TAG", "TYPE", "SUBJECT")
+ABOUT = ("KIND", "CHILD", "PARENT", "CLASS", "RELATION", "TAG", "TYPE", "SUBJECT", "PATH")
 
 # A hash starts a comment only where it starts a word, so IRIs and quoted names may hold one.
 # An IRI in brackets may also hold a space from outside ASCII.
@@ -103,6 +105,8 @@ class Decisions:
     kept_tags: frozenset[Term] = frozenset()  # those that are no synonyms of another
     # Whether a type is accepted, for one subject or for all that it is proposed for.
     types: Mapping[tuple[Term, Term | None], tuple[bool, Place]] = field(default_factory=dict)
+    # Whether the split of a class by a path is accepted, for each spelling of that path.
+    splits: Mapping[tuple[Term, Term], tuple[bool, Place]] = field(default_factory=dict)
 
     @cached_property
     def merges(self) -> dict[Term, Term]:
@@ -129,8 +133,11 @@ class _Line:
     place: Place = field(compare=False)
 
 
-def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
-    """Raises `InputError` for a line that has no known form, or that contradicts another."""
+def load_decisions(path: PathName | None, aliases: Mapping[Term, Term] | None = None) -> Decisions:
+    """Raises `InputError` for a line that has no known form, or that contradicts another.
+
+    Each of the `aliases` is read as the class that it stands for.
+    """
     if path is None:
         return Decisions()
     file = Path(path)
@@ -140,11 +147,13 @@ def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
         if words := [word for word in _WORD.findall(written) if not word.startswith("#")]:
             # Warnings reach reports, which must not show the user's folders.
             line = _parsed(words, Place(file.name, number))
+            for slot in line.values.keys() - {"IRI"} if aliases else ():
+                line.values[slot] = (aliases or {}).get(line.values[slot], line.values[slot])
             earlier = answers.setdefault((line.question, *map(line.values.get, ABOUT)), line)
             if earlier != line:
                 cause = f"{line.place} contradicts {earlier.place}."
                 raise InputError(cause, "Remove one.", source=file.name, line=number)
-    lines, axioms, waivers, types = list(answers.values()), {}, {}, {}
+    lines, axioms, waivers, types, splits = list(answers.values()), {}, {}, {}, {}
     for line in lines:
         values, verdict = line.values, (line.verb == "accept", line.place)
         if line.question == "axiom":
@@ -153,11 +162,15 @@ def load_decisions(path: str | os.PathLike[str] | None) -> Decisions:
             waivers[values["KIND"], values["CHILD"], values.get("PARENT")] = line.place
         elif line.question == "type":
             types[values["TYPE"], values.get("SUBJECT")] = verdict
+        elif line.question == "split":
+            for spelling in parse_predicate(values["PATH"]):
+                splits[values["TYPE"], spelling] = verdict
     top_down(_merges(lines, "RELATION"), "this would merge a relation into itself.")
     classes, relations = _inventions(lines, "CLASS"), _inventions(lines, "RELATION")
     kept = frozenset(each.values["TAG"] for each in lines if each.verb == "keep")
     axioms = dict(sorted(axioms.items()))
-    return Decisions(file, text, axioms, waivers, classes, relations, _retagged(lines), kept, types)
+    tags = _retagged(lines)
+    return Decisions(file, text, axioms, waivers, classes, relations, tags, kept, types, splits)
 
 
 def unmatched_warnings(unmatched: Iterable[tuple[Place, str]]) -> list[str]:
@@ -224,7 +237,7 @@ def _value(slot: str, word: str, place: Place) -> str:
     if slot == "NAME":
         return _name(word, place)
     try:
-        return parse_iri(word)
+        return path_text(parse_predicate(word)[0]) if slot == "PATH" else parse_iri(word)
     except UsageError as error:
         raise place.error(error.cause, error.advice) from error
 

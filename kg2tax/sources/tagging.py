@@ -88,6 +88,26 @@ class Tagging(Reading):
             set_of_read_set=set_of[self.set_of_read_set],
         ), tags_of
 
+    def regrouped(self, set_of_read_set: Ints) -> "Tagging":
+        """With the sets that were read in other groups, each of which lies within one old set."""
+        assert self.valued
+        read, members, sample = self.valued, self.valued.members, self.valued.sample
+        first = np.unique(set_of_read_set, return_index=True)[1]
+        sets = self.tag_sets.sets[self.set_of_read_set[first]]
+
+        def summed(numbers: Ints) -> Ints:
+            return np.bincount(set_of_read_set, numbers).astype(np.int64)
+
+        if members is not None:
+            members = members.with_columns(set=set_of_read_set[members["set"].to_numpy()])
+        return replace(
+            self,
+            tag_sets=TagSets(self.tag_sets.tags, sets, summed(read.tag_sets.weights)),
+            members=members,
+            sample=sample and replace(sample, drawn=summed(sample.drawn)),
+            set_of_read_set=set_of_read_set,
+        )
+
 
 def summed_use(use: PropertyUse, tags_of: Counts, tag_sets: TagSets) -> PropertyUse:
     """The use of properties by new tags, given ones from each old tag to the new."""

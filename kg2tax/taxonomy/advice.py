@@ -6,7 +6,9 @@ from collections import Counter
 import numpy as np
 
 from kg2tax.core.datatypes import Mask
+from kg2tax.review.decisions import unmatched_warnings
 from kg2tax.taxonomy.dataset.describing import owners
+from kg2tax.taxonomy.defined.reporting import FAILED, idle_splits
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.scoring.language.words import phrases_of
 from kg2tax.taxonomy.unmatched import decision_warnings
@@ -18,7 +20,10 @@ _SAMPLED, _NAMED = 500, 5
 
 
 def warnings_of(result: ReconciledTaxonomy) -> tuple[str, ...]:
-    return (*result.dataset.warnings, *result.advice.warnings, *decision_warnings(result))
+    failure = result.dataset.discovery.failure
+    found = [*result.dataset.warnings, *result.advice.warnings, *decision_warnings(result)]
+    found += unmatched_warnings(idle_splits(result.dataset))
+    return tuple(dict.fromkeys([f"{FAILED} {failure}"] * bool(failure) + found))
 
 
 def placed_share(result: ReconciledTaxonomy) -> float:

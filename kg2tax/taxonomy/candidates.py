@@ -42,6 +42,7 @@ _REASONS = {
     "definitions": "Their definitions speak for it most.",
     "codes": "Its code or IRI extends the parent's, and in this graph codes nest.",
     "mappings": "A mapping to another vocabulary gives it.",
+    "values": "It follows from the definition of the class, or from the hierarchy of the values.",
     "implied": "It is already above the class, by way of a narrower one.",
     "too_weak": "It is not likely enough to be written.",
     "outranked": "Other parents come first, or it is too unlikely to be a direct one.",
@@ -154,7 +155,7 @@ def _with_reasons(table: pl.DataFrame, result: ReconciledTaxonomy) -> pl.DataFra
     group = np.arange(len(result.naming.terms))
     for tags in result.taxonomy.unordered:
         group[list(tags)] = tags[0]
-    invented = pl.Series(result.naming.terms).is_in(list(result.minted.values()))
+    invented = pl.Series(result.naming.terms).is_in(result.invented_parents)
     outcome, status = pl.col("outcome"), pl.col("status")
     is_written = outcome == "written"
     is_passed_over = outcome.is_in(["too_weak", "outranked", "unscored"])
@@ -207,7 +208,7 @@ def _with_standing(
     Written axioms that the user gave are taken as certain, and so have no parts.
     """
     child, parent = (table[end].to_numpy() for end in _ENDS)
-    asserted, subjects = result.asserted, result.dataset.cooccurrence.subjects(child)
+    asserted, subjects = result.asserted, result.subjects(child)
     standing = asserted.states(child, parent).astype(int) + asserted.entails(child, parent)
     accepted = is_among(result.rules.accepted, child, parent)
     certain = ((standing > 0) | accepted) & table["written"].to_numpy()

@@ -27,7 +27,8 @@ def decided_terms(decisions: Decisions, *, accept: bool) -> dict[Pair, Place]:
     What is accepted under a merged tag goes under the one that is kept. Other decisions about a
     class that is merged, dropped or rejected have no effect.
     """
-    becomes = decisions.own_iris | (decisions.merges if accept else {})
+    own, merges = decisions.own_iris, decisions.merges if accept else {}
+    becomes = own | {tag: own.get(into, into) for tag, into in merges.items()}
     found = {}
     for (child, parent), (is_accepted, place) in decisions.axioms.items():
         is_left_out = accept and decisions.left_out.keys() & {child, parent}

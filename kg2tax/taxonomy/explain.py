@@ -1,7 +1,9 @@
 """`explain`: why a tag stands where it does."""
 
 import difflib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,19 +11,23 @@ import numpy as np
 from kg2tax.chat.consultant import ModelReport
 from kg2tax.core.arrays import widened
 from kg2tax.core.cooccurrence import sets_by_second_tag, sets_with
-from kg2tax.core.datatypes import TOP
+from kg2tax.core.datatypes import TOP, Term
 from kg2tax.core.errors import InputError, UsageError
 from kg2tax.export.results import html_table
 from kg2tax.options import ExplainOptions, SourceLike
 from kg2tax.options.keywords import takes_options
 from kg2tax.rdf.terms import local_name, spellings, text_of
 from kg2tax.sources.opening import resolve_iri
-from kg2tax.sources.protocol import Source
+from kg2tax.sources.protocol import HasValues, Source
 from kg2tax.taxonomy.advice import warnings_of
 from kg2tax.taxonomy.candidates import candidate_table, examples
 from kg2tax.taxonomy.dataset.reading import open_inputs
+from kg2tax.taxonomy.defined.expressions import Definitions
+from kg2tax.taxonomy.defined.reporting import splits_of
 from kg2tax.taxonomy.induce import read_and_induce
+from kg2tax.taxonomy.namespace import own_iris
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
+from kg2tax.taxonomy.records import Split
 from kg2tax.taxonomy.scoring import PARTS
 from kg2tax.taxonomy.settings import settings_of
 
@@ -73,6 +79,8 @@ class Explanation:
         answer: What the language model said about the tag, in a sentence.
         model: What it was asked, and how it did.
         warnings: What you should know about this run.
+        definition: What its members have, in words, if kg2tax has defined it.
+        splits: Those of this class, or the one that it comes from.
     """
 
     tag: str
@@ -86,6 +94,8 @@ class Explanation:
     answer: str | None
     model: ModelReport | None
     warnings: tuple[str, ...]
+    definition: str | None = None
+    splits: tuple[Split, ...] = ()
 
     def _repr_html_(self) -> str:
         weighed = [*filter(None, [self.asked]), *self.parents, *self.runners_up]
@@ -104,12 +114,15 @@ def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> 
         source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
         tag: Its IRI, or a name that only one class has.
     """
-    settings = settings_of(options)
+    settings = settings_of(options, finds_classes=True)
     inputs = open_inputs(source, options)
     result = read_and_induce(inputs, settings, options["skos"], subjects=True)
     dataset = result.dataset
-    child, taxonomy, naming = _find(tag, result, inputs.source), result.taxonomy, result.naming
-    asked = None if options["parent"] is None else _find(options["parent"], result, inputs.source)
+    written_as = own_iris(result, inputs.new_namespace)
+    terms = [written_as.get(term, term) for term in result.naming.terms]
+    find = partial(_find, terms=terms, result=result, source=inputs.source)
+    child, taxonomy, naming = find(tag), result.taxonomy, result.naming
+    asked = None if options["parent"] is None else find(options["parent"])
     if asked == child:
         raise UsageError("`tag` and `parent` name the same class.")
 
@@ -128,7 +141,7 @@ def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> 
     counter_examples, candidates = examples(dataset.members, against, len(rows)), {}
     for other, row, lacking in zip(others.tolist(), rows.to_dicts(), counter_examples, strict=True):
         candidates[other] = Candidate(
-            text_of(naming.terms[other]),
+            text_of(terms[other]),
             naming.shown[other],
             subjects[other],
             evidence={kind: row[kind] for kind in PARTS if row[kind]},
@@ -144,8 +157,15 @@ def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> 
         for other, each in candidates.items()
         if each.outcome != "written" and (each.outcome != "unscored" or other in weighed)
     ]
+    definitions = Definitions(
+        result, isinstance(inputs.source, HasValues) and not options["skos"], {}
+    )
+    own = {text_of(each.term) for each in result.definitions.get(child, ())} | {
+        text_of(naming.terms[child])
+    }
+    splits = splits_of(dataset, result.defined_terms)
     return Explanation(
-        text_of(naming.terms[child]),
+        text_of(terms[child]),
         naming.shown[child],
         subjects[child],
         tuple(examples(dataset.members, sets_with(sets, np.array([child])), 1)[0]),
@@ -156,12 +176,14 @@ def explain(source: SourceLike, tag: str, **options: Unpack[ExplainOptions]) -> 
         result.advice.said.get(child),
         result.advice.report,
         warnings_of(result),
+        definitions.of_class_in_words(child) if child in definitions.classes else None,
+        tuple(each for each in splits if own & {each.iri, *(made.iri for made in each.classes)}),
     )
 
 
-def _find(name: str, result: ReconciledTaxonomy, source: Source) -> int:
+def _find(name: str, terms: Sequence[Term], result: ReconciledTaxonomy, source: Source) -> int:
     """The class that has this IRI, in any of its spellings, or else this label or local name."""
-    terms, names = result.naming.terms, result.naming.names
+    names, defined = result.naming.names, result.dataset.discovery.classes
     own = [tag.value or tag.predicate for tag in result.dataset.tag_sets.tags]
     try:
         term = resolve_iri(name, source)
@@ -170,6 +192,9 @@ def _find(name: str, result: ReconciledTaxonomy, source: Source) -> int:
     if term:
         spelt = set(spellings(term))
         matches = [at for at, known in enumerate(terms) if spelt & {known, *own[at : at + 1]}]
+        # A defined class also goes by kg2tax's IRI for it, and by its value.
+        made = (key for key, each in defined.items() if term in (key, each.value))
+        matches = matches or [result.naming.number[result.minted.get(key, key)] for key in made]
     else:
         called = (
             (label.casefold(), local_name(known).casefold())

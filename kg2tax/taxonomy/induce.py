@@ -8,10 +8,16 @@ from kg2tax.options import InduceOptions, SourceLike
 from kg2tax.options.keywords import takes_options
 from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated
+from kg2tax.review.decisions import Decisions, load_decisions
 from kg2tax.sources.opening import public_names
+from kg2tax.sources.selection import listed
 from kg2tax.taxonomy.consulting import advised
-from kg2tax.taxonomy.dataset.reading import Inputs, open_inputs, read_dataset
+from kg2tax.taxonomy.dataset import Dataset
+from kg2tax.taxonomy.dataset.merging import with_decisions
+from kg2tax.taxonomy.dataset.reading import Inputs, open_inputs, read_undecided
+from kg2tax.taxonomy.defined.discovering import search_for, with_discovery
 from kg2tax.taxonomy.export import Style
+from kg2tax.taxonomy.namespace import iris_in
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 from kg2tax.taxonomy.result import Induction
 from kg2tax.taxonomy.settings import Settings, settings_of
@@ -32,7 +38,7 @@ def induce(source: SourceLike, **options: Unpack[InduceOptions]) -> Induction:
         source: An endpoint's URL, RDF files, a spreadsheet, a graph in memory, or pairs of subject
             and tag.
     """
-    settings = settings_of(options)
+    settings = settings_of(options, finds_classes=not options["only_new"])
     if options["ignore_ontology"] and (options["only_new"] or options["check"]):
         raise UsageError("`ignore_ontology` cannot be combined with `only_new` or `check`.")
     inputs = open_inputs(source, options)
@@ -49,8 +55,24 @@ def read_and_induce(
     inputs: Inputs, settings: Settings, skos: bool, subjects: bool
 ) -> ReconciledTaxonomy:
     """The steps that `explain` must take exactly as `induce` does."""
-    dataset = read_dataset(inputs, settings, subjects=subjects, concepts=skos)
+    search = search_for(inputs, settings, skos)
+    plain = read_undecided(inputs, settings, subjects=subjects, concepts=skos, search=search)
+    if search:
+        plain = with_discovery(plain, search, inputs, settings)
+    dataset = with_decisions(plain, _by_own_iris(inputs, plain))
     return induce_taxonomy(dataset, settings, advised(inputs, dataset, settings, concepts=skos))
+
+
+def _by_own_iris(inputs: Inputs, plain: Dataset) -> Decisions:
+    """A decision may name a class by the IRI that `new_namespace` gives it."""
+    if not (inputs.new_namespace and inputs.decisions.path):
+        return inputs.decisions
+    names = {term: each.name for term, each in plain.discovery.classes.items()}
+    for term, made in inputs.decisions.classes.items():
+        names |= {term: made.name} if made.name and term in names else {}
+    naming = plain.naming.of(plain.naming.name_of | names)
+    iris = iris_in(inputs.new_namespace, naming, len(naming.terms))
+    return load_decisions(inputs.decisions.path, {iri: term for term, iri in iris.items()})
 
 
 def _provenance(result: ReconciledTaxonomy, inputs: Inputs, options: InduceOptions) -> Provenance:
@@ -61,6 +83,10 @@ def _provenance(result: ReconciledTaxonomy, inputs: Inputs, options: InduceOptio
     recorded = {
         **vars(settings),
         "scorer": None,
+        "finds_classes": None,
+        "no_new_classes": options["new_classes"] is False,
+        "kinds_by": " ".join(listed(options["kinds_by"])),
+        "new_namespace": inputs.new_namespace,
         "min_probability": settings.has_probabilities and f"{settings.min_probability:g}",
         "predicates": " ".join(map(abbreviated, selection.predicates)),
         **inputs.recorded,

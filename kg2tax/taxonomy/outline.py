@@ -4,8 +4,8 @@ Decisions edit the taxonomy that a run without any would write. They do nothing 
 page can show what the next run will write.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 
 from kg2tax.core.datatypes import Term
 from kg2tax.review.decisions import Decisions
@@ -22,8 +22,10 @@ class Outline:
     # The likely grandparents, for a class whose parents are all rejected.
     fallbacks: Mapping[Term, Sequence[Term]]
     invented: Mapping[Term, str]  # with their labels
-    wants_invented: bool  # whether those are written without a decision
+    optional: Set[Term]  # those of them that are written only if a decision asks for them
     is_strict: bool  # whether a class gets one parent at most
+    # The class and the path of the split that each defined class is from.
+    splits: Mapping[Term, tuple[Term, Term]] = field(default_factory=dict)
 
 
 def as_decided(
@@ -37,12 +39,15 @@ def as_decided(
     own = decisions.own_iris
     # An invented class that is given a real one's IRI is merged into that. With any other IRI, it
     # keeps the parents that it had under kg2tax's IRI, which is its `origin`.
-    becomes = decisions.merges | own
+    becomes = own | {tag: own.get(into, into) for tag, into in decisions.merges.items()}
     origin = {iri: term for term, iri in own.items() if iri not in real}
     # The classes that are not written: dropped tags, and invented classes that nobody wants.
-    wanted = {term: made.accept for term, made in decisions.classes.items()}
-    passed = {term for term in outline.invented if not wanted.get(term, outline.wants_invented)}
-    passed.update(decisions.tags.keys() - decisions.merges.keys())
+    # A line about a class goes before one about its split. Dropping a tag drops its splits.
+    passed, splits = set(decisions.tags.keys() - decisions.merges.keys()), decisions.splits
+    wanted = {term: False for term, (base, _) in outline.splits.items() if base in passed}
+    wanted |= {term: splits[split][0] for term, split in outline.splits.items() if split in splits}
+    wanted |= {term: made.accept for term, made in decisions.classes.items()}
+    passed.update(t for t in outline.invented if not wanted.get(t, t not in outline.optional))
     rejected = {*decided_terms(decisions, accept=False), *overruled}
     accepted: dict[Term, list[Term]] = {}
     for child, parent in decided_terms(decisions, accept=True):

@@ -1,6 +1,7 @@
 """A finished taxonomy, with all that led to it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from kg2tax.core.datatypes import (
     Clusters,
     Counts,
     Edge,
+    Ints,
     ScoredEdges,
     Tag,
     TagSets,
@@ -27,6 +29,7 @@ from kg2tax.taxonomy.consulting import Advice
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.naming import Naming
 from kg2tax.taxonomy.dataset.synonyms import Synonym, worth_proposing
+from kg2tax.taxonomy.defined import Defined
 from kg2tax.taxonomy.outline import Outline
 from kg2tax.taxonomy.reconcile import Constraints, confidences
 from kg2tax.taxonomy.settings import Settings
@@ -47,6 +50,26 @@ class ReconciledTaxonomy:
     advice: Advice  # with classes numbered as in the dataset
     before: Outline | None = None  # the taxonomy before the decisions, if any bear on it
     overruled: tuple[tuple[Term, Term], ...] = ()  # the edges of that which conflict with them
+    # The definitions of each defined class. It has several if others are merged into it.
+    definitions: Mapping[int, Sequence[Defined]] = field(default_factory=dict)
+    by_definition: "Counts | None" = None  # from each tag set to the definitions that it meets
+
+    @property
+    def invents_parents(self) -> bool:
+        """Whether those are written without a decision."""
+        settings = self.settings
+        return settings.new_classes or (settings.finds_classes and bool(self.advice.new_parents))
+
+    @property
+    def invented_parents(self) -> list[Term]:
+        """As they are written. They have no definition."""
+        defined = self.dataset.discovery.classes
+        return [own for term, own in self.minted.items() if term not in defined]
+
+    @property
+    def defined_terms(self) -> set[Term]:
+        """The IRIs that kg2tax gives to the defined classes that are written."""
+        return {each.term for some in self.definitions.values() for each in some}
 
     @property
     def asserted(self) -> IndexedAxioms:
@@ -78,7 +101,7 @@ class ReconciledTaxonomy:
             self._by_child(edges),
             self._by_child(self._likely_grandparents()),
             {term: name for term, name in naming.name_of.items() if term in self.minted},
-            self.settings.new_classes,
+            set() if self.invents_parents else set(self.minted),
             self.rules.strict_tree,
         )
 
@@ -112,14 +135,31 @@ class ReconciledTaxonomy:
         others = [Tag("", term) for term in self.naming.terms[tags : self.taxonomy.size]]
         if not others:
             return old
-        reached = self._completed(widened(old.sets, self.taxonomy.size), tuple(Basis))
-        sets = hstack([old.sets, reached[:, tags:]], "csr").sorted_indices()
+        sets = hstack([old.sets, self.all_memberships[:, tags:]], "csr").sorted_indices()
         return TagSets((*old.tags, *others), sets, old.weights)
+
+    @cached_property
+    def own_sets(self) -> Counts:
+        """The tag sets, with the classes whose definitions they meet."""
+        sets = widened(self.dataset.tag_sets.sets, self.taxonomy.size)
+        return sets if self.by_definition is None else (sets + self.by_definition).sign().tocsr()
+
+    @cached_property
+    def all_memberships(self) -> Counts:
+        """The same, with every class above those."""
+        return self._completed(self.own_sets, tuple(Basis))
+
+    def subjects(self, classes: Ints) -> Ints:
+        """Those that support is counted among: a tag's own, and all of a defined class."""
+        counts = self.dataset.cooccurrence.subjects(classes)
+        is_defined = np.isin(classes, list(self.definitions))
+        counts[is_defined] = self.class_sets.counts[classes[is_defined]]
+        return counts
 
     @cached_property
     def clusters(self) -> Clusters:
         """Subjects count as having the types that the ontology gives, stated or not."""
-        sets = self._completed(self.class_sets.sets, (Basis.ONTOLOGY, Basis.DECISION))
+        sets = self._completed(self.class_sets.sets, (Basis.ONTOLOGY, Basis.DECISION, Basis.VALUES))
         entailed = self.class_sets
         if sets is not entailed.sets:
             entailed = replace(entailed, sets=sets)

@@ -12,12 +12,42 @@ class Class:
         label: Its label, or else the last part of its IRI.
         subjects: How many subjects carry it. A class that is no tag has those of the tags below.
         parents: Their IRIs, the strongest first. A class under owl:Thing has none.
+        definition: What its members have, in words, if kg2tax has defined it.
     """
 
     iri: str
     label: str
     subjects: int
     parents: tuple[str, ...]
+    definition: str | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    """A class, split by the values of a property or a path.
+
+    Attributes:
+        iri: The class.
+        label: Its name.
+        path: The property or the path, as `kinds_by` and a decision take it.
+        path_label: The same in words.
+        verdict: Whether the values are taken for a kind or an attribute, or are doubtful.
+        reason: Why, in a sentence.
+        written: Whether any of its classes is written. By default, those of a kind are.
+        subjects: The members that are in one of its classes.
+        classes: One for each common value, the largest first. Each has the IRI that kg2tax gives
+            it, by which a decision names it.
+    """
+
+    iri: str
+    label: str
+    path: str
+    path_label: str
+    verdict: str
+    reason: str
+    written: bool
+    subjects: int
+    classes: tuple[Class, ...]
 
 
 @dataclass(frozen=True)
@@ -30,7 +60,7 @@ class Axiom:
         support: How many subjects carry both as tags.
         confidence: Their share of the child's subjects.
         decided_by: What speaks for it most: counts, names, properties, definitions, codes,
-            mappings, ontology, model or decision.
+            mappings, values, ontology, model or decision.
         status: Whether it is known (stated by the ontology), entailed by it, or new.
         probability: That it is true. It is 1 for what the ontology or a decision gives, and
             `None` under smict and for invented classes.

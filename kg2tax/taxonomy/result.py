@@ -2,6 +2,7 @@
 
 import html
 import math
+from dataclasses import asdict
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -10,26 +11,32 @@ from typing import Any
 import polars as pl
 
 from kg2tax.core.dag import closure
-from kg2tax.core.errors import UsageError
+from kg2tax.core.errors import OutputError, UsageError
+from kg2tax.core.messages import counted
 from kg2tax.export.assembly import Provenance
 from kg2tax.export.files import RDF_OR_SHEET, SHEET, check_output, write_file
 from kg2tax.export.results import Change, RdfResult, TableResult
 from kg2tax.options import PathName
+from kg2tax.rdf.own_results import DEFINITION
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.triples import Document
 from kg2tax.rdf.vocabulary import SUBCLASS_OF
+from kg2tax.sources.protocol import HasValues
 from kg2tax.taxonomy.advice import placed_share, synonym_note, warnings_of, what_would_help
 from kg2tax.taxonomy.candidates import among_the_best, suggestion_table
 from kg2tax.taxonomy.check import check_axioms
 from kg2tax.taxonomy.constraints import objection
 from kg2tax.taxonomy.dataset.reading import Inputs
+from kg2tax.taxonomy.defined.expressions import Definitions
+from kg2tax.taxonomy.defined.reporting import splits_of
 from kg2tax.taxonomy.export import Style, taxonomy_document, written_edges
 from kg2tax.taxonomy.export.concepts import kept_of
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 from kg2tax.taxonomy.export.listing import sheet_bytes, taxonomy_sheet, text_tree
 from kg2tax.taxonomy.export.memberships import entailed_tags, membership_lines, subject_facts
+from kg2tax.taxonomy.namespace import own_iris
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
-from kg2tax.taxonomy.records import Axiom, Class, Cluster, Synonyms, Withheld
+from kg2tax.taxonomy.records import Axiom, Class, Cluster, Split, Synonyms, Withheld
 from kg2tax.taxonomy.scoring import PARTS
 
 
@@ -52,9 +59,13 @@ class Induction(RdfResult, TableResult):
             concepts = result.naming.terms[: result.taxonomy.size]
             self._kept = kept_of(inputs.describers, result.dataset, concepts)
         inputs.progress("Clustering", 0, None)
-        self._tables = Hierarchy(result)
+        self._written_as = own_iris(result, inputs.new_namespace)
+        self._tables = Hierarchy(result, self._written_as)
+        of_tags = style.link == SUBCLASS_OF and isinstance(inputs.source, HasValues)
+        self._definitions = Definitions(result, of_tags, self._written_as)
         if style.options["add_types"]:
-            self._entailed = entailed_tags(self._tables, only_new=style.options["only_new"])
+            defined, only_new = list(self._definitions.classes), style.options["only_new"]
+            self._entailed = entailed_tags(self._tables, defined, only_new=only_new)
         self.model = result.advice.report
         self.warnings = (*warnings_of(result), *filter(None, [synonym_note(result)]))
 
@@ -84,10 +95,16 @@ class Induction(RdfResult, TableResult):
         parents: list[list[str]] = [[] for _ in rows]
         for child, parent in self._tables.edges.select("child", "parent").iter_rows():
             parents[child].append(rows[parent][0])
+        words = {at: self._definitions.of_class_in_words(at) for at in self._definitions.classes}
         return {
-            iri: Class(iri, label, subjects, tuple(above))
-            for (iri, label, subjects), above in zip(rows, parents, strict=True)
+            iri: Class(iri, label, subjects, tuple(parents[at]), words.get(at))
+            for at, (iri, label, subjects) in enumerate(rows)
         }
+
+    @cached_property
+    def splits(self) -> tuple[Split, ...]:
+        """The classes that values split, with a verdict on each. The most telling come first."""
+        return splits_of(self._dataset, self._result.defined_terms)
 
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
@@ -129,7 +146,9 @@ class Induction(RdfResult, TableResult):
             return 0
         merged = asserted.plus(self._result.taxonomy.child, self._result.taxonomy.parent)
         before = asserted.closure(self._dataset.instances)
-        gained = closure(before, merged.child, merged.parent) - before
+        met = self._result.by_definition
+        after = before if met is None else (before + asserted.widened(met)).sign().tocsr()
+        gained = closure(after, merged.child, merged.parent) - before
         return int(weights @ (gained @ asserted.named))
 
     def to_frame(self) -> pl.DataFrame:
@@ -223,7 +242,7 @@ class Induction(RdfResult, TableResult):
         edges, members, result = self._tables.edges, self._dataset.members, self._result
         subjects, stated = self._dataset.tag_sets.subject_count, result.scored.ancestors_stated
         auto, sample = result.settings.has_probabilities, self._dataset.tagging.sample
-        invented = list(result.minted.values())
+        invented = set(result.invented_parents) & set(result.naming.terms[: result.taxonomy.size])
         return {
             "sources": list(self._provenance.sources),
             "method": result.settings.method,
@@ -236,7 +255,8 @@ class Induction(RdfResult, TableResult):
             "language": result.naming.language,
             "blank_subjects": None if members is None or sample else subjects - len(members),
             "classes": len(self._tables.classes),
-            "invented_classes": self._tables.classes["term"].is_in(invented).sum(),
+            "invented_classes": len(invented),
+            "defined_classes": len(result.definitions),
             "clusters": len(self._tables.clusters),
             "axioms": len(edges),
             **{name: int((edges["status"] == name).sum()) for name in ("known", "entailed", "new")},
@@ -263,6 +283,7 @@ class Induction(RdfResult, TableResult):
             "synonyms": list(map(vars, self.synonyms)),
             "unordered": self.unordered,
             "classes": list(map(vars, self.classes.values())),
+            "splits": list(map(asdict, self.splits)),
             "clusters": list(map(vars, self.clusters)),
             "model": self.model and vars(self.model),
             "warnings": self.warnings,
@@ -271,7 +292,19 @@ class Induction(RdfResult, TableResult):
     def _page(self) -> str:
         from kg2tax.taxonomy.export.page import taxonomy_page  # only a page needs jinja2
 
-        return taxonomy_page(self._tables, self._inputs, self.summary(), self.warnings)
+        # Decisions name a class by the IRI that kg2tax gives it.
+        tables = Hierarchy(self._result, {}) if self._written_as else self._tables
+        return taxonomy_page(tables, self._definitions, self._inputs, self.summary(), self.warnings)
+
+    def _check_replacing(self, target: str, earlier: pl.DataFrame) -> None:
+        lost = set(earlier.filter(p=DEFINITION)["s"]) - set(self._tables.classes["term"])
+        if lost and (failure := self._dataset.discovery.failure):
+            raise OutputError(
+                f"{target} has {counted(len(lost), 'class', 'classes')} that this run could not "
+                f"look for, so it is left as it is. {failure}",
+                "Run again, or with `sample`. To replace it without them, set `new_classes=False`.",
+                target=target,
+            )
 
     def _table(self) -> pl.DataFrame:
         return self.candidates().with_columns(pl.col(pl.Float64).round(4))
@@ -302,8 +335,8 @@ class Induction(RdfResult, TableResult):
         return subject_facts(self._tables, self._style.options, self._entailed)
 
     def _document(self, *, for_store: bool) -> Document:
-        content = self._tables, self._facts(), self._kept, self._style, self._provenance
-        return taxonomy_document(*content, for_store=for_store)
+        content = self._tables, self._definitions, self._facts(), self._kept
+        return taxonomy_document(*content, self._style, self._provenance, for_store=for_store)
 
 
 def _axioms(named: pl.DataFrame) -> tuple[Axiom, ...]:

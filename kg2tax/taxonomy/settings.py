@@ -18,6 +18,8 @@ class Settings:
     min_confidence: float = 0.0
     strict_tree: bool = False
     new_classes: bool = False
+    # Whether to look for kinds in values, and to have any model name the missing parents.
+    finds_classes: bool = False
     scorer: Scorer = field(default_factory=Scorer)
 
     @property
@@ -26,8 +28,11 @@ class Settings:
         return self.method == "auto"
 
 
-def settings_of(keywords: Mapping[str, Any]) -> Settings:
-    """From a function's keywords. An α alone asks for the one method that has it."""
+def settings_of(keywords: Mapping[str, Any], *, finds_classes: bool = False) -> Settings:
+    """From a function's keywords. An α alone asks for the one method that has it.
+
+    `finds_classes` holds unless `new_classes` is given.
+    """
     given: dict[str, Any] = {name: keywords.get(name) for name in Settings.__annotations__}
     given["method"] = given["method"] or ("auto" if given["alpha"] is None else "smict")
     if given["method"] == "auto" and given["alpha"] is not None:
@@ -36,4 +41,7 @@ def settings_of(keywords: Mapping[str, Any]) -> Settings:
         if given["new_classes"] or given["min_probability"] not in (0, DEFAULT_MIN_PROBABILITY):
             raise UsageError("`min_probability` and `new_classes` belong to the auto method.")
         given["alpha"] = PUBLISHED_ALPHA if given["alpha"] is None else given["alpha"]
+    else:
+        wish = given["new_classes"]
+        given["finds_classes"] = finds_classes if wish is None else wish
     return Settings(**{name: value for name, value in given.items() if value is not None})

@@ -18,6 +18,7 @@ from kg2tax.review.decisions import InventionDecision
 from kg2tax.taxonomy.consulting import Advice
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.naming import Naming
+from kg2tax.taxonomy.defined.placing import edges_of, with_defined, with_members
 from kg2tax.taxonomy.new_classes import with_new_classes
 from kg2tax.taxonomy.outline import Outline, as_decided
 from kg2tax.taxonomy.reconcile import draft_of, reconcile, settle, tidied
@@ -39,12 +40,16 @@ def induce_taxonomy(
         plain, settings, plain.naming, {}, rules, scored, written(scored), withheld, advice
     )
     # A decision may accept an invented class, although this run was not asked for any.
-    if settings.has_probabilities and (settings.new_classes or _made_up(dataset)):
+    is_named = _made_up(dataset).difference(dataset.discovery.classes)
+    if settings.has_probabilities and (result.invents_parents or is_named):
         result = with_new_classes(result)
     result = _written_first(result, _classes_in_use(result))
     refused = [(conflict.child, conflict.parent) for conflict in result.conflicts]
     taxonomy, conflicts = reconcile(result.taxonomy, plain.cooccurrence, result.rules, refused)
     result = replace(result, taxonomy=taxonomy, conflicts=result.conflicts + conflicts)
+    if dataset.discovery.classes:
+        outline = with_defined(result.outline, dataset.discovery, set(plain.real_classes))
+        return with_members(with_edits(replace(result, before=outline), dataset))
     return with_edits(result, dataset) if dataset.undecided else result
 
 
@@ -108,6 +113,8 @@ def with_edits(before: ReconciledTaxonomy, dataset: Dataset) -> ReconciledTaxono
     rules = constraints_of(dataset, settings, dataset.asserted_among(naming.terms))
     draft = draft_of(before.taxonomy)
     bases = {(old[low], old[high]): basis for (low, high), basis in draft.items()}
+    for (low, high), basis in edges_of(dataset.discovery).items():
+        bases.setdefault((minted.get(low, low), minted.get(high, high)), basis)
 
     overruled: dict[Pair, Conflict] = {}
     while True:
@@ -174,9 +181,9 @@ def _after_merges(advice: Advice, dataset: Dataset) -> Advice:
     it is merged into takes its place. If a class then has one parent twice, the likelier row stays.
     """
     decisions, number, scored = dataset.decisions, dataset.naming.number, advice.scored
-    if not decisions.tags:
-        return advice
     terms = (dataset.undecided or dataset).naming.terms
+    if not (decisions.tags and decisions.tags.keys() & terms):
+        return advice
     kept = {term: at for term, at in number.items() if term not in decisions.tags}
     as_child = np.array([kept.get(term, TOP) for term in terms])
     as_parent = np.array([kept.get(decisions.merges.get(term, term), TOP) for term in terms])

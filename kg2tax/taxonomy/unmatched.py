@@ -24,7 +24,8 @@ _STEP = (
 def decision_warnings(result: ReconciledTaxonomy) -> list[str]:
     if not result.before:
         return []
-    lost = _lost_classes(result.dataset, result.before.invented)
+    found = {*result.before.invented, *result.dataset.discovery.classes}
+    lost = _lost_classes(result.dataset, found)
     unmatched = unmatched_warnings((dict(_idle_rejections(result)) | lost).items())
     return [*unmatched, *unknown_class_warnings(result.dataset, result.minted.values())]
 

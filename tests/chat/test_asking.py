@@ -66,7 +66,7 @@ def test_a_run_that_fails_keeps_the_answers_so_far(chat, tmp_path):
 
 
 def test_a_dry_run_shows_the_requests_and_sends_none(shop, chat, tmp_path):
-    options = [shop, *chat.flags, "--answers", tmp_path / "a.tsv"]
+    options = [shop, *chat.flags, "--answers", tmp_path / "a.tsv", "--no-new-classes"]
     shown = run("induce", *options, "--dry-run").stdout
     assert "Would send the model 1 request of about" in shown
     assert "Zorp" in shown.partition("Request 1 of 1")[2]
@@ -89,7 +89,7 @@ def test_no_subject_and_no_other_key_is_sent(shop, chat, monkeypatch):
     keys = [
         {k.lower(): v for k, v in headers.items()}.get("authorization") for headers in chat.headers
     ]
-    assert keys == [None, "Bearer the-model-key"]
+    assert list(dict.fromkeys(keys)) == [None, "Bearer the-model-key"]
 
 
 def test_a_label_stays_a_label_and_an_answer_names_no_new_class(shop, chat):

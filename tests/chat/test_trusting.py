@@ -169,7 +169,7 @@ def test_it_names_the_missing_classes(shop, chat, tmp_path):
         )
 
     chat.content, answers = content, tmp_path / "a.tsv"
-    result = kg2tax.induce(shop, new_classes=True, answers=answers, **chat.options)
+    result = kg2tax.induce(shop, answers=answers, **chat.options)
     invented = result.to_frame().filter(pl.col("probability").is_null())
     assert set(invented.select("child_label", "parent_label").rows()) == {
         ("Pump", "Fluid device"),
@@ -177,7 +177,8 @@ def test_it_names_the_missing_classes(shop, chat, tmp_path):
         ("Fluid device", "Device"),
         ("Sensor", "Device"),
     }
-    assert kg2tax.induce(shop, new_classes=True, answers=answers).axioms == result.axioms
+    assert kg2tax.induce(shop, answers=answers).axioms == result.axioms
+    assert not kg2tax.induce(shop, answers=answers, new_classes=False).summary()["invented_classes"]
 
 
 def test_the_audit_warns_of_axioms_that_the_model_does_not_confirm(shop, chat, tmp_path):

@@ -111,7 +111,8 @@ TOOLS = items(":t{n} a :Tool ; :rack :r{a} ; :category :k{a}, :top{b} .")
 def test_types_is_advised_only_where_it_has_something_to_write(tmp_path, text, lacking):
     data = written(tmp_path / "a.ttl", text)
     assert kg2tax.inspect(data).untagged == lacking
-    typed = [run_json(*words)["summary"]["newly_typed"] for words in advised(data)[1:]]
+    commands = (words for words in advised(data) if words[0] == "types")
+    typed = [run_json(*words)["summary"]["newly_typed"] for words in commands]
     assert typed == [lacking] * bool(lacking)
 
 

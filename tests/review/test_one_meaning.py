@@ -8,15 +8,18 @@ from rdflib import RDFS, Graph, URIRef
 import kg2tax
 from kg2tax.core.resources import ONTOLOGIES
 from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, written
+from tests.support.kinds import MUSEUM, M
 from tests.support.relations import vague_graph
 
 SOURCES = [EXAMPLE, ONTOLOGIES / "example-studio.ttl"]
 WORDS = ["instr", "band", "guitar", "work", "album", "piano", "agent", "vio", "mic", "Gear", "Kit"]
+WORDS += ["print", "pers", "etch"]
 RUNS = [
     {"ontology": EXAMPLE_ONTOLOGY},
     {"min_probability": 0},
     {"new_classes": True},
     {"method": "smict", "ontology": EXAMPLE_ONTOLOGY},
+    *[{"kinds_by": f"<{M}madeIn>"}] * 2,
 ]
 
 
@@ -38,6 +41,8 @@ def test_a_taxonomy(page, tmp_path, seed):
     rng, report, file = random.Random(seed), tmp_path / "r.html", tmp_path / "d.txt"
     pumps = "".join(f":p{n} a :{kind}Pump ." for n, kind in enumerate(["Heat", "Oil", "Air"] * 3))
     sources, options = [*SOURCES, written(tmp_path / "pumps.ttl", pumps)], RUNS[seed % len(RUNS)]
+    if "kinds_by" in options:
+        sources = [MUSEUM]
     kg2tax.induce(sources, **options).report(report)
     for _ in range(2):
         page.open(report)

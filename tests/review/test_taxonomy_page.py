@@ -3,6 +3,7 @@ from selenium.webdriver.support.ui import Select
 
 import kg2tax
 from tests.support.graphs import EX, KITCHEN, edges, typed, written
+from tests.support.kinds import MUSEUM, M, tree
 
 
 def line(verb, child, parent):
@@ -307,3 +308,24 @@ def test_the_page_shows_definitions_answers_and_synonyms(page, tmp_path):
     )
     page.press("a")
     assert page.download(tmp_path / "d.txt") == [f"merge tag <{EX}Lutes> <{EX}Lute>"]
+
+
+def test_a_split_is_decided_with_one_key_beside_its_definition_and_examples(page, tmp_path):
+    kg2tax.induce(MUSEUM).report(tmp_path / "m.html")
+    page.open(tmp_path / "m.html")
+    assert [row.split(":")[0] for row in page.rows[:3]] == [
+        "Artwork by object type",
+        "Person by appointment / role",
+        "Artwork by style",
+    ]
+    page.press("j", "r")
+    assert 'Artwork and (style value "Baroque")' in page.text("#detail")
+    assert "Baroque object" in page.text("#detail")
+    page.press("a")
+    assert page.download(tmp_path / "d.txt") == [
+        f"accept split <{M}Artwork> <{M}style>",
+        f"reject split <{M}Person> <{M}appointment>/<{M}role>",
+    ]
+    shown = set(map(tuple, page.run("return writtenAxioms()")))
+    assert ("Baroque", "Artwork") in shown
+    assert shown == tree(kg2tax.induce(MUSEUM, decisions=tmp_path / "d.txt"))

@@ -61,7 +61,7 @@ def test_properties_and_pairs_as_tags(tmp_path):
     assert labelled_edges(bare) == {("with seeds", "with name"), ("with crust", "with name")}
     assert not any(iri.startswith(EX) for iri in bare.classes)
     pairs = kg2tax.induce(path, tags="pairs")
-    assert labelled_edges(pairs) == {("seeds: 0", "kind: food"), ("crust: 1", "kind: food")}
+    assert labelled_edges(pairs) == {("seeds: 0", "food"), ("crust: 1", "food")}
 
 
 def test_a_subject_with_only_rare_tags_joins_the_root(tmp_path):

@@ -36,6 +36,12 @@ function slotValue(slot, word) {
     const name = quoted(JSON.parse(word.replaceAll("\t", " ")));
     return [JSON.parse(name), name];
   }
+  if (slot === "PATH") {
+    // The steps of a path are in angle brackets or have a prefix. A single one may be bare.
+    const steps = /^\w+:\/\//.test(word) ? [word] : (word.match(/\^?(<[^<>]*>|[^/]+)/g) ?? [""]);
+    const spelt = steps.map((step) => step.replace(/[^^].*/, (iri) => slotValue("IRI", iri)[1]));
+    return [spelt.join("/"), spelt.join("/")];
+  }
   const iri = iriFrom(word);
   if (!iri) throw new Error(`${word} is not an IRI`);
   return [iri, `<${iri}>`];

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import UsageError
-from kg2tax.rdf.terms import is_iri, path_steps, text_of
+from kg2tax.rdf.terms import is_iri, path_steps, steps_of, text_of
 from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sources.protocol import Selection
 from kg2tax.sparql.binding import Query, Value, checked, not_reserved, stacked, union
@@ -103,7 +103,7 @@ def one_of(predicates: Sequence[Term], variable: str = "p") -> Query:
 
 def steps(scope: Scope, predicate: Term, end: str = "?o", name: str = "step") -> Query:
     """Leads from `?s` to `end`, along a predicate or a path. Each step may be in any graph."""
-    links = path_steps(predicate) or ((predicate, False),)
+    links = steps_of(predicate)
     nodes = ["?s", *(f"?{name}{number}" for number in range(1, len(links))), end]
     patterns = [
         scope.match(f"{b} {checked(link)} {a} ." if incoming else f"{a} {checked(link)} {b} .")

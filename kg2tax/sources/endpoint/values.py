@@ -25,6 +25,10 @@ def value_counts(scope: Scope, drawn: Sequence[Term] | None, among: Sequence[Ter
         return rows.with_columns(numbers("triples", "objects"))
     # Batches of subjects share objects, so those can only be counted here.
     rows = _of_subjects(scope, drawn, "values/uses", is_wanted=one_of(among))
+    if unused := sorted(set(among).difference(rows["p"])):
+        rows = rows.vstack(
+            _of_subjects(scope, drawn, "values/uses_nearby", is_wanted=one_of(unused))
+        )
     return rows.group_by("p").agg(numbers("triples").sum(), objects=pl.n_unique("o"))
 
 

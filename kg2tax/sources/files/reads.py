@@ -11,7 +11,7 @@ from kg2tax.core.arrays import distinct, incidence, run_starts
 from kg2tax.core.datatypes import Counts, Link, PropertyUse, Tag, Term
 from kg2tax.core.errors import LimitError
 from kg2tax.rdf.own_results import MARK_PREDICATES
-from kg2tax.rdf.terms import abbreviated, path_steps
+from kg2tax.rdf.terms import abbreviated, path_steps, steps_of
 from kg2tax.rdf.vocabulary import RESERVED_STARTS, SAME_AS, SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
 from kg2tax.sources.files.table import graph_of
 from kg2tax.sources.protocol import PairFacts, PredicateSummary, Reading, Selection
@@ -226,11 +226,7 @@ def _own_predicates(table: pl.DataFrame) -> list[Term]:
 
 def plain_predicates(predicates: Iterable[Term]) -> frozenset[Term]:
     """With each property path as the predicates of its steps."""
-    return frozenset(
-        plain
-        for term in predicates
-        for plain in [step.predicate for step in path_steps(term)] or [term]
-    )
+    return frozenset(step.predicate for term in predicates for step in steps_of(term))
 
 
 def _matching(table: pl.DataFrame, predicates: Collection[Term]) -> pl.DataFrame:

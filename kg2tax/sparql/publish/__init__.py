@@ -18,13 +18,13 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError, IncompleteResultError, InputError, OutputError
 from kg2tax.rdf.own_results import TRIPLE_COUNT
 from kg2tax.rdf.terms import integer, text_of
-from kg2tax.rdf.triples import Document, stated
+from kg2tax.rdf.triples import Document, pieces, stated
 from kg2tax.rdf.vocabulary import KG2TAX, OWL, TYPE
 from kg2tax.sparql.binding import Query
 from kg2tax.sparql.decoding import packing
 from kg2tax.sparql.failures import TimeLimitError
 from kg2tax.sparql.publish.staging import Staging, lease
-from kg2tax.sparql.publish.writer import Writer, pieces
+from kg2tax.sparql.publish.writer import Writer
 from kg2tax.sparql.reader import Reader
 from kg2tax.sparql.scope import only, scanning, size_of
 

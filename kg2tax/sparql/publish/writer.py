@@ -13,7 +13,7 @@ import polars as pl
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import EndpointError
 from kg2tax.rdf.terms import text_of
-from kg2tax.rdf.triples import as_ntriples
+from kg2tax.rdf.triples import as_ntriples, pieces
 from kg2tax.sparql.binding import Query, bind
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.failures import RefusedError, TimeLimitError
@@ -132,18 +132,3 @@ def _interrupt_deferred() -> Iterator[None]:
     finally:
         if signal.signal(signal.SIGINT, usual) is usual:
             signal.raise_signal(signal.SIGINT)
-
-
-def pieces(triples: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
-    """Slices of about this size, which keep the triples of a blank node together.
-
-    Its label would name another node in the next request.
-    """
-    subjects, start = triples["s"], 0
-    while start < len(triples):
-        end = min(start + size, len(triples))
-        last = subjects[end - 1]
-        while end < len(triples) and last.startswith("_:") and subjects[end] == last:
-            end += 1
-        yield triples[start:end]
-        start = end

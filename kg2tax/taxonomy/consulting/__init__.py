@@ -28,6 +28,7 @@ from kg2tax.taxonomy.consulting.catalogue import ShownClasses
 from kg2tax.taxonomy.consulting.questions import BETWEEN_WORDS, LINKS, ParentQuestions
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.reading import Inputs
+from kg2tax.taxonomy.defined.iris import definition_in
 from kg2tax.taxonomy.scoring.answers import Answers, Certainties, trial_of, with_answers
 from kg2tax.taxonomy.scoring.decode import written
 from kg2tax.taxonomy.selection import observations_of, score_dataset, select_admissible
@@ -66,11 +67,13 @@ def advised(
     *,
     concepts: bool = False,
     audited: Ints | None = None,
+    are_defined: bool = False,
 ) -> Advice:
     """Scores the dataset as it is without decisions, since those only edit the taxonomy.
 
     An audit edits nothing, so it scores the tags as they are merged. Its `audited` classes are
-    asked about although the ontology has placed them.
+    asked about although the ontology has placed them. Classes that `are_defined` by kg2tax are
+    scored in a call of their own, so the answers file has rows about others too.
     """
     scoring = (dataset.undecided or dataset) if audited is None else dataset
     scored = score_dataset(scoring, settings)
@@ -84,7 +87,8 @@ def advised(
     link = BROADER if concepts else dataset.existing.hierarchy_predicate or SUBCLASS_OF
     # To kg2tax, Wikidata's property is another name for rdfs:subClassOf.
     hierarchy = text_of(SUBCLASS_OF if link == WIKIDATA_SUBCLASS_OF else link)
-    return _Consultation(inputs.consultant, classes, hierarchy, is_audited).advice(settings)
+    consultation = _Consultation(inputs.consultant, classes, hierarchy, is_audited)
+    return consultation.advice(settings, checks_file=not are_defined)
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,7 @@ class _Consultation:
     def concepts(self) -> bool:
         return self.hierarchy == text_of(BROADER)
 
-    def advice(self, settings: Settings) -> Advice:
+    def advice(self, settings: Settings, *, checks_file: bool) -> Advice:
         consultant, classes, sure = self.consultant, self.classes, self.classes.sure
         if consultant.model:
             self._ask(PARENT, self._unanswered(), {})
@@ -116,10 +120,11 @@ class _Consultation:
                 break
             self._ask(SECOND_LOOK, sorted(notes.keys() - looked_at), notes)
             looked_at.update(notes)
-        warnings = [] if consultant.model else list(self._on_unused(rows))
+        warnings = list(self._on_unused(rows)) if checks_file and not consultant.model else []
 
         is_of_use = trial.trust > 0 or consultant.dry_run
-        new_parents = self._new_parents(scored, asks=settings.new_classes) if is_of_use else None
+        asks = settings.new_classes or settings.finds_classes
+        new_parents = self._new_parents(scored, asks=asks) if is_of_use else None
         trusted = rows if trial.trust else rows.clear()
         same = trusted.filter(pl.col("same_as") != TOP).select("child", "same_as").rows()
         report = consultant.report(
@@ -141,7 +146,7 @@ class _Consultation:
         """Warnings, or an error, for a file that was made for another run."""
         file = self.consultant.file
         fitting = file.rows(PARENT, SECOND_LOOK, hierarchy=self.hierarchy)
-        if used.is_empty() and len(fitting):
+        if used.is_empty() and not all(definition_in(f"<{iri}>") for iri in fitting["child"]):
             cause = f"The answers in {file.path} are about none of these classes."
             raise InputError(cause, source=str(file.path))
         others = file.rows(PARENT, SECOND_LOOK).join(fitting, "child", how="anti")

@@ -1,6 +1,6 @@
 """What a run has read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,6 +19,7 @@ from kg2tax.taxonomy.dataset.describing import class_table
 from kg2tax.taxonomy.dataset.naming import Naming
 from kg2tax.taxonomy.dataset.ontology import ExistingOntology
 from kg2tax.taxonomy.dataset.synonyms import Synonym, find_synonyms
+from kg2tax.taxonomy.defined import Discovery
 from kg2tax.taxonomy.scoring.observations import ClassTable
 
 
@@ -37,7 +38,10 @@ class Dataset:
     ontology: ClassAxioms  # with any that the decisions reject
     warnings: tuple[str, ...]
     namespaces: tuple[str, ...]  # the user's own, if they were given
+    discovery: Discovery = field(default_factory=Discovery)
     decisions: Decisions = field(default_factory=Decisions)
+    # The user's IRI for a class that kg2tax has made for a tag, such as a keyword.
+    tag_iris: Mapping[Term, Term] = field(default_factory=dict)
     undecided: "Dataset | None" = None  # the same without decisions, if any bear on its taxonomy
 
     @property

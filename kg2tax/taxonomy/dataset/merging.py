@@ -15,7 +15,14 @@ from kg2tax.core.errors import LimitError
 from kg2tax.ontology.conflicts import CONFLICTS, clashes
 from kg2tax.ontology.indexed import MAX_DEPTH
 from kg2tax.rdf.terms import local_name, text_of
-from kg2tax.review.decisions import Decisions, Place, top_down, unmatched_warnings
+from kg2tax.rdf.vocabulary import MINTED_CLASS
+from kg2tax.review.decisions import (
+    Decisions,
+    InventionDecision,
+    Place,
+    top_down,
+    unmatched_warnings,
+)
 from kg2tax.sources.tagging import summed_use
 from kg2tax.taxonomy.constraints import decided_edges, decided_terms
 from kg2tax.taxonomy.dataset import Dataset
@@ -25,13 +32,14 @@ def with_decisions(plain: Dataset, decisions: Decisions) -> Dataset:
     """`plain` has none, and the result keeps it as its `undecided` form."""
     if not (decisions.axioms or decisions.classes or decisions.tags):
         return replace(plain, decisions=decisions)
-    tags = set(plain.naming.terms[: plain.tag_count])
+    tags, defined = set(plain.naming.terms[: plain.tag_count]), plain.discovery.classes
+    decisions, of_tags = _without_tag_classes(decisions, tags, set(plain.real_classes))
     real = {*plain.real_classes, *(plain.existing.triples["s"] if decisions.tags else ())}
     effective, unmatched = {}, []
     for tag, (into, place) in decisions.tags.items():
-        if tag not in tags:
+        if tag not in tags and tag not in defined:
             unmatched.append((place, f"{text_of(tag)} is no tag."))
-        elif into and into not in real:
+        elif into and into not in real and not (tag in defined and into in defined):
             unmatched.append((place, f"{text_of(into)} is in neither data nor ontology."))
         else:
             effective[tag] = into, place
@@ -40,16 +48,41 @@ def with_decisions(plain: Dataset, decisions: Decisions) -> Dataset:
     top_down(accepted, f"this accepted axiom, {{0}} under {{1}}, {CONFLICTS['cycle']}.")
     warnings = (*plain.warnings, *unmatched_warnings([*unmatched, *_void_accepts(decisions)]))
     decided = replace(plain, decisions=decisions, warnings=warnings, undecided=plain)
-    if effective:
+    if of_data := {tag: line for tag, line in effective.items() if tag in tags}:
+        decided = replace(decided, decisions=replace(decisions, tags=of_data))
         _check_size(decided)
         _check_merges(decided)
-        decided = _retagged(decided)
+        decided = replace(_retagged(decided), decisions=decisions)
+    if of_tags:
+        names = {term: made.name for term, made in of_tags.items() if made.name}
+        iris = {term: made.iri for term, made in of_tags.items() if made.iri}
+        decided = replace(decided, naming=decided.naming.renamed(names), tag_iris=iris)
     if accepted:
         # Working out the ancestors refuses a hierarchy that is too deep together with the ontology.
         # That is done here, so that the user need not wait for the scoring first.
         edges = decided_edges(decisions, decided.asserted.terms, accept=True)
         _ = decided.asserted.plus(*ends(edges)).above
     return decided
+
+
+def _without_tag_classes(
+    decisions: Decisions, tags: set[Term], real: set[Term]
+) -> tuple[Decisions, dict[Term, InventionDecision]]:
+    """Takes out the lines about a class that kg2tax has made for a tag, such as a keyword.
+
+    To reject that class is to drop the tag, and to identify it with a real one is to merge it.
+    Returned are the lines that only give it a name or an IRI.
+    """
+    classes, changed, of_tags = dict(decisions.classes), dict(decisions.tags), {}
+    for term in sorted(tags.intersection(classes)):
+        made = classes.pop(term)
+        if not term.startswith(MINTED_CLASS):
+            classes[term] = replace(made, iri=None)  # which draws a warning
+        elif made.accept and made.iri not in real:
+            of_tags[term] = made
+        else:
+            changed.setdefault(term, (made.iri if made.accept else None, made.places[-1]))
+    return replace(decisions, classes=classes, tags=changed), of_tags
 
 
 def _void_accepts(decisions: Decisions) -> Iterator[tuple[Place, str]]:

@@ -39,6 +39,13 @@ class Naming:
         """With these classes, in this order, in place of its own."""
         return replace(self, terms=list(names), names=list(names.values()))
 
+    def renamed(self, names: Mapping[Term, str]) -> "Naming":
+        """With these names in place of the labels of some classes."""
+        labels = self.labels.filter(~pl.col("term").is_in(list(names)))
+        return replace(self, labels=labels).of(
+            {t: names.get(t, own) for t, own in self.name_of.items()}
+        )
+
     @cached_property
     def name_of(self) -> dict[Term, str]:
         return dict(zip(self.terms, self.names, strict=True))
@@ -83,8 +90,9 @@ def name_tags(
 ) -> Naming:
     """A tag keeps its IRI if that can be a class, or if SKOS `concepts` are wanted instead.
 
-    A *plain* tag is named after its object alone, as "Violin". Any other also needs its predicate,
-    as "genre: Jazz" or "with birth date", and gets an IRI that kg2tax makes.
+    A *plain* tag is its object alone, as Violin is. Any other gets an IRI that kg2tax makes. Its
+    name has the predicate where that is needed: "with birth date", "year: 1990", or "genre: Jazz"
+    beside "album: Jazz".
     """
     terms = [value or predicate for predicate, value in tags]
     own = pl.Series(terms, dtype=pl.String)
@@ -105,7 +113,10 @@ def name_tags(
     keeps_iri = is_plain & is_iri & ~own.is_in(_not_classes(sources[0], doubtful))
     for index in (~keeps_iri).arg_true():
         terms[index] = class_for(tags[index])
-    for index in (~is_plain).arg_true():
+    texts = pl.Series(names, dtype=pl.String)
+    is_unclear = texts.str.to_lowercase().is_duplicated() | ~texts.str.contains(r"\p{L}")
+    is_unclear |= (own == predicates) | texts.is_in(["true", "false"])
+    for index in (~is_plain & is_unclear).arg_true():
         start = f"{qualifier[tags[index].predicate]}:" if tags[index].value else "with"
         names[index] = f"{start} {names[index]}"
     if len(labels) or len(facts):

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 import polars as pl
 
+from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Tag, Term
 from kg2tax.core.errors import InputError
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF, ClassAxioms, read_axioms
@@ -231,7 +232,19 @@ def _axiom_triples(source: Source, hierarchy_predicate: Term | None, scope: str)
     triples = schema_of(source)
     if hierarchy_predicate and hierarchy_predicate not in vocabulary.SCHEMA_PREDICATES:
         triples = pl.concat([triples, statements_of(source, [hierarchy_predicate], None)])
-    return with_own_blank_nodes(triples, scope)
+    return with_own_blank_nodes(_without_loose_expressions(triples), scope)
+
+
+def _without_loose_expressions(triples: pl.DataFrame) -> pl.DataFrame:
+    """A class expression that no axiom uses says nothing. A merged result leaves such behind."""
+    blank = triples.filter(pl.col("s").str.starts_with("_:"))
+    is_expression = pl.col("p").is_in([TYPE, *OWL.all("intersectionOf unionOf")])
+    roots = blank.filter(is_expression.all().over("s"), ~pl.col("s").is_in(triples["o"].implode()))
+    if roots.is_empty():
+        return triples
+    inner = blank.filter(pl.col("o").str.starts_with("_:"))
+    loose = {*roots["s"], *reacher(zip(inner["s"], inner["o"], strict=True))(roots["s"])}
+    return triples.filter(~pl.col("s").is_in(list(loose)))
 
 
 def with_own_blank_nodes(triples: pl.DataFrame, scope: str) -> pl.DataFrame:

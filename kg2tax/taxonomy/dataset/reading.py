@@ -10,7 +10,7 @@ from kg2tax.ontology.axioms import BROADER, read_axioms
 from kg2tax.options import Progress, SourceLike, TaxonomyOptions, progress_of
 from kg2tax.options.keywords import with_defaults
 from kg2tax.rdf.terms import abbreviated
-from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES
+from kg2tax.rdf.vocabulary import ISO_BROADER, PREFIXES, is_reserved
 from kg2tax.review.decisions import Decisions, load_decisions
 from kg2tax.sources.files.source import Files
 from kg2tax.sources.labels import names_of, read_classes
@@ -24,6 +24,7 @@ from kg2tax.taxonomy.dataset.merging import with_decisions
 from kg2tax.taxonomy.dataset.naming import name_tags
 from kg2tax.taxonomy.dataset.ontology import ExistingOntology, open_ontology, with_source_axioms
 from kg2tax.taxonomy.dataset.retagging import Retagging
+from kg2tax.taxonomy.defined.search import Search
 from kg2tax.taxonomy.scoring.observations import has_one_type_each
 from kg2tax.taxonomy.settings import Settings
 
@@ -43,6 +44,7 @@ class Inputs:
     consultant: Consultant | None
     options: TaxonomyOptions = field(repr=False)  # may hold a password
     namespaces: tuple[str, ...] = ()
+    new_namespace: str | None = None
 
     @property
     def progress(self) -> Progress:
@@ -81,7 +83,10 @@ def open_inputs(source: SourceLike, given: Mapping[str, object]) -> Inputs:
     link = resolve_iri(predicate, opened) if predicate else None
     existing = open_ontology(options["ontology"], options, link)
     namespaces = tuple(_namespace(text, opened) for text in listed(options["namespaces"]))
-    return Inputs(source, opened, existing, decided, consultant, options, namespaces)
+    new = options["new_namespace"] and _namespace(options["new_namespace"], opened)
+    if new and (not new.endswith(tuple("/#:_")) or is_reserved(f"<{new}")):
+        raise UsageError("`new_namespace` must be one of your own, and end in /, #, : or _.")
+    return Inputs(source, opened, existing, decided, consultant, options, namespaces, new)
 
 
 def _namespace(text: str, source: Source) -> str:
@@ -98,6 +103,19 @@ def read_dataset(
     concepts: bool = False,
     tagless: bool = False,
 ) -> Dataset:
+    plain = read_undecided(inputs, settings, subjects=subjects, concepts=concepts, tagless=tagless)
+    return with_decisions(plain, inputs.decisions)
+
+
+def read_undecided(
+    inputs: Inputs,
+    settings: Settings,
+    *,
+    subjects: bool,
+    concepts: bool = False,
+    tagless: bool = False,
+    search: Search | None = None,
+) -> Dataset:
     """With `concepts`, every tag keeps its IRI, even if the source types it as no class.
 
     A `tagless` dataset has the ontology alone.
@@ -107,7 +125,9 @@ def read_dataset(
     given = None if isinstance(source, Files) else read_axioms(existing.of_files)
     rewrite, tagging = Retagging(source, existing), no_tagging()
     if not tagless:
-        tagging = read_tagging(source, options, subjects=subjects, ontology=given, rewrite=rewrite)
+        tagging = read_tagging(
+            source, options, subjects=subjects, ontology=given, rewrite=rewrite, read_valued=search
+        )
     if not options["ignore_ontology"]:
         existing = with_source_axioms(existing, source, options)
 
@@ -135,5 +155,4 @@ def read_dataset(
         use = tagging.property_use(source)
     warnings = (*source.warnings, *tagging.warnings, *rewrite.warnings, *existing.warnings)
     inputs.progress("Inducing", 0, None)
-    plain = Dataset(tagging, naming, use, existing, ontology, warnings, inputs.namespaces)
-    return with_decisions(plain, inputs.decisions)
+    return Dataset(tagging, naming, use, existing, ontology, warnings, inputs.namespaces)

@@ -15,10 +15,11 @@ from kg2tax.export.sections import Section, decimal_literal, integer_literal, wo
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.options import InduceOptions
 from kg2tax.rdf import vocabulary
-from kg2tax.rdf.own_results import ADDED_TAG, FOR_MERGING, TAG_PROPERTY
+from kg2tax.rdf.own_results import ADDED_TAG, DEFINITION, FOR_MERGING, TAG_PROPERTY
 from kg2tax.rdf.terms import literal
-from kg2tax.rdf.triples import Document, stated
+from kg2tax.rdf.triples import Document, pieces, stated
 from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, RDFS, SKOS, SUBCLASS_OF, TYPE
+from kg2tax.taxonomy.defined.expressions import Definitions
 from kg2tax.taxonomy.export.concepts import Kept, concept_triples
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 from kg2tax.taxonomy.export.memberships import described
@@ -29,6 +30,7 @@ _TRUE = f'"true"^^{vocabulary.XSD["boolean"]}'
 _NO_MEMBERS = pl.DataFrame(schema={"subject": pl.String, "set": pl.Int64})
 # A digest is made of those of so many rows each. Another number would rename every version.
 _DIGESTED_ROWS = 100_000
+_DEFINING_BLOCK = 20_000  # triples
 
 
 class Style:
@@ -58,6 +60,7 @@ class Style:
 
 def taxonomy_document(
     hierarchy: Hierarchy,
+    definitions: Definitions,
     facts: pl.DataFrame,
     kept: Kept | None,
     style: Style,
@@ -72,7 +75,7 @@ def taxonomy_document(
     dataset = hierarchy.result.dataset
     members = _NO_MEMBERS if dataset.members is None else dataset.members
     # A property keeps the kind that the user's ontology gives it, since OWL allows no second.
-    kinds = dataset.existing.property_kinds
+    kinds = {**dataset.existing.property_kinds, **definitions.property_kinds}
     edges = written_edges(hierarchy, style)
     tags = (
         facts.filter(~pl.col("p").is_in([vocabulary.IN_CLUSTER, ADDED_TAG]))
@@ -87,13 +90,15 @@ def taxonomy_document(
         # A store, or the thesaurus that the result is merged into, has what the sources say.
         stands_alone = not (for_store or style.for_merging)
         body += concept_triples(hierarchy, kept, wanted, stands_alone=stands_alone)
-    body += _axioms(edges, style)
+    defining, declared = _definitions(hierarchy, definitions, wanted, for_store=for_store)
+    body += [declared, *defining, *_axioms(edges, style)]
     if not style.options["axioms_only"]:
         body.append(_clusters(hierarchy))
     if len(tags):
-        body.append(tag_declarations(tags, kinds, style.link, for_store=for_store))
+        further = tag_declarations(tags, kinds, style.link, for_store=for_store)
+        body.append(further.join(declared, ["s", "p", "o"], "anti", maintain_order="left"))
     body.append(described(members, facts, declare=not for_store))
-    content = _content_digest(hierarchy, edges)
+    content = _content_digest(hierarchy, edges, defining)
     document = assemble(
         provenance, content, body, for_store=for_store, for_merging=style.for_merging, kinds=kinds
     )
@@ -140,9 +145,7 @@ def _classes(
     terms = hierarchy.classes["term"]
     is_top = ~pl.int_range(pl.len()).is_in(hierarchy.edges["child"].implode())
     classes = hierarchy.classes.with_columns(top=is_top)
-    made_for_tag = pl.col("term").str.starts_with(vocabulary.MINTED_CLASS) & (
-        pl.col("predicate") != ""
-    )
+    made_for_tag = pl.col("is_made") & (pl.col("predicate") != "")
     annotations = [
         (KG2TAX["subjectCount"], integer_literal(pl.col("subjects"))),
         (TAG_PROPERTY, pl.when(made_for_tag).then("predicate")),
@@ -182,6 +185,25 @@ def _classes(
         classes = classes.filter(pl.col("term").is_in(wanted.implode()))
         about = about.filter(pl.col("s").is_in(wanted.implode()))
     return [*parts, Section(classes, pl.col("term"), kind + annotations), about]
+
+
+def _definitions(
+    hierarchy: Hierarchy, definitions: Definitions, wanted: pl.Series | None, *, for_store: bool
+) -> tuple[list[pl.DataFrame], pl.DataFrame]:
+    """Blocks of triples that define the classes, and the declarations that those need."""
+    terms = hierarchy.classes["term"].to_list()
+    written = set(terms if wanted is None else wanted)
+    classes = [at for at in definitions.classes if terms[at] in written]
+    in_words = [
+        (terms[at], DEFINITION, literal(definitions.of_class_in_words(at)))
+        for at in filter(definitions.is_equivalent, classes)
+    ]
+    triples = stated([*in_words, *(each for at in classes for each in definitions.triples(at))])
+    # A file declares the values. In a store, that would add to the user's types.
+    declared = list(definitions.declarations(classes, individuals=not for_store))
+    bases = {each.base for at in classes for each in definitions.classes[at]} - {vocabulary.THING}
+    declared += [(base, TYPE, OWL["Class"]) for base in sorted(bases - written)]
+    return list(pieces(triples, _DEFINING_BLOCK)), stated(declared)
 
 
 def _merged(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
@@ -246,9 +268,9 @@ def _clusters(hierarchy: Hierarchy) -> Section:
     return Section(clusters, pl.col("term"), properties)
 
 
-def _content_digest(hierarchy: Hierarchy, edges: pl.DataFrame) -> str:
+def _content_digest(hierarchy: Hierarchy, edges: pl.DataFrame, defining: list[pl.DataFrame]) -> str:
     """Changes with any class, axiom or cluster, and so names this version of the result."""
     clusters = hierarchy.clusters.select("tag", "parent", "members", "subjects")
-    tables = hierarchy.classes.select("term"), edges.drop("s", "o"), clusters
-    pieces = (rows for table in tables for rows in table.iter_slices(_DIGESTED_ROWS))
-    return digest(*on_threads(lambda rows: digest(rows.write_csv(float_precision=4)), pieces))
+    tables = hierarchy.classes.select("term"), edges.drop("s", "o"), clusters, *defining
+    parts = (rows for table in tables for rows in table.iter_slices(_DIGESTED_ROWS))
+    return digest(*on_threads(lambda rows: digest(rows.write_csv(float_precision=4)), parts))

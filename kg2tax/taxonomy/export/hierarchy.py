@@ -1,13 +1,15 @@
 """A finished taxonomy and its clusters, as the tables that exports and pages are made from."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from kg2tax.core.datatypes import TOP, Ints
-from kg2tax.rdf.vocabulary import THING
+from kg2tax.core.datatypes import TOP, Ints, Term
+from kg2tax.rdf.vocabulary import MINTED_CLASS, THING
 from kg2tax.taxonomy.candidates import axiom_table, candidate_table
+from kg2tax.taxonomy.dataset.ontology import respelt
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 
 
@@ -16,7 +18,8 @@ class Hierarchy:
 
     Attributes:
         all_classes: Every class that could be a parent, with its `term`, its `label`, a `name`
-            that tells equal labels apart, and the number of its `subjects`.
+            that tells equal labels apart, the number of its `subjects`, and whether it `is_made`
+            by kg2tax.
         classes: The first rows of that, which are the classes that are written. Each also has the
             `predicate` and `value` of its tag. The predicate is empty for a class that is no tag.
         labels: `term`, `label` and `preferred` (by SKOS), with at least one row for each class.
@@ -29,17 +32,23 @@ class Hierarchy:
             merged into the term.
     """
 
-    def __init__(self, result: ReconciledTaxonomy) -> None:
+    def __init__(self, result: ReconciledTaxonomy, written_as: Mapping[Term, Term]) -> None:
+        """`written_as` has the user's IRIs for classes that kg2tax has made."""
         naming, tags, counts = result.naming, result.class_sets.tags, result.class_sets.counts
-        self.result, self.merged = result, result.dataset.merged
+        self.result = result
+        self.merged = respelt(result.dataset.merged, written_as, ("term", "other"))
         names = pl.DataFrame({"term": naming.terms, "name": naming.shown, "label": naming.names})
+        names = names.with_columns(is_made=pl.col("term").str.starts_with(MINTED_CLASS))
+        names, labels = (
+            respelt(each, written_as, ["term"]) for each in (names, naming.all_labels())
+        )
         self.all_classes = names.with_columns(subjects=np.pad(counts, (0, len(names) - len(tags))))
         self.classes = self.all_classes.head(len(tags)).with_columns(
             predicate=pl.Series([tag.predicate for tag in tags]),
             value=pl.Series([tag.value for tag in tags]),
         )
         unwritten = self.all_classes.slice(len(tags))
-        self.labels = naming.all_labels().join(unwritten, "term", "anti", maintain_order="left")
+        self.labels = labels.join(unwritten, "term", "anti", maintain_order="left")
         self.edges, self.clusters = axiom_table(result), self._clusters()
 
     @cached_property

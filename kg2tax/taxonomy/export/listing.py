@@ -14,10 +14,11 @@ import numpy as np
 import polars as pl
 
 from kg2tax.core.dag import tree_levels
-from kg2tax.core.datatypes import TOP, Ints
+from kg2tax.core.datatypes import TOP, Floats, Ints
 from kg2tax.core.errors import OutputError
 from kg2tax.export.files import table_lines
 from kg2tax.rdf.terms import local_names
+from kg2tax.taxonomy.defined import Verdict
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 
 Children = defaultdict[int, list[int]]
@@ -34,7 +35,16 @@ _EXCEL_ROWS = 1 << 20
 def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
     """With `max_lines`, only the largest classes that fit."""
     names, sizes = hierarchy.classes["name"], hierarchy.classes["subjects"].to_numpy()
-    weights = _weights(hierarchy.result.taxonomy.strongest_parent, sizes)
+    # Small print comes last: identifiers and titles must not bury the objects that have them.
+    result, divisions = hierarchy.result, hierarchy.result.dataset.discovery.divisions
+    kinds = [each for each in divisions if each.verdict == Verdict.KIND]
+    minor = {each.base for each in kinds} - {each.base for each in kinds if not each.is_minor}
+    counted = sizes.astype(np.float64)
+    for each in (each for each in kinds if each.base in minor):
+        places = map(result.naming.number.get, [each.base, *(made.term for made in each.classes)])
+        listed = [at for at in places if at is not None and at < len(sizes)]
+        counted[listed] = sizes[listed] / result.dataset.tag_sets.subject_count
+    weights = _weights(result.taxonomy.strongest_parent, counted)
     shown = children = _children(hierarchy, pl.lit(pl.Series(-weights[:-1])), "name")
     if max_lines and len(sizes) >= max_lines:
         shown = _largest(children, weights, max_lines)
@@ -67,26 +77,26 @@ def text_tree(hierarchy: Hierarchy, max_lines: int | None) -> str:
     return "\n".join(lines)
 
 
-def _weights(parents: Ints, sizes: Ints) -> Ints:
+def _weights(parents: Ints, sizes: Floats) -> Floats:
     """weight = max(the class's subjects, the sum of its children's weights).
 
     Where a graph does not state ancestors, a main branch may have few subjects of its own.
     """
     # As an index, `TOP` picks the extra entry at the end.
-    weights = np.zeros(len(sizes) + 1, dtype=np.int64)
+    weights = np.zeros(len(sizes) + 1)
     for level in reversed(tree_levels(parents)):
         weights[level] = np.maximum(weights[level], sizes[level])
         np.add.at(weights, parents[level], weights[level])
     return weights
 
 
-def _largest(children: Children, sizes: Ints, max_lines: int) -> Children:
+def _largest(children: Children, sizes: Floats, max_lines: int) -> Children:
     """The children to show under each class, which are always its first.
 
     Each class that is shown offers its next child, and the largest offer gets the next line.
     """
     shown: Children = defaultdict(list)
-    offers = [(0, TOP)]
+    offers = [(0.0, TOP)]
     lines = 1
     while offers and lines < max_lines - 1:
         _, parent = heapq.heappop(offers)

@@ -4,19 +4,21 @@ All subjects with the same tags get the same facts. So a table of facts has the 
 and `group`, which is the number of the tag set.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
 from kg2tax.core.arrays import row_of_entries, widened
 from kg2tax.core.dag import closure, has_pairs
-from kg2tax.core.datatypes import TOP, Counts
+from kg2tax.core.datatypes import TOP
 from kg2tax.core.errors import UsageError
 from kg2tax.export.assembly import INDIVIDUAL
 from kg2tax.export.sections import Members
 from kg2tax.options import InduceOptions
 from kg2tax.rdf.own_results import ADDED_TAG
 from kg2tax.rdf.triples import as_ntriples
-from kg2tax.rdf.vocabulary import IN_CLUSTER, MINTED_CLASS, RESERVED_STARTS, TYPE
+from kg2tax.rdf.vocabulary import IN_CLUSTER, RESERVED_STARTS, TYPE
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 
 
@@ -60,22 +62,29 @@ def membership_lines(facts: pl.DataFrame, members: pl.DataFrame) -> bytes:
     return as_ntriples(described(members, facts, declare=True).blocks())
 
 
-def entailed_tags(hierarchy: Hierarchy, *, only_new: bool) -> pl.DataFrame:
+def entailed_tags(hierarchy: Hierarchy, defined: Sequence[int], *, only_new: bool) -> pl.DataFrame:
     """The tags that the taxonomy entails and the source lacks, as facts.
+
+    Each of the `defined` classes that is made for a tag, such as a keyword, is also a type.
 
     With `only_new`, those that the existing ontology's axioms already entail are left out.
     """
     sets = widened(hierarchy.result.dataset.tag_sets.sets, len(hierarchy.classes))
     if only_new:
-        sets = _closure(sets, hierarchy.edges.filter(pl.col("status") != "new"))
-    gained = _closure(sets, hierarchy.edges) - sets
+        known = hierarchy.edges.filter(pl.col("status") != "new")
+        sets = closure(sets, known["child"].to_numpy(), known["parent"].to_numpy())
+    classes, whole = hierarchy.classes, hierarchy.result.all_memberships
+    gained = whole - sets
     gained.eliminate_zeros()
-    facts = _tag_triples(hierarchy.classes)[gained.indices.astype(np.int64)]
-    return facts.with_columns(group=row_of_entries(gained)).drop_nulls().select("group", "p", "o")
-
-
-def _closure(sets: Counts, edges: pl.DataFrame) -> Counts:
-    return closure(sets, edges["child"].to_numpy(), edges["parent"].to_numpy())
+    of_tags = np.array(
+        [at for at in defined if classes["predicate"][at] not in ("", TYPE)], np.int64
+    )
+    types = classes[of_tags].select(p=pl.lit(TYPE), o="term")
+    facts = (
+        triples[given.indices.astype(np.int64)].with_columns(group=row_of_entries(given))
+        for triples, given in ((_tag_triples(classes), gained), (types, whole[:, of_tags]))
+    )
+    return pl.concat(facts).drop_nulls().select("group", "p", "o")
 
 
 def _tag_triples(classes: pl.DataFrame) -> pl.DataFrame:
@@ -86,7 +95,7 @@ def _tag_triples(classes: pl.DataFrame) -> pl.DataFrame:
         raise UsageError("`add_types=True` needs tags that are the objects of one triple each.")
     predicate = tags["predicate"][0] if tags["predicate"].n_unique() == 1 else TYPE
     # A class that kg2tax invented is a type, but it is none of the user's topics or keywords.
-    can_be_object = pl.lit(predicate == TYPE) | ~pl.col("term").str.starts_with(MINTED_CLASS)
+    can_be_object = pl.lit(predicate == TYPE) | ~pl.col("is_made")
     return classes.select(
         p=pl.when(is_tag).then("predicate").otherwise(pl.lit(predicate)),
         o=pl.when(is_tag).then("value").when(can_be_object).then("term"),

@@ -14,6 +14,10 @@ from kg2tax.sources.labels import names_of, read_labels
 from kg2tax.taxonomy.candidates import among_the_best, examples
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.reading import Inputs
+from kg2tax.taxonomy.defined import Defined
+from kg2tax.taxonomy.defined.expressions import Definitions
+from kg2tax.taxonomy.defined.members import members_of
+from kg2tax.taxonomy.defined.reporting import splits_of
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 from kg2tax.taxonomy.export.listing import text_tree
 from kg2tax.taxonomy.outline import Outline
@@ -26,11 +30,18 @@ _TREE_LINES = 300
 
 _WRITTEN = pl.col("outcome") == "written"
 # What the queue asks about: the axioms that this run adds, and those that it nearly did.
-_ASKED = (_WRITTEN & (pl.col("status") == "new")) | pl.col("suggested")
+# An axiom that follows from a definition is decided with its split.
+_ASKED = _WRITTEN & (pl.col("status") == "new") & (pl.col("basis") != "values") | pl.col(
+    "suggested"
+)
 
 
 def taxonomy_page(
-    hierarchy: Hierarchy, inputs: Inputs, summary: Mapping[str, Any], warnings: Sequence[str]
+    hierarchy: Hierarchy,
+    definitions: Definitions,
+    inputs: Inputs,
+    summary: Mapping[str, Any],
+    warnings: Sequence[str],
 ) -> str:
     candidates = hierarchy.candidates.filter(
         among_the_best() | pl.col("outcome").is_in(["rejected", "withheld"]) | _ASKED
@@ -41,18 +52,25 @@ def taxonomy_page(
     number = dict(zip(classes["term"], range(len(classes)), strict=True))
     tags = classes["is_tag"].arg_true()
     said = result.advice.said
-    definitions = dataset.classes.definitions[: dataset.tag_count]
-    subjects, of_class, against = _examples(hierarchy, candidates, inputs)
+    meanings = dataset.classes.definitions[: dataset.tag_count]
+    defined = {number[term]: each for term, each in dataset.discovery.classes.items()}
+    waiting = {at: each for at, each in defined.items() if at >= result.taxonomy.size}
+    subjects, of_class, against = _examples(hierarchy, candidates, waiting, inputs)
+    sizes = classes["subjects"].scatter(list(waiting), [each.subjects for each in waiting.values()])
+    restrictions = {at: definitions.in_words([each]) for at, each in waiting.items()}
+    restrictions |= {at: definitions.of_class_in_words(at) for at in definitions.classes}
     # Edges of the outline that conflict with a given decision. The page would refuse them too.
     overruled = [edge for edge in result.overruled if set(edge) <= number.keys()]
     data = {
         "classes": {
-            **classes.select("name", "subjects").to_dict(as_series=False),
+            "name": classes["name"].to_list(),
+            "subjects": sizes.to_list(),
+            "restrictions": restrictions,
             "iri": iris.to_list(),
             "members": result.clusters.own_size.tolist(),
             "examples": of_class,
             "definitions": {
-                at: text[:_LONGEST_DEFINITION] for at, text in enumerate(definitions) if text
+                at: text[:_LONGEST_DEFINITION] for at, text in enumerate(meanings) if text
             },
             "answers": {at: text for at, text in said.items() if at < dataset.tag_count},
         },
@@ -60,11 +78,23 @@ def taxonomy_page(
         "tagCount": dataset.tag_count,
         "otherTags": tags.filter(tags >= dataset.tag_count).to_list(),
         "invented": [number[term] for term in outline.invented],
+        "defined": list(defined),
+        "splits": [
+            {
+                "base": number[f"<{split.iri}>"],
+                "classes": [number[term] for term in terms],
+                **{
+                    key: getattr(split, key) for key in ("path", "path_label", "reason", "subjects")
+                },
+            }
+            for split in splits_of(dataset, ())
+            if (terms := [f"<{c.iri}>" for c in split.classes if f"<{c.iri}>" in outline.splits])
+        ],
         "outline": {
             "classes": [number[term] for term in outline.classes],
             "parents": _edges(outline.parents, number),
             "fallbacks": _edges(outline.fallbacks, number),
-            "wantsInvented": outline.wants_invented,
+            "optional": sorted(number[term] for term in outline.optional),
             "isStrict": outline.is_strict,
         },
         "overruled": [[number[child], number[parent]] for child, parent in overruled],
@@ -172,17 +202,22 @@ def _columns(candidates: pl.DataFrame) -> dict[str, Any]:
 
 
 def _examples(
-    hierarchy: Hierarchy, candidates: pl.DataFrame, inputs: Inputs
-) -> tuple[dict[str, list[str]], list[list[int]], dict[int, list[int]]]:
+    hierarchy: Hierarchy, candidates: pl.DataFrame, waiting: Mapping[int, Defined], inputs: Inputs
+) -> tuple[dict[str, list[str]], dict[int, list[int]], dict[int, list[int]]]:
     """The example subjects, each listed once, and two ways into that list.
 
-    The first has the examples of each class. The second has, by the row of a candidate, subjects
-    of the child that lack the parent.
+    The first has the examples of each class, also of a defined one that is `waiting` for a
+    decision. The second has, by the row of a candidate, subjects of the child that lack the parent.
     """
     result = hierarchy.result
     sets, members = result.class_sets.sets, result.dataset.members
     count = sets.shape[1]
     of_class = examples(members, sets_with(sets, np.arange(count)), count)
+    if waiting and (read := result.dataset.tagging.valued):
+        types = result.all_memberships[result.dataset.tagging.set_of_read_set]
+        column = {term: at for term, at in result.naming.number.items() if at < count}
+        held = members_of(list(waiting.values()), read.tag_sets, types, column)
+        of_class += examples(read.members, sets_with(held, np.arange(len(waiting))), len(waiting))
     asked = candidates.with_row_index("row").filter(
         _ASKED | _WRITTEN,
         # Where most subjects lack the parent, the graph just does not state it.
@@ -193,10 +228,11 @@ def _examples(
     lacking = examples(members, sets_by_second_tag(sets, child, parent, present=False), len(asked))
 
     largest_first = np.argsort(-result.class_sets.counts, kind="stable")
-    groups = [*(of_class[at] for at in largest_first), *lacking]
+    groups = [*(of_class[at] for at in largest_first), *of_class[count:], *lacking]
     number = {iri: at for at, iri in enumerate(dict.fromkeys(i for some in groups for i in some))}
     terms = [f"<{iri}>" for iri in number]
     labels = read_labels([inputs.source], sorted(terms[:_MOST_LABELS]), result.naming.language)
     numbered = [[number[iri] for iri in some] for some in (*of_class, *lacking)]
-    against = dict(zip(asked["row"], numbered[count:], strict=True))
-    return {"iri": list(number), "name": names_of(terms, labels)}, numbered[:count], against
+    against = dict(zip(asked["row"], numbered[len(of_class) :], strict=True))
+    by_class = dict(zip([*range(count), *waiting], numbered, strict=False))
+    return {"iri": list(number), "name": names_of(terms, labels)}, by_class, against

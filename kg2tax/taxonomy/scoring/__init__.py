@@ -31,7 +31,7 @@ from kg2tax.taxonomy.scoring.observations import Observations
 
 # Nothing that is induced is certain: this part keeps the log odds at those of 0.999.
 _CEILING, _HIGHEST = "ceiling", 6.9
-PARTS = (PRIOR, *(basis.part for basis in Basis), *ADDED_PARTS, _CEILING)
+PARTS = (PRIOR, *(basis.part for basis in Basis if basis != Basis.VALUES), *ADDED_PARTS, _CEILING)
 # Machines differ in the last digits of a sum, and must not differ in a result.
 _DECIMALS = 4
 

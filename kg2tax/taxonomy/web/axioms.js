@@ -4,6 +4,7 @@ import { counted, number } from "../../review/web/dom.js";
 import { propose, record, refuse, say } from "../../review/web/toolbar.js";
 import { PAST, capitalised } from "../../review/web/verdicts.js";
 import { classFor, classes, invented, itemFor, probabilityOf, wasWritten } from "./model.js";
+import { splitDecision } from "./outline.js";
 import { inventedClass, isInTree, nameOf, stands, standsUnder } from "./standing.js";
 
 // By child, then by parent: "accept" or "reject".
@@ -25,12 +26,14 @@ export const tagDecision = (id) => decided("tag", classes.iri[id]);
 export const axiomDecision = (child, parent) =>
   decided("axiom", classes.iri[child], classes.iri[parent]);
 
-export function describe({ child, parent, into }) {
+export function describe({ child, parent, into, split }) {
+  if (split) return `the split of ${nameOf(child)} by ${split.path_label}`;
   if (into !== undefined) return `${nameOf(child)} as the same as ${nameOf(into)}`;
   return parent === undefined ? nameOf(child) : `${nameOf(child)} under ${nameOf(parent)}`;
 }
 
-export function verdictOn({ child, parent, into }) {
+export function verdictOn({ child, parent, into, split }) {
+  if (split) return splitDecision(split)?.verb;
   if (into !== undefined)
     return (
       tagDecision(child) &&
@@ -56,6 +59,7 @@ export const isImplied = (item) =>
 export function isSettled(item) {
   const { child, parent, into } = item;
   if (verdictOn(item) || !isInTree(child)) return true;
+  if (item.split) return false;
   if (parent === undefined) return into === undefined ? !invented.has(child) : !isInTree(into);
   if (stands(item)) return false;
   const isPlaced = acceptedAbove(child).some((id) => !wasWritten(itemFor(child, id)));
@@ -67,7 +71,8 @@ export function isSettled(item) {
   );
 }
 
-export function lineFor(verb, { child, parent, into }) {
+export function lineFor(verb, { child, parent, into, split }) {
+  if (split) return `${verb} split <${classes.iri[child]}> ${split.path}`;
   const [low, high] = [child, into ?? parent].map((id) => `<${classes.iri[id]}>`);
   if (into !== undefined) return verb === "accept" ? `merge tag ${low} ${high}` : `keep tag ${low}`;
   return parent === undefined ? `${verb} class ${low}` : `${verb} ${low} ${high}`;
@@ -84,7 +89,7 @@ export function goneAmong(ids) {
 // Returns whether anything was decided.
 export function give(verb, item) {
   const { child, parent, into } = item;
-  if (parent === undefined && into === undefined && !invented.has(child))
+  if (parent === undefined && into === undefined && !item.split && !invented.has(child))
     return refuse(`${nameOf(child)} has no candidate to ${verb}. Press P to pick a parent`);
   if (parent !== undefined && goneAmong([child, parent])) return refuse(goneAmong([child, parent]));
   const title = `${capitalised(PAST[verb])} ${describe(item)}`;
@@ -97,8 +102,9 @@ export function takeBack(item) {
   const { child, parent, into } = item;
   if (parent === undefined && into === undefined && invented.has(child))
     return inventedClass(child).takeBack();
-  const decision =
+  const ofClass = () =>
     parent === undefined || !isInTree(child) ? tagDecision(child) : axiomDecision(child, parent);
+  const decision = item.split ? splitDecision(item.split) : ofClass();
   if (!decision) return refuse(`nothing is decided about ${describe(item)}`);
   return record(`Took back the decision on ${describe(item)}`, [], [decision]);
 }

@@ -37,10 +37,13 @@ import {
   isMadeUp,
   isTag,
   itemFor,
+  originOf,
   outcomeOf,
   probabilityOf,
   reasonOf,
   shareOf,
+  splitOf,
+  splits,
   statusOf,
 } from "./model.js";
 import { questions, synonyms } from "./queue.js";
@@ -230,7 +233,55 @@ function whyGone(id) {
   );
 }
 
+const definitionOf = (id) =>
+  classes.restrictions[id] && element("p", {}, element("code", {}, classes.restrictions[id]));
+const firstExamples = (id) => subjectsAt(classes.examples[id]).map(([name]) => name);
+
+function splitVerdicts(item, hints) {
+  const [about, verdict] = [describe(item), verdictOn(item)];
+  const actions = { give: (verb) => give(verb, item), takeBack: () => takeBack(item) };
+  return verdictButtons({ about, verdict, hints, ...actions });
+}
+
+function splitDetail(item) {
+  const { base, classes: made, path_label: path, reason, subjects } = item.split;
+  const written = made.filter(isInTree).length;
+  const row = (id) =>
+    element(
+      "li",
+      { class: "line" },
+      span("grow", classLink(id), span("quiet", ` ${firstExamples(id).join(", ")}`)),
+      verdictBadge(verdictOn({ child: id })),
+      span("figure", number(classes.subjects[id])),
+    );
+  return [
+    element("h2", {}, nameOf(base), " by ", path),
+    element("p", {}, reason),
+    quiet(
+      `${counted(made.length, "class", "classes")}, with ${number(subjects)} of its subjects. `,
+      `The next run writes ${written === made.length ? "all" : number(written)} of them.`,
+    ),
+    splitVerdicts(item, true),
+    section(`The definition of ${nameOf(made[0])}`, definitionOf(made[0])),
+    section("Classes and examples", element("ul", { class: "plain" }, made.map(row))),
+  ];
+}
+
+// The splits of a class, or the one that it comes from.
+function splitsOf(id) {
+  const own = splits.filter((item) => item.child === id || item === splitOf.get(id));
+  const line = (item) =>
+    element(
+      "li",
+      { class: "line" },
+      span("grow", `${nameOf(item.child)} by ${item.split.path_label}`),
+      splitVerdicts(item, false),
+    );
+  return own.length > 0 && section("Splits", element("ul", { class: "plain" }, own.map(line)));
+}
+
 export function classDetail(item) {
+  if (item.split) return splitDetail(item);
   const id = item.child;
   const above = pathTo(id).slice(0, -1);
   const [options, others] = [optionsFor(id), (tied.get(id) ?? []).filter((other) => other !== id)];
@@ -251,10 +302,11 @@ export function classDetail(item) {
       {},
       nameOf(id),
       " ",
-      isMadeUp(id) && [badge("invented"), " ", verdictBadge(verdictOn({ child: id }))],
+      isMadeUp(id) && [badge(originOf(id)), " ", verdictBadge(verdictOn({ child: id }))],
     ),
     element("p", { class: "iri" }, classes.iri[id]),
     classes.definitions[id] && element("p", {}, classes.definitions[id]),
+    definitionOf(id),
     quiet(`${counted(classes.subjects[id], "subject")}${withBelow}.`),
     classes.answers[id] && element("p", {}, `The language model says: ${classes.answers[id]}`),
     tree.tags.has(id) && tagDecision(id) && whyGone(id),
@@ -270,7 +322,7 @@ export function classDetail(item) {
         ),
       ),
     isMadeUp(id) &&
-      section("An invented class", inventedClass(id).controls(item.parent === undefined), held(id)),
+      section("A new class", inventedClass(id).controls(item.parent === undefined), held(id)),
     section(
       "Subclass of",
       !options.length && element("p", {}, "The run found no candidate parent."),
@@ -287,6 +339,7 @@ export function classDetail(item) {
           .sort((a, b) => b.hasAttribute("aria-current") - a.hasAttribute("aria-current")),
       ),
     ),
+    splitsOf(id),
     editButtons(item),
     others.length > 0 &&
       section("Neither counts nor names order it against", element("p", {}, someLinks(others))),

@@ -11,6 +11,7 @@ import {
   TOP,
   classFor,
   classes,
+  defined,
   invented,
   isMadeUp,
   isReal,
@@ -65,7 +66,8 @@ export function moveUnder(parent, ids, naming = []) {
 }
 
 export function mergeInto(into, ids) {
-  if (!ids.every(isTag)) return refuse("only tags can be merged");
+  if (!ids.every((id) => isTag(id) || defined.has(id)))
+    return refuse("only tags and defined classes can be merged");
   const lines = ids.map((child) => lineFor("accept", { child, into }));
   return edit([...ids, into], `Merged ${namesOf(ids)} into ${nameOf(into)}`, lines);
 }
@@ -124,7 +126,10 @@ export function pickParent(ids, then = () => {}) {
 }
 
 export function pickSynonym(ids) {
-  const isOffered = (id) => !ids.includes(id) && isReal(id) && (isInTree(id) || !isTag(id));
+  const isDefined = (id) => defined.has(id) && isInTree(id);
+  const fits = (id) =>
+    isReal(id) ? isInTree(id) || !isTag(id) : isDefined(id) && ids.every(isDefined);
+  const isOffered = (id) => !ids.includes(id) && fits(id);
   pickAmong(`Merge ${namesOf(ids)} into`, (typed) =>
     classOffers(typed, isOffered, (into) => mergeInto(into, ids)),
   );

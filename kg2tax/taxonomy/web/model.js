@@ -2,13 +2,16 @@
 //
 // An *item* is a class with one possible parent: { child, parent, row }. `row` is its place among
 // the candidates, if it is one. An item with no parent is the class itself, and one with `into` is a
-// tag that may be the same as that one.
+// tag that may be the same as that one. One with `split` is a way to split the class by its values.
 import { data } from "../../review/web/data.js";
 import { localName } from "../../review/web/search.js";
 
 export const TOP = -1;
 export const { classes, candidates } = data;
 export const invented = new Set(data.invented);
+export const defined = new Set(data.defined);
+export const splits = data.splits.map((split) => ({ child: split.base, split }));
+export const splitOf = new Map(splits.flatMap((item) => item.split.classes.map((id) => [id, item])));
 export const MINTED = "urn:kg2tax:class#";
 
 // Columns of few distinct words are stored as numbers.
@@ -55,12 +58,14 @@ export function classFor(iri) {
 }
 
 export const probabilityOf = ({ row }) => (candidates.probability[row] ?? NaN) / 1000;
-// Only tags can share subjects. For any other class the share is NaN.
+// Only tags and defined classes share subjects. For any other class the share is NaN.
 const otherTags = new Set(data.otherTags);
 export const isTag = (id) => id < data.tagCount || otherTags.has(id);
 // Those of the data and the ontology.
 const [runClasses, unreal] = [classes.iri.length, new Set(data.unreal)];
 export const isReal = (id) => id < runClasses && !unreal.has(id);
 export const isMadeUp = (id) => !isReal(id) && classes.iri[id].startsWith(MINTED);
+export const originOf = (id) => (defined.has(id) ? "defined" : "invented");
+const hasMembers = (id) => isTag(id) || defined.has(id);
 export const shareOf = ({ child, parent, row }) =>
-  isTag(child) && isTag(parent) ? candidates.support[row] / classes.subjects[child] : NaN;
+  hasMembers(child) && hasMembers(parent) ? candidates.support[row] / classes.subjects[child] : NaN;

@@ -1,8 +1,17 @@
 // What each decision on a taxonomy means. ../outline.py does the same.
 import { data } from "../../review/web/data.js";
-import { decisionsOn } from "../../review/web/decisions.js";
+import { decided, decisionsOn } from "../../review/web/decisions.js";
 import { addTo, reached } from "../../review/web/graphs.js";
-import { classFor, classes, invented, isReal, isTag, knownClass } from "./model.js";
+import {
+  classFor,
+  classes,
+  defined,
+  invented,
+  isReal,
+  isTag,
+  knownClass,
+  splitOf,
+} from "./model.js";
 
 function byChild([children, parents]) {
   const found = new Map();
@@ -13,6 +22,8 @@ function byChild([children, parents]) {
 export const [parentsBefore, fallbacks] = [data.outline.parents, data.outline.fallbacks].map(
   byChild,
 );
+const optional = new Set(data.outline.optional);
+export const splitDecision = ({ base, path }) => decided("split", classes.iri[base], path);
 export const edgeKey = (child, parent) => child * 2 ** 24 + parent;
 
 // What each tag is merged into in the end: null if it is dropped, or itself if merges run in a circle.
@@ -24,7 +35,8 @@ function retagged(idOf) {
     const ends = [...reached(tag, (id) => (steps.has(id) ? [steps.get(id)] : []))];
     return steps.has(ends.at(-1)) ? tag : ends.at(-1);
   };
-  return new Map([...steps.keys()].filter(isTag).map((tag) => [tag, endOf(tag)]));
+  const tags = [...steps.keys()].filter((id) => isTag(id) || defined.has(id));
+  return new Map(tags.map((tag) => [tag, endOf(tag)]));
 }
 
 // The taxonomy as the decisions leave it. `leftOut` has the keys of edges that give way to them.
@@ -42,10 +54,16 @@ export function asDecided(leftOut = new Set()) {
       wanted.set(classFor(values.CLASS), verb !== "reject");
   const tags = retagged(idOf);
   const own = (id) => becomes.get(id) ?? id;
-  const kept = (id) => tags.get(id) ?? own(id);
+  const kept = (id) => own(tags.get(id) ?? id);
   const isGone = (id) => tags.get(id) === null || wanted.get(id) === false;
-  const isPassed = (id) =>
-    tags.get(id) === null || (invented.has(id) && !(wanted.get(id) ?? data.outline.wantsInvented));
+  // A line about a class goes before one about its split. Dropping a tag drops its splits.
+  function isWanted(id) {
+    const { split } = splitOf.get(id) ?? {};
+    if (wanted.has(id)) return wanted.get(id);
+    if (split && splitDecision(split)) return splitDecision(split).verb === "accept";
+    return !optional.has(id) && tags.get(split?.base) !== null;
+  }
+  const isPassed = (id) => tags.get(id) === null || (invented.has(id) && !isWanted(id));
 
   const [accepted, rejected] = [new Map(), new Set(leftOut)];
   for (const { verb, values } of decisionsOn("axiom")) {

@@ -14,6 +14,8 @@ import {
   outcomeOf,
   probabilityOf,
   shareOf,
+  splitOf,
+  splits,
   wasWritten,
 } from "./model.js";
 import {
@@ -50,8 +52,9 @@ export const synonyms = data.synonyms.map(([child, into, evidence, isLikely]) =>
   isLikely,
 }));
 export const questions = [
+  ...splits,
   ...synonyms,
-  ...[...invented].map((child) => ({ child })),
+  ...[...invented].filter((id) => !splitOf.has(id)).map((child) => ({ child })),
   ...data.questions.map(itemAt),
 ];
 
@@ -66,6 +69,8 @@ const worthOfSuggestions = (child) =>
   Math.max(...suggested.get(child).map((item) => worth(item) * (isInherited(item) ? 0.1 : 1)));
 
 function stake(item) {
+  // The splits are in order already, and one decision on each settles many classes.
+  if (item.split) return 2e9;
   if (item.isLikely === false) return 0;
   // An invented class needs its name, and a synonym its merge, before their axioms can be read.
   if (item.parent === undefined) return 1e9 + worth(item);
@@ -86,6 +91,7 @@ const KINDS = {
   written: (item) => wasWritten(item) && !isKnown(item),
   suggested: (item) => item.row !== undefined && !wasWritten(item),
   invented: (item) => invented.has(item.child) || invented.has(item.parent),
+  splits: (item) => item.split,
   synonyms: (item) => item.into !== undefined,
   gone: (item) => tree.tags.has(item.child),
   unplaced: ({ child }) => tree.above.get(child)?.length === 0 && !childrenOf(child).length,

@@ -11,7 +11,7 @@ import {
   percent,
   span,
 } from "../../review/web/dom.js";
-import { say } from "../../review/web/toolbar.js";
+import { refuse, say } from "../../review/web/toolbar.js";
 import { remarkOn, verdictBadge } from "../../review/web/verdicts.js";
 import {
   chooseAt,
@@ -30,6 +30,7 @@ import {
   isKnown,
   isMadeUp,
   knownClass,
+  originOf,
   probabilityOf,
   shareOf,
   wasWritten,
@@ -117,10 +118,19 @@ function linkWords(item) {
   return wasWritten(item) ? "no longer under" : "perhaps under";
 }
 
+function splitRow(item) {
+  const { classes: made, path_label: path, subjects } = item.split;
+  const into = `${made.slice(0, 3).map(nameOf).join(", ")}${made.length > 3 ? " …" : ""}`;
+  const words = span("grow", nameOf(item.child), span("quiet", ` by ${path}: `, span("parent", into)));
+  const state = verdictBadge(verdictOn(item)) || badge(made.some(isInTree) ? "written" : "suggested");
+  return { content: [words, state, span("figure"), span("figure", number(subjects))] };
+}
+
 function classRow(item) {
+  if (item.split) return splitRow(item);
   const { child, parent, level } = item;
   const size = span("figure", number(weightOf(child)));
-  const kind = isMadeUp(child) && badge("invented");
+  const kind = isMadeUp(child) && badge(originOf(child));
   const mark = { class: marked.has(child) ? "marked" : null };
   if (!level) {
     const proposal =
@@ -165,9 +175,12 @@ function goUp(item) {
 }
 
 const moveUnderOption = (at) => (item) => {
-  const option = optionsFor(item.child)[at];
+  const option = !item.split && optionsFor(item.child)[at];
   return Boolean(option) && moveUnder(option.parent, [item.child]);
 };
+
+const onClasses = (edit) => (item) =>
+  item.split && !marked.size ? refuse("a split can only be accepted or rejected") : edit(targetsOf(item));
 
 function mark(items, isMarked) {
   for (const { child } of items) marked[isMarked ? "add" : "delete"](child);
@@ -220,8 +233,9 @@ byId("scope").addEventListener("click", () => goWithin({ under: "" }));
 byId("sizes").open = matchMedia("(min-width: 60rem) and (min-height: 55rem)").matches;
 startReview({
   items: listClasses,
-  addressOf: ({ child, parent, into }) => ({
+  addressOf: ({ child, parent, into, split }) => ({
     class: classes.iri[child],
+    split: split?.path,
     parent: classes.iri[parent ?? into],
   }),
   row: classRow,
@@ -234,10 +248,10 @@ startReview({
     ...Object.fromEntries(Array.from({ length: 9 }, (_, at) => [at + 1, moveUnderOption(at)])),
   },
   keys: {
-    p: (item) => pickParent(targetsOf(item), isQueue() ? moveOn : undefined),
-    t: (item) => moveUnder(TOP, targetsOf(item)),
-    m: (item) => pickSynonym(targetsOf(item)),
-    d: (item) => dropClasses(targetsOf(item)),
+    p: onClasses((ids) => pickParent(ids, isQueue() ? moveOn : undefined)),
+    t: onClasses((ids) => moveUnder(TOP, ids)),
+    m: onClasses(pickSynonym),
+    d: onClasses(dropClasses),
     x: toggleMark,
     " ": toggleMark,
     Escape: () =>

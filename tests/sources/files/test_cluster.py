@@ -12,12 +12,14 @@ from functools import partial
 import pytest
 from dask.base import compute
 from distributed import LocalCluster
+from rdflib import Graph
 
 import kg2tax
 from kg2tax.rdf.own_results import GUESSES_WARNING
 from kg2tax.sources.dask import shards
 from kg2tax.sources.files.parsing import Scan
 from tests.support.graphs import EX, KITCHEN, outcome, random_sizes, run, typed, written
+from tests.support.kinds import MUSEUM, defined
 
 pytestmark = pytest.mark.slow
 deal = partial(shards.deal, scan=Scan(), wanted=None, incoming=False)
@@ -178,3 +180,15 @@ def test_a_local_cluster_and_its_refusals(tmp_path):
     assert outcome(kg2tax.induce(path, scheduler="local")) == outcome(kg2tax.induce(path))
     turtle = written(tmp_path / "a.ttl", typed(KITCHEN))
     assert "a.ttl is neither" in run("induce", turtle, "--scheduler", "local", status=2).stderr
+
+
+def test_kinds_are_found_along_paths_that_cross_buckets(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_BYTES", 20_000)
+    path = tmp_path / "museum.nt"
+    Graph().parse(MUSEUM).serialize(path, "nt", encoding="utf-8")
+    alone, shared = kg2tax.induce(path), kg2tax.induce(path, scheduler=cluster.scheduler_address)
+    assert "Curator" in defined(shared)
+    assert (outcome(shared), shared.splits) == (outcome(alone), alone.splits)
+    shared.save_parts(tmp_path / "parts")
+    lines = "".join(part.read_text("utf-8") for part in (tmp_path / "parts").glob("*.nt"))
+    assert lines.count("role=curator>") == 10
