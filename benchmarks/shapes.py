@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -54,3 +55,10 @@ def mostly_irrelevant(source: Path, count: int) -> Iterator[bytes]:
             yield line
             for p in range(19):
                 yield b"%s <http://example.org/p%d> %s .\n" % (subject, p, objects[p % 3] % number)
+
+
+def museum(source: Path, count: int) -> Iterator[bytes]:
+    """Copies of cbm, each with objects and people of its own, but the same kinds of them."""
+    text = gzip.decompress(source.read_bytes())
+    for number in range(count):
+        yield re.sub(rb"crystalbridges.org/(?!thesauri)", b"crystalbridges.org/%d/" % number, text)

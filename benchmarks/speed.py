@@ -75,6 +75,10 @@ def targets(places: Places) -> Iterator[Case]:
     yield replace(fresh, name=f"{fresh.name}, over an earlier result", over_earlier=True)
     library = python(_LIBRARY, large, places.scratch / "results" / "out.nt")
     yield Case("1,000,000 subjects, from Python", library, python(_PARSE, large))
+    cbm = shapes.museum(places.data / "kinds" / "cbm.nt.gz", 38)
+    yield places.induce(
+        "3.5 million triples of a museum", shapes.write(places.scratch / "m.nt", cbm)
+    )
     yield Case("--help", (*KG2TAX, "--help"), python("pass"), "empty Python")
 
 

@@ -29,7 +29,9 @@ def value_counts(scope: Scope, drawn: Sequence[Term] | None, among: Sequence[Ter
         rows = rows.vstack(
             _of_subjects(scope, drawn, "values/uses_nearby", is_wanted=one_of(unused))
         )
-    return rows.group_by("p").agg(numbers("triples").sum(), objects=pl.n_unique("o"))
+    is_blank = pl.col("o").str.starts_with("_:")  # and so may have no label to tell it by
+    objects = pl.col("o").filter(~is_blank).n_unique() + is_blank.sum()
+    return rows.group_by("p").agg(numbers("triples").sum(), objects=objects)
 
 
 def paths(

@@ -81,14 +81,17 @@ def link_counts(table: pl.DataFrame, selection: Selection) -> pl.DataFrame:
     """How many `subjects` of a tag (`predicate`, `value`) have each `link`, `incoming` or not."""
     tags, subjects, rows = _tagged_subjects(table, selection)
     links = [name for name in _own_predicates(table) if name not in selection.predicates]
-    linking = table.filter(pl.col("p").is_in(links))
-    numbers, named = subjects.to_frame("node").with_row_index("row"), _tag_frame(tags)
-    found = []
+    linking, named, found = table.filter(pl.col("p").is_in(links)), _tag_frame(tags), []
+    used, link_of = numbered_terms(linking["p"])
+    # The code of a term leads to its row, in a third of the time that a join takes.
+    codes = subjects.to_physical().to_numpy()
+    row_of = np.full(int(codes.max(initial=0)) + 2, DROPPED, dtype=np.int32)
+    row_of[codes] = np.arange(len(codes))
     for end in "so":
-        uses = linking.join(numbers, left_on=end, right_on="node")
-        used, link_of = numbered_terms(uses["p"])
-        users = incidence(uses["row"].to_numpy(), link_of, (len(numbers), len(used)))
-        counts = (rows.T @ users).tocoo()
+        row = row_of.take(linking[end].to_physical().fill_null(len(row_of)), mode="clip")
+        is_subject = row != DROPPED
+        having = incidence(row[is_subject], link_of[is_subject], (len(codes), len(used)))
+        counts = (rows.T @ having).tocoo()
         found.append(
             named[counts.row].with_columns(
                 link=used.gather(counts.col).cast(pl.String),
@@ -192,8 +195,8 @@ def predicate_summaries(table: pl.DataFrame) -> tuple[PredicateSummary, ...]:
 
 def value_uses(table: pl.DataFrame, predicates: Sequence[Term]) -> pl.DataFrame:
     """How many distinct `triples` each of these predicates `p` has with each object `o`."""
-    found = _matching(table, predicates).unique()
-    return found.group_by("p", "o").len("triples").with_columns(text("p", "o"))
+    found = _matching(table, predicates).group_by("p", "o").agg(triples=pl.n_unique("s"))
+    return found.with_columns(text("p", "o"))
 
 
 def users(table: pl.DataFrame, predicates: Sequence[Term]) -> pl.DataFrame:

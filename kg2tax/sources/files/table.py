@@ -19,6 +19,7 @@ from kg2tax.core.errors import InputError
 from kg2tax.core.messages import first_few
 from kg2tax.rdf.own_results import TAG_PROPERTY, TRIPLE_COUNT, is_own_graph, is_whole_result
 from kg2tax.rdf.terms import text_of
+from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sources.files.lines import Flaw
 
 # Triples that nobody has asked for yet are kept up to this much text, to spare a second pass.
@@ -48,9 +49,9 @@ class TableBuilder:
 
     def add(self, quads: pl.DataFrame) -> pl.DataFrame:
         """Returns the rows that are wanted. Several threads may add at once."""
-        if self._wanted is not None:
+        if (wanted := self._wanted) is not None:
             further = filter(self._expected, quads["p"].unique()) if self._expected else ()
-            is_wanted = quads["p"].is_in([*self._wanted, *further])
+            is_wanted = quads["p"].is_in([*wanted, *further])
             if not is_wanted.all():
                 self._set_aside(quads, ~is_wanted)
                 quads = quads.filter(is_wanted)
@@ -61,9 +62,17 @@ class TableBuilder:
         if self.complete:
             self._spare.append(spare := quads.filter(unwanted))
             self._spare_bytes += int(spare.estimated_size())
-        if self._spare_bytes > _SPARE_BYTES:
-            self.complete = False
-            self._spare.clear()
+        if self.complete and self._spare_bytes > _SPARE_BYTES:
+            if self._expected and self._has_one_type_each():
+                self._wanted = None
+            else:
+                self.complete = False
+                self._spare.clear()
+
+    def _has_one_type_each(self) -> bool:
+        """Where subjects do, `induce` goes on to ask for all their properties."""
+        typed = pl.concat(self._kept).filter(p=TYPE)["s"]
+        return 0 < len(typed) <= 1.05 * typed.n_unique()
 
     def table(self) -> pl.DataFrame:
         spare = self._spare if self.complete else []
