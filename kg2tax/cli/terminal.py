@@ -190,7 +190,8 @@ def split_lines(splits: Sequence["Split"], most: int = 8) -> Iterator[str]:
     lines: list[list[str]] = [[], [], []]
     for each in splits:
         values = first_few((made.label for made in each.classes), 3)
-        line = f"  {each.label} by {each.path_label}: {values}. {each.reason}"
-        lines[0 if each.written else 1 if each.verdict == "doubtful" else 2].append(line)
+        place = 0 if each.written else 1 if each.verdict == "doubtful" else 2
+        into = f": {values}" if place < 2 else ""
+        lines[place].append(f"  {each.label} by {each.path_label}{into}. {each.reason}")
     for heading, listed in zip(headings, lines, strict=True):
         yield from [heading, *shortened(listed, most)] if listed else ()

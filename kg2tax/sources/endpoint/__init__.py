@@ -1,6 +1,7 @@
 """A SPARQL endpoint as a `Source`, and as a place for results."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,17 +12,19 @@ from scipy.sparse import csr_array
 from SPARQLWrapper import SPARQLWrapper
 
 from kg2tax.core.datatypes import PropertyUse, Tag, Term
-from kg2tax.core.errors import OutputError, UsageError
+from kg2tax.core.errors import IncompleteResultError, OutputError, UsageError
 from kg2tax.options import ConnectionOptions, progress_of
 from kg2tax.options.keywords import with_defaults
 from kg2tax.rdf.own_results import refuse_unmarked_types
 from kg2tax.rdf.terms import iri, text_of
 from kg2tax.rdf.triples import Document
+from kg2tax.rdf.vocabulary import TYPE
 from kg2tax.sources.endpoint import inference, reads, values
 from kg2tax.sources.endpoint.catalogue import StoreGraphs
 from kg2tax.sources.endpoint.patterns import TagTriples
 from kg2tax.sources.endpoint.sampling import Sampler, sampled
 from kg2tax.sources.endpoint.signatures import read_signatures
+from kg2tax.sources.files.reads import property_use
 from kg2tax.sources.protocol import PairFacts, Reading, Selection, Survey
 from kg2tax.sparql.client import Client
 from kg2tax.sparql.failures import TimeLimitError
@@ -118,12 +121,15 @@ class Endpoint:
         return None if is_misjudged else self._reader.dialect.default_graph_name
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
-        """Links are read as further tags, so the store never has to pair them with the tags."""
+        """Unless the store can count them outright, links are read as further tags, in slices."""
         if selection.sample and self._sampler:
             return self._sampler.with_links().property_use(tags)
         triples = TagTriples(self._scope, selection, with_links=True)
         if not tags or not self._scope.finds("tags/has_links", is_link=triples.is_link):
             return PropertyUse((), csr_array((len(tags), 0), dtype=np.int64))
+        if TagTriples(self._scope, selection).is_plain and selection.predicates == (TYPE,):
+            with suppress(IncompleteResultError):
+                return property_use(reads.link_counts(self._scope), tags)
         return read_signatures(triples, subjects=False).property_use(tags)
 
     def pair_facts(self, predicate: Term) -> PairFacts:

@@ -13,7 +13,7 @@ from kg2tax.rdf import own_results
 from kg2tax.rdf.own_results import MARK_PREDICATES, is_own_graph
 from kg2tax.rdf.terms import is_iri, path_steps
 from kg2tax.rdf.triples import TRIPLE_COLUMNS, stated
-from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
+from kg2tax.rdf.vocabulary import SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE, is_reserved
 from kg2tax.sources.endpoint.patterns import TagTriples, one_of, path_triples, steps, subject_list
 from kg2tax.sources.protocol import PairFacts, PredicateSummary, Selection
 from kg2tax.sparql.binding import NOTHING, Query, bind, is_valid_iri, not_reserved
@@ -148,6 +148,17 @@ def joins_subjects(triples: TagTriples) -> bool:
     query = bind("tags/tagged_subjects", triples=ends, slice=NOTHING)
     tagged = set(triples.reader.probe(query)["s"])
     return any(tagged.issuperset(pair) for pair in links.iter_rows())
+
+
+def link_counts(scope: Scope) -> pl.DataFrame:
+    """For the types of all subjects, in the form that a file gives them."""
+    found = []
+    for is_incoming, pattern in ((False, "?s ?link ?other ."), (True, "?other ?link ?s .")):
+        query = scope.bind("tags/link_counts", link=scope.match(pattern))
+        rows = scope.reader.read(query, at_once=True)
+        found.append(rows.with_columns(numbers("subjects"), incoming=pl.lit(is_incoming)))
+    own = [link for rows in found for link in rows["link"].unique() if not is_reserved(link)]
+    return pl.concat(found).filter(pl.col("link").is_in(own)).with_columns(predicate=pl.lit(TYPE))
 
 
 def pair_facts(scope: Scope, predicate: Term) -> PairFacts:

@@ -84,7 +84,8 @@ def taxonomy_page(
                 "base": number[f"<{split.iri}>"],
                 "classes": [number[term] for term in terms],
                 **{
-                    key: getattr(split, key) for key in ("path", "path_label", "reason", "subjects")
+                    key: getattr(split, key)
+                    for key in ("path", "path_label", "verdict", "reason", "subjects")
                 },
             }
             for split in splits_of(dataset, ())

@@ -116,7 +116,9 @@ export function giveAll(verb, items) {
   const isFirstLikely = (item) =>
     !(probabilityOf(item) < 0.5) && !placed.has(item.child) && placed.add(item.child);
   const isPlain = (item) =>
-    verb === "reject" || stands(item) || (item.parent ?? item.into) === undefined;
+    verb === "reject" ||
+    stands(item) ||
+    (item.split ? item.isLikely : (item.parent ?? item.into) === undefined);
   const plain = items.filter(isPlain).map((item) => lineFor(verb, item));
   const doubtful = items.filter(
     (item) => !isPlain(item) && item.isLikely !== false && isFirstLikely(item),

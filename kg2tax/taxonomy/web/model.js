@@ -10,7 +10,11 @@ export const TOP = -1;
 export const { classes, candidates } = data;
 export const invented = new Set(data.invented);
 export const defined = new Set(data.defined);
-export const splits = data.splits.map((split) => ({ child: split.base, split }));
+export const splits = data.splits.map((split) => ({
+  child: split.base,
+  split,
+  isLikely: split.verdict === "kind",
+}));
 export const splitOf = new Map(splits.flatMap((item) => item.split.classes.map((id) => [id, item])));
 export const MINTED = "urn:kg2tax:class#";
 
