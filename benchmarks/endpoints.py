@@ -15,7 +15,7 @@ from tests.stores import STORES, Store
 from tests.stores.server import DATA_GRAPH
 
 DEFAULT_STORES = ("oxigraph", "fuseki-memory", "virtuoso-debian")
-CASES = ("read", "axioms", "write")
+CASES = ("read", "axioms", "kinds", "write")
 DBPEDIA_SUBJECTS = 50_000
 
 _CONNECT = """
@@ -33,7 +33,7 @@ _DOWNLOAD = f"""{_CONNECT}
 page, offset = int(argument), 0
 while True:
     paging = f"LIMIT {{page}} OFFSET {{offset}}" if page else ""
-    store.setQuery("SELECT ?s ?o {{ GRAPH <{DATA_GRAPH}> {{ ?s a ?o }} }} " + paging)
+    store.setQuery("SELECT * {{ GRAPH <{DATA_GRAPH}> {{ ?s a ?o }} }} " + paging)
     rows = store.queryAndConvert()["results"]["bindings"]
     offset += page
     if not page or len(rows) < page:
@@ -52,7 +52,7 @@ for start in range(0, int(argument), 1000):
 _PUBLISH = """
 import os, sys
 import polars as pl
-from kg2tax.rdf.document import Document
+from kg2tax.rdf.triples import Document
 from kg2tax.sources.endpoint import Endpoint
 from kg2tax.rdf.terms import integer
 from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX
@@ -113,6 +113,17 @@ def _reading(store: Store, arguments: argparse.Namespace) -> Iterator[Result]:
             yield name, min(costs, key=lambda cost: cost.seconds), baseline
 
 
+def _kinds(store: Store, arguments: argparse.Namespace) -> Result:
+    """The search needs more than the types, so its baseline downloads every triple."""
+    cbm = shapes.museum(arguments.data / "kinds" / "cbm.nt.gz", arguments.museums)
+    store.load(shapes.write(store.folder / "data.nt", cbm))
+    every_triple = _DOWNLOAD.replace("?s a ?o", "?s ?p ?o")
+    baseline = _cost(store, _program(store, every_triple, 0 if store.has_default_graph else 10_000))
+    login = ("--user", store.user) if store.user else ()
+    command = (*KG2TAX, "induce", store.query_url, *login, "-o", store.folder / "kinds.owl")
+    return f"{arguments.museums} museums", _cost(store, command, arguments.runs), baseline
+
+
 def _writing(kind: str, arguments: argparse.Namespace) -> Result:
     """Each writer gets a fresh store, since a fuller one is slower."""
     costs = []
@@ -126,6 +137,9 @@ def _results(kind: str, arguments: argparse.Namespace) -> Iterator[Result]:
     if {"read", "axioms"} & set(arguments.case):
         with tempfile.TemporaryDirectory() as folder, _store(kind, folder) as store:
             yield from _reading(store, arguments)
+    if "kinds" in arguments.case:
+        with tempfile.TemporaryDirectory() as folder, _store(kind, folder) as store:
+            yield _kinds(store, arguments)
     if "write" in arguments.case:
         yield _writing(kind, arguments)
 
@@ -136,6 +150,7 @@ def main() -> None:
     parser.add_argument("--store", action="append", choices=STORES)
     parser.add_argument("--case", action="append", choices=CASES)
     parser.add_argument("--copies", type=int, default=5, help="of dbpedia, for reading")
+    parser.add_argument("--museums", type=int, default=38, help="copies of cbm, for kinds")
     parser.add_argument("--members", type=int, default=1_000_000, help="for writing")
     parser.add_argument("--runs", type=int, default=3, help="of each read; the fastest counts")
     arguments = parser.parse_args()

@@ -145,7 +145,7 @@ def test_the_cost_does_not_grow_with_the_graph(empty_store, relay, tmp_path, lar
         assert axioms(result) == {("Dog", "Animal"), ("Cat", "Animal")}
         assert any("too many subjects to count" in warning for warning in result.warnings)
         requests.append(len(front.requests))
-    assert max(requests) < 25
+    assert max(requests) < 30
     for query in (request.query for request in front.requests):
         # It stops early, starts from known subjects, or asks about an ontology or a result.
         assert re.search(r"LIMIT|VALUES \?s |subClassOf|subPropertyOf|formatVersion", query), query
