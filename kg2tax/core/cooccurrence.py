@@ -101,7 +101,7 @@ class Cooccurrence:
     def subjects(self, classes: Ints) -> Ints:
         """Classes past the tags have none."""
         counts = self.tag_sets.counts
-        return np.where(classes < len(counts), counts.take(classes, mode="clip"), 0)
+        return np.append(counts, 0).take(classes, mode="clip")
 
     def supports(self, child: Ints, parent: Ints) -> Ints:
         """The subjects that each child shares with its parent."""

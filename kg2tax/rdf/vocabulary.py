@@ -104,6 +104,12 @@ def path_term(steps: Iterable[tuple[str, bool]]) -> str:
     return PATH[",".join(quote("^" * back + term[1:-1], safe=":/") for term, back in steps)]
 
 
+# These stand in place of an object, to pass a property off as a tag: one that leads from a subject
+# to a node or to a literal, and one that leads to the subject.
+LINK_MARKS = OUTGOING, TO_LITERAL, INCOMING = Namespace("urn:kg2tax:marker:").all(
+    "outgoing literal incoming"
+)
+
 PREFERRED, ALTERNATIVE, HIDDEN = SKOS.all("prefLabel altLabel hiddenLabel")
 # The path by which SKOS-XL gives each kind of label.
 XL_PATHS = {

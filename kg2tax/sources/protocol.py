@@ -41,6 +41,8 @@ class Selection:
         asserted: Whether the user vouches that nothing has added to the types.
         value_paths: For a source that `HasValues`, further predicates and paths. Their objects come
             as tags too, but make nobody a subject.
+        links: For such a source, whether each property that leaves or reaches a node comes as a
+            tag too, with one of the `LINK_MARKS` as its value. That does make the node a subject.
     """
 
     predicates: tuple[Term, ...] = (TYPE,)
@@ -54,6 +56,7 @@ class Selection:
     known_axioms: tuple[tuple[Term, Term], ...] = ()
     asserted: bool = False
     value_paths: tuple[Term, ...] = ()
+    links: bool = False
 
     @property
     def with_values(self) -> "Selection":

@@ -9,12 +9,13 @@ from scipy.sparse import block_diag, csr_array, hstack
 
 from kg2tax.core.arrays import distinct_rows, incidence, numbered
 from kg2tax.core.datatypes import Counts, Ints, Tag, TagSets, Term
-from kg2tax.rdf.vocabulary import RESERVED_STARTS, THING, TYPE
+from kg2tax.rdf.vocabulary import LINK_MARKS, RDF, RESERVED_STARTS, SCHEMA_TYPES, THING, TYPE
 
 # Marks a row that describes no subject of the data, such as a class declaration.
 DROPPED = -1
 # Blank nodes, triple terms and reserved IRIs.
 _NEVER_TAGS = ("_:", "<<", *RESERVED_STARTS)
+_OF_SCHEMA = {*SCHEMA_TYPES, RDF["Property"]}
 
 
 def collect_tag_sets(
@@ -37,6 +38,11 @@ def collect_tag_sets(
     if value_paths:
         describes &= ~pl.Series([tag.predicate for tag in tags]).is_in(value_paths).to_numpy()
     described = np.asarray(rows @ describes) > 0
+    if (is_link := pl.Series(terms, dtype=pl.String).is_in(LINK_MARKS).to_numpy()).any():
+        # Links make any node a subject, but for a class, a property or an ontology's header.
+        is_schema = np.array([tag.predicate == TYPE and tag.value in _OF_SCHEMA for tag in tags])
+        is_typed = np.asarray(rows @ (describes & ~is_link)) > 0
+        described = is_typed | (np.asarray(rows @ is_link) > 0) & (rows @ is_schema == 0)
     counts = np.asarray(rows.T @ (weights * described))
     frequent = np.flatnonzero(usable & (counts >= max(min_support, 1)))
     order = sorted(frequent.tolist(), key=tags.__getitem__)

@@ -15,12 +15,12 @@ from kg2tax.ontology.axioms import ClassAxioms
 from kg2tax.options import TagOptions
 from kg2tax.rdf.formats import RELATIVE_BASE
 from kg2tax.rdf.terms import checked_language, spellings
-from kg2tax.rdf.vocabulary import SCHEMA_ORG, TYPE
+from kg2tax.rdf.vocabulary import LINK_MARKS, SCHEMA_ORG, TYPE
 from kg2tax.sources.keywords import clean_keywords, measures
 from kg2tax.sources.protocol import HasPropertyUse, Reading, Selection, Source
 from kg2tax.sources.selection import selection_of
 from kg2tax.sources.survey import no_tags_error
-from kg2tax.sources.tag_sets import retagged
+from kg2tax.sources.tag_sets import DROPPED, retagged
 
 _SCHEMA_ORG = tuple(f"<{scheme.iri}" for scheme in SCHEMA_ORG)
 
@@ -47,6 +47,10 @@ class Tagging(Reading):
         """With the tags as they were read."""
         tags, sets = reading.tag_sets.tags, np.arange(len(reading.tag_sets.weights))
         return cls(**vars(reading), selection=selection, read_tags=tags, set_of_read_set=sets)
+
+    @property
+    def has_links(self) -> bool:
+        return bool(self.valued) and any(tag.value in LINK_MARKS for tag in self.read_tags)
 
     @property
     def measures(self) -> Mask:
@@ -89,17 +93,22 @@ class Tagging(Reading):
         ), tags_of
 
     def regrouped(self, set_of_read_set: Ints) -> "Tagging":
-        """With the sets that were read in other groups, each of which lies within one old set."""
+        """With the sets that were read in other groups, each of which lies within one old set.
+
+        Those in the group `DROPPED` are left out.
+        """
         assert self.valued
         read, members, sample = self.valued, self.valued.members, self.valued.sample
-        first = np.unique(set_of_read_set, return_index=True)[1]
+        kept = np.flatnonzero(set_of_read_set != DROPPED)
+        first = kept[np.unique(set_of_read_set[kept], return_index=True)[1]]
         sets = self.tag_sets.sets[self.set_of_read_set[first]]
 
         def summed(numbers: Ints) -> Ints:
-            return np.bincount(set_of_read_set, numbers).astype(np.int64)
+            return np.bincount(set_of_read_set[kept], numbers[kept]).astype(np.int64)
 
         if members is not None:
             members = members.with_columns(set=set_of_read_set[members["set"].to_numpy()])
+            members = members.filter(pl.col("set") != DROPPED)
         return replace(
             self,
             tag_sets=TagSets(self.tag_sets.tags, sets, summed(read.tag_sets.weights)),
@@ -143,10 +152,7 @@ def read_tagging(
     every_tag = replace(selection, min_support=1)
     valued = read_valued(every_tag, subjects) if read_valued else None
     reading = valued or source.read_tags(every_tag, subjects=subjects)
-    tagging = Tagging.of(reading, selection)
-    if valued:
-        others = (at for at, tag in enumerate(valued.tag_sets.tags) if tag.predicate != TYPE)
-        tagging = replace(tagging.changed({at: [] for at in others})[0], valued=valued)
+    tagging = _of_types(valued, selection) if valued else Tagging.of(reading, selection)
     read = tagging.tag_sets
     by_value = options.get("tags", "values") == "values"
     values = pl.Series([value for _, value in read.tags], dtype=pl.String)
@@ -164,7 +170,7 @@ def read_tagging(
                 changed[at] = list(filter(None, (edits.get(each, each) for each in becomes)))
     if changed or selection.min_support > 1:
         tagging = tagging.changed(changed, selection.min_support)[0]
-    if not tagging.tag_sets.tags:
+    if not (tagging.tag_sets.tags or tagging.has_links):
         raise no_tags_error(source, selection, subjects=tagging.tag_sets.subject_count)
 
     warnings = list(keywords.warnings)
@@ -185,6 +191,18 @@ def read_tagging(
         )
     language, separator = keywords.language, keywords.separator
     return replace(tagging, language=language, separator=separator, warnings=tuple(warnings))
+
+
+def _of_types(valued: Reading, selection: Selection) -> Tagging:
+    """Without the values and the links. A node that has only links counts as no subject."""
+    read, tagging = valued.tag_sets, replace(Tagging.of(valued, selection), valued=valued)
+    is_type = np.array([tag.predicate == TYPE for tag in read.tags], dtype=np.bool_)
+    if is_type.all():
+        return tagging
+    if tagging.has_links:
+        typed = replace(read, weights=read.weights * (read.sets @ is_type > 0))
+        tagging = replace(tagging, tag_sets=typed)
+    return tagging.changed({at: [] for at in np.flatnonzero(~is_type).tolist()})[0]
 
 
 def no_tagging() -> Tagging:

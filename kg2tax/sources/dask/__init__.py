@@ -25,7 +25,7 @@ from kg2tax.sources.files.parsing import Scan
 from kg2tax.sources.files.source import ALWAYS_KEPT, Answer, Files, Predicates, Question
 from kg2tax.sources.files.table import Census
 from kg2tax.sources.protocol import Reading, Selection
-from kg2tax.sources.tag_sets import merge_tag_sets
+from kg2tax.sources.tag_sets import DROPPED, merge_tag_sets
 
 
 class DaskSource(Files):
@@ -38,12 +38,15 @@ class DaskSource(Files):
         self._buckets: list[Any] = []  # futures, whose pieces stay on the workers
         # For each bucket, what each of its tag sets has become among those of all buckets.
         self._set_of_local_set: list[Ints] = []
+        self._has_links = False
         self._path_ends = stated()  # a triple for each end of the last selection's value paths
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
         if any(map(path_steps, selection.predicates)):
             raise UsageError("`scheduler` follows no path in `predicates`. Use one process.")
         # Only the sum over all buckets can say which tags are rare.
+        if selection.links:
+            self._read_links()
         self._select(replace(selection, min_support=1))
         self._path_ends = stated()
         # A path leads from one bucket to another, so the client follows it, and tells each bucket.
@@ -66,8 +69,7 @@ class DaskSource(Files):
         return reads.statements(pl.concat(found), predicates, about)
 
     def property_use(self, selection: Selection, tags: Sequence[Tag]) -> PropertyUse:
-        # This always takes a pass, since no other brings each link to its object's bucket.
-        self._read(None, Scan((), self._skip_invalid), incoming=True)
+        self._read_links()
         question = partial(reads.link_counts, selection=selection)
         return reads.property_use(pl.concat(self._ask("Counting properties", question, None)), tags)
 
@@ -85,6 +87,12 @@ class DaskSource(Files):
             local = enumerate(self._set_of_local_set)
             tasks = [partial(write, number, final_set[set_of]) for number, set_of in local]
             return len(self._ask_each("Writing memberships", tasks, self._tag_predicates))
+
+    def _read_links(self) -> None:
+        """Takes a pass of its own, since no other brings each link to its object's bucket."""
+        if not self._has_links:
+            self._read(None, Scan((), self._skip_invalid), incoming=True)
+            self._has_links = True
 
     def _ask(self, step: str, question: Question[Answer], needed: Predicates) -> list[Answer]:
         return self._ask_each(step, [question] * len(self._buckets), needed)
@@ -133,7 +141,7 @@ def _read_tags(
     selection: Selection, path_ends: pl.DataFrame, subjects: bool, table: pl.DataFrame
 ) -> Reading:
     table = pl.concat([table.select("s", "p", "o"), path_ends.cast(table.drop("g").schema)])
-    return reads.read_tags(table, selection, subjects=subjects)
+    return reads.read_tags(table, selection, subjects=subjects, is_bucket=True)
 
 
 def _traces_in(pieces: Sequence[shards.Piece], parts: Sequence[str]) -> pl.DataFrame:
@@ -153,4 +161,5 @@ def _statements_and_steps(
 def _members(reading: Reading, set_of: Ints) -> pl.DataFrame:
     """The members of one bucket, with its tag sets numbered as `set_of` says."""
     assert reading.members is not None
-    return reading.members.with_columns(set=set_of[reading.members["set"].to_numpy()])
+    members = reading.members.with_columns(set=set_of[reading.members["set"].to_numpy()])
+    return members.filter(pl.col("set") != DROPPED)

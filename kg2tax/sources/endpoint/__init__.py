@@ -61,9 +61,9 @@ class Endpoint:
         self.warnings: list[str] = []
 
     def read_tags(self, selection: Selection, *, subjects: bool) -> Reading:
-        triples = self._select(replace(selection, value_paths=()))
+        triples = self._select(replace(selection, value_paths=(), links=False))
         if self._sampler:
-            found = self._sampler.with_values(selection.value_paths)
+            found = self._sampler.with_values(selection.value_paths, links=selection.links)
         else:
             valued = replace(triples, selection=selection.with_values)
             found = read_signatures(valued, subjects=subjects)
@@ -124,7 +124,7 @@ class Endpoint:
         """Unless the store can count them outright, links are read as further tags, in slices."""
         if selection.sample and self._sampler:
             return self._sampler.with_links().property_use(tags)
-        triples = TagTriples(self._scope, selection, with_links=True)
+        triples = TagTriples(self._scope, replace(selection, links=True))
         if not tags or not self._scope.finds("tags/has_links", is_link=triples.is_link):
             return PropertyUse((), csr_array((len(tags), 0), dtype=np.int64))
         if TagTriples(self._scope, selection).is_plain and selection.predicates == (TYPE,):

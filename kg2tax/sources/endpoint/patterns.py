@@ -14,11 +14,8 @@ from kg2tax.sparql.binding import Query, Value, checked, not_reserved, stacked, 
 from kg2tax.sparql.reader import Reader
 from kg2tax.sparql.scope import Scope
 
-# The queries put these in place of an object, to pass a property off as a tag: a property that a
-# subject has under `--tags predicates`, and a link that leaves or reaches a subject.
+# The queries put this in place of an object under `--tags predicates`.
 BARE = "<urn:kg2tax:marker:bare>"
-OUTGOING = "<urn:kg2tax:marker:outgoing>"
-INCOMING = "<urn:kg2tax:marker:incoming>"
 
 # The comments and declarations at the start of a query.
 _PROLOGUE = re.compile(r"(?:\s|#[^\r\n]*|(?:PREFIX\s*[^\s:]*:|BASE)\s*<[^>]*>)*", re.IGNORECASE)
@@ -30,8 +27,6 @@ class TagTriples:
 
     scope: Scope
     selection: Selection
-    # Whether the properties that leave or reach a subject come as further tags.
-    with_links: bool = False
 
     @property
     def reader(self) -> Reader:
@@ -55,12 +50,13 @@ class TagTriples:
     def is_plain(self) -> bool:
         """Whether every tag is the object of one triple, and every subject is wanted."""
         has_paths = any(map(path_steps, self.selection.predicates))
-        return not (self.selection.bare or self.chosen.text or self.with_links or has_paths)
+        return not (self.selection.bare or self.chosen.text or self.selection.links or has_paths)
 
     @property
     def is_link(self) -> Query:
         """Passes the properties that are neither reserved nor give tags."""
-        selected = (f"?p != {checked(name)}" for name in self.selection.predicates)
+        giving = set(self.selection.predicates).difference(self.selection.value_paths)
+        selected = (f"?p != {checked(name)}" for name in sorted(giving))
         return Query(f"FILTER({' && '.join([not_reserved('p'), *selected])})")
 
     def of_subjects(self, subjects: Query) -> Query:
@@ -77,13 +73,13 @@ class TagTriples:
         elif is_list or (subjects.text and dialect.subquery_first):
             wanted = one_of(predicates)
         plain = scope.bind("tags/triples", subjects=subjects, p=wanted)
-        is_nested = dialect.unions_need_subqueries and (parts or self.with_links)
+        is_nested = dialect.unions_need_subqueries and (parts or self.selection.links)
         if len(predicates) != 1 or not parts:
             parts.append(plain.nested if is_nested else plain.pattern)
         triples = union(parts)
         if self.selection.bare:
             triples = scope.bind("tags/bare_triples", triples=triples).pattern
-        if not self.with_links:
+        if not self.selection.links:
             return triples
         links = {"subjects": subjects, "is_link": self.is_link}
         return scope.bind("tags/with_links", triples=triples, **links).pattern

@@ -19,7 +19,8 @@ from kg2tax.core.arrays import incidence, matrix_of, numbered
 from kg2tax.core.datatypes import Counts, Ints, Link, PropertyUse, Tag, Term
 from kg2tax.core.errors import IncompleteResultError
 from kg2tax.rdf.terms import is_literal
-from kg2tax.sources.endpoint.patterns import BARE, INCOMING, OUTGOING, TagTriples
+from kg2tax.rdf.vocabulary import INCOMING, LINK_MARKS
+from kg2tax.sources.endpoint.patterns import BARE, TagTriples
 from kg2tax.sources.protocol import Reading, Sample, Selection
 from kg2tax.sources.tag_sets import DROPPED, collect_tag_sets
 from kg2tax.sparql.binding import NOTHING, Query, bind, bind_known, checked, is_valid_iri
@@ -59,14 +60,14 @@ class Signatures:
     def property_use(self, tags: Sequence[Tag]) -> PropertyUse:
         """How many subjects of each of these tags have each link, if those were read as tags."""
         column_of = {_unmarked(tag): column for column, tag in enumerate(self.tags)}
-        link_columns = {
-            Link(tag.predicate, tag.value == INCOMING): column
+        link_of = {
+            column: Link(tag.predicate, tag.value == INCOMING)
             for tag, column in column_of.items()
-            if tag.value in (OUTGOING, INCOMING) and tag.predicate != INVALID
+            if tag.value in LINK_MARKS and tag.predicate != INVALID
         }
-        links = sorted(link_columns)
+        links = sorted(set(link_of.values()))
         has_tag = matrix_of(column_of.items(), tags, range(len(self.tags))) @ self.rows.T
-        has_link = self.rows[:, np.array([link_columns[link] for link in links], dtype=np.int64)]
+        has_link = (self.rows @ matrix_of(link_of.items(), range(len(self.tags)), links)).sign()
         counts = csr_array(has_tag @ csr_array(has_link.multiply(self.weights[:, None])))
         used = np.unique(counts.indices)
         return PropertyUse(tuple(links[column] for column in used), counts[:, used])

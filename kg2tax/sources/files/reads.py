@@ -1,6 +1,6 @@
 """Answers the questions of a `Source` from a table of triples, as `TableBuilder` makes it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,14 @@ from kg2tax.core.datatypes import Counts, Link, PropertyUse, Tag, Term
 from kg2tax.core.errors import LimitError
 from kg2tax.rdf.own_results import MARK_PREDICATES
 from kg2tax.rdf.terms import abbreviated, path_steps, steps_of
-from kg2tax.rdf.vocabulary import RESERVED_STARTS, SAME_AS, SCHEMA_PREDICATES, SCHEMA_TYPES, TYPE
+from kg2tax.rdf.vocabulary import (
+    LINK_MARKS,
+    RESERVED_STARTS,
+    SAME_AS,
+    SCHEMA_PREDICATES,
+    SCHEMA_TYPES,
+    TYPE,
+)
 from kg2tax.sources.files.table import graph_of
 from kg2tax.sources.protocol import PairFacts, PredicateSummary, Reading, Selection
 from kg2tax.sources.tag_sets import DROPPED, collect_tag_sets, members_of, numbered_terms
@@ -23,8 +30,13 @@ _IN_SCHEMA = pl.col("p").is_in(SCHEMA_PREDICATES) | (
 )
 
 
-def read_tags(table: pl.DataFrame, selection: Selection, *, subjects: bool) -> Reading:
-    tags, nodes, rows = _tagged_subjects(table, selection.with_values)
+def read_tags(
+    table: pl.DataFrame, selection: Selection, *, subjects: bool, is_bucket: bool = False
+) -> Reading:
+    """A table that `is_bucket` of a cluster has the links to its nodes as rows without subject."""
+    links = _link_tags(table, is_bucket) if selection.links else ()
+    own = table.drop_nulls("s") if is_bucket else table
+    tags, nodes, rows = _tagged_subjects(own, selection.with_values, *links)
     ones, least = np.ones(len(nodes), dtype=np.int64), selection.min_support
     tag_sets, set_of = collect_tag_sets(tags, rows, ones, least, selection.value_paths)
     del tags, rows  # Spelling the subjects out is the peak of memory, and needs neither.
@@ -41,11 +53,24 @@ def tag_triples(table: pl.DataFrame, predicates: Sequence[Term]) -> pl.DataFrame
     return _matching(table, predicates or [TYPE, *_own_predicates(table)])
 
 
+def _link_tags(table: pl.DataFrame, is_bucket: bool) -> Iterator[pl.DataFrame]:
+    """Triples that give each node its links, as `Selection.links` asks."""
+    links = table.filter(pl.col("p").is_in(_own_predicates(table)))
+    objects, object_of = numbered_terms(links["o"])
+    is_literal = objects.cast(pl.String).str.starts_with('"').gather(object_of)
+    has_subject = pl.col("s").is_not_null()
+    outgoing, to_literal, incoming = (pl.lit(mark, table["o"].dtype) for mark in LINK_MARKS)
+    yield links.filter(has_subject).select(
+        "s", "p", o=pl.when(is_literal).then(to_literal).otherwise(outgoing)
+    )
+    yield links.filter(~has_subject if is_bucket else ~is_literal).select(s="o", p="p", o=incoming)
+
+
 def _tagged_subjects(
-    table: pl.DataFrame, selection: Selection
+    table: pl.DataFrame, selection: Selection, *further: pl.DataFrame
 ) -> tuple[list[Tag], pl.Series, Counts]:
     """Every tag before any is dropped, the selected subjects, and a row of tags for each."""
-    found = tag_triples(table, selection.predicates)
+    found = pl.concat([tag_triples(table, selection.predicates), *further])
     if selection.subject_class:
         chosen = table.filter(pl.col("o").is_in(selection.subject_classes), p=TYPE).select("s")
         found = found.join(chosen, on="s", how="semi")
@@ -61,7 +86,8 @@ def _tagged_subjects(
         keys = np.arange(len(values))
         if len(names) > 1:
             key_of = predicate_of.astype(np.int64) * len(values) + tag_of
-            keys, tag_of = np.unique(key_of, return_inverse=True)
+            keys = distinct(key_of)
+            tag_of = np.searchsorted(keys, key_of)
     predicate, value = np.divmod(keys, max(len(values), 1))
     # Sorted here, a million tags take `collect_tag_sets` no time to sort again.
     ordered = pl.DataFrame(

@@ -162,7 +162,7 @@ class Files(ABC):
     def _tag_predicates(self) -> Predicates:
         """Those that `reads.read_tags` looks at."""
         predicates = reads.plain_predicates(self._selection.with_values.predicates)
-        return {TYPE, SAME_AS, *predicates} if predicates else None
+        return {TYPE, SAME_AS, *predicates} if predicates and not self._selection.links else None
 
     def _adopted_axioms(self) -> list[pl.DataFrame]:
         """The axioms of merged results that the user has made their own."""

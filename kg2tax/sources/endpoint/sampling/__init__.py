@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 
 from kg2tax.core.arrays import distinct_rows, matrix_of, ranks
 from kg2tax.core.datatypes import Counts, Floats, Ints, Tag, Term
-from kg2tax.rdf.vocabulary import is_reserved
+from kg2tax.rdf.vocabulary import TYPE, is_reserved
 from kg2tax.sources.endpoint.patterns import BARE, TagTriples, subject_list
 from kg2tax.sources.endpoint.sampling import weights
 from kg2tax.sources.endpoint.sampling.batches import Batches, Journal, StaleJournalError
@@ -90,19 +90,21 @@ class Sampler:
         self._journal.discard()
         return self
 
-    def with_values(self, paths: Sequence[Term]) -> Signatures:
-        """The subjects that `read` has drawn, with the ends of any paths as further tags."""
+    def with_values(self, paths: Sequence[Term], *, links: bool) -> Signatures:
+        """The subjects that `read` has drawn, with what `Selection` says of these two."""
         tags_of, wanted = dict(self._tags_of), self._wanted
-        if paths:
-            triples = TagTriples(self._triples.scope, Selection(tuple(paths)))
+        if paths or links:
+            wider = Selection(value_paths=tuple(paths), links=links).with_values
+            triples = TagTriples(self._triples.scope, wider)
             values = self._described("Reading values", triples, self.subjects)
             tags_of |= {subject: [*tags_of[subject], *ends] for subject, ends in values.items()}
-            wanted = wanted and set(wanted).union(*values.values())
+            further = (tag for ends in values.values() for tag in ends if tag.predicate != TYPE)
+            wanted = wanted and {*wanted, *further}
         return self._signatures(tags_of, wanted)
 
     def with_links(self) -> Signatures:
         """The subjects that `read` has drawn, with their properties as further tags."""
-        triples = replace(self._triples, with_links=True)
+        triples = replace(self._triples, selection=replace(self._triples.selection, links=True))
         return self._signatures(self._described("Reading properties", triples, self.subjects), None)
 
     def _signatures(self, tags_of: TagsOf, wanted: Collection[Tag] | None) -> Signatures:
