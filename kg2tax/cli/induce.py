@@ -93,7 +93,8 @@ def _summary(result: "kg2tax.Induction", new_classes: bool) -> Iterator[str]:
         yield f"kg2tax defined {defined} in OWL, by what their members have."
     yield from split_lines([e for e in result.splits if e.written or e.verdict == "doubtful"], 5)
     advice = as_flags(counts["would_help"] or "")
-    yield f"{counts['placed']:.0%} of the tags have a parent. {advice}".rstrip()
+    if counts["classes"] > counts["defined_classes"]:
+        yield f"{counts['placed']:.0%} of the tags have a parent. {advice}".rstrip()
     if counts["synonyms"]:
         yield counts["synonyms"]
     if counts["invented_classes"]:

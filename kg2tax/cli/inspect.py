@@ -8,7 +8,7 @@ import kg2tax
 from kg2tax.cli.options import SOURCES, command
 from kg2tax.cli.run import Run
 from kg2tax.cli.terminal import shortened, split_lines, table
-from kg2tax.core.messages import counted
+from kg2tax.core.messages import counted, first_few
 from kg2tax.options import InspectOptions
 from kg2tax.options.keywords import as_arguments
 
@@ -43,7 +43,7 @@ def _next_steps(
     from kg2tax.rdf.addresses import safe_address
     from kg2tax.sources.opening import is_endpoint
 
-    if not (result.candidates or result.suggested_options or result.is_ontology):
+    if not (result.candidates or result.suggested_options or result.is_ontology or result.shapes):
         return None, ["  Nothing here could give tags. Add the files that describe these subjects."]
     names = [safe_address(name) if is_endpoint(name) else name for name in options["source"]]
     reading = shlex.join([*names, *_repeated(options)])
@@ -58,10 +58,10 @@ def _next_steps(
             command, steps = use, [f"  {use}", *audit]
         elif is_file:
             steps = [f"  {use}", "Or, for the individuals that it has itself:", *steps]
-    elif any(each.written for each in result.splits):
+    elif result.shapes or any(each.written for each in result.splits):
         sample = as_arguments({"sample": result.suggested_keywords.get("sample")})
         plain = f"  kg2tax induce {reading} {shlex.join(sample)}".rstrip()
-        others = ["Or, to order the values of one property and leave the types out:", *steps]
+        others = ["Or, to order the values of one property instead:", *steps]
         steps = [plain, *(others if [plain] != steps else ())]
     elif result.tags and not (result.tags.ancestors_stated or result.tags.with_parent):
         steps.append("Add --new-classes to have parent classes invented too, for you to review.")
@@ -103,6 +103,8 @@ def _findings(result: "kg2tax.Inspection") -> Iterator[str]:
         yield from ("", "This is mostly an ontology. A taxonomy is induced from data that uses it.")
         if result.hierarchy_links and not result.tags:
             yield f"Hierarchy: {counted(result.hierarchy_links, 'link')}."
+    if result.shapes:
+        yield from ("", f"There are no types. The properties give {first_few(result.shapes)}.")
     if not (tags := result.tags):
         return
     best, *others = tags.languages or [""]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from math import inf
 from typing import Any, Unpack
 
 from kg2tax.core.errors import InputError, UsageError
@@ -18,11 +19,11 @@ from kg2tax.sources.protocol import HasSurvey, PredicateSummary, Source, Survey,
 from kg2tax.sources.selection import selection_of
 from kg2tax.sources.sheets import SheetSource
 from kg2tax.sources.tagging import read_tagging
+from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.reading import open_inputs, read_undecided
 from kg2tax.taxonomy.defined.discovering import with_discovery
 from kg2tax.taxonomy.defined.reporting import splits_of
 from kg2tax.taxonomy.defined.search import Search
-from kg2tax.taxonomy.records import Split
 from kg2tax.taxonomy.settings import Settings
 
 # An endpoint with more tag triples than this takes hours to read whole.
@@ -59,13 +60,21 @@ def inspect(source: SourceLike, **options: Unpack[InspectOptions]) -> Inspection
     warnings: tuple[str, ...] = ()
     is_thesaurus = choosing.is_thesaurus(survey, best)
     is_ontology = is_thesaurus or choosing.is_ontology(survey, best)
+    dataset = None if is_thesaurus else _discovered(opened, survey, reading, at_endpoint)
+    splits = splits_of(dataset, dataset.discovery.ordered) if dataset else ()
+    shapes = (
+        [dataset.discovery.classes[term].name for term in dataset.discovery.shapes]
+        if dataset
+        else []
+    )
     if best and not is_thesaurus:
         keywords, tags, warnings = _suggestion(opened, best, keywords, at_endpoint)
         if tags and not (sample or is_ontology):
             untagged = choosing.untagged(opened, survey, best, tags)
-    elif not is_thesaurus and not all(is_reserved(each.predicate) for each in survey.predicates):
+    elif not (is_thesaurus or shapes) and not all(
+        is_reserved(each.predicate) for each in survey.predicates
+    ):
         keywords["tags"] = "predicates"
-    splits = () if is_thesaurus else _splits(opened, survey, reading, at_endpoint)
     return Inspection(
         tuple(map(public_name, opened.names)) if at_endpoint else opened.names,
         survey.subjects,
@@ -80,27 +89,27 @@ def inspect(source: SourceLike, **options: Unpack[InspectOptions]) -> Inspection
         sum(each.triples for each in survey.predicates if each.predicate in choosing.LINKS),
         untagged,
         splits,
+        tuple(shapes),
     )
 
 
-def _splits(
+def _discovered(
     source: Source, survey: Survey, options: TagOptions, at_endpoint: bool
-) -> tuple[Split, ...]:
-    """As `induce` finds them. In a small source, those by attributes are listed too."""
+) -> Dataset | None:
+    """With the classes that `induce` would find. A small source is searched for attributes too."""
     triples = {each.predicate: each.triples for each in survey.predicates}
-    if TYPE not in triples or (
-        at_endpoint and not options["sample"] and triples[TYPE] > choosing.MOST_TRIED
-    ):
-        return ()
+    is_large = not options["sample"] and sum(triples.values()) > choosing.MOST_TRIED
+    if at_endpoint and is_large and triples.get(TYPE, inf) > choosing.MOST_TRIED:
+        return None
     inputs = open_inputs(source, {**options, "graphs": ()})
-    is_small = not options["sample"] and sum(triples.values()) <= choosing.MOST_TRIED
-    search = Search(source, [source], True, is_small, (), options["language"])
-    # smict has no use for the properties of each class, which are slow to read.
+    search = Search(
+        source, [source], True, not (is_large or options["sample"]), (), options["language"]
+    )
     with suppress(InputError):
+        # smict has no use for the properties of each class, which are slow to read.
         plain = read_undecided(inputs, Settings("smict"), subjects=False, search=search)
-        dataset = with_discovery(plain, search, inputs, Settings())
-        return splits_of(dataset, set(dataset.discovery.ordered))
-    return ()
+        return with_discovery(plain, search, inputs, Settings())
+    return None
 
 
 def _of_sheet(sheet: SheetSource, language: str | None) -> Inspection:

@@ -109,6 +109,7 @@ class Inspection:
         untagged: The subjects that `types` might give one of the tags. 0 where there are too few
             to be worth a run, or where it could not run.
         splits: The classes that values split, with a verdict on each. The most telling come first.
+        shapes: For a graph without types, the names of the classes that its properties give.
     """
 
     sources: tuple[str, ...]
@@ -124,6 +125,7 @@ class Inspection:
     hierarchy_links: int = 0
     untagged: int = 0
     splits: tuple[Split, ...] = ()
+    shapes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         keywords = "".join(f", {name}={value!r}" for name, value in self.suggested_keywords.items())

@@ -268,8 +268,8 @@ class TaxonomyOptions(TagOptions, MethodOptions, EnrichingOptions, ModelOptions,
         bool | None,
         Option(
             CLASSES,
-            "By default, the kinds in values are written, and any parents that a model finds "
-            "missing. Set this to invent more, or turn it off to write only accepted new classes.",
+            "Also invent parents, split classes by their members' properties, and group subjects "
+            "that lack a type. Turn it off to write no new class that you have not accepted.",
         ),
     ]
     kinds_by: Annotated[

@@ -28,13 +28,13 @@ def warnings_of(result: ReconciledTaxonomy) -> tuple[str, ...]:
 
 def placed_share(result: ReconciledTaxonomy) -> float:
     """The share of the tags that have a parent."""
-    return round(float(_has_parent(result).mean()), 3)
+    return round(float(_has_parent(result).mean()), 3) if result.dataset.tag_count else 1.0
 
 
 def what_would_help(result: ReconciledTaxonomy) -> str | None:
     """A sentence, judged by the tags that have no parent."""
     dataset, has_parent = result.dataset, _has_parent(result)
-    if has_parent.mean() >= _ENOUGH or not result.settings.has_probabilities:
+    if placed_share(result) >= _ENOUGH or not result.settings.has_probabilities:
         return None
     loose = np.flatnonzero(~has_parent)
     loose = loose[:: len(loose) // _SAMPLED + 1].tolist()

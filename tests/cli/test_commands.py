@@ -94,7 +94,7 @@ def test_usual_mistakes_lose_and_write_nothing(tmp_path, monkeypatch, arguments,
         (typed(KITCHEN), []),
         (typed(KITCHEN, "dct:subject"), ["--predicate", "dct:subject", "--skos"]),
         (
-            "".join(f":s{n} :name {n} ; :p{n % 2} {n} .\n" for n in range(20)),
+            "".join(f":s{n} :name {n} ; :p{n % 2} {n} .\n" for n in range(18)),
             ["--tags", "predicates"],
         ),
     ],

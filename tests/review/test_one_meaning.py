@@ -8,7 +8,7 @@ from rdflib import RDFS, Graph, URIRef
 import kg2tax
 from kg2tax.core.resources import ONTOLOGIES
 from tests.support.graphs import EXAMPLE, EXAMPLE_ONTOLOGY, written
-from tests.support.kinds import MUSEUM, M
+from tests.support.kinds import CAMPUS, MUSEUM, M
 from tests.support.relations import vague_graph
 
 SOURCES = [EXAMPLE, ONTOLOGIES / "example-studio.ttl"]
@@ -20,6 +20,7 @@ RUNS = [
     {"new_classes": True},
     {"method": "smict", "ontology": EXAMPLE_ONTOLOGY},
     *[{"kinds_by": f"<{M}madeIn>"}] * 2,
+    {},
 ]
 
 
@@ -43,6 +44,8 @@ def test_a_taxonomy(page, tmp_path, seed):
     sources, options = [*SOURCES, written(tmp_path / "pumps.ttl", pumps)], RUNS[seed % len(RUNS)]
     if "kinds_by" in options:
         sources = [MUSEUM]
+    elif not options:
+        sources = [written(tmp_path / "campus.ttl", CAMPUS)]
     kg2tax.induce(sources, **options).report(report)
     for _ in range(2):
         page.open(report)

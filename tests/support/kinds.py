@@ -20,6 +20,17 @@ def valued(sizes=WORKS, link=":type {}", of="Work"):
     )
 
 
+def campus(person="", course=""):
+    """People who study or teach, and their courses. The arguments go before their properties."""
+    students = (f":s{n} {person} :memberOf :school ; :takesCourse :c{n % 24} ." for n in range(40))
+    teachers = (f":t{n} {person} :memberOf :school ; :teacherOf :c{n} ." for n in range(12))
+    courses = (f":c{n} {course} :credits {n} ." for n in range(24))
+    return "\n".join([*students, *teachers, *courses, ""])
+
+
+CAMPUS = campus()
+
+
 def defined(result):
     return {each.label: each.subjects for each in result.classes.values() if each.definition}
 

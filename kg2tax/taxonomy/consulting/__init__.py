@@ -79,6 +79,8 @@ def advised(
     scored = score_dataset(scoring, settings)
     if not inputs.consultant:
         return Advice(scored)
+    if audited is None and not scoring.tag_count:
+        return Advice(scored, inputs.consultant.report([], 0), tuple(inputs.consultant.warnings))
     if not settings.has_probabilities:
         raise UsageError("`model` and `answers` belong to the auto method.")
     certainties = Certainties(observations_of(scoring), scored)

@@ -2,6 +2,7 @@
 
 1. `search` chooses the paths that may lead to kinds, and has the source read their values.
 2. `counting` finds the classes that those values split, and `judging` tells kinds from attributes.
+   Where no types or values tell subjects apart, `shaping` goes by the properties that they have.
 3. `labelling` names a class for each value, and `ordering` puts those under each other.
 4. Decisions edit the taxonomy as always. Only then does `members` settle what each class holds.
 """
@@ -59,8 +60,9 @@ class Discovery:
     """All that the search has found. `Discovery()` is that of a run which did not search."""
 
     divisions: Sequence[Division] = ()  # the most telling first
-    # Those of the kinds and the doubtful splits, and any others that decisions ask for.
+    # Those of the kinds, the shapes and the doubtful splits, and any others that decisions ask for.
     classes: Mapping[Term, Defined] = field(default_factory=dict)
+    shapes: Sequence[Term] = ()
     names: Mapping[Term, str] = field(default_factory=dict)  # of the paths, properties and values
     # Whether each property is an object or a datatype property.
     property_kinds: Mapping[Term, Term] = field(default_factory=dict)

@@ -13,9 +13,9 @@ import polars as pl
 from kg2tax.chat.answers_file import NAME, SPLIT
 from kg2tax.chat.consultant import Consultant
 from kg2tax.chat.requests import NAME_SCHEMA, WordQuestions, one_line
-from kg2tax.core.datatypes import Tag
+from kg2tax.core.datatypes import Tag, Term
 from kg2tax.rdf.terms import text_of
-from kg2tax.taxonomy.defined import Division, Verdict
+from kg2tax.taxonomy.defined import Defined, Division, Verdict
 from kg2tax.taxonomy.defined.iris import class_iri
 from kg2tax.taxonomy.defined.judging import ATTRIBUTE, DOUBTFUL, KIND, Judge
 from kg2tax.taxonomy.defined.wording import capitalised
@@ -53,16 +53,19 @@ class Consultation:
     consultant: Consultant
     judge: Judge
 
-    def judged(self, divisions: Sequence[Division]) -> list[Division]:
-        """A verdict that is only a guess, or that denies what the names say, leaves a doubt."""
+    def judged(self, divisions: Sequence[Division], *, has_shapes: bool) -> list[Division]:
+        """A verdict that is only a guess, or that denies what the names say, leaves a doubt.
+
+        The plain cases are also put to a model that only `has_shapes` to name.
+        """
         names, search = self.judge.names, self.judge.search
-        iris = [text_of(class_iri(each.base, [Tag(each.path)])) for each in divisions]
+        iris = [text_of(class_iri(each.base, (Tag(each.path),))) for each in divisions]
         asked = {
             iri: (names[each.base], search.path_name(each.path))
             for iri, each in zip(iris, divisions, strict=True)
             if each.is_open
         }
-        if not asked:
+        if not (asked or has_shapes):
             return list(divisions)
         asked |= zip(_TEST_IRIS, _TESTS, strict=True)
         entries = {iri: {"class": of, "property": path} for iri, (of, path) in asked.items()}
@@ -92,22 +95,20 @@ class Consultation:
             verdict, reason = DOUBTFUL, f"{reason} {division.reason}"
         return replace(division, verdict=verdict, reason=reason, is_open=False)
 
-    def named(self, divisions: Sequence[Division]) -> dict[str, str]:
-        """The model's names for the classes of the kinds, by their IRIs."""
+    def named(self, classes: Mapping[Defined, str]) -> dict[Term, str]:
+        """The model's names for some classes, each of which comes with what its members have."""
         entries = {
             text_of(each.term): {
-                "class": self.judge.names[division.base],
-                "members have": f"{self.judge.search.path_name(division.path)}: "
-                + self.judge.names.get(each.value, "any"),
+                "class": self.judge.names.get(each.base, "Thing"),
+                "members have": having,
                 "draft": each.name,
             }
-            for division in divisions
-            if division.verdict == KIND and self.is_capable
-            for each in division.classes
+            for each, having in classes.items()
+            if self.is_capable
         }
         questions = WordQuestions(NAME, _ON_NAMES, {"name": NAME_SCHEMA}, _in_lines(entries))
         return {
-            iri: capitalised(name)
+            f"<{iri}>": capitalised(name)
             for iri, name, sureness in self._answers(questions)
             if sureness != "guess" and 0 < len(name.split()) <= _MOST_WORDS
         }
@@ -126,5 +127,6 @@ class Consultation:
 
 def _in_lines(entries: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, Any]]:
     return {
-        iri: {key: one_line(text) for key, text in each.items()} for iri, each in entries.items()
+        iri: {key: one_line(text, 300) for key, text in each.items()}
+        for iri, each in entries.items()
     }

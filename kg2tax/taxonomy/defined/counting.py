@@ -85,7 +85,7 @@ class Counting:
         values, term = self.values, self.values.bases[base]
         size = {values.keys[at]: count for at, count in counts.items()}
         keys = sorted(_worth_a_class(size, values), key=lambda key: (-size[key], key))
-        made = {key: values.defined(term, key, size[key]) for key in keys}
+        made = {key: values.defined(term, (key,), subjects=size[key]) for key in keys}
         classes = []
         for key in keys:
             # Two values that are each broader than the other are left side by side.

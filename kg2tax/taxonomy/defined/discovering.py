@@ -1,6 +1,6 @@
 """From the values that a search has read to the splits, their verdicts and their classes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -16,14 +16,15 @@ from kg2tax.core.errors import InputError, LimitError, UsageError
 from kg2tax.core.regime import WELL_ATTESTED
 from kg2tax.ontology.axioms import links_of
 from kg2tax.rdf.terms import abbreviated, is_iri, local_name, parse_predicate, steps_of, text_of
-from kg2tax.rdf.vocabulary import TYPE
+from kg2tax.rdf.vocabulary import THING, TYPE
 from kg2tax.review.decisions import Decisions
 from kg2tax.sources.labels import names_of, read_classes
 from kg2tax.sources.protocol import statements_of
 from kg2tax.sources.selection import listed, prefixes_for
+from kg2tax.sources.survey import no_tags_error
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.reading import Inputs
-from kg2tax.taxonomy.defined import Defined, Discovery, Division, wording
+from kg2tax.taxonomy.defined import Clause, Defined, Discovery, Division, wording
 from kg2tax.taxonomy.defined.consulting import Consultation
 from kg2tax.taxonomy.defined.counting import Counting
 from kg2tax.taxonomy.defined.iris import definition_in
@@ -33,6 +34,7 @@ from kg2tax.taxonomy.defined.members import members_of
 from kg2tax.taxonomy.defined.ordering import ordered
 from kg2tax.taxonomy.defined.recognising import without_doubles
 from kg2tax.taxonomy.defined.search import MOST_VALUES, Search
+from kg2tax.taxonomy.defined.shaping import ShapeNames, gives_types, shaped
 from kg2tax.taxonomy.defined.values import Values, can_define, property_kinds
 from kg2tax.taxonomy.settings import Settings
 
@@ -48,13 +50,17 @@ def search_for(inputs: Inputs, settings: Settings, concepts: bool) -> Search | N
     if asked and not (is_of_classes and settings.has_probabilities):
         raise UsageError(_NEEDS_TYPES)
     decided = [path for (_, path), (accept, _) in inputs.decisions.splits.items() if accept]
-    for _, conditions in filter(None, map(definition_in, wanted_classes(inputs.decisions))):
-        decided += (tag.predicate for tag in conditions)
+    spelt = filter(None, map(definition_in, wanted_classes(inputs.decisions)))
+    conditions = [tag for _, clauses in spelt for clause in clauses for tag in clause]
+    decided += (tag.predicate for tag in conditions if tag.value)
     is_thorough = bool(consultant and (consultant.model or len(consultant.file.rows(SPLIT))))
     required, language = [*sum(asked.values(), ()), *decided], inputs.options["language"]
     search = Search(
         inputs.source, inputs.describers, settings.finds_classes, is_thorough, required, language
     )
+    search.needs_links = not all(tag.value for tag in conditions)
+    search.wants_links = settings.new_classes or search.needs_links
+    search.name([step.predicate for tag in conditions for step in steps_of(tag.predicate)])
     return search if is_of_classes else None
 
 
@@ -72,11 +78,15 @@ def wanted_classes(decisions: Decisions) -> list[Term]:
 
 
 def with_discovery(plain: Dataset, search: Search, inputs: Inputs, settings: Settings) -> Dataset:
-    if plain.tagging.valued:
-        return _Discovering(plain, search, inputs, settings).dataset()
-    if inputs.options["kinds_by"]:
+    """Raises `NoTagsError` if the source has no types, and no class is found either."""
+    if inputs.options["kinds_by"] and not plain.tagging.valued:
         raise UsageError(_NEEDS_TYPES)
-    return replace(plain, discovery=Discovery(failure=search.failure))
+    found = replace(plain, discovery=Discovery(failure=search.failure))
+    if plain.tagging.valued and (search.found or search.required or plain.tagging.has_links):
+        found = _Discovering(plain, search, inputs, settings).dataset()
+    if not (plain.tag_count or found.discovery.classes):
+        raise no_tags_error(inputs.source, plain.tagging.selection, subjects=0)
+    return found
 
 
 @dataclass(frozen=True)
@@ -87,60 +97,78 @@ class _Discovering:
     settings: Settings
 
     def dataset(self) -> Dataset:
-        plain, search, names, consultant = (
-            self.plain,
-            self.search,
-            self.names,
-            self.inputs.consultant,
-        )
-        least = max(WELL_ATTESTED, plain.tagging.selection.min_support)
-        asked = list(self._asked())
-        unasked = sorted(set(search.found) - {each.path for each in asked})
-        counted = (self.counting.divisions(path, least, is_asked=False) for path in unasked)
-        divisions = [self.judge.judged(each) for some in counted for each in some]
+        plain, search, consultant = self.plain, self.search, self.inputs.consultant
         model = Consultation(consultant, self.judge) if consultant else None
-        divisions = self._compared([*asked, *(model.judged(divisions) if model else divisions)])
-        divisions += self._accepted({each.key for each in divisions})
-        divisions = [self._labelled(each) for each in divisions]
-        if model and (given := model.named(divisions)):
-            divisions = [
-                _renamed(each, {f"<{iri}>": given[iri] for iri in given}) for each in divisions
-            ]
-        kinds = [
-            each for division in divisions if division.verdict == KIND for each in division.classes
-        ]
-        apart = told_apart(kinds, names)
-        divisions = without_doubles(
-            [_renamed(each, apart) for each in divisions], plain, self.inputs
-        )
+        divisions = self._divisions(model)
+        kinds = [each for each in divisions if each.verdict == KIND]
+        shapes = self._shapes({each.base for each in kinds})
+        having = {
+            made: f"{search.path_name(each.path)}: {self.names[made.value]}"
+            for each in kinds
+            for made in each.classes
+        }
+        given = model.named(having | shapes) if model else {}
+        names = told_apart(_renamed([*having, *shapes], given), self.names)
+        divisions = [replace(each, classes=_renamed(each.classes, names)) for each in divisions]
+        divisions = without_doubles(divisions, plain, self.inputs)
 
         decided = self.inputs.decisions.splits
         offered = (each for each in divisions if each.verdict != ATTRIBUTE or each.key in decided)
-        classes = {each.term: each for division in offered for each in division.classes}
+        listed = [*(made for each in offered for made in each.classes), *_renamed(shapes, names)]
+        classes = {each.term: each for each in listed}
         classes = {each.term: each for each in self._kept(classes)} | classes
-        kinds = [
-            classes[c.term] for each in divisions if each.verdict == KIND for c in each.classes
-        ]
-        inputs = (
+        written = [made for each in divisions if each.verdict == KIND for made in each.classes]
+        asking = (
             self.inputs if model and model.is_capable else replace(self.inputs, consultant=None)
         )
-        scored = ordered(
-            kinds, self._members(kinds), self.values, self.facts, inputs, self.settings
-        )
+        members = self._members(written)
+        scored = ordered(written, members, self.values, self.facts, asking, self.settings)
         paths = {each.path: search.path_name(each.path) for each in divisions}
         found = Discovery(
             divisions,
             classes,
-            names | paths | {term: wording.in_words(name) for term, name in search.names.items()},
+            [each.term for each in shapes],
+            self.names
+            | paths
+            | {term: wording.in_words(name) for term, name in search.names.items()},
             self.values.kinds,
             scored,
-            [each.term for each in kinds],
+            [each.term for each in written],
             search.failure,
         )
         # An accepted class outlives the last member of the class that it splits.
-        lost = sorted({each.base for each in classes.values()}.difference(plain.naming.terms))
-        naming = plain.naming.of(plain.naming.name_of | {term: local_name(term) for term in lost})
+        lost = {each.base for each in classes.values()}.difference([THING], plain.naming.terms)
+        naming = plain.naming.of(plain.naming.name_of | {t: local_name(t) for t in sorted(lost)})
         return replace(plain, naming=naming, discovery=found)
+
+    def _divisions(self, model: Consultation | None) -> list[Division]:
+        least = max(WELL_ATTESTED, self.plain.tagging.selection.min_support)
+        asked = list(self._asked())
+        unasked = sorted(set(self.search.found) - {each.path for each in asked})
+        counted = (self.counting.divisions(path, least, is_asked=False) for path in unasked)
+        found = [self.judge.judged(each) for some in counted for each in some]
+        if model:
+            found = model.judged(found, has_shapes=self._wants_shapes)
+        found = self._compared([*asked, *found])
+        found += self._accepted({each.key for each in found})
+        return [self._labelled(each) for each in found]
+
+    @property
+    def _wants_shapes(self) -> bool:
+        if self.settings.new_classes and self.plain.tag_count:
+            return self.plain.tagging.has_links
+        return self.search.is_untyped and not gives_types(self.values, self.search.hints)
+
+    def _shapes(self, split: set[Term]) -> dict[Defined, str]:
+        """Each with what its members have, in words."""
+        found = list(shaped(self.counting, split)) if self._wants_shapes else []
+        named = self._shape_names.named(found, self.plain.naming.names[: self.plain.tag_count])
+        phrases = (dict.fromkeys(map(self._shape_names.phrase, links[-8:])) for _, links in found)
+        return dict(zip(named, map("; ".join, phrases), strict=True))
+
+    @cached_property
+    def _shape_names(self) -> ShapeNames:
+        return ShapeNames(self.names | self.search.names, self.settings.scorer.model.english)
 
     @cached_property
     def values(self) -> Values:
@@ -164,13 +192,13 @@ class _Discovering:
         return Values(read, types, plain.naming.terms[:tags], kinds, broader, plain.naming.language)
 
     @cached_property
-    def _decided(self) -> dict[Term, tuple[Term, tuple[Tag, ...]]]:
+    def _decided(self) -> dict[Term, tuple[Term, tuple[Clause, ...]]]:
         spelt = {term: definition_in(term) for term in wanted_classes(self.inputs.decisions)}
         return {term: definition for term, definition in spelt.items() if definition}
 
     @property
     def _decided_conditions(self) -> list[Tag]:
-        return [tag for _, conditions in self._decided.values() for tag in conditions]
+        return [tag for _, clauses in self._decided.values() for each in clauses for tag in each]
 
     @cached_property
     def _described(self) -> tuple[dict[Term, str], pl.DataFrame]:
@@ -180,7 +208,7 @@ class _Discovering:
         for key, count in zip(values.keys, counts, strict=True):
             if count >= WELL_ATTESTED or key.predicate in self.search.required:
                 keys.append(key)
-        terms = sorted({values.defined(TYPE, key).value for key in keys})
+        terms = sorted({values.spelt(key) for key in keys if key.value})
         language = self.inputs.options["language"] or values.language
         labels, facts = read_classes(self.inputs.describers, list(filter(is_iri, terms)), language)
         bases = {base: local_name(base) for base, _ in self._decided.values()}
@@ -205,7 +233,7 @@ class _Discovering:
         usable = (at for at, tag in enumerate(plain.tag_sets.tags) if is_iri(tag.value))
         bases = [at for at in usable if not plain.asserted.deprecated[at]]
         bases.sort(key=lambda at: (-depths[at], bool(is_vague[at])))
-        named = ((key, self.names.get(values.defined(TYPE, key).value)) for key in values.keys)
+        named = ((key, self.names.get(values.spelt(key))) for key in values.keys)
         return Counting(
             values, bases, {key for key, name in named if not name or wording.is_no_kind(name)}
         )
@@ -261,22 +289,28 @@ class _Discovering:
 
     def _kept(self, offered: Mapping[Term, Defined]) -> Iterator[Defined]:
         """The classes that decisions name, however few members they have by now."""
-        for term, (base, (key, *_)) in self._decided.items():
+        values = self.values
+        for term, (base, clauses) in self._decided.items():
             if term in offered:
                 continue
-            if not can_define(key, self.values.kinds):
+            made, key = values.defined(base, *clauses), clauses[-1][0]
+            for tag in (
+                tag for c in made.clauses for tag in c if not can_define(tag, values.kinds)
+            ):
                 raise InputError(
                     f"The accepted class {text_of(term)} cannot be defined in OWL 2 DL, since "
-                    f"{abbreviated(key.predicate)} is another kind of property by now.",
+                    f"{abbreviated(tag.predicate)} is another kind of property by now.",
                     "Take its lines out of `decisions`.",
                 )
-            higher = (
-                self.values.defined(base, up).term for up in sorted(self.values.above.get(key, ()))
-            )
-            made = replace(
-                self.values.defined(base, key), parents=tuple(filter(offered.get, higher))
-            )
-            yield from self._labelled(Division(base, key.predicate, (made,), 0)).classes
+            broader: list[list[Clause]] = [[(up,)] for up in sorted(values.above.get(key, ()))]
+            wider = [list(clauses[:end]) for end in range(len(clauses) - 1, 0, -1)]
+            higher = (values.defined(base, *each).term for each in (*broader, *wider))
+            parents = tuple(up for up in higher if up in offered or up in self._decided)
+            if key.value:
+                (made,) = self._labelled(Division(base, key.predicate, (made,), 0)).classes
+            else:
+                (made,) = self._shape_names.named([(made, [key, key])], ())
+            yield replace(made, parents=parents)
 
     def _labelled(self, division: Division) -> Division:
         english = None if division.verdict == ATTRIBUTE else self.settings.scorer.model.english
@@ -309,6 +343,5 @@ class _Discovering:
         return sorted(found, key=lambda e: (ranks[e.verdict], e.is_minor, -e.subjects, e.key))
 
 
-def _renamed(division: Division, names: Mapping[Term, str]) -> Division:
-    classes = (replace(each, name=names.get(each.term, each.name)) for each in division.classes)
-    return replace(division, classes=tuple(classes))
+def _renamed(classes: Iterable[Defined], names: Mapping[Term, str]) -> tuple[Defined, ...]:
+    return tuple(replace(each, name=names.get(each.term, each.name)) for each in classes)

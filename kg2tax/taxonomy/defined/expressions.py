@@ -18,17 +18,18 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from kg2tax.core.arrays import edges_of, pairs_of
-from kg2tax.core.datatypes import Tag, Term
+from kg2tax.core.datatypes import Link, Tag, Term
 from kg2tax.export.assembly import digest
 from kg2tax.rdf.terms import is_iri, is_literal, local_name, steps_of
 from kg2tax.rdf.triples import EXPRESSION_NODE, Triple
-from kg2tax.rdf.vocabulary import MINTED_CLASS, OWL, RDF, SUBCLASS_OF, THING, TYPE
+from kg2tax.rdf.vocabulary import MINTED_CLASS, OWL, RDF, RDFS, SUBCLASS_OF, THING, TO_LITERAL, TYPE
 from kg2tax.taxonomy.defined import Defined
-from kg2tax.taxonomy.defined.values import can_define, property_kinds
+from kg2tax.taxonomy.defined.values import can_define, key_of, property_kinds
 from kg2tax.taxonomy.defined.wording import in_words
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
 
 _AND, _OR = OWL.all("intersectionOf unionOf")
+_ANY = (THING, RDFS["Literal"])
 _MOST_IN_WORDS = 6  # of the alternatives
 
 
@@ -45,6 +46,12 @@ def _joined(by: Term, parts: Iterable[Expression]) -> Expression:
     inner = (p.parts if isinstance(p, _Joined) and p.by == by else (p,) for p in parts)
     flat = tuple(dict.fromkeys(part for some in inner for part in some if part != THING))
     return flat[0] if len(flat) == 1 else _Joined(by, flat)
+
+
+def _restricted(tag: Tag) -> tuple[tuple[Link, ...], Term]:
+    """The steps of a restriction, and its value. A link has a class in place of that."""
+    key = key_of(tag)
+    return steps_of(key.predicate), tag.value if key.value else _ANY[tag.value == TO_LITERAL]
 
 
 def _expression(own: Sequence[Defined], children: Sequence[Term]) -> Expression:
@@ -138,10 +145,9 @@ class Definitions:
 
         def words(part: Expression) -> str:
             if isinstance(part, Tag):
-                *before, last = (
-                    "inverse " * back + name(p) for p, back in steps_of(part.predicate)
-                )
-                text = f"{last} value {name(part.value)}"
+                steps, end = _restricted(part)
+                *before, last = ("inverse " * back + name(step) for step, back in steps)
+                text = f"{last} {'some' if end in _ANY else 'value'} {name(end)}"
                 return (
                     "".join(f"({step} some " for step in before) + f"({text})" + ")" * len(before)
                 )
@@ -167,8 +173,9 @@ class Definitions:
             if isinstance(part, str):
                 return self.written_as.get(part, part)
             if isinstance(part, Tag):
-                inner = OWL["hasValue"], part.value
-                for step, is_backwards in reversed(steps_of(part.predicate)):
+                steps, end = _restricted(part)
+                inner = OWL["someValuesFrom" if end in _ANY else "hasValue"], end
+                for step, is_backwards in reversed(steps):
                     on = node((OWL["inverseOf"], step)) if is_backwards else step
                     made = node((TYPE, OWL["Restriction"]), (OWL["onProperty"], on), inner)
                     inner = OWL["someValuesFrom"], made
@@ -190,5 +197,7 @@ class Definitions:
         }
         for step in sorted({step.predicate for tag in tags for step in steps_of(tag.predicate)}):
             yield step, TYPE, self.property_kinds[step]
-        for value in sorted({tag.value for tag in tags if individuals and is_iri(tag.value)}):
+        for value in sorted(
+            {tag.value for tag in tags if individuals and is_iri(key_of(tag).value)}
+        ):
             yield value, TYPE, OWL["NamedIndividual"]

@@ -5,8 +5,9 @@ again, whatever has become of the data. The paintings among the objects of a mus
 
     urn:kg2tax:class#http://example.org/Object,type=http://example.org/terms/painting
 
-A comma starts a condition. A semicolon stands between two steps, and an exclamation mark before a
-step that goes backwards. An IRI in the namespace of the one before it has only its last part.
+A comma starts a clause, and a plus stands between its alternatives. A semicolon stands between two
+steps, and an exclamation mark before a step that goes backwards. An IRI in the namespace of the one
+before it has only its last part.
 """
 
 import re
@@ -17,6 +18,7 @@ from urllib.parse import quote, unquote
 from kg2tax.core.datatypes import Link, Tag, Term
 from kg2tax.rdf.terms import iri, is_literal, literal, steps_of, text_of
 from kg2tax.rdf.vocabulary import MINTED_CLASS, path_term
+from kg2tax.taxonomy.defined import Clause
 
 _NAMESPACE = re.compile("(?:.*[/#])?")
 
@@ -52,31 +54,36 @@ class _Speller:
         return text.removeprefix(self._namespace)
 
 
-def class_iri(base: Term, conditions: Sequence[Tag]) -> Term:
-    """A condition without a value asks for any.
+def class_iri(base: Term, *clauses: Clause) -> Term:
+    """A tag without a value asks for any.
 
-    >>> class_iri("<http://a.org/Work>", [Tag("<http://a.org/type>", '"oil, canvas"')])
+    >>> class_iri("<http://a.org/Work>", (Tag("<http://a.org/type>", '"oil, canvas"'),))
     "<urn:kg2tax:class#http://a.org/Work,type='oil%2C%20canvas'>"
     """
     speller = _Speller()
-    parts = [speller.spelt(base)]
-    for path, value in conditions:
-        steps = ";".join("!" * back + speller.spelt(step) for step, back in steps_of(path))
-        parts.append(f"{steps}={speller.spelt(value)}" if value else steps)
+
+    def spelt(tag: Tag) -> str:
+        steps = ";".join("!" * back + speller.spelt(step) for step, back in steps_of(tag.predicate))
+        return f"{steps}={speller.spelt(tag.value)}" if tag.value else steps
+
+    parts = [speller.spelt(base), *("+".join(map(spelt, clause)) for clause in clauses)]
     return f"{MINTED_CLASS}{','.join(parts)}>"
 
 
-def definition_in(term: Term) -> tuple[Term, tuple[Tag, ...]] | None:
-    """The base and the conditions, if `class_iri` has made this IRI."""
+def definition_in(term: Term) -> tuple[Term, tuple[Clause, ...]] | None:
+    """The base and the clauses, if `class_iri` has made this IRI."""
     if not (term.startswith(MINTED_CLASS) and "," in term):
         return None
-    first, *parts = term[len(MINTED_CLASS) : -1].split(",")
-    speller, conditions = _Speller(), []
+    speller, (first, *parts) = _Speller(), term[len(MINTED_CLASS) : -1].split(",")
+
+    def read(condition: str) -> Tag:
+        words, _, value = condition.partition("=")
+        steps = [Link(speller.read(word.lstrip("!")), word[:1] == "!") for word in words.split(";")]
+        return Tag(path_of(steps), value and speller.read(value))
+
     with suppress(ValueError):
         base = speller.read(first)
-        for words, _, value in (part.partition("=") for part in parts):
-            steps = [Link(speller.read(w.lstrip("!")), w[:1] == "!") for w in words.split(";")]
-            conditions.append(Tag(path_of(steps), value and speller.read(value)))
-        if class_iri(base, conditions) == term:
-            return base, tuple(conditions)
+        clauses = tuple(tuple(map(read, part.split("+"))) for part in parts)
+        if class_iri(base, *clauses) == term:
+            return base, clauses
     return None

@@ -53,13 +53,14 @@ def _are_no_nouns_for(texts: Sequence[str], english: English) -> list[bool]:
     is_field = np.asarray((lexicon.above(senses) @ fields.T).sum(axis=1)) > 0.1
     if is_field.mean() >= 0.5:
         return [True] * len(texts)
-    words = [" ".join(phrase.words) for phrase in phrases]
-    return [
-        bool(_ADJECTIVE.fullmatch(word))
-        and word in english.vectors.number
-        and not lexicon.has([word])
-        for word in words
-    ]
+    return [is_adjective(" ".join(phrase.words), english) for phrase in phrases]
+
+
+def is_adjective(word: str, english: English | None) -> bool:
+    """An English word that ends like one, and that the dictionary does not have as a noun."""
+    if not (english and _ADJECTIVE.fullmatch(word)):
+        return False
+    return word in english.vectors.number and not english.lexicon.has([word])
 
 
 def told_apart(classes: Sequence[Defined], names: Mapping[Term, str]) -> dict[Term, str]:
@@ -67,6 +68,7 @@ def told_apart(classes: Sequence[Defined], names: Mapping[Term, str]) -> dict[Te
     bases = Counter(name for name, _ in {(each.name.casefold(), each.base) for each in classes})
     return {
         each.term: each.name
-        + f" ({in_words(names[each.base]).lower()})" * (bases[each.name.casefold()] > 1)
+        + f" ({in_words(names.get(each.base, 'Thing')).lower()})"
+        * (bases[each.name.casefold()] > 1)
         for each in classes
     }

@@ -12,8 +12,9 @@ from kg2tax.core import arrays
 from kg2tax.core.arrays import distinct_rows, ends, incidence, is_among, pairs_of
 from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Basis, Edge, Ints, Outcome, ScoredEdges, Taxonomy, Term
-from kg2tax.rdf.vocabulary import THING
-from kg2tax.taxonomy.defined import Defined, Discovery, Verdict
+from kg2tax.rdf.vocabulary import INCOMING, THING
+from kg2tax.sources.tag_sets import DROPPED
+from kg2tax.taxonomy.defined import Defined, Discovery
 from kg2tax.taxonomy.defined.members import members_of
 from kg2tax.taxonomy.outline import Outline
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
@@ -40,13 +41,12 @@ def with_defined(outline: Outline, found: Discovery, real: set[Term]) -> Outline
     for child, parent in edges_of(found):
         parents[child] += [parent] * (parent not in parents[child])
     made = {term: each.name for term, each in found.classes.items() if term not in real}
-    kinds = (each for each in found.divisions if each.verdict == Verdict.KIND)
     return replace(
         outline,
         classes=list(dict.fromkeys([*outline.classes, *found.classes])),
         parents=dict(parents),
         invented={**outline.invented, **made},
-        optional={*outline.optional, *made} - {c.term for each in kinds for c in each.classes},
+        optional={*outline.optional, *made}.difference(found.ordered, found.shapes),
         splits={
             c.term: each.key for each in found.divisions for c in each.classes if c.term in made
         },
@@ -77,7 +77,12 @@ def with_members(result: ReconciledTaxonomy) -> ReconciledTaxonomy:
     # The tag sets are told apart by the defined classes, and by no other value.
     rows = np.arange(len(read.weights))
     plain = incidence(rows, tagging.set_of_read_set, (len(rows), len(dataset.tag_sets.weights)))
-    distinct, set_of = distinct_rows(csr_array(hstack([plain, own[:, : taxonomy.size]], "csr")))
+    # A node that is only ever an object is no subject, unless it is in a class.
+    is_said = np.array([tag.value != INCOMING for tag in read.tags], dtype=np.bool_)
+    kept = (np.diff(own.indptr) > 0) | (read.sets @ is_said > 0) | (np.diff(read.sets.indptr) == 0)
+    set_of = np.full(len(rows), DROPPED)
+    both = csr_array(hstack([plain, own[:, : taxonomy.size]], "csr"))
+    distinct, set_of[kept] = distinct_rows(both[kept])
     tagging = tagging.regrouped(set_of)
     definitions = defaultdict(list)
     for place, each in zip(places, classes, strict=True):
@@ -101,7 +106,8 @@ def _written(result: ReconciledTaxonomy) -> tuple[list[int], list[Defined]]:
     above = reacher((term, up) for term, each in found.classes.items() for up in each.parents)
     for term in terms:
         stays = {number[term], *arrays.row_of(result.ancestors, number[term]).tolist()}
-        for up in (up for up in above([term]) if up in classes and number[up] not in stays):
+        higher = above([term]) if found.classes[term].value else ()
+        for up in (up for up in higher if up in classes and number[up] not in stays):
             (clause,), gone = classes[up].clauses, set(found.classes[term].clauses[0])
             kept = tuple(tag for tag in clause if tag not in gone)
             classes[up] = replace(classes[up], clauses=(kept,))

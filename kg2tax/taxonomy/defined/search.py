@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+import numpy as np
 import polars as pl
 
 from kg2tax.core.datatypes import Link, Term
 from kg2tax.core.errors import EndpointError, LimitError
 from kg2tax.core.regime import WELL_ATTESTED
-from kg2tax.rdf.terms import language_of, local_name, main_language, steps_of, text_of
+from kg2tax.rdf.terms import language_of, local_name, main_language, path_steps, steps_of, text_of
 from kg2tax.rdf.vocabulary import ANNOTATION_PREDICATES, SCHEMA_PREDICATES, TYPE, is_reserved
 from kg2tax.sources.labels import read_labels
 from kg2tax.sources.protocol import HasValues, Reading, Selection, Source
@@ -41,6 +42,9 @@ class Search:
     is_thorough: bool  # whether to read a property whatever its name, for a model to judge
     required: Sequence[Term] = ()  # the paths that options and decisions name
     language: str | None = None
+    # Whether to read the links although the subjects have types, and whether a decision needs them.
+    wants_links: bool = False
+    needs_links: bool = False
 
     found: list[Term] = field(default_factory=list)  # the paths of its own
     predicates: list[Term] = field(default_factory=list)  # all that the source has
@@ -48,35 +52,58 @@ class Search:
     hints: dict[Term, Hint] = field(default_factory=dict)
     to_own_nodes: set[Term] = field(default_factory=set)
     failure: str = ""
+    is_untyped: bool = False
 
     def __call__(self, selection: Selection, subjects: bool) -> Reading | None:
         source = self.source
         if selection.predicates != (TYPE,) or selection.bare or not isinstance(source, HasValues):
             return None
-        self._name([step.predicate for path in self.required for step in steps_of(path)])
+        self.name([step.predicate for path in self.required for step in steps_of(path)])
         try:
             if self.looks or self.required:
                 self.predicates = source.predicates(selection, _is_expected)
-            self.found = self._paths(source, selection) if self.looks else []
-            return self._read(selection, subjects)
+            if self.looks and TYPE in self.predicates:
+                self.found = self._paths(source, selection)
+            reading = self._read(selection, subjects) if self.found or self.wants_links else None
         except (EndpointError, LimitError) as error:
             # A fault of the connection or the login comes again, and then ends the run.
-            self.found, self.failure = [], error.cause
-            return self._read(selection, subjects)
+            self.found, self.wants_links, self.failure = [], self.needs_links, error.cause
+            reading = None
+        reading = reading or self._read(selection, subjects)
+        return self._without_types(reading, selection, subjects) if self.looks else reading
 
     def path_name(self, path: Term) -> str:
         return " / ".join(
             "^" * back + wording.in_words(self.names[step]) for step, back in steps_of(path)
         )
 
-    def _read(self, selection: Selection, subjects: bool) -> Reading | None:
-        if not (paths := tuple(sorted({*self.found, *self.required}))):
-            return None
-        return self.source.read_tags(replace(selection, value_paths=paths), subjects=subjects)
+    def _read(self, selection: Selection, subjects: bool) -> Reading:
+        paths = tuple(sorted({*self.found, *self.required}))
+        wider = replace(selection, value_paths=paths, links=selection.links or self.wants_links)
+        reading = self.source.read_tags(wider, subjects=subjects)
+        linking = {tag.predicate for tag in reading.tag_sets.tags} - {TYPE} if wider.links else ()
+        self.name([term for term in linking if term not in self.names and not path_steps(term)])
+        return reading
+
+    def _without_types(self, typed: Reading, selection: Selection, subjects: bool) -> Reading:
+        """The subjects by their links, if hardly any has a type, as when only a header has."""
+        tags = typed.tag_sets
+        count = tags.weights @ (
+            tags.sets @ np.array([t.predicate == TYPE for t in tags.tags], bool) > 0
+        )
+        if (
+            count >= WELL_ATTESTED
+            or selection.sample
+            or not any(map(_may_give_kinds, self.predicates))
+        ):
+            return typed
+        linked = typed if self.wants_links else self._read(replace(selection, links=True), subjects)
+        self.is_untyped = linked.tag_sets.subject_count >= 20 * max(count, 1)
+        return linked if self.is_untyped else typed
 
     def _paths(self, source: HasValues, selection: Selection) -> list[Term]:
         own = [term for term in self.predicates if _may_give_kinds(term)]
-        self._name(own)
+        self.name(own)
         hints = {term: self.hints[term] for term in own}
         lasts = [term for term in own if hints[term].word or is_nameless(self.names[term])]
         firsts = [term for term in own if _leads_on(hints[term])]
@@ -101,7 +128,7 @@ class Search:
         plain = few if self.is_thorough else few.intersection(lasts)
         return sorted([*plain, *(path_of([Link(step, False) for step in pair]) for pair in longer)])
 
-    def _name(self, predicates: Sequence[Term]) -> None:
+    def name(self, predicates: Sequence[Term]) -> None:
         """A property goes by its label, or by its IRI if only that speaks of kinds."""
         entity = {term: _WIKIBASE_PROPERTY.sub("/entity/", term) for term in predicates}
         if not entity:

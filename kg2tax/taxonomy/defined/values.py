@@ -10,7 +10,7 @@ import polars as pl
 
 from kg2tax.core.arrays import matrix_of
 from kg2tax.core.dag import reacher
-from kg2tax.core.datatypes import Counts, Ints, Tag, TagSets, Term
+from kg2tax.core.datatypes import Counts, Ints, Link, Tag, TagSets, Term
 from kg2tax.rdf.terms import (
     is_iri,
     is_literal,
@@ -20,10 +20,21 @@ from kg2tax.rdf.terms import (
     steps_of,
     text_of,
 )
-from kg2tax.rdf.vocabulary import ALTERNATIVE, HIDDEN, OWL, PREFERRED, TYPE, XSD, is_reserved
+from kg2tax.rdf.vocabulary import (
+    ALTERNATIVE,
+    HIDDEN,
+    INCOMING,
+    LINK_MARKS,
+    OWL,
+    PREFERRED,
+    TO_LITERAL,
+    TYPE,
+    XSD,
+    is_reserved,
+)
 from kg2tax.sources.keywords import folded
 from kg2tax.taxonomy.defined import Clause, Defined
-from kg2tax.taxonomy.defined.iris import class_iri
+from kg2tax.taxonomy.defined.iris import class_iri, path_of
 
 OBJECT, DATATYPE, ANNOTATION = OWL.all("ObjectProperty DatatypeProperty AnnotationProperty")
 # OWL 2 has no datatype for dates and durations, nor for a publisher's own.
@@ -43,7 +54,8 @@ def property_kinds(
     for (path, value), count in zip(tags, counts.tolist(), strict=True):
         *before, (last, is_backwards) = steps_of(path)
         links.update(step.predicate for step in before)
-        votes[last][DATATYPE if is_literal(value) and not is_backwards else OBJECT] += count
+        is_text = (is_literal(value) or value == TO_LITERAL) and not is_backwards
+        votes[last][DATATYPE if is_text else OBJECT] += count * (value != INCOMING)
     kinds = {term: max(OBJECT, DATATYPE, key=votes[term].__getitem__) for term in votes}
     given = dict.fromkeys((PREFERRED, ALTERNATIVE, HIDDEN), ANNOTATION) | dict(declared)
     kinds |= dict.fromkeys(links, OBJECT)
@@ -58,7 +70,7 @@ def can_define(tag: Tag, kinds: Mapping[Term, Term]) -> bool:
     if any(kind != OBJECT for kind in before):
         return False
     if not is_literal(tag.value):
-        return last == OBJECT
+        return last == (DATATYPE if tag.value == TO_LITERAL else OBJECT)
     datatype = tag.value.rpartition('"')[2]
     is_known = not datatype.startswith("^^") or datatype[2:] in _OWL_DATATYPES
     return last == DATATYPE and is_known and "--" not in datatype
@@ -69,7 +81,9 @@ def is_text(term: Term) -> bool:
 
 
 def key_of(tag: Tag) -> Tag:
-    """One for all spellings of a text, in any language."""
+    """One for all spellings of a text, in any language. That of a link has no value."""
+    if tag.value in LINK_MARKS:
+        return Tag(path_of([Link(tag.predicate, tag.value == INCOMING)]))
     return Tag(tag.predicate, literal(folded(text_of(tag.value)))) if is_text(tag.value) else tag
 
 
@@ -130,17 +144,33 @@ class Values:
             best = max(sorted(used), key=lambda tag: used[tag] * (2 if tag == asked else bool(tag)))
             return any(_language(tag) in ("", best) for tag in self.spellings.get(key, [key]))
 
-        return [key for key in sorted(self.above) if len(key.value) < _LONGEST_TEXT and fits(key)]
+        return [
+            key for key in sorted(self.above) if 0 < len(key.value) < _LONGEST_TEXT and fits(key)
+        ]
+
+    @cached_property
+    def links(self) -> list[Tag]:
+        """The keys of the properties that leave or reach the subjects, if those were read.
+
+        Attributes come last, since "teacher of" makes a better definition than "office number".
+        """
+        keys = (key for key in self.spellings if not key.value)
+        return sorted(keys, key=lambda key: (self.kinds.get(key.predicate) == DATATYPE, key))
 
     @cached_property
     def holders(self) -> Counts:
         """Ones from each row to the `keys` that it has."""
         return having(self.read, [self.clauses[key] for key in self.keys])
 
-    def defined(self, base: Term, key: Tag, subjects: int = 0) -> Defined:
-        """Without its name and its parents."""
-        clause, value = self.clauses.get(key, (key,)), self.spellings.get(key, [key])[0].value
-        return Defined(class_iri(base, [key]), "", base, (clause,), subjects, (), value)
+    def spelt(self, key: Tag) -> Term:
+        """Its value in the commonest spelling."""
+        return key.value and self.spellings.get(key, [key])[0].value
+
+    def defined(self, base: Term, *clauses: Clause, subjects: int = 0) -> Defined:
+        """For clauses of keys, without its name and its parents."""
+        met = (tuple(tag for key in c for tag in self.clauses.get(key, (key,))) for c in clauses)
+        term, value = class_iri(base, *clauses), self.spelt(clauses[-1][0])
+        return Defined(term, "", base, tuple(met), subjects, (), value)
 
 
 def _language(tag: Tag) -> str:

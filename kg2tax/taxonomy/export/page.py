@@ -161,10 +161,11 @@ def _classes(hierarchy: Hierarchy, outline: Outline) -> pl.DataFrame:
     made_as = {term: made for made, term in minted.items() if term not in real}
     table = hierarchy.all_classes.select("name", "subjects", pl.col("term").replace(made_as))
     counts = np.pad(plain.tag_sets.counts, (0, len(plain.naming.terms) - plain.tag_count))
-    earlier = pl.DataFrame(
-        {"term": plain.naming.terms, "name": plain.naming.shown, "subjects": counts}
-    )
     schema = {"term": pl.String, "name": pl.String}
+    earlier = pl.DataFrame(
+        {"term": plain.naming.terms, "name": plain.naming.shown, "subjects": counts},
+        schema_overrides=schema,
+    )
     invented = pl.DataFrame(list(outline.invented.items()), schema, orient="row")
     others = pl.concat([earlier.head(len(plain.real_classes)), invented], how="diagonal")
     others = others.join(table, "term", "anti", maintain_order="left")

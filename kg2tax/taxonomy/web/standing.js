@@ -52,7 +52,7 @@ export const pathTo = (id) =>
 function conflictIn({ written, changed, tags }) {
   const circular = [...tags].find(([tag, into]) => tag === into);
   if (circular) return `${nameOf(circular[0])} would be merged into itself`;
-  if (![...written.keys()].some(isTag)) return "no tag would be left";
+  if (data.tagCount > 0 && ![...written.keys()].some(isTag)) return "no tag would be left";
   const iris = (ids) => ids.map((id) => classes.iri[id]);
   const reserved = iris(changed.flat()).find(isReserved);
   if (reserved) return `${reserved} belongs to RDF or OWL itself`;

@@ -19,7 +19,7 @@ from kg2tax.rdf.own_results import GUESSES_WARNING
 from kg2tax.sources.dask import shards
 from kg2tax.sources.files.parsing import Scan
 from tests.support.graphs import EX, KITCHEN, outcome, random_sizes, run, typed, written
-from tests.support.kinds import MUSEUM, defined
+from tests.support.kinds import CAMPUS, MUSEUM, defined
 
 pytestmark = pytest.mark.slow
 deal = partial(shards.deal, scan=Scan(), wanted=None, incoming=False)
@@ -192,3 +192,11 @@ def test_kinds_are_found_along_paths_that_cross_buckets(cluster, tmp_path, monke
     shared.save_parts(tmp_path / "parts")
     lines = "".join(part.read_text("utf-8") for part in (tmp_path / "parts").glob("*.nt"))
     assert lines.count("role=curator>") == 10
+
+
+def test_a_graph_without_types_gets_the_same_classes(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
+    path = tmp_path / "campus.nt"
+    Graph().parse(written(tmp_path / "c.ttl", CAMPUS)).serialize(path, "nt", encoding="utf-8")
+    shared = kg2tax.induce(path, scheduler=cluster.scheduler_address)
+    assert outcome(shared) == outcome(kg2tax.induce(path))

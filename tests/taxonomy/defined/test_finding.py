@@ -149,7 +149,7 @@ def test_some_runs_get_no_new_class(options):
 
 
 def test_inspect_and_explain_show_the_splits():
-    assert "Person by gender. The values are genders. genders." in run("inspect", MUSEUM).stdout
+    assert "Person by gender. The values are genders." in run("inspect", MUSEUM).stdout
     assert "Artwork by style: Baroque" in run("explain", MUSEUM, "--tag", "Artwork").stdout
     etching = kg2tax.explain(MUSEUM, f"{M}etching")
     assert etching.path == ("Artwork", "Print", "Etching")
@@ -192,10 +192,11 @@ def test_an_iri_gives_its_definition_back(seed):
 
     def name():
         start = rng.choice(["http://a.org/", "http://a.org/b#", "urn:x:", "urn:x:a/"])
-        return iri(start + text([*"ab,;=!':/é", "%20"]))
+        return iri(start + text([*"ab,+;=!':/é", "%20"]))
 
     for _ in range(300):
         words, number = text("a \"\\\n,;='%#é"), literal("1", datatype=XSD["int"])
         path = path_of([Link(name(), rng.random() < 0.3) for _ in range(rng.randint(1, 2))])
-        definition = name(), (Tag(path, rng.choice([name(), literal(words), number, ""])),)
-        assert definition_in(iri(class_iri(*definition)[1:-1])) == definition
+        base, tag = name(), Tag(path, rng.choice([name(), literal(words), number, ""]))
+        clauses = ((tag, Tag(name())), (tag,))[rng.randrange(2) :]
+        assert definition_in(iri(class_iri(base, *clauses)[1:-1])) == (base, clauses)

@@ -8,7 +8,7 @@ from rdflib import OWL, RDF, BNode, Graph, Literal, URIRef
 
 import kg2tax
 from tests.support.graphs import EX, written
-from tests.support.kinds import MUSEUM, iri_of, members, valued
+from tests.support.kinds import MUSEUM, campus, iri_of, members, valued
 from tests.support.owl_checks import need_java, profiles
 
 pytestmark = pytest.mark.slow
@@ -74,5 +74,15 @@ def test_keywords(tmp_path, options):
     sizes = {'"Oil", "paint"': 9, '"oil"': 1, '"ink", "paint"': 8, '"paint"': 5, '"stone"': 9}
     data = written(tmp_path / "g.ttl", valued(sizes))
     result = kg2tax.induce(data, add_types=True, min_probability=0, **options)
+    assert_that_hermit_agrees(data, result)
+    assert profiles(result.save(tmp_path / "r.owl").target)[0].problem == []
+
+
+@pytest.mark.parametrize("person", ["", "a :Person ;"])
+def test_shapes(tmp_path, person):
+    data = written(
+        tmp_path / "g.ttl", campus(person) + ":t1 :teacherOf :new . :x :takesCourse :y ."
+    )
+    result = kg2tax.induce(data, add_types=True, new_classes=True)
     assert_that_hermit_agrees(data, result)
     assert profiles(result.save(tmp_path / "r.owl").target)[0].problem == []
