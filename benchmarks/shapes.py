@@ -62,3 +62,10 @@ def museum(source: Path, count: int) -> Iterator[bytes]:
     text = gzip.decompress(source.read_bytes())
     for number in range(count):
         yield re.sub(rb"crystalbridges.org/(?!thesauri)", b"crystalbridges.org/%d/" % number, text)
+
+
+def untyped(source: Path, count: int) -> Iterator[bytes]:
+    """Copies of one of the graphs without types, each with subjects of its own."""
+    text = gzip.decompress(source.read_bytes())
+    for number in range(count):
+        yield text.replace(b"<http://example.org/", b"<http://example.org/%d/" % number)

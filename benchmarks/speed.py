@@ -79,6 +79,10 @@ def targets(places: Places) -> Iterator[Case]:
     yield places.induce(
         "3.5 million triples of a museum", shapes.write(places.scratch / "m.nt", cbm)
     )
+    for name, count in (("lubm", 760), ("dbpedia", 64)):
+        copies = shapes.untyped(places.data / "untyped" / f"{name}.nt.gz", count)
+        path = shapes.write(places.scratch / "u.nt", copies)
+        yield places.induce(f"1,200,000 subjects of {name} without types", path)
     yield Case("--help", (*KG2TAX, "--help"), python("pass"), "empty Python")
 
 
