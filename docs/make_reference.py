@@ -32,6 +32,7 @@ which after a failure is `{"error": {"type": …, "message": …}}`.
 | `KG2TAX_TOKEN` | A bearer token for the endpoint. |
 | `KG2TAX_HEADERS` | Further HTTP headers for the endpoint, with `NAME: VALUE` on each line. |
 | `KG2TAX_MODEL_KEY` | The key for `--model-url`. No other key is sent there. |
+| `KG2TAX_MODEL_HEADERS` | Further HTTP headers for the model, with `NAME: VALUE` on each line. |
 | `KG2TAX_CONTACT` | Your e-mail address or web page, which is sent to endpoints in `User-Agent`. |
 """
 

@@ -65,6 +65,10 @@ class AnswersFile:
         self._round, self._header, self._ending = 0, list(COLUMNS), b""
         self._version: tuple[int, ...] | None = None  # of the file, when it was last parsed
 
+    @property
+    def models(self) -> set[str]:
+        return set(pl.concat(self._parts)["model"])
+
     def rows(self, *questions: str, hierarchy: str = "") -> pl.DataFrame:
         """The rows that count, sorted by child. An empty cell is an empty text.
 

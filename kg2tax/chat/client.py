@@ -3,28 +3,39 @@
 import json
 import os
 import re
-from contextlib import suppress
+import ssl
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from requests import RequestException
 
-from kg2tax.chat.requests import Request, TooLongError
+from kg2tax.chat.replies import Reply, answers_in
+from kg2tax.chat.requests import BatchError, CrowdedError, FilteredError, Request, TooLongError
 from kg2tax.core.errors import EndpointError, UsageError
+from kg2tax.options import ModelOptions, parse_headers
 from kg2tax.rdf.addresses import safe_address
-from kg2tax.sparql.address import parse_address
+from kg2tax.sparql.address import Login, parse_address
 from kg2tax.sparql.connection import Attempt, Tls, exchange, retried
-from kg2tax.sparql.failures import masked, root_cause
+from kg2tax.sparql.failures import is_dropped, root_cause
+from kg2tax.sparql.masking import masked, without_secrets
 from kg2tax.version import __version__
 
-_SECONDS_TO_CONNECT = 20
+# A local model may need minutes for each request, and takes them in turn.
+_TIMEOUT, _SECONDS_TO_CONNECT = 1800, 20
+_PATIENCE = 600  # the seconds for which one request waits out rate limits
+# Ends a model that repeats itself. It leaves room for thought, and most hosted models allow it.
+_LONGEST_REPLY = 16_000
 _TOO_LONG = re.compile(
     r"context.{0,40}(length|size|window)|too (long|large|many tokens)|token limit", re.I
 )
+_FILTERED = re.compile(r"content.?(filter|policy|management)|moderation|flagged|prohibited", re.I)
 # Not every server takes these. Each is left out once a server has complained about it.
-_OPTIONAL = {"temperature": "temperature", "response_format": "response_format|schema|grammar"}
+_OPTIONAL = {
+    "response_format": "response_format|schema|grammar",
+    "max_tokens": r"max_\w*tokens|in the completion|output.?tokens",
+    "max_completion_tokens": r"max_\w*tokens|in the completion|output.?tokens",
+}
 # No tokenizer gets as many bytes of these prompts into one token, so a lower count shows a cut.
 _MOST_BYTES_PER_TOKEN = 5.5
 # A count up to this is no cut: the server has cached the rest, or does not count properly.
@@ -32,91 +43,110 @@ _SMALLEST_CUT = 200
 _SHORTEST_KEY = 8  # a shorter secret could be a part of any class's name
 _ADVICE = {
     **dict.fromkeys(range(300, 400), "Give the address that it points to as `model_url`."),
-    **dict.fromkeys((401, 403), "Check the key in KG2TAX_MODEL_KEY."),
-    404: "Check `model`, and `model_url`, which mostly ends in /v1.",
+    **dict.fromkeys((401, 403), "Check the key in KG2TAX_MODEL_KEY, and what it may use."),
+    402: "Check the account's credit.",
+    **dict.fromkeys((404, 405), "Check `model`, and `model_url`, which mostly ends in /v1."),
+    407: "The proxy wants a login: put it in the http_proxy or https_proxy variable.",
     429: "Its rate limit or your quota is used up. Lower `model_requests`, or run again later.",
 }
 
 
 class Chat:
-    def __init__(self, model: str, url: str, timeout: float) -> None:
-        address, key = parse_address(url), os.environ.get("KG2TAX_MODEL_KEY", "").strip()
+    def __init__(self, options: ModelOptions) -> None:
+        url, key = options["model_url"] or "", os.environ.get("KG2TAX_MODEL_KEY", "").strip()
+        address, self.url = parse_address(url), safe_address(url)
         if address.user or not re.fullmatch("[!-~]*", key):
             raise UsageError("Put the model's key in KG2TAX_MODEL_KEY, alone and in plain ASCII.")
-        self.url, self._model, self._refused = safe_address(url), model, set[str]()
-        self._secrets = [each for each in (key, *address.secrets) if len(each) >= _SHORTEST_KEY]
+        private = {"Authorization": f"Bearer {key}"} if key else {}
+        private |= parse_headers(os.environ.get("KG2TAX_MODEL_HEADERS", "").splitlines())
+        login = Login(None, None, private | dict(options.get("model_headers") or {}))
+        self._secrets = [key, *login.secrets, *address.secrets]
+        keys = (*Login(None, None, private).secrets, *address.secrets)
+        self._keys = [each for each in keys if len(each) >= _SHORTEST_KEY]
+        self._parameters = {"model": options["model"], **(options.get("model_parameters") or {})}
+        if self._parameters.keys() & {"messages", "stream"}:
+            raise UsageError("`model_parameters` cannot set messages or stream.")
+        self._refused = {"max_completion_tokens"}
         path = address.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         headers = dict.fromkeys(("Accept", "Content-Type"), "application/json")
-        headers["User-Agent"] = f"kg2tax/{__version__}"
-        if key:
-            headers["Authorization"] = f"Bearer {key}"
-        limits = min(timeout, _SECONDS_TO_CONNECT), timeout
-        self._post = partial(exchange, replace(address, path=path).url, headers, limits, Tls())
+        headers |= {"User-Agent": f"kg2tax/{__version__}", **login.headers}
+        self._timeout, tls = options.get("timeout") or _TIMEOUT, Tls(options.get("ca_file"))
+        limits = min(self._timeout, _SECONDS_TO_CONNECT), self._timeout
+        where = replace(address, path=path).url
+        self._post = partial(exchange, where, headers, limits, tls, in_all=self._timeout)
 
-    def ask(self, request: Request) -> dict[str, Any]:
-        """The JSON object in the reply, which is empty after a refusal or nonsense."""
+    def ask(self, request: Request) -> tuple[dict[str, Any], str]:
+        """The whole answers in the reply, and what it says for itself in case some are missing."""
         reply = self._reply(request)
-        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            body = json.loads(reply)
-            read = (body.get("usage") or {}).get("prompt_tokens") or 0
-            # Some servers cut a prompt in silence, and then count just what fills their context.
-            # That is a power of two, or up to four tokens less: 2,044 to 2,048, for example.
-            fills_context = read > 1000 and (read + 4) % (1 << (read + 4).bit_length() - 1) <= 4
-            if fills_context or _SMALLEST_CUT < read < request.size / _MOST_BYTES_PER_TOKEN:
-                raise TooLongError(read)
-            content = body["choices"][0]["message"]["content"]
-            for secret in self._secrets:
-                content = content.replace(secret, "…")
-            return _object_in(content)
-        return {}
+        if isinstance(read := reply.at("usage", "prompt_tokens"), int):
+            _require_whole(request, read)
+        answers = answers_in(without_secrets(reply.text, self._keys), is_cut=reply.is_cut)
+        return answers, masked(reply.words, self._secrets, "</html>" in reply.words)
 
-    def _reply(self, request: Request) -> bytes:
+    def _reply(self, request: Request) -> Reply:
         schema = {"name": "answers", "schema": request.schema}
-        given: dict[str, Any] = {
-            "temperature": 0,
-            "response_format": {"type": "json_schema", "json_schema": schema},
-        }
-        given = {name: value for name, value in given.items() if name not in self._refused}
-        body = json.dumps({"model": self._model, "messages": request.messages, **given})
-        reply = retried(partial(self._post, body.encode()), _is_temporary)
-        if isinstance(reply, RequestException):
-            raise self._unreachable(reply)
-        if reply.status_code < 300:
-            return reply.content
-        status, said = reply.status_code, reply.text
-        if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(said)):
-            raise TooLongError
-        refused = [name for name in given if re.search(_OPTIONAL[name], said, re.I)]
-        if refused and status in (400, 422, 500):
-            self._refused.update(refused)
+        own: dict[str, Any] = {"response_format": {"type": "json_schema", "json_schema": schema}}
+        if not self._parameters.keys() & {"max_tokens", "max_completion_tokens"}:
+            is_replaced = "max_tokens" in self._refused
+            own["max_completion_tokens" if is_replaced else "max_tokens"] = _LONGEST_REPLY
+        own = {k: v for k, v in own.items() if k not in {*self._refused, *self._parameters}}
+        given = {name: value for name, value in self._parameters.items() if value is not None}
+        body = json.dumps({"messages": request.messages, **own, **given}).encode()
+        response = retried(partial(self._post, body), _is_temporary, _PATIENCE)
+        if isinstance(response, RequestException):
+            raise self._unreachable(root_cause(response))
+        reply = Reply(response)
+        status, said = reply.status, reply.words
+        # With a schema, LM Studio may take the whole answer for a thought.
+        refused = {"response_format"} & own.keys() if reply.has_only_thought else set()
+        if status in (400, 402, 422, 500):
+            refused = {name for name in own if re.search(_OPTIONAL[name], said, re.I)}
+        if refused:
+            if "max_tokens" in refused and "max_completion_tokens" in said:
+                self._refused.discard("max_completion_tokens")
+            self._refused |= refused
             return self._reply(request)
-        # A server that refuses a key may repeat a part of it.
-        shown = "" if status in (401, 403) else masked(said, self._secrets)
-        cause = f"The model at {self.url} answered with status {status}. {shown}".strip()
-        raise EndpointError(cause, _ADVICE.get(status, ""), url=self.url, status=status)
+        if status < 300:
+            return reply
+        shown = masked(said, self._secrets, "</html>" in said)
+        cause = f"The model at {self.url} answered with status {response.status_code}. {shown}"
+        kind: type[EndpointError] = EndpointError if status in _ADVICE else BatchError
+        if status in (400, 403, 422) and _FILTERED.search(said):
+            raise FilteredError(cause.strip(), url=self.url, status=status)
+        if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(said)):
+            context = reply.at("error", "n_ctx")  # from llama.cpp
+            too_long = CrowdedError if status == 500 else TooLongError
+            raise too_long(shown, context if isinstance(context, int) else None)
+        raise kind(cause.strip(), _ADVICE.get(status, ""), url=self.url, status=status)
 
-    def _unreachable(self, error: RequestException) -> EndpointError:
-        cause = root_cause(error)
+    def _unreachable(self, cause: BaseException) -> EndpointError:
         if isinstance(cause, TimeoutError):
-            late = f"The model at {self.url} did not answer in time."
-            return EndpointError(late, "Raise `timeout`, or lower `model_requests`.", url=self.url)
+            late = f"The model at {self.url} did not answer in time ({self._timeout:g} seconds)."
+            return BatchError(late, "Raise `timeout`, or lower `model_requests`.", url=self.url)
         failed = f"Cannot reach the model at {self.url}: {masked(str(cause), self._secrets)}."
-        return EndpointError(failed, "Check `model_url`.", url=self.url)
+        advice = "Check `model_url`, and any proxy settings."
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            advice = "If a private authority signed its certificate, name that with `ca_file`."
+        return EndpointError(failed, advice, url=self.url)
+
+
+def _require_whole(request: Request, read: int) -> None:
+    """Some servers cut a prompt in silence, and then count only the tokens that they have `read`.
+
+    Those fill the context, which is a power of two, to within four tokens. Or they are half of it
+    and two more: Ollama makes 2,044 to 2,048 of a context of 2,048, and lately 2,050 of 4,096.
+    """
+    fills_context = read > 1000 and (read + 4) % (1 << (read + 4).bit_length() - 1) <= 4
+    is_half = 2 in (read % 256, read % 500) and _SMALLEST_CUT < read < request.tokens / 1.5
+    if fills_context or is_half or _SMALLEST_CUT < read < request.size / _MOST_BYTES_PER_TOKEN:
+        raise TooLongError(f"It read only {read:,} tokens.", 2 * (read - 2) if is_half else read)
 
 
 def _is_temporary(attempt: Attempt) -> bool:
-    """A broken connection, a busy server or a fault of the server's own."""
+    """A broken connection, a busy server, or a fault of its own that has no known cause."""
     if isinstance(attempt, RequestException):
-        return True
-    return attempt.status_code in (408, 409, 429) or attempt.status_code >= 500
-
-
-def _object_in(content: str) -> dict[str, Any]:
-    """Models put their reasoning, a greeting or a code fence around it."""
-    content = content.rpartition("</think>")[2]
-    for start in islice(re.finditer(r'\{\s*"', content), 20):
-        with suppress(ValueError):
-            found = json.JSONDecoder().raw_decode(content, start.start())[0]
-            if any(key.isdigit() for key in found):
-                return dict(found)
-    return {}
+        return is_dropped(attempt)
+    reply = Reply(attempt)
+    if reply.status == 500:
+        return not _TOO_LONG.search(reply.words)
+    return reply.status in (408, 409, 429) or reply.status > 500

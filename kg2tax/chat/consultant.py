@@ -1,7 +1,7 @@
 """Puts questions to a model, several requests at a time, until each has an answer."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
@@ -13,6 +13,9 @@ import polars as pl
 from kg2tax.chat.answers_file import AnswersFile
 from kg2tax.chat.requests import (
     SURENESS,
+    BatchError,
+    CrowdedError,
+    FilteredError,
     Questions,
     Request,
     TooLongError,
@@ -21,6 +24,7 @@ from kg2tax.chat.requests import (
     one_line,
 )
 from kg2tax.core.errors import EndpointError, UsageError
+from kg2tax.core.messages import first_few
 from kg2tax.options import SMALLEST_CONTEXT, ModelOptions, progress_of
 
 if TYPE_CHECKING:
@@ -31,8 +35,6 @@ if TYPE_CHECKING:
 _BATCHES = (60, 20, 8)
 # An attempt ends after so many replies in a row that hold no answer.
 _PATIENCE = 6
-# A local model may need minutes for each request, and takes them in turn.
-_TIMEOUT = 1800
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class ModelReport:
         requests: How many this run sent, or would send.
         tokens: An estimate of the tokens in those requests.
         planned: In a dry run, the messages of each request.
+        unanswered: The names of what it was asked about in vain.
         tested: The classes with a known or likely parent, on which the answers were tested.
         agreed: Those on which the model gave that parent, or had a reason for another.
         trust: How far its answers count, from 0 to 1. `None` where nothing tests them.
@@ -56,28 +59,44 @@ class ModelReport:
     requests: int
     tokens: int
     planned: tuple[list[dict[str, str]], ...] = field(repr=False)
+    unanswered: tuple[str, ...] = ()
     tested: int = 0
     agreed: int = 0
     trust: float | None = None
     same: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
 
+@dataclass
+class _Asking:
+    questions: Questions
+    marks: dict[str, str]  # for each row
+    total: int
+    waiting: dict[int, str]  # the items without an answer, each with what came instead
+    given_up: set[int] = field(default_factory=set)  # those on which the server has failed
+    failure: BatchError | None = None  # the last
+
+    @property
+    def open(self) -> list[int]:
+        return [item for item in self.waiting if item not in self.given_up]
+
+
 class Consultant:
     """A model, its answers file or both. It contacts nothing until it must `ask`."""
 
     def __init__(self, options: ModelOptions) -> None:
-        self.model, self._url = options.get("model"), options.get("model_url")
+        self.model, self._options = options.get("model"), options
         self._context = options["model_context"]
         self._at_once = options["model_requests"]
-        if bool(self.model) != bool(self._url):
+        if bool(self.model) != bool(options.get("model_url")):
             raise UsageError("`model` and `model_url` need each other.")
         path = options.get("answers")
         self.file = AnswersFile(Path(path) if path else None, may_be_new=bool(self.model))
         self.dry_run, self._progress = options["dry_run"], progress_of(options)
-        self._timeout = options.get("timeout") or _TIMEOUT
         self._sent: list[int] = []  # the tokens of each request
         self._planned: list[Request] = []
         self._has_answered = False
+        self._unanswered: list[str] = []
+        self._on_cuts = ""  # the warning
         self.warnings: list[str] = []
 
     @staticmethod
@@ -95,7 +114,8 @@ class Consultant:
                 "everything, give other `answers`."
             )
         self.warnings += [each for each in self.file.warnings if each not in self.warnings]
-        return ModelReport(names, answered, len(tokens), sum(tokens), planned, **trial)
+        sent = len(tokens), sum(tokens), planned
+        return ModelReport(names, answered, *sent, tuple(self._unanswered), **trial)
 
     def answers_to(self, questions: WordQuestions, *, is_vital: bool = True) -> pl.DataFrame:
         """Their rows in the `file`, after asking those that it lacks."""
@@ -114,82 +134,100 @@ class Consultant:
             self._planned += questions.requests(items, self._context, _BATCHES[0])
             return
         self.file.start_round()
-        marks, waiting = {"model": self.model, "hierarchy": hierarchy}, dict.fromkeys(items)
+        marks = {"model": self.model, "hierarchy": hierarchy}
+        asking = _Asking(questions, marks, len(items), dict.fromkeys(items, ""))
         for most in _BATCHES:
-            while waiting and (cuts := self._attempt(questions, waiting, most, marks, len(items))):
+            while asking.open and (cuts := self._attempt(asking, most)):
                 self._shorten(cuts)
-        self._has_answered |= len(waiting) < len(items)
-        if is_vital and not self._has_answered:
-            raise EndpointError(
+        if not asking.waiting:
+            return
+        reasons = first_few(dict.fromkeys(filter(None, asking.waiting.values())), 2)
+        if is_vital and not (self._has_answered or self.model in self.file.models):
+            raise asking.failure or EndpointError(
                 f"The model at {self._chat.url} gave no usable answer to "
-                f"{len(self._sent):,} requests.",
-                "It must reply in JSON. Check `model` and `model_url`, or try a larger model.",
+                f"{len(self._sent):,} requests. What came instead: {reasons}",
+                "It must reply in JSON. Check `model`, `model_url` and `model_parameters`.",
                 url=self._chat.url,
             )
-        if waiting:
-            self.warnings.append(f"Questions that the model left unanswered: {len(waiting):,}.")
+        self._unanswered += (names := [questions.name(item) for item in asking.waiting])
+        self.warnings.append(
+            f"The model gave no answer about {first_few(names, _BATCHES[0])}. "
+            f"What came instead: {reasons}"
+        )
 
     @cached_property
     def _chat(self) -> "Chat":
         # Imported on use, as a run without a model needs no HTTP library.
         from kg2tax.chat.client import Chat
 
-        return Chat(self.model or "", self._url or "", self._timeout)
+        return Chat(self._options)
 
-    def _attempt(
-        self,
-        questions: Questions,
-        waiting: dict[int, None],
-        most: int,
-        marks: Mapping[str, str],
-        total: int,
-    ) -> list[Exception]:
-        """Takes what is answered out of `waiting`. Returns an error for each prompt too long."""
-        chat, stop, failures = self._chat, threading.Event(), list[Exception]()
-        in_vain: list[Request] = []
+    def _attempt(self, asking: _Asking, most: int) -> list[TooLongError]:
+        """Asks what is open once. Returns an error for each prompt that was too long."""
+        chat, questions, waiting = self._chat, asking.questions, asking.waiting
+        stop, errors, in_vain = threading.Event(), list[Exception](), list[Request]()
 
         def send(request: Request) -> None:
             if stop.is_set():
                 return
+            self._sent.append(request.tokens)
             try:
-                self._sent.append(request.tokens)
-                reply, items = chat.ask(request), keyed(request.items)
-                rows = {item: _rows(questions, item, reply.get(key)) for key, item in items.items()}
-                self.file.add([{**row, **marks} for of_item in rows.values() for row in of_item])
+                (answers, reason), items = chat.ask(request), keyed(request.items)
+                in_vain.append(request)
+                waiting.update(dict.fromkeys(request.items, reason))
+                rows = {at: _rows(questions, at, answers.get(key)) for key, at in items.items()}
+                self.file.add([row | asking.marks for of_item in rows.values() for row in of_item])
                 for item in filter(rows.get, rows):
                     del waiting[item]
-                in_vain[:] = [] if any(rows.values()) else [*in_vain, request]
+                    self._has_answered = True
+                    in_vain.clear()
+            except BatchError as error:
+                in_vain.append(request)
+                asking.failure = error
+                waiting.update(dict.fromkeys(request.items, error.cause))
+                if not isinstance(error, FilteredError):
+                    asking.given_up.update(request.items)
+                    # Then it is the server that fails, and not the batch.
+                    if len(in_vain) >= _PATIENCE or not (error.status or self._has_answered):
+                        errors.append(error)
             except Exception as error:
                 # Raised once the requests that are under way have been answered and kept.
-                failures.append(error)
-            if failures or len(in_vain) >= _PATIENCE:
+                errors.append(error)
+            if errors or len(in_vain) >= _PATIENCE:
                 stop.set()
 
-        requests = list(questions.requests(list(waiting), self._context, most))
-        self._progress("Asking the model", total - len(waiting), total)
+        requests = list(questions.requests(asking.open, self._context, most))
+        self._progress("Asking the model", asking.total - len(waiting), asking.total)
         # Unlike an executor's, these threads do not hold up a process that is interrupted.
         with ThreadPool(min(self._at_once, len(requests))) as pool:
             for _ in pool.imap_unordered(send, requests):
-                self._progress("Asking the model", total - len(waiting), total)
-        for failure in failures:
-            if not isinstance(failure, TooLongError):
-                raise failure
-        return failures
+                self._progress("Asking the model", asking.total - len(waiting), asking.total)
+        for error in errors:
+            if not isinstance(error, TooLongError):
+                raise error
+        return [error for error in errors if isinstance(error, TooLongError)]
 
-    def _shorten(self, failures: Sequence[Exception]) -> None:
-        """Lowers the context by three tenths, or to what the server has read if that is less."""
+    def _shorten(self, cuts: Sequence[TooLongError]) -> None:
+        """Lowers the context to the server's if that shows, and else by three tenths."""
+        known = [cut.context for cut in cuts if cut.context and cut.context < self._context]
+        if self._at_once > 1 and any(isinstance(cut, CrowdedError) for cut in cuts):
+            self._at_once = 1
+            if not known:
+                return
         if self._context <= SMALLEST_CONTEXT:
             raise EndpointError(
-                f"The model at {self._chat.url} cuts or refuses even the shortest prompts.",
+                f"The model at {self._chat.url} cuts or refuses even the shortest prompts. "
+                f"{cuts[0].reason}".strip(),
                 "Give it a context of 4,000 tokens or more.",
                 url=self._chat.url,
             )
-        read = [tokens for failure in failures for tokens in failure.args]
-        self._context = max(min([int(0.7 * self._context), *read]), SMALLEST_CONTEXT)
-        self.warnings[:] = [
+        self._context = max(min(known or [int(0.7 * self._context)]), SMALLEST_CONTEXT)
+        self.warnings[:] = [each for each in self.warnings if each != self._on_cuts]
+        self._on_cuts = (
             f"The server cut or refused long prompts, so they were sent again for a context of "
             f"{self._context:,} tokens. A larger context gives better answers."
-        ]
+        )
+        self.warnings.append(self._on_cuts)
 
 
 def _rows(questions: Questions, item: int, answer: object) -> list[dict[str, str]]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
+from kg2tax.core.errors import EndpointError
+
 SURENESS = ("sure", "probable", "guess")
 # A cautious estimate, as the model's tokenizer is not known.
 BYTES_PER_TOKEN = 3.2
@@ -18,8 +20,22 @@ _ONLY_DATA = (
 )
 
 
+@dataclass(eq=False)
 class TooLongError(Exception):
-    """Its argument, if any, is how many tokens the server has read."""
+    reason: str
+    context: int | None  # the server's, if it shows
+
+
+class CrowdedError(TooLongError):
+    """The requests that run at once may share the context, as in llama.cpp."""
+
+
+class BatchError(EndpointError):
+    """One request has failed, and the others need not."""
+
+
+class FilteredError(BatchError):
+    """A content filter has stopped it, maybe for just one of its questions."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,9 @@ class Questions(Protocol):
 
     def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
         """For the answers file, apart from the sureness. Empty if the answer is of no use."""
+
+    def name(self, item: int) -> str:
+        """For the user."""
 
 
 def as_json(data: object) -> str:
@@ -137,6 +156,10 @@ class WordQuestions:
     def rows(self, item: int, answer: Mapping[str, Any]) -> list[dict[str, str]]:
         ((key, schema),), iri = self.field.items(), self.iris[item]
         words = one_line(answer.get(key))
-        label = (self.labels or {}).get(iri) or ", ".join(map(str, self.entries[iri].values()))
+        label = self.name(item)
         row = {"child": iri, "child_label": label, "question": self.question, "words": words}
         return [row] if words and words in schema.get("enum", [words]) else []
+
+    def name(self, item: int) -> str:
+        iri = self.iris[item]
+        return (self.labels or {}).get(iri) or ", ".join(map(str, self.entries[iri].values()))

@@ -1,5 +1,6 @@
 """Makes the flags of a command from the declarations in `kg2tax.options`, and adds its outputs."""
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -74,11 +75,26 @@ def _files_by_url(given: tuple[str, ...]) -> dict[str, str]:
     return {url: file for url, _, file in pairs}
 
 
+def _values_by_name(given: tuple[str, ...]) -> dict[str, object]:
+    """A value that is no JSON is a text, as in reasoning_effort=low."""
+    values: dict[str, object] = {}
+    for name, equals, text in (each.partition("=") for each in given):
+        if not (name and equals):
+            raise click.BadParameter("Give it as NAME=VALUE.")
+        try:
+            values[name] = json.loads(text)
+        except ValueError:
+            values[name] = text
+    return values
+
+
 # For the options whose text on a command line is not yet their value.
 _PARSERS: dict[str, Function] = {
     "user": _only_a_name,
     "contexts": _files_by_url,
     "headers": options.parse_headers,
+    "model_headers": options.parse_headers,
+    "model_parameters": _values_by_name,
 }
 
 

@@ -75,9 +75,16 @@ class ConnectionOptions(TypedDict, total=False):
     token: Annotated[str | None, Option(PYTHON_ONLY, "A bearer token.")]
     timeout: Annotated[
         float | None,
-        Option(ENDPOINTS, "The longest wait for one answer. By default 300 seconds.", "SECONDS"),
+        Option(
+            ENDPOINTS,
+            "The longest wait for a store to speak, by default 300 seconds, or for a model to "
+            "finish, by default 1,800.",
+            "SECONDS",
+        ),
     ]
-    ca_file: Annotated[PathName | None, Option(ENDPOINTS, "A certificate authority to trust.")]
+    ca_file: Annotated[
+        PathName | None, Option(ENDPOINTS, "A certificate authority to trust, also for the model.")
+    ]
     client_cert: Annotated[PathName | None, Option(ENDPOINTS, "A PEM certificate to log in with.")]
     client_key: Annotated[PathName | None, Option(ENDPOINTS, "Its key, if that is apart.")]
     headers: Annotated[
@@ -202,6 +209,24 @@ class ModelOptions(DryRunOption, ConnectionOptions, total=False):
         int, Option(MODEL, "What one request and its reply may take together.", "TOKENS", 8000)
     ]
     model_requests: Annotated[int, Option(MODEL, "How many are sent at a time.", "N", 4)]
+    model_headers: Annotated[
+        Mapping[str, str] | None,
+        Option(
+            MODEL,
+            "HTTP headers for it, beside those of KG2TAX_MODEL_HEADERS, where secret ones belong.",
+            "'NAME: VALUE'",
+            flag="--model-header",
+        ),
+    ]
+    model_parameters: Annotated[
+        Mapping[str, object] | None,
+        Option(
+            MODEL,
+            "Fields for each request, such as temperature=0.2. A value of null leaves one out.",
+            "NAME=JSON",
+            flag="--model-parameter",
+        ),
+    ]
 
 
 class DecisionsOption(TypedDict, total=False):
@@ -354,5 +379,5 @@ def parse_headers(lines: Iterable[str]) -> dict[str, str]:
     """From lines such as `X-Api-Key: 123`. The error repeats none, as they hold secrets."""
     halves = [line.partition(":") for line in lines if line.strip()]
     if not all(colon for _, colon, _ in halves):
-        raise UsageError("Give each header, also in KG2TAX_HEADERS, as NAME: VALUE.")
+        raise UsageError("Give each header, also in the environment, as NAME: VALUE.")
     return {name.strip(): value.strip() for name, _, value in halves}

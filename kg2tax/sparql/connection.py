@@ -2,13 +2,16 @@
 
 import math
 import os
+import re
 import ssl
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from threading import Timer
+from time import monotonic
 from typing import Any, NoReturn, TypeAlias
 
-from requests import RequestException, Response, Session
+from requests import RequestException, Response, Session, Timeout
 from requests.adapters import HTTPAdapter
 from requests.auth import AuthBase
 from urllib3 import Retry
@@ -72,12 +75,18 @@ def exchange(
     tls: Tls,
     body: bytes | None,
     auth: AuthBase | None = None,
+    *,
+    in_all: float | None = None,
 ) -> Response:
-    """A POST, or a GET if there is no body. It follows no redirect."""
+    """A POST, or a GET if there is no body. It follows no redirect.
+
+    `timeout` bounds each silence, and `in_all` the seconds until the reply is whole.
+    """
+    start = monotonic()
     # A session of its own keeps no cookie, and no connection that could go stale.
     with Session() as session:
         session.mount("https://", tls)
-        return session.request(
+        reply = session.request(
             "GET" if body is None else "POST",
             url,
             data=body,
@@ -86,25 +95,61 @@ def exchange(
             auth=auth or (lambda request: request),
             timeout=timeout,
             allow_redirects=False,
+            stream=in_all is not None,
         )
+        if in_all is not None:
+            _read_by(reply, start + in_all)
+        return reply
 
 
-def retried(send: Callable[[], Response], is_temporary: Callable[[Attempt], bool]) -> Attempt:
-    """Sends again after a temporary failure, as late as Retry-After asks. Gives the last attempt.
+def _read_by(reply: Response, deadline: float) -> None:
+    """Hangs up on a server that only keeps the connection alive."""
+
+    def hang_up() -> None:
+        with suppress(OSError, ValueError, RuntimeError):  # if the reply has just ended
+            reply.raw.shutdown()
+
+    timer = Timer(deadline - monotonic(), hang_up)
+    timer.daemon = True
+    timer.start()
+    try:
+        _ = reply.content
+    finally:
+        timer.cancel()
+        if monotonic() >= deadline:
+            raise Timeout from TimeoutError()
+
+
+def retried(
+    send: Callable[[], Response], is_temporary: Callable[[Attempt], bool], patience: float = 0
+) -> Attempt:
+    """Sends again after a temporary failure, as late as the server asks. Gives the last attempt.
+
+    With `patience`, the waits that it asks for may add up to so many seconds, and cost no attempt.
 
     A failure is returned and not raised, since its text quotes the URL with any key in it. No
     adapter can do these retries, because only the body tells a time limit from a busy server.
     """
     attempt: Attempt
-    for pause in _PAUSES:
+    pauses, waited = iter(_PAUSES), 0.0
+    while True:
         try:
             attempt = send()
-            with suppress(InvalidHeader):
-                asked = Retry().parse_retry_after(attempt.headers.get("Retry-After", "0"))
-                pause = max(pause, asked)
         except RequestException as error:
             attempt = error
-        if pause > _LONGEST_PAUSE or not is_temporary(attempt):
-            break
+        if not is_temporary(attempt):
+            return attempt
+        asked = _asked_pause(attempt) if isinstance(attempt, Response) else 0
+        is_asked = patience and asked
+        waited += (pause := max(asked, 1 if is_asked else next(pauses)))
+        if waited > patience if is_asked else pause > _LONGEST_PAUSE:
+            return attempt
         time.sleep(pause)
-    return attempt
+
+
+def _asked_pause(reply: Response) -> float:
+    """Google's servers say it in the body."""
+    with suppress(InvalidHeader, KeyError):
+        return Retry().parse_retry_after(re.sub(r"\.\d+$", "", reply.headers["Retry-After"]))
+    delay = re.search(rb'retryDelay\\*"\s*:\s*\\*"(\d+)(\.\d+)?s', reply.content)
+    return float(delay[1]) + 1 if delay else 0

@@ -1,13 +1,11 @@
 """Turns what went wrong in an exchange into an error that says what to do next."""
 
-import html
 import re
 import socket
 import ssl
 from collections.abc import Sequence
 from dataclasses import dataclass
 from http.client import IncompleteRead
-from urllib.parse import quote, quote_plus
 
 from requests import RequestException, Response
 
@@ -15,6 +13,7 @@ from kg2tax.core.errors import EndpointError, IncompleteResultError
 from kg2tax.sparql.address import Account, Address, parse_address
 from kg2tax.sparql.connection import Attempt
 from kg2tax.sparql.dialects import in_any_dialect
+from kg2tax.sparql.masking import masked
 from kg2tax.sparql.transport import Transport
 
 _TIME_LIMIT = in_any_dialect(lambda dialect: dialect.time_limit)
@@ -27,7 +26,6 @@ _UNREACHABLE = (ConnectionRefusedError, socket.gaierror)
 _ABOUT_CLIENT = re.compile("ALERT_(.*CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE)")
 _NEEDS_AWS_SIGNATURE = re.compile("AccessDeniedException|Missing Authentication Token")
 _LONGEST_ERROR = 5_000_000  # in bytes: more than any query, which some stores repeat first
-_SHORTEST_SECRET = 3  # masking every "1" or "on" would leave no message
 
 
 _WAYS_TO_LOG_IN = (
@@ -71,11 +69,15 @@ def is_temporary(attempt: Attempt, *, is_query: bool) -> bool:
     has rolled it back after a deadlock, or has told the client to come back later.
     """
     if isinstance(attempt, RequestException):
-        return is_query and isinstance(root_cause(attempt), _DROPPED)
+        return is_query and is_dropped(attempt)
     if attempt.status_code not in (429, 502, 503):
         return not attempt.ok and bool(_DEADLOCK.search(_words(attempt)))
     is_put_off = attempt.status_code == 429 or "Retry-After" in attempt.headers
     return (is_query or is_put_off) and not hit_time_limit(attempt)
+
+
+def is_dropped(error: RequestException) -> bool:
+    return isinstance(root_cause(error), _DROPPED)
 
 
 def hit_time_limit(reply: Response) -> bool:
@@ -157,25 +159,6 @@ def root_cause(error: BaseException) -> BaseException:
     inner = error.__cause__ or error.__context__
     is_telling = isinstance(error, (*_DROPPED, TimeoutError, ssl.SSLError))
     return root_cause(inner) if inner and not is_telling else error
-
-
-def masked(text: str, secrets: Sequence[str], is_html: bool = False) -> str:
-    """The start of a server's own words, fit to be shown on one line.
-
-    >>> masked("No page /sparql?key=a%2Fb\\n\\x1b[2J", ["a/b"])
-    'No page /sparql?key=*** [2J'
-    """
-    # A server may quote a secret as it is or percent-encoded, and either again in HTML or JSON.
-    spellings: set[str] = set()
-    for secret in (each for each in secrets if len(each) >= _SHORTEST_SECRET):
-        encoded = [url(secret, safe) for url in (quote, quote_plus) for safe in ("", "/")]
-        for form in (secret, *encoded):
-            spellings |= {form, html.escape(form), form.replace("/", r"\/")}
-    for spelling in sorted(spellings, key=len, reverse=True):
-        text = text.replace(spelling, "***")
-    if is_html:
-        text = re.sub(r"<[^<>]*>", " ", text)
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:300]
 
 
 def _words(reply: Response) -> str:

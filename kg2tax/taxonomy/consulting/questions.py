@@ -63,6 +63,9 @@ class ParentQuestions:
     question: str  # as the answers file has it: `PARENT`, `SECOND_LOOK` or `NEW_PARENT`
     notes: Mapping[int, str]  # what else the model is told about some classes
 
+    def name(self, item: int) -> str:
+        return self.classes.names[item]
+
     def requests(self, items: Sequence[int], context: int, most: int) -> Iterator[Request]:
         template, optional = _PARENTS, dict.fromkeys(["second", *LINKS], NAME_SCHEMA)
         if self.question == NEW_PARENT:
