@@ -132,10 +132,10 @@ def test_a_silent_cut_shows_in_the_count_of_tokens(chat, read, is_cut):
     chat.fault = lambda request: completion('{"1": {}}', usage={"prompt_tokens": read})
     request, client = (
         Request([0], "word " * 1600, ["?"], {}, {"name": {}}),
-        Chat("wise", chat.url, 60),
+        Chat(chat.options),
     )
     with pytest.raises(TooLongError) if is_cut else nullcontext():
-        assert client.ask(request) == {"1": {}}
+        assert client.ask(request)[0] == {"1": {}}
 
 
 @pytest.mark.parametrize("silently", [False, True])
@@ -156,7 +156,7 @@ def test_servers_and_models_may_have_their_ways(shop, chat):
     def fault(request):
         if len(chat.requests) == 1:
             return 503, "Busy"
-        for name in request.keys() & {"temperature", "response_format"}:
+        for name in request.keys() & {"max_tokens", "response_format"}:
             return 400, json.dumps({"error": {"message": f"Unsupported parameter: {name}"}})
         if len(chat.requests) == 4:
             return completion("I cannot help with that.")

@@ -10,7 +10,10 @@ import pytest
 
 
 class ChatServer(ThreadingHTTPServer):
-    """Answers from `parents`, by name. `fault` may return a status and a body instead."""
+    """Answers from `parents`, by name. `fault` may return a status and a body instead.
+
+    A body that is no text yields its parts, and has no stated length.
+    """
 
     daemon_threads = True
 
@@ -19,7 +22,7 @@ class ChatServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.options = {"model": "wise", "model_url": self.url}
         self.flags = ["--model", "wise", "--model-url", self.url]
-        self.parents, self.requests, self.headers = {}, [], []
+        self.parents, self.requests, self.headers, self.pauses = {}, [], [], []
         self.fault = lambda request: None
 
     def handle_error(self, request, address):
@@ -44,9 +47,9 @@ def data_of(request):
     return json.loads(request["messages"][-1]["content"])
 
 
-def completion(content, **others):
-    choice = {"index": 0, "message": {"role": "assistant", "content": content}}
-    return 200, json.dumps({"choices": [{**choice, "finish_reason": "stop"}], **others})
+def completion(content, finish="stop", message=None, **others):
+    choice = {"index": 0, "message": {"role": "assistant", "content": content, **(message or {})}}
+    return 200, json.dumps({"choices": [{**choice, "finish_reason": finish}], **others})
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -58,9 +61,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Location", self.server.url + "/elsewhere")
-        self.send_header("Content-Length", str(len(body.encode())))
+        if isinstance(body, str):
+            self.send_header("Content-Length", str(len(body.encode())))
         self.end_headers()
-        self.wfile.write(body.encode())
+        for part in [body] if isinstance(body, str) else body:
+            self.wfile.write(part.encode())
 
     def log_message(self, *arguments):
         pass
@@ -68,10 +73,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def chat(monkeypatch):
-    monkeypatch.setattr(
-        "kg2tax.sparql.connection.time", SimpleNamespace(sleep=lambda seconds: None)
-    )
     with ChatServer() as server:
+        clock = SimpleNamespace(sleep=server.pauses.append)
+        monkeypatch.setattr("kg2tax.sparql.connection.time", clock)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
