@@ -139,9 +139,13 @@ def placements(trial: Trial) -> Figures:
 
 def new_classes(trial: Trial) -> Figures:
     result = induce_taxonomy(trial.dataset, Settings(new_classes=True, scorer=trial.scorer))
+    return {"Triplet agreement": triplet_agreement(trial, result)}
+
+
+def triplet_agreement(trial: Trial, result: ReconciledTaxonomy) -> float:
     classes = np.flatnonzero(trial.dataset.tag_sets.counts >= metrics.TRIPLET_MIN_INSTANCES)
     gold = numbered(trial.gold, result.naming.terms)
-    return {"Triplet agreement": metrics.triplet_agreement(result.taxonomy, *gold, classes)}
+    return metrics.triplet_agreement(result.taxonomy, *gold, classes)
 
 
 def by_set(

@@ -175,7 +175,7 @@ def model_lines(report: "ModelReport | None") -> Iterator[str]:
         f", and {test}." if report.tested else "."
     )
     if not report.trust:
-        yield "By that and by its other answers, the model was of no use here. They were left out."
+        yield "This graph does not bear out its answers about parents, so those were left out."
     elif report.trust < _FULL_TRUST:
         yield f"This graph bears its answers out only in part, so they count {report.trust:.0%}."
 

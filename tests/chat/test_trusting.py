@@ -42,7 +42,7 @@ def test_a_model_that_is_sure_of_nonsense_changes_nothing(shop, chat, seed):
         name: random.Random(f"{seed}{name}").choice(sorted(chat.parents)) for name in chat.parents
     }
     assert kg2tax.induce(shop, **chat.options).axioms == kg2tax.induce(shop).axioms
-    assert "of no use" in run("induce", shop, *chat.flags).stdout
+    assert "those were left out" in run("induce", shop, *chat.flags).stdout
 
 
 def test_a_model_that_overrules_misleading_names_is_trusted(chat, tmp_path):
