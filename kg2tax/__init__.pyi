@@ -14,6 +14,7 @@ from .core.errors import UsageError as UsageError
 from .export.results import Change as Change
 from .export.results import remove as remove
 from .inspection import inspect as inspect
+from .inspection.result import ColumnInfo as ColumnInfo
 from .inspection.result import GraphInfo as GraphInfo
 from .inspection.result import Inspection as Inspection
 from .inspection.result import PredicateInfo as PredicateInfo

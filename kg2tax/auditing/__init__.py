@@ -6,6 +6,8 @@ user's decisions waive findings (`decided`), and become a `patch`.
 """
 
 from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
@@ -26,8 +28,10 @@ from kg2tax.options.keywords import takes_options
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import TOPIC_PREDICATES
 from kg2tax.review.decisions import unmatched_warnings
-from kg2tax.sources.opening import public_names
+from kg2tax.sources.opening import open_documents, public_names
 from kg2tax.sources.protocol import statements_of
+from kg2tax.sources.sheets import SheetSource
+from kg2tax.sources.sheets.taxonomies import NoTaxonomyError
 from kg2tax.sources.survey import NoTagsError
 from kg2tax.taxonomy.consulting import advised
 from kg2tax.taxonomy.dataset import Dataset
@@ -47,6 +51,11 @@ def audit(source: SourceLike, **options: Unpack[AuditOptions]) -> Audit:
         source: An endpoint's URL, RDF files, a graph in memory, or pairs of subject and tag.
     """
     inputs = open_inputs(source, options)
+    if isinstance(sheet := inputs.source, SheetSource) and not (
+        sheet.columns or inputs.given.names
+    ):
+        with suppress(NoTaxonomyError):
+            inputs = replace(inputs, source=open_documents(source, inputs.options))
     dataset = _read(inputs)
     axioms = dataset.asserted
     if (changes := changes_of(dataset)).removed:

@@ -67,6 +67,7 @@ def _lines(result: "kg2tax.Induction", run: Run, part_files: int) -> Iterator[st
 
 def _summary(result: "kg2tax.Induction", new_classes: bool) -> Iterator[str]:
     counts = result.summary()
+    yield from counts["sheets"]
     yield (
         f"{counted(counts['subjects'], 'subject')}, "
         f"{counted(counts['classes'], 'class', 'classes')}, "

@@ -94,6 +94,18 @@ def _tables(result: "kg2tax.Inspection") -> Iterator[str]:
         headings = ["Could give tags", "Tags", "Coverage", "Co-occurrence"]
         yield from shortened(table([headings, *rows]), 9)
         yield "Coverage: subjects that have it. Co-occurrence: of those, the ones with several."
+    if result.columns:
+        rows = [
+            [
+                first_few(each.headings, 3),
+                f"{each.tags:,}",
+                f"{each.coverage:.0%}",
+                "; ".join(text[:30] for text in each.examples),
+            ]
+            for each in result.columns
+        ]
+        yield from (*table([["Could give tags", "Tags", "Rows", "Examples"], *rows]), "")
+    yield from result.sheets
 
 
 def _findings(result: "kg2tax.Inspection") -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Puts a header, provenance and declarations in front of a result's own triples."""
 
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,6 +11,7 @@ import pyoxigraph
 from kg2tax.core.datatypes import Term
 from kg2tax.core.resources import ONTOLOGIES
 from kg2tax.export.sections import Members, Section
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.terms import integer, literal
 from kg2tax.rdf.triples import Document, Triple, pieces, stated
 from kg2tax.rdf.vocabulary import FORMAT_VERSION, KG2TAX, LABEL, OWL, PROV, TYPE, XSD
@@ -50,11 +50,6 @@ def provenance_of(kind: str, sources: Sequence[str], settings: Mapping[str, obje
     """
     given = {name.replace("_", "-"): str(value) for name, value in settings.items() if value}
     return Provenance(kind, tuple(sources), given)
-
-
-def digest(*texts: str) -> str:
-    """A short name for some content, the same in every run and release."""
-    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:16]
 
 
 def assemble(

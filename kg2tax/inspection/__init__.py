@@ -2,12 +2,20 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 from typing import Any, Unpack
 
 from kg2tax.core.errors import InputError, UsageError
 from kg2tax.inspection import choosing
-from kg2tax.inspection.result import GraphInfo, Inspection, PredicateInfo, TagInfo, describe_tags
+from kg2tax.inspection.result import (
+    ColumnInfo,
+    GraphInfo,
+    Inspection,
+    PredicateInfo,
+    TagInfo,
+    describe_tags,
+)
 from kg2tax.ontology.axioms import WIKIDATA_SUBCLASS_OF
 from kg2tax.options import InspectOptions, SourceLike, TagOptions
 from kg2tax.options.keywords import as_arguments, takes_options, with_defaults
@@ -17,7 +25,8 @@ from kg2tax.rdf.vocabulary import TYPE, is_reserved
 from kg2tax.sources.opening import as_list, is_endpoint, open_source
 from kg2tax.sources.protocol import HasSurvey, PredicateSummary, Source, Survey, prefixes_of
 from kg2tax.sources.selection import selection_of
-from kg2tax.sources.sheets import SheetSource
+from kg2tax.sources.sheets import SheetSource, columns
+from kg2tax.sources.sheets.taxonomies import has_parents
 from kg2tax.sources.tagging import read_tagging
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.reading import open_inputs, read_undecided
@@ -113,13 +122,28 @@ def _discovered(
 
 
 def _of_sheet(sheet: SheetSource, language: str | None) -> Inspection:
-    columns = sheet.choose_columns()
+    table, *others = sheet.tables[0]
+    bare = Inspection(sheet.names, table.rows, (), (), (), None, has_parents(table), {}, (), ())
+    if bare.is_ontology:
+        return bare
+    keywords: dict[str, Any] = {"skos": True}
+    if others or not columns.only_choice(table):
+        keywords["columns"] = sheet.columns = columns.choices(table)[0].names
     tagging = read_tagging(sheet, {}, subjects=False)
-    tags = describe_tags(sheet, tagging, language)
-    keywords: dict[str, Any] = {**({"columns": columns} if columns else {}), "skos": True}
-    notes = (*sheet.warnings, *tagging.warnings)
-    words = tuple(as_arguments(keywords))
-    return Inspection(sheet.names, tags.subjects, (), (), (), tags, False, keywords, words, notes)
+    found = (
+        ColumnInfo(tuple(c.name for c in each.columns), each.tags, each.coverage, each.examples)
+        for each in columns.candidates(table)
+    )
+    return replace(
+        bare,
+        subjects=tagging.tag_sets.subject_count,
+        tags=describe_tags(sheet, tagging, language),
+        suggested_keywords=keywords,
+        suggested_options=tuple(as_arguments(dict(sorted(keywords.items())))),
+        warnings=(*sheet.warnings, *tagging.warnings),
+        columns=tuple(found),
+        sheets=tagging.sheets,
+    )
 
 
 def _suggestion(

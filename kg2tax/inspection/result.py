@@ -90,6 +90,23 @@ class PredicateInfo:
     cooccurrence: float
 
 
+@dataclass(frozen=True)
+class ColumnInfo:
+    """Columns of a spreadsheet that could give tags together. The figures are from the first rows.
+
+    Attributes:
+        headings: As `columns` takes them.
+        tags: How many distinct tags they have.
+        coverage: The share of the rows that have one.
+        examples: The commonest.
+    """
+
+    headings: tuple[str, ...]
+    tags: int
+    coverage: float
+    examples: tuple[str, ...]
+
+
 @dataclass(frozen=True, repr=False)
 class Inspection:
     """What a source holds, and how to induce a taxonomy from it.
@@ -110,6 +127,8 @@ class Inspection:
             to be worth a run, or where it could not run.
         splits: The classes that values split, with a verdict on each. The most telling come first.
         shapes: For a graph without types, the names of the classes that its properties give.
+        columns: Those of a spreadsheet that could give tags, the likeliest first.
+        sheets: For each spreadsheet, how the suggested keywords read it, in words.
     """
 
     sources: tuple[str, ...]
@@ -126,6 +145,8 @@ class Inspection:
     untagged: int = 0
     splits: tuple[Split, ...] = ()
     shapes: tuple[str, ...] = ()
+    columns: tuple[ColumnInfo, ...] = ()
+    sheets: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         keywords = "".join(f", {name}={value!r}" for name, value in self.suggested_keywords.items())

@@ -167,9 +167,16 @@ class TagOptions(PredicateOptions, InspectOptions, total=False):
         Texts,
         Option(
             TAGS,
-            "In a spreadsheet: first the heading of the subjects, then those of their tags.",
+            "In a spreadsheet: first the heading of the subjects, or # for each row, and then "
+            "those of their tags.",
             "HEADING",
             flag="--column",
+        ),
+    ]
+    path_separator: Annotated[
+        str | None,
+        Option(
+            TAGS, "In a spreadsheet: what stands between the steps of a path, if not >.", "TEXT"
         ),
     ]
     min_support: Annotated[

@@ -15,6 +15,7 @@ class Syntax(Enum):
     JSON_LD_LINES = "JSON-LD by lines"
     XML = "RDF/XML or OWL/XML"
     FUNCTIONAL = "OWL functional syntax"
+    OBO = "OBO"
 
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -30,21 +31,24 @@ SYNTAXES: dict[str, Syntax | None] = {
     **dict.fromkeys((".ndjsonld", ".jsonl", ".ndjson"), Syntax.JSON_LD_LINES),
     **dict.fromkeys((".owx", ".rdfxml"), Syntax.XML),
     ".ofn": Syntax.FUNCTIONAL,
+    ".obo": Syntax.OBO,
     **dict.fromkeys((".owl", ".rdf", ".rdfs", ".xml"), None),
 }
 
 _ROBOT = "Convert it with ROBOT: robot convert --input FILE --output FILE.owl"
 # Formats that users bring and kg2tax does not read: what each is, and what to do.
-OBO = ("in OBO format", _ROBOT)
 OBO_GRAPH = ("an OBO Graph in JSON", _ROBOT)
 MANCHESTER = ("in Manchester syntax", _ROBOT)
 TABLE = (
     "a table, not RDF",
     "A table of subjects and tags can be the source, on its own and as a .csv, .tsv or .xlsx file.",
 )
+RECORDS = (
+    "a bibliographic export in tagged lines, as from Web of Science, PubMed or in RIS",
+    "Export the records as CSV or tab-delimited text instead.",
+)
 WEB_PAGE = ("a web page", "Download the raw RDF file instead.")
 FOREIGN = {
-    ".obo": OBO,
     ".omn": MANCHESTER,
     **dict.fromkeys((".html", ".htm"), WEB_PAGE),
     **dict.fromkeys((*SHEETS, ".parquet"), TABLE),

@@ -17,7 +17,7 @@ import polars as pl
 
 from kg2tax.core.arrays import find
 from kg2tax.core.datatypes import Floats, Ints, Term
-from kg2tax.export.assembly import digest
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.vocabulary import is_reserved
 from kg2tax.relation_discovery.clustering.space import UNASSIGNED, largest_first, members_of

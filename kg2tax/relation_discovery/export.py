@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg2tax.core.datatypes import Term
-from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, digest
+from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble
 from kg2tax.export.sections import Section
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.terms import integer, literal
 from kg2tax.rdf.triples import Document, Triple, stated
 from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, RDFS, RESERVED_STARTS, SUBPROPERTY_OF, TYPE

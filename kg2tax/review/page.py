@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from kg2tax.export.assembly import digest
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.vocabulary import PREFIXES, RESERVED_STARTS
 from kg2tax.review.decisions import ABOUT, FORMS, Decisions
 from kg2tax.version import __version__

@@ -71,13 +71,15 @@ def clean_keywords(
         for part in parts:
             uses[part, languages[column]] += counts[column]
     commonest: dict[str, Term] = {}
-    for text, tag in sorted(uses, key=lambda spelling: (-uses[spelling], spelling)):
+    for text, tag in sorted(uses, key=lambda each: (each[0][-1] in ",;:", -uses[each], each)):
         if folded(text) not in commonest:
             term = _as_iri(text) if re.match("<?https?://", text) else None
             commonest[folded(text)] = term or literal(text, language=tag)
     separator = None
     if are_keywords and not split:
-        separator, example = _lists_in([(text, count) for (text, _), count in uses.items()])
+        counted = [(text, count) for (text, _), count in uses.items()]
+        lists = ((each, found) for each in _SEPARATORS if (found := lists_in(counted, each)))
+        separator, example = next(lists, (None, ""))
     if separator:
         warnings.append(
             f"Tags such as {example[:80]!r} look like several keywords in one string, and each "
@@ -102,8 +104,15 @@ def measures(tags: Sequence[Tag]) -> Mask:
 
 
 def folded(text: str) -> str:
-    """What two spellings of one keyword have in common. Case matters in an IRI."""
-    return text if "://" in text else " ".join(_parts(text, None)).casefold()
+    """What two spellings of one keyword have in common. Case matters in an IRI.
+
+    >>> folded("Soil  erosion,"), folded("...")
+    ('soil erosion', '...')
+    """
+    if "://" in text:
+        return text
+    plain = " ".join(_parts(text, None)).casefold()
+    return plain.rstrip(",;:. ") or plain
 
 
 def _as_iri(text: str) -> Term | None:
@@ -160,21 +169,20 @@ def _choose_language(
     return chosen, [warning] if others else []
 
 
-def _lists_in(uses: list[tuple[str, int]]) -> tuple[str | None, str]:
-    """A separator and an example, if over a fifth of the uses of strings are lists.
+def lists_in(uses: Sequence[tuple[str, int]], separator: str) -> str | None:
+    """An example, if over a fifth of the uses of strings are lists with this separator.
 
     "water, river" counts as a list if "water" or "river" is also an item of another string.
     """
-    for separator, pattern in _SEPARATORS.items():
-        items = {
-            text: {item.strip().casefold() for item in re.split(pattern, text)} for text, _ in uses
-        }
-        seen = Counter(item for found in items.values() for item in found)
-        lists = [
-            (count, text)
-            for text, count in uses
-            if len(items[text]) > 1 and any(seen[item] > 1 for item in items[text])
-        ]
-        if 5 * sum(count for count, _ in lists) > sum(count for _, count in uses):
-            return separator, max(lists)[1]
-    return None, ""
+    if not any(separator in text for text, _ in uses):
+        return None
+    pattern = re.compile(_SEPARATORS[separator])
+    items = {text: {item.strip().casefold() for item in pattern.split(text)} for text, _ in uses}
+    seen = Counter(item for found in items.values() for item in found)
+    lists = [
+        (count, text)
+        for text, count in uses
+        if len(items[text]) > 1 and any(seen[item] > 1 for item in items[text])
+    ]
+    is_common = 5 * sum(count for count, _ in lists) > sum(count for _, count in uses)
+    return max(lists)[1] if is_common else None

@@ -12,14 +12,16 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import UsageError
 from kg2tax.options import ConnectionOptions, SourceLike, TagOptions
 from kg2tax.rdf.addresses import public_name, safe_address
-from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SHEETS, SYNTAXES, extension_of
+from kg2tax.rdf.formats import ARCHIVES, FOREIGN, SYNTAXES, extension_of
 from kg2tax.rdf.terms import parse_iri
+from kg2tax.sources.files.documents import is_sheet
 from kg2tax.sources.files.inputs import Input, file_inputs
 from kg2tax.sources.files.source import Files, FileSource
 from kg2tax.sources.memory import is_frame, is_graph, is_pair, snapshot
 from kg2tax.sources.protocol import PairSource, Source
 from kg2tax.sources.selection import listed, parse_iris, prefixes_for
 from kg2tax.sources.sheets import SheetSource
+from kg2tax.sources.sheets.taxonomies import as_ontology
 
 if TYPE_CHECKING:
     from kg2tax.sources.endpoint import Endpoint
@@ -59,8 +61,12 @@ def open_source(source: SourceLike, options: TagOptions, scheduler: str | None =
         raise UsageError("Name a source: an endpoint URL or RDF files.")
     if len(items) > 1 and any(is_endpoint(item) or isinstance(item, Source) for item in items):
         raise UsageError("Only files and graphs can be combined. Name an endpoint alone.")
-    if options.get("columns") and not all(extension_of(str(item)) in SHEETS for item in items):
-        raise UsageError("`columns` needs a spreadsheet as the source.")
+    are_files = not (scheduler or isinstance(items[0], Source) or is_endpoint(items[0]))
+    inputs = inputs_of(items) if are_files else []
+    if inputs and all(map(is_sheet, inputs)) and not graphs:
+        return SheetSource(inputs, options)
+    if options.get("columns") or options.get("path_separator"):
+        raise UsageError("`columns` and `path_separator` need a spreadsheet as the source.")
     if scheduler:
         return _on_cluster(items, options, scheduler)
     if isinstance(items[0], Source):
@@ -69,10 +75,6 @@ def open_source(source: SourceLike, options: TagOptions, scheduler: str | None =
         return items[0]
     if is_endpoint(items[0]):
         return connect(items[0], options, parse_iris(graphs))
-    inputs = inputs_of(items)
-    are_sheets = all(each.extension in SHEETS and not each.folder for each in inputs)
-    if inputs and are_sheets and not graphs:
-        return SheetSource(inputs, listed(options.get("columns")), options.get("split"))
     declared = prefixes_for(graphs, FileSource(inputs, options))
     return FileSource(inputs, options, graphs=parse_iris(graphs, declared))
 
@@ -80,7 +82,8 @@ def open_source(source: SourceLike, options: TagOptions, scheduler: str | None =
 def open_documents(source: SourceLike, options: TagOptions) -> FileSource:
     """For an ontology or a gold standard, which may well be an earlier result."""
     quietly: TagOptions = {**options, "progress": None}
-    return FileSource(inputs_of(as_list(source)), quietly, results=True)
+    inputs = [as_ontology(each) if is_sheet(each) else each for each in inputs_of(as_list(source))]
+    return FileSource(inputs, quietly, results=True)
 
 
 def _on_cluster(items: list[SourceLike], options: TagOptions, scheduler: str) -> Source:

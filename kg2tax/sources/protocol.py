@@ -93,6 +93,7 @@ class Reading:
         sample: How the subjects were drawn, unless all were read.
         inferred: Whether a store's reasoner may have added types. Those are left out.
         same_subjects: Whether owl:sameAs is known to join two of the subjects.
+        sheets: For each spreadsheet, how it was read, in words.
     """
 
     tag_sets: TagSets
@@ -100,6 +101,7 @@ class Reading:
     sample: Sample | None = None
     inferred: bool = False
     same_subjects: bool = False
+    sheets: tuple[str, ...] = ()
 
     @staticmethod
     def from_pairs(pairs: Iterable[tuple[object, object]], *, subjects: bool = True) -> "Reading":

@@ -3,9 +3,10 @@
 from typing import Unpack
 
 from kg2tax.core.errors import UsageError
-from kg2tax.export.assembly import Provenance, digest, provenance_of
+from kg2tax.export.assembly import Provenance, provenance_of
 from kg2tax.options import InduceOptions, SourceLike
 from kg2tax.options.keywords import takes_options
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.own_results import MARKED_TYPES
 from kg2tax.rdf.terms import abbreviated
 from kg2tax.review.decisions import Decisions, load_decisions
@@ -93,6 +94,7 @@ def _provenance(result: ReconciledTaxonomy, inputs: Inputs, options: InduceOptio
         "min_support": selection.min_support,
         **{name: value for name, value in options.items() if name in as_given},
         "columns": ", ".join(options["columns"]),
+        "path_separator": options["path_separator"],
         "tags_under": selection.tags_under and abbreviated(selection.tags_under),
         "subject_class": selection.subject_class and abbreviated(selection.subject_class),
         "subject_query": selection.subject_query and digest(selection.subject_query),

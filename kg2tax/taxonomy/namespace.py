@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from kg2tax.core.datatypes import Term
-from kg2tax.export.assembly import digest
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.vocabulary import MINTED_CLASS
 from kg2tax.taxonomy.dataset.naming import Naming
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy

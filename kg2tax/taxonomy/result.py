@@ -245,6 +245,7 @@ class Induction(RdfResult, TableResult):
         invented = set(result.invented_parents) & set(result.naming.terms[: result.taxonomy.size])
         return {
             "sources": list(self._provenance.sources),
+            "sheets": list(self._dataset.tagging.sheets),
             "method": result.settings.method,
             "min_probability": result.settings.min_probability if auto else None,
             "ancestors_stated": None if math.isnan(stated) else stated >= 0.5,

@@ -6,8 +6,9 @@ from typing import Any
 import polars as pl
 
 from kg2tax.core.regime import FEWEST_EXAMPLES
-from kg2tax.export.assembly import INDIVIDUAL, Provenance, assemble, digest
+from kg2tax.export.assembly import INDIVIDUAL, Provenance, assemble
 from kg2tax.export.results import Origin, RdfResult, TableResult
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.own_results import ADDED_TAG
 from kg2tax.rdf.terms import text_of
 from kg2tax.rdf.triples import Document

@@ -8,7 +8,7 @@ import polars as pl
 from kg2tax.core.arrays import incidence
 from kg2tax.core.datatypes import Ints, Sparse
 from kg2tax.core.errors import LimitError, UsageError
-from kg2tax.export.assembly import digest
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.terms import literals
 from kg2tax.rdf.vocabulary import KG2TAX
 from kg2tax.relation_discovery.clustering import Method

@@ -26,6 +26,7 @@ _TERM = r'(?:<[^<>\s]*:[^<>\s]*>|_:\S+|"(?:[^"\\]|\\.)*"\S*)'
 # How each syntax starts. Turtle has no sure sign, and is what is left.
 _STARTS = {
     r"<\?xml|<!|<[\w.-]+(:[\w.-]+)?\s": Syntax.XML,
+    r"format-version: ": Syntax.OBO,
     r"\{.*\}\s*\n\{": Syntax.JSON_LD_LINES,
     r'\{\s*["}]|\[\s*\{|\[\s*\]\s*$': Syntax.JSON_LD,
     r"(?:#.*\n\s*)*(?:Prefix|Ontology)\s*\(": Syntax.FUNCTIONAL,
@@ -35,7 +36,7 @@ _STARTS = {
 _FOREIGN_STARTS = {
     r"(?i)<!doctype html|<html": formats.WEB_PAGE,
     r"Prefix: |Ontology: ": formats.MANCHESTER,
-    r"format-version: ": formats.OBO,
+    r"FN .*\s+VR |TY  - |PMID- |%0 |@[A-Za-z]+\{[^\s,]*,": formats.RECORDS,
     r'\{\s*(?:"@context"\s*:\s*"[^"]*",\s*)?"graphs"\s*:': formats.OBO_GRAPH,
     r'[\w "-]+(?:[,;\t][\w "-]+)+\r?\n': formats.TABLE,
     r"version https://git-lfs": ("a Git LFS pointer", "Fetch the file with: git lfs pull"),
@@ -96,6 +97,19 @@ def rdf_files(source: Input, skipped: list[str] | None = None) -> Iterator[RdfFi
     else:
         with source.open() as (stream, position):
             yield from within(source.name, source.file_name, stream, 0)
+
+
+def is_sheet(source: Input) -> bool:
+    """By its extension, or for a .txt file by separators near its start, where no RDF is."""
+    if source.folder or source.extension not in (".txt", ".tab"):
+        return not source.folder and source.extension in formats.SHEETS
+    with source.open() as (stream, _):
+        text = _text_of(stream.peek())
+    is_other = re.match(r"[<@#{\[]|_:|(?i:prefix|base|ontology)[\s(:]|format-version", text)
+    is_records = any(
+        re.match(s, text) for s, kind in _FOREIGN_STARTS.items() if kind is formats.RECORDS
+    )
+    return bool(re.search("[\t;,>]", text[:2000])) and not (is_other or is_records)
 
 
 def syntax_by_content(head: bytes) -> Syntax:

@@ -1,6 +1,6 @@
-"""The syntaxes in which OWL tools save: RDF/XML, OWL/XML and the functional syntax.
+"""The syntaxes in which OWL tools save: RDF/XML, OWL/XML, the functional syntax and OBO.
 
-pyoxigraph parses RDF/XML, and py-horned-owl maps the other two to RDF.
+pyoxigraph parses RDF/XML, and py-horned-owl maps the others to RDF.
 
 libxml2 honours a declared encoding, expands internal entities within bounds, never loads an
 external one and notices a cut-off document, all of which those two get wrong. So it reads XML
@@ -153,7 +153,7 @@ def _owl_xml(root: etree._Element, file: RdfFile) -> bytes:
             element.set("IRI", absolute(reference))
     for name in _STANDARD_PREFIXES:
         root.insert(0, etree.Element(f"{{{OWL.iri}}}Prefix", name=name, IRI=PREFIXES[name]))
-    return _mapped_to_rdf(etree.tostring(root, encoding="utf-8"), "owx", file)
+    return mapped_to_rdf(etree.tostring(root, encoding="utf-8"), "owx", file)
 
 
 def functional_lines(file: RdfFile) -> Iterator[bytes]:
@@ -162,10 +162,10 @@ def functional_lines(file: RdfFile) -> Iterator[bytes]:
     if limits.nesting(_COMMENT_LINE.sub(b"", text), b"(", b")") > limits.MOST_LEVELS:
         raise limits.too_deep(file.name, "expressions")
     standard = "".join(f"Prefix({name}:=<{PREFIXES[name]}>)" for name in _STANDARD_PREFIXES)
-    yield _mapped_to_rdf(standard.encode() + text, "ofn", file)
+    yield mapped_to_rdf(standard.encode() + text, "ofn", file)
 
 
-def _mapped_to_rdf(text: bytes, syntax: Literal["ofn", "owx"], file: RdfFile) -> bytes:
+def mapped_to_rdf(text: bytes, syntax: Literal["obo", "ofn", "owx"], file: RdfFile) -> bytes:
     """N-Triples, not validated yet."""
     import pyhornedowl
 

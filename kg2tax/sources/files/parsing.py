@@ -25,7 +25,7 @@ from kg2tax.sources.files.documents import RdfFile, rdf_files, syntax_by_content
 from kg2tax.sources.files.inputs import Input, reading
 from kg2tax.sources.files.json_ld import Contexts, json_ld_quads
 from kg2tax.sources.files.lines import Block, Flaw, cause_of, check_lines, line_chunks, quad_chunks
-from kg2tax.sources.files.owl import functional_lines, xml_lines
+from kg2tax.sources.files.owl import functional_lines, mapped_to_rdf, xml_lines
 from kg2tax.sources.files.table import Census, scoped
 
 # TriG includes Turtle.
@@ -160,6 +160,8 @@ def _chunks(file: RdfFile, contexts: Contexts, limit: int | None = None) -> Iter
         yield from xml_lines(file)
     elif file.syntax is Syntax.FUNCTIONAL:
         yield from functional_lines(file)
+    elif file.syntax is Syntax.OBO:
+        yield mapped_to_rdf(limits.whole(file.stream, file.name), "obo", file)
     elif file.syntax in _GRAMMARS:
         parser = _turtle_parser(file, lenient=True)
         for chunk in quad_chunks(parser):

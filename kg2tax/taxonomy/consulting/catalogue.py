@@ -12,7 +12,7 @@ import numpy as np
 from kg2tax.chat.requests import one_line, tokens_of
 from kg2tax.core.arrays import ends, pairs_of, row_of_entries, strongest, unit_rows, weighted
 from kg2tax.core.datatypes import Edge, Mask, Sparse, Term
-from kg2tax.export.assembly import digest
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.terms import text_of
 from kg2tax.review.decisions import Decisions
 from kg2tax.taxonomy.constraints import decided_edges

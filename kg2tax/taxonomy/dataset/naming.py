@@ -1,6 +1,5 @@
 """Gives each tag a class IRI, a name and labels."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +8,13 @@ from functools import cached_property
 import polars as pl
 
 from kg2tax.core.datatypes import Tag, Term
-from kg2tax.export.assembly import digest
+from kg2tax.rdf.minting import minted
 from kg2tax.rdf.terms import abbreviated, literals, local_name, local_names
-from kg2tax.rdf.vocabulary import MINTED_CLASS, OWL, RDFS, TYPE
+from kg2tax.rdf.vocabulary import OWL, RDFS, TYPE
 from kg2tax.sources.labels import best_label_or_term, names_of, read_classes
 from kg2tax.sources.protocol import Source, prefixes_of, statements_of
 
 _LABEL_COLUMNS = {"term": pl.String, "label": pl.String}
-_NOT_PLAIN = re.compile(r"[^A-Za-z0-9]+")
 
 
 @dataclass(frozen=True)
@@ -148,5 +146,4 @@ def _not_classes(source: Source, values: Sequence[Term]) -> list[Term]:
 
 def class_for(tag: Tag) -> Term:
     """A class for a tag that is not one itself: a literal, an individual or a property."""
-    hint = _NOT_PLAIN.sub("_", local_name(tag.value or tag.predicate)[:40]).strip("_")
-    return f"{MINTED_CLASS}{hint}_{digest(*tag)}>"
+    return minted(local_name(tag.value or tag.predicate), *tag)

@@ -19,7 +19,7 @@ import numpy as np
 
 from kg2tax.core.arrays import edges_of, pairs_of
 from kg2tax.core.datatypes import Link, Tag, Term
-from kg2tax.export.assembly import digest
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.terms import is_iri, is_literal, local_name, steps_of
 from kg2tax.rdf.triples import EXPRESSION_NODE, Triple
 from kg2tax.rdf.vocabulary import MINTED_CLASS, OWL, RDF, RDFS, SUBCLASS_OF, THING, TO_LITERAL, TYPE

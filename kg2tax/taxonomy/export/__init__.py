@@ -10,11 +10,12 @@ from kg2tax.core.arrays import ends
 from kg2tax.core.datatypes import TOP, Term
 from kg2tax.core.errors import UsageError
 from kg2tax.core.threads import on_threads
-from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble, digest
+from kg2tax.export.assembly import INDIVIDUAL, Part, Provenance, assemble
 from kg2tax.export.sections import Section, decimal_literal, integer_literal, word_literal
 from kg2tax.ontology.axioms import BROADER
 from kg2tax.options import InduceOptions
 from kg2tax.rdf import vocabulary
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.own_results import ADDED_TAG, DEFINITION, FOR_MERGING, TAG_PROPERTY
 from kg2tax.rdf.terms import literal
 from kg2tax.rdf.triples import Document, pieces, stated

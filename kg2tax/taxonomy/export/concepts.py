@@ -8,9 +8,10 @@ import polars as pl
 
 from kg2tax.core.dag import reacher
 from kg2tax.core.datatypes import Term
-from kg2tax.export.assembly import INDIVIDUAL, digest
+from kg2tax.export.assembly import INDIVIDUAL
 from kg2tax.ontology.axioms import list_items
 from kg2tax.rdf import vocabulary
+from kg2tax.rdf.minting import digest
 from kg2tax.rdf.triples import Triple, stated
 from kg2tax.rdf.vocabulary import ALTERNATIVE, LABEL, PREFERRED, RDF, RDFS, SKOS, TYPE
 from kg2tax.sources.protocol import Source, statements_of
