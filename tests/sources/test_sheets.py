@@ -88,6 +88,7 @@ def test_inspect_gives_the_command_for_a_wide_workbook(tmp_path):
         (b'id,tags\n1,"a\n2,b\n', "quotes"),
         (b"id,tags\n1,a\n2,b\n3,c\n4,d,e\n", "row 5"),
         (b"id,tags\n", "no row below"),
+        (b"id,tags\nA1,\nA2,\nA2,\n", "only id is filled"),
     ],
 )
 def test_an_ambiguous_sheet_is_refused_with_its_cause(tmp_path, content, cause):

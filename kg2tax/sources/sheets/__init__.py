@@ -143,7 +143,9 @@ class SheetSource:
 def _require_even(table: Table, wanted: Collection[Column]) -> None:
     """A separator that lacks its quotes shifts the rest of a row to the right."""
     last = table.columns[-1]
-    is_stray = table.columns[0].heading and not last.heading and 2 * len(last.cells) < table.rows
+    is_stray = (
+        table.columns[0].heading and not last.heading and 0 < 2 * len(last.cells) < table.rows
+    )
     if table.grid.is_text and is_stray and last not in wanted:
         cause = "there are more cells than headings."
         raise table.error(cause, "Check its quotes.", last.cells["row"][0])

@@ -160,6 +160,10 @@ def choices(table: Table) -> list[Choice]:
     columns = [each for each in table.columns if not each.cells.is_empty()]
     families = _families(table.columns)
     if len(families) == 1 and (not columns[1:] or not subject_for(table, columns[1:])):
+        texts = _some_tags(table, columns[0])["text"]
+        if not columns[1:] and (texts.str.contains(r"^\S*\d$").all() or texts.is_unique().all()):
+            cause = f"only {columns[0].name} is filled, and it looks like the subjects."
+            raise table.error(cause, "If it holds tags, name it in `columns`.")
         return [Choice(None, families[0])]
     if len(families) == 2 and min(map(len, families)) == 1 < max(map(len, families)):
         tags = max(families, key=len)

@@ -15,7 +15,7 @@ from kg2tax.sources.memory import as_text
 
 # The parser fills in the whole rectangle around a sheet's cells, and copies a shared text into each
 # cell that has it. So a small file could take gigabytes, and is measured first.
-_MOST_EMPTY_CELLS, _MOST_EMPTY_FOR_EACH = 4_000_000, 20
+_MOST_EMPTY_CELLS, _MOST_EMPTY_FOR_EACH = 2_000_000, 20
 _MOST_TEXT_BYTES, _MOST_CELL_BYTES = 200 << 20, 1 << 20
 _PIECE_BYTES = 1 << 22
 _ADVICE = "Save the table as CSV."
