@@ -10,7 +10,10 @@ from kg2tax.auditing.mending import SCHEME_PREDICATES, Changes, mend
 from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import OutputError
 from kg2tax.ontology.axioms import links_of
-from kg2tax.rdf.vocabulary import OWL
+from kg2tax.rdf.terms import literal, local_name
+from kg2tax.rdf.triples import stated
+from kg2tax.rdf.vocabulary import LABEL, LABEL_PREDICATES, OWL, SKOS, SUBCLASS_OF, TYPE
+from kg2tax.sources.labels import statements_about
 from kg2tax.sources.protocol import HasGraphs, Source, statements_of
 from kg2tax.taxonomy.dataset import Dataset
 from kg2tax.taxonomy.dataset.ontology import respelt
@@ -61,12 +64,13 @@ def _statements(
     used = {*triples["s"], *triples["o"]} if spellings else set()
     original = {ours: theirs for theirs, ours in spellings.items() if theirs in used}
     triples = pl.concat([triples, *(statements_of(h, SCHEME_PREDICATES, None) for h in holders)])
-    stated, predicate = dataset.ontology.stated, existing.hierarchy_predicate
-    mending = mend(respelt(triples, spellings), stated, changes, predicate)
+    hierarchy, predicate = dataset.ontology.stated, existing.hierarchy_predicate
+    mending = mend(respelt(triples, spellings), hierarchy, changes, predicate)
     gone, new, links = (respelt(part, original) for part in mending)
     removed = list(_located(holders, gone))
     if new.is_empty():
         return removed, []
+    new = pl.concat([new, _declarations(holders, triples, new, dataset)])
     # A new triple goes in the graph that has its subject's other links, or else has most links.
     near = pl.col("s").is_in(new["s"].implode()) | pl.col("o").is_in(new["s"].implode())
     probed = pl.concat([links.filter(near), links]).head(_PROBES)
@@ -74,6 +78,27 @@ def _statements(
     home = {term: each.graph for each in neighbours[::-1] for term in (each.value, each.subject)}
     usual = str(pl.Series([each.graph for each in neighbours], dtype=pl.String).mode().max() or "")
     return removed, [Statement(home.get(s, usual), s, p, o) for s, p, o in new.iter_rows()]
+
+
+def _declarations(
+    holders: Sequence[Source], triples: pl.DataFrame, new: pl.DataFrame, dataset: Dataset
+) -> pl.DataFrame:
+    """A type and a label for each class in the `new` links that the ontology does not have yet."""
+    links = links_of(new, dataset.existing.hierarchy_predicate)
+    terms = sorted({*links["child"], *links["parent"]}.difference(triples["s"], triples["o"]))
+    said = statements_about(holders, terms, [TYPE, *LABEL_PREDICATES])
+    typed, labelled = (set(said.filter((pl.col("p") == TYPE) == e)["s"]) for e in (True, False))
+    names = dataset.naming.name_of | {
+        made.iri or term: made.name or dataset.naming.name_of.get(term) or local_name(term)
+        for term, made in dataset.decisions.classes.items()
+    }
+    is_thesaurus = links["p"].str.starts_with(f"<{SKOS.iri}").any()
+    kind, label = SKOS.all("Concept prefLabel") if is_thesaurus else (OWL["Class"], LABEL)
+    has_kind = is_thesaurus or SUBCLASS_OF in links["p"]
+    found = [(term, TYPE, kind) for term in terms if has_kind and term not in typed]
+    for term in (term for term in terms if term not in labelled):
+        found.append((term, label, literal(names.get(term) or local_name(term))))
+    return stated(found)
 
 
 def _located(holders: Sequence[Source], triples: pl.DataFrame) -> Iterator[Statement]:
@@ -89,7 +114,7 @@ def _located(holders: Sequence[Source], triples: pl.DataFrame) -> Iterator[State
 def _sparql_update(
     removed: Iterable[Statement], added: Iterable[Statement], default_name: Term | None
 ) -> str:
-    """Holds nothing but IRIs, so no label can turn into a command. Applying it twice is safe.
+    """Applying it twice is safe.
 
     `default_name` is for RDF4J, where a deletion that names no graph reaches every graph.
     """

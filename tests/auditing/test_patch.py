@@ -148,4 +148,5 @@ def test_a_patch_keeps_a_thesaurus_in_its_own_habits(tmp_path):
     result = kg2tax.audit(data, ontology=wrong, predicates="dct:subject", decisions=decisions)
     graph = rdflib.Graph().parse(wrong)
     graph.update(result.patch())
-    assert set(graph) == set(rdflib.Graph().parse(sound))
+    new = written(tmp_path / "c.ttl", ':Food a skos:Concept ; skos:prefLabel "Food" .')
+    assert set(graph) == set(rdflib.Graph().parse(sound).parse(new))
