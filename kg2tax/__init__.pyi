@@ -11,7 +11,7 @@ from .core.errors import Kg2taxError as Kg2taxError
 from .core.errors import LimitError as LimitError
 from .core.errors import OutputError as OutputError
 from .core.errors import UsageError as UsageError
-from .export.results import Change as Change
+from .export.changes import Change as Change
 from .export.results import remove as remove
 from .inspection import inspect as inspect
 from .inspection.result import ColumnInfo as ColumnInfo
@@ -46,6 +46,7 @@ from .taxonomy.records import Class as Class
 from .taxonomy.records import Cluster as Cluster
 from .taxonomy.records import Split as Split
 from .taxonomy.records import Synonyms as Synonyms
+from .taxonomy.records import Unsupported as Unsupported
 from .taxonomy.records import Withheld as Withheld
 from .taxonomy.result import Induction as Induction
 from .type_prediction import types as types

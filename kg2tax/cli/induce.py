@@ -50,7 +50,7 @@ def induce(run: Run) -> None:
             "--parts needs --scheduler, and excludes --axioms-only, --add-types and --report."
         )
     writes_rdf = options["output"] or options["to_graph"]
-    memberships = writes_rdf and not (options["axioms_only"] or parts)
+    memberships = writes_rdf and not (options["axioms_only"] or options["only_accepted"] or parts)
     result = run.call(kg2tax.induce, subjects=bool(memberships or needs_subjects))
     part_files = result.save_parts(parts) if parts and not options["dry_run"] else 0
     run.finish(result, _lines(result, run, part_files), parts=part_files)
@@ -59,6 +59,16 @@ def induce(run: Run) -> None:
 def _lines(result: "kg2tax.Induction", run: Run, part_files: int) -> Iterator[str]:
     tree = result.tree(None) if run.options["full_tree"] else result.tree()
     yield from (*tree.split("\n"), "", *_summary(result, run.options["new_classes"]))
+    if result.unsupported:
+        yield "Accepted axioms that the data does not bear out:"
+        lines = [
+            f"  {each.child_label} under {each.parent_label}: {each.support:,} of "
+            f"{counted(each.child_subjects, 'subject')}"
+            for each in result.unsupported
+        ]
+        yield from shortened(lines, 8)
+    if run.options["only_accepted"]:
+        yield "That is the whole draft. The module holds only what the decisions accept."
     if part_files:
         yield f"Wrote the memberships to {counted(part_files, 'file')} in {run.options['parts']}."
     if run.changes or run.writers or not part_files:

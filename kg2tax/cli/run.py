@@ -13,7 +13,7 @@ import click
 import kg2tax
 from kg2tax.cli.terminal import ProgressLine, say, say_json, shortened, warn
 from kg2tax.core.errors import EndpointError, UsageError
-from kg2tax.core.messages import counted
+from kg2tax.core.messages import counted, first_few
 from kg2tax.export.files import FileKind, check_output, is_replaceable
 
 Returned = TypeVar("Returned")
@@ -139,3 +139,11 @@ def _differences(change: "kg2tax.Change") -> Iterator[str]:
             f"  {sign} {change.labels[low]} under {change.labels[high]}" for low, high in axioms
         ]
         yield from shortened(lines, 8)
+    sizes = [f"{change.labels[iri]} ({old:,} to {new:,})" for iri, old, new in change.resized]
+    for title, names in (
+        ("New classes", [change.labels[iri] for iri in change.classes_added]),
+        ("Classes that are gone", [change.labels[iri] for iri in change.classes_removed]),
+        ("Classes that changed much in size", sizes),
+    ):
+        if names:
+            yield f"{title}: {first_few(names, 12)}."

@@ -54,7 +54,7 @@ def provenance_of(kind: str, sources: Sequence[str], settings: Mapping[str, obje
 
 def assemble(
     provenance: Provenance,
-    content: str,
+    content: str | None,
     body: Sequence[Part],
     *,
     for_store: bool,
@@ -62,6 +62,8 @@ def assemble(
     kinds: Mapping[Term, Term] | None = None,
 ) -> Document:
     """`content` is a `digest` of the findings, which names this version of the result.
+
+    A module has none. Its header says nothing of the run, and so stays the same in version control.
 
     A file carries no time, so that the same result is the same bytes. A graph has no modification
     time of its own, so there the run says when it ended. A result `for_merging` into an ontology
@@ -74,13 +76,18 @@ def assemble(
     front = [
         (header, TYPE, OWL["Ontology"]),
         (header, FORMAT_VERSION, integer(FORMAT)),
-        (header, OWL["versionIRI"], version),
-        (header, LABEL, literal(f"kg2tax {provenance.kind} of {sources}")),
-        *((header, KG2TAX["source"], literal(name)) for name in provenance.sources),
-        *_settings(header, provenance),
-        *([] if for_merging else _run(provenance, version, for_store)),
     ]
-    used = {FORMAT_VERSION, KG2TAX["tripleCount"], *(term for row in front for term in row[1:])}
+    if content:
+        front += [
+            (header, OWL["versionIRI"], version),
+            (header, LABEL, literal(f"kg2tax {provenance.kind} of {sources}")),
+            *((header, KG2TAX["source"], literal(name)) for name in provenance.sources),
+            *_settings(header, provenance),
+            *([] if for_merging else _run(provenance, version, for_store)),
+        ]
+    # By its count, a graph shows that it holds nothing but a result.
+    counts = [KG2TAX["tripleCount"]] if content or for_store else []
+    used = {FORMAT_VERSION, *counts, *(term for row in front for term in row[1:])}
     for part in body:
         used |= _terms_used(part)
     declarations = [
@@ -88,15 +95,15 @@ def assemble(
         for term, predicate, value in _declarations()
         if term in used
     ]
-    size = 1 + len(front) + len(declarations) + sum(map(len, body))
-    front.insert(1, (header, KG2TAX["tripleCount"], integer(size)))
+    size = len(counts) + len(front) + len(declarations) + sum(map(len, body))
+    front[1:1] = [(header, each, integer(size)) for each in counts]
 
     def blocks() -> Iterator[pl.DataFrame]:
         yield stated(front + declarations)
         for part in body:
             yield from pieces(part, _BLOCK) if isinstance(part, pl.DataFrame) else part.blocks()
 
-    return Document(header, blocks)
+    return Document(header, blocks, size)
 
 
 def _settings(subject: Term, provenance: Provenance) -> list[Triple]:

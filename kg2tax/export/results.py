@@ -18,17 +18,15 @@ import html
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import polars as pl
 
-from kg2tax.core.datatypes import Term
-from kg2tax.core.errors import EndpointError, InputError, LimitError, UsageError
+from kg2tax.core.errors import EndpointError, UsageError
 from kg2tax.export import files
+from kg2tax.export.changes import Change, change_of, compared, outline_of_file
 from kg2tax.export.serialising import serialised
 from kg2tax.options import (
     ConnectionOptions,
@@ -40,42 +38,13 @@ from kg2tax.options import (
 )
 from kg2tax.options.keywords import takes_options
 from kg2tax.rdf import vocabulary
-from kg2tax.rdf.own_results import DEFINITION
-from kg2tax.rdf.terms import local_name, parse_iri, text_of
+from kg2tax.rdf.terms import parse_iri, text_of
 from kg2tax.rdf.triples import Document, as_ntriples
-from kg2tax.rdf.vocabulary import LABEL, SKOS, SUBCLASS_OF, SUBPROPERTY_OF
-from kg2tax.sources.files.inputs import file_inputs
-from kg2tax.sources.files.parsing import read_blocks
 from kg2tax.sources.opening import as_list, connect, is_endpoint, target_endpoint
 from kg2tax.sources.selection import tls_files
 
 if TYPE_CHECKING:
     import rdflib
-
-
-@dataclass(frozen=True)
-class Change:
-    """What a write did, or would do.
-
-    Attributes:
-        target: The file or the graph.
-        triples: How many triples it holds. A sheet holds none.
-        replaces_result: Whether an earlier result was there.
-        added: The axioms that the earlier result lacked, as the IRIs of a child and a parent.
-        removed: The axioms that only the earlier result had.
-        dry_run: Whether nothing was really written.
-        labels: The name of each IRI in those axioms.
-        warnings: What you should know about the write.
-    """
-
-    target: str
-    triples: int
-    replaces_result: bool
-    added: tuple[tuple[str, str], ...]
-    removed: tuple[tuple[str, str], ...]
-    dry_run: bool
-    labels: dict[str, str] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -159,14 +128,14 @@ class RdfResult(Result):
         """
         files.check_output(path, files.RDF, inputs=self._origin.inputs, force=force or not dry_run)
         document = self._document(for_store=False)
-        earlier = _outline_of_file(Path(path), _compared(document)) if Path(path).exists() else None
+        earlier = outline_of_file(Path(path), compared(document)) if Path(path).exists() else None
         if earlier is not None:
             self._check_replacing(str(path), earlier)
         if not dry_run:
             progress_of(self._origin.options)("Writing", 0, None)
             chunks = serialised(document.blocks(), Path(path).suffix.lower())
             files.write_file(Path(path), files.RDF, chunks, self._origin.inputs, force)
-        return _change(str(path), document, document.size, earlier, dry_run)
+        return change_of(str(path), document, document.size, earlier, dry_run)
 
     @takes_options
     def publish(
@@ -194,11 +163,11 @@ class RdfResult(Result):
         else:
             store = connect(endpoint, given)
         document = self._document(for_store=True)
-        stored = store.stored_statements(target, _compared(document))
+        stored = store.stored_statements(target, compared(document))
         self._check_replacing(text_of(target), stored)
         done = store.publish(document, target, dry_run=dry_run)
         earlier = stored if done.triples_before else None
-        change = _change(text_of(target), document, done.triples_after, earlier, dry_run)
+        change = change_of(text_of(target), document, done.triples_after, earlier, dry_run)
         return replace(change, warnings=tuple(store.warnings))
 
     def to_rdflib(self) -> "rdflib.Graph":
@@ -218,61 +187,6 @@ class RdfResult(Result):
         text = io.BytesIO(b"".join(serialised(document.blocks(), ".owl")))
         ontology = owlready2.World().get_ontology(text_of(document.header))
         return ontology.load(fileobj=text, format="rdfxml")
-
-
-def _compared(document: Document) -> list[Term]:
-    """The predicates of the triples by which an earlier result is compared with this one.
-
-    Labels are left out for relations, which have one for each of perhaps millions of pairs.
-    """
-    if document.link == SUBPROPERTY_OF:
-        return [SUBPROPERTY_OF, SUBCLASS_OF]
-    return sorted({document.link, SUBCLASS_OF, SKOS["broader"], SUBPROPERTY_OF, LABEL, DEFINITION})
-
-
-def _outline(blocks: Iterable[pl.DataFrame], predicates: list[Term]) -> pl.DataFrame:
-    """The axioms and labels of a result."""
-    kept = []
-    for block in blocks:
-        kept.append(block.filter(pl.col("p").is_in(predicates)).select("s", "p", "o"))
-        if (block["p"] == vocabulary.IN_CLUSTER).any():
-            break  # memberships come last, and may be millions
-    return pl.concat(kept)
-
-
-def _outline_of_file(path: Path, predicates: list[Term]) -> pl.DataFrame | None:
-    """None unless the file is an earlier result."""
-    with suppress(InputError, LimitError):
-        (source,) = file_inputs([path])
-        blocks = (block.quads for block in read_blocks(source))
-        first = next(blocks, None)
-        if first is not None and (first["p"] == vocabulary.FORMAT_VERSION).any():
-            return _outline(chain([first], blocks), predicates)
-    return None
-
-
-def _axioms(outline: pl.DataFrame) -> set[tuple[Term, Term]]:
-    is_link = ~pl.col("p").is_in([LABEL, DEFINITION]) & pl.col("s").str.starts_with("<")
-    links = outline.filter(is_link, pl.col("o") != vocabulary.THING)
-    return set(links.select("s", "o").iter_rows())
-
-
-def _change(
-    target: str, document: Document, triples: int, earlier: pl.DataFrame | None, dry_run: bool
-) -> Change:
-    if earlier is None:
-        return Change(target, triples, False, (), (), dry_run)
-    current = _outline(document.blocks(), [*_compared(document), LABEL])
-    before, now = _axioms(earlier), _axioms(current)
-    changed = sorted({term for axiom in before ^ now for term in axiom})
-    labels = pl.concat([current, earlier]).filter(pl.col("s").is_in(changed), p=LABEL)
-    label_of = dict(labels.unique("s", keep="first").select("s", "o").iter_rows())
-    added, removed = (
-        tuple(sorted((text_of(child), text_of(parent)) for child, parent in axioms))
-        for axioms in (now - before, before - now)
-    )
-    names = {text_of(term): local_name(label_of.get(term, term)) for term in changed}
-    return Change(target, triples, True, added, removed, dry_run, names)
 
 
 @takes_options

@@ -316,6 +316,9 @@ class TaxonomyOptions(TagOptions, MethodOptions, EnrichingOptions, ModelOptions,
 class InduceOptions(TaxonomyOptions, total=False):
     axioms_only: Annotated[bool, Option(WHAT, "Write no clusters or memberships.")]
     only_new: Annotated[bool, Option(WHAT, "Write no axiom that the ontology already gives.")]
+    only_accepted: Annotated[
+        bool, Option(WHAT, "Write a module with only what the `decisions` accept, and no counts.")
+    ]
     add_types: Annotated[bool, Option(WHAT, "Write the entailed tags that the source lacks.")]
     type_memberships: Annotated[bool, Option(WHAT, "Write each membership as rdf:type too.")]
     check: Annotated[bool, Option(WHAT, "Fail if HermiT finds that it contradicts the ontology.")]

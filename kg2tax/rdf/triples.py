@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from kg2tax.core.datatypes import Term
-from kg2tax.rdf.terms import text_of
-from kg2tax.rdf.vocabulary import KG2TAX, SUBPROPERTY_OF
+from kg2tax.rdf.vocabulary import SUBPROPERTY_OF
 
 TRIPLE_COLUMNS = {"s": pl.String, "p": pl.String, "o": pl.String}
 # How the labels of a class expression's blank nodes start. Those of one differ only after an "n".
@@ -27,12 +26,8 @@ class Document:
 
     header: Term
     blocks: Callable[[], Iterator[pl.DataFrame]]
+    size: int  # the number of its triples
     link: Term = SUBPROPERTY_OF  # the predicate of its axioms
-
-    @property
-    def size(self) -> int:
-        """The number of triples, as the header states it."""
-        return int(text_of(next(self.blocks()).filter(p=KG2TAX["tripleCount"])["o"].item()))
 
 
 def stated(triples: Sequence[Triple] = ()) -> pl.DataFrame:

@@ -44,7 +44,8 @@ def induce(source: SourceLike, **options: Unpack[InduceOptions]) -> Induction:
         raise UsageError("`ignore_ontology` cannot be combined with `only_new` or `check`.")
     inputs = open_inputs(source, options)
     style = Style(options, inputs.given.hierarchy_predicate)
-    subjects = not options["axioms_only"] if options["subjects"] is None else options["subjects"]
+    has_members = not (options["axioms_only"] or options["only_accepted"])
+    subjects = has_members if options["subjects"] is None else options["subjects"]
     taxonomy = read_and_induce(inputs, settings, options["skos"], subjects or options["add_types"])
     result = Induction(taxonomy, inputs, style, _provenance(taxonomy, inputs, options))
     if options["check"]:

@@ -132,3 +132,24 @@ class Synonyms:
     into_label: str
     evidence: str
     likely: bool
+
+
+@dataclass(frozen=True)
+class Unsupported:
+    """An accepted axiom that the data does not bear out. It is written all the same.
+
+    Attributes:
+        child: The IRI of the narrower class.
+        parent: The IRI of the broader class.
+        child_label: The name of the child.
+        parent_label: The name of the parent.
+        support: How many of the child's subjects have the parent.
+        child_subjects: How many subjects the child has.
+    """
+
+    child: str
+    parent: str
+    child_label: str
+    parent_label: str
+    support: int
+    child_subjects: int

@@ -14,8 +14,9 @@ from kg2tax.core.dag import closure
 from kg2tax.core.errors import OutputError, UsageError
 from kg2tax.core.messages import counted
 from kg2tax.export.assembly import Provenance
+from kg2tax.export.changes import Change
 from kg2tax.export.files import RDF_OR_SHEET, SHEET, check_output, write_file
-from kg2tax.export.results import Change, RdfResult, TableResult
+from kg2tax.export.results import RdfResult, TableResult
 from kg2tax.options import PathName
 from kg2tax.rdf.own_results import DEFINITION
 from kg2tax.rdf.terms import text_of
@@ -29,14 +30,15 @@ from kg2tax.taxonomy.constraints import objection
 from kg2tax.taxonomy.dataset.reading import Inputs
 from kg2tax.taxonomy.defined.expressions import Definitions
 from kg2tax.taxonomy.defined.reporting import splits_of
-from kg2tax.taxonomy.export import Style, taxonomy_document, written_edges
+from kg2tax.taxonomy.export import Style, module_document, taxonomy_document, written_edges
+from kg2tax.taxonomy.export.accepted import unsupported
 from kg2tax.taxonomy.export.concepts import kept_of
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 from kg2tax.taxonomy.export.listing import sheet_bytes, taxonomy_sheet, text_tree
 from kg2tax.taxonomy.export.memberships import entailed_tags, membership_lines, subject_facts
 from kg2tax.taxonomy.namespace import own_iris
 from kg2tax.taxonomy.reconciled import ReconciledTaxonomy
-from kg2tax.taxonomy.records import Axiom, Class, Cluster, Split, Synonyms, Withheld
+from kg2tax.taxonomy.records import Axiom, Class, Cluster, Split, Synonyms, Unsupported, Withheld
 from kg2tax.taxonomy.scoring import PARTS
 
 
@@ -128,6 +130,15 @@ class Induction(RdfResult, TableResult):
         )
 
     @cached_property
+    def unsupported(self) -> tuple[Unsupported, ...]:
+        """The accepted axioms that the data does not bear out."""
+        classes = self._tables.all_classes.select(_bare("term"), "name")
+        return tuple(
+            Unsupported(*(classes[at, column] for column in (0, 1) for at in edge), *counts)
+            for edge, *counts in unsupported(self._result)
+        )
+
+    @cached_property
     def unordered(self) -> tuple[tuple[str, ...], ...]:
         """Groups of classes that neither counts nor names can order."""
         terms, groups = self._result.naming.terms, self._result.taxonomy.unordered
@@ -176,6 +187,8 @@ class Induction(RdfResult, TableResult):
         check_output(path, RDF_OR_SHEET, inputs=self._origin.inputs, force=force or not dry_run)
         if Path(path).suffix.lower() not in SHEET:
             return super().save(path, dry_run=dry_run, force=force)
+        if self._style.options["only_accepted"]:
+            raise UsageError("`only_accepted` writes RDF, and no sheet.")
         if not dry_run:
             chunks = sheet_bytes(self.to_sheet(), Path(path).suffix.lower())
             write_file(Path(path), SHEET, chunks, self._origin.inputs, force)
@@ -281,6 +294,7 @@ class Induction(RdfResult, TableResult):
             "axioms": list(map(vars, self.axioms)),
             "suggestions": list(map(vars, self.suggestions)),
             "withheld": list(map(vars, self.withheld)),
+            "unsupported": list(map(vars, self.unsupported)),
             "synonyms": list(map(vars, self.synonyms)),
             "unordered": self.unordered,
             "classes": list(map(vars, self.classes.values())),
@@ -336,6 +350,10 @@ class Induction(RdfResult, TableResult):
         return subject_facts(self._tables, self._style.options, self._entailed)
 
     def _document(self, *, for_store: bool) -> Document:
+        if self._style.options["only_accepted"]:
+            name = self._inputs.new_namespace or " ".join(self._provenance.sources)
+            parts = self._tables, self._definitions, self._style
+            return module_document(*parts, name, for_store=for_store)
         content = self._tables, self._definitions, self._facts(), self._kept
         return taxonomy_document(*content, self._style, self._provenance, for_store=for_store)
 

@@ -79,7 +79,7 @@ def document(name, members=3, axioms=2, shared=0):
     ]
     front.append((HEADER, KG2TAX["tripleCount"], integer(len(front) + len(body) + 1)))
     blocks = [pl.DataFrame(rows, TRIPLE_COLUMNS, orient="row") for rows in (front, body)]
-    return Document(HEADER, lambda: iter(blocks))
+    return Document(HEADER, lambda: iter(blocks), sum(map(len, blocks)))
 
 
 def as_text(triples):

@@ -18,7 +18,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from kg2tax.core.arrays import edges_of, pairs_of
-from kg2tax.core.datatypes import Link, Tag, Term
+from kg2tax.core.datatypes import Edge, Link, Tag, Term
 from kg2tax.rdf.minting import digest
 from kg2tax.rdf.terms import is_iri, is_literal, local_name, steps_of
 from kg2tax.rdf.triples import EXPRESSION_NODE, Triple
@@ -70,6 +70,7 @@ class Definitions:
     result: ReconciledTaxonomy
     of_tags: bool
     written_as: Mapping[Term, Term]
+    edges: Sequence[Edge] | None = None  # if only some of the taxonomy's are written
 
     @cached_property
     def property_kinds(self) -> Mapping[Term, Term]:
@@ -104,7 +105,8 @@ class Definitions:
     @cached_property
     def _children(self) -> dict[int, list[int]]:
         found = defaultdict(list)
-        for child, parent in pairs_of(self.result.taxonomy.child, self.result.taxonomy.parent):
+        every = pairs_of(self.result.taxonomy.child, self.result.taxonomy.parent)
+        for child, parent in every if self.edges is None else self.edges:
             found[parent].append(child)
         return found
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from hashlib import sha256
+from itertools import compress
 
 import polars as pl
 
@@ -21,6 +22,7 @@ from kg2tax.rdf.terms import literal
 from kg2tax.rdf.triples import Document, pieces, stated
 from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, RDFS, SKOS, SUBCLASS_OF, TYPE
 from kg2tax.taxonomy.defined.expressions import Definitions
+from kg2tax.taxonomy.export.accepted import accepted_part
 from kg2tax.taxonomy.export.concepts import Kept, concept_triples
 from kg2tax.taxonomy.export.hierarchy import Hierarchy
 from kg2tax.taxonomy.export.memberships import described
@@ -53,6 +55,9 @@ class Style:
             raise UsageError(
                 "`type_memberships` needs rdfs:subClassOf, and excludes `axioms_only`."
             )
+        describes_subjects = options["add_types"] or options["type_memberships"]
+        if options["only_accepted"] and (describes_subjects or not options["decisions"]):
+            raise UsageError("`only_accepted` needs `decisions`, and writes no types for subjects.")
         if vocabulary.is_reserved(self.link) and self.link not in _BUILT_IN_LINKS:
             raise UsageError(
                 "OWL allows no hierarchy to be written with this `hierarchy_predicate`."
@@ -106,9 +111,49 @@ def taxonomy_document(
     return replace(document, link=style.link)
 
 
+def module_document(
+    hierarchy: Hierarchy, definitions: Definitions, style: Style, name: str, *, for_store: bool
+) -> Document:
+    """Only what is accepted. `name` gives it its IRI. A class of the data is only declared."""
+    result, (numbers, pairs) = hierarchy.result, accepted_part(hierarchy)
+    terms, tags = hierarchy.classes["term"], set(result.naming.terms[: result.dataset.tag_count])
+    definitions = replace(definitions, edges=pairs)
+    if style.options["only_new"]:
+        pairs = list(compress(pairs, ~result.asserted.entails(*ends(pairs))))
+    wanted = pl.concat([terms[sorted(numbers)], hierarchy.merged["term"]]).unique()
+    is_new = pl.col("term").is_in(hierarchy.classes.filter("is_made")["term"].implode())
+    is_new |= ~pl.col("term").is_in(list(tags.difference(result.dataset.decisions.classes)))
+    labels = hierarchy.labels.filter(is_new, pl.col("term").is_in(wanted.implode()))
+    said = [
+        *(
+            wanted.to_frame("s").with_columns(p=pl.lit(TYPE), o=each)
+            for each in _kinds(hierarchy, style)
+        ),
+        labels.select(s="term", p=pl.lit(LABEL), o="label"),
+        stated([(terms[low], style.link, terms[high]) for low, high in pairs]),
+        _merged(hierarchy, style),
+    ]
+    if style.is_thesaurus:
+        first = labels.unique("term", keep="first")
+        said.append(first.select(s="term", p=pl.lit(SKOS["prefLabel"]), o="label"))
+    kinds = {**result.dataset.existing.property_kinds, **definitions.property_kinds}
+    if not vocabulary.is_reserved(style.link):
+        said.append(stated([(style.link, TYPE, kinds.get(style.link, _OBJECT))]))
+    defining, declared = _definitions(hierarchy, definitions, wanted, for_store=for_store)
+    plain = pl.concat([*said, declared]).unique(maintain_order=True).sort("s", maintain_order=True)
+    body = [plain, *defining]
+    provenance = Provenance("module", (name,), {})
+    document = assemble(provenance, None, body, for_store=for_store, kinds=kinds)
+    return replace(document, link=style.link)
+
+
 def written_edges(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:
     """The edges that the style keeps, with their ends as the terms `s` and `o`."""
     edges = hierarchy.edges.filter(status="new") if style.options["only_new"] else hierarchy.edges
+    if style.options["only_accepted"]:
+        child, parent = ends(accepted_part(hierarchy)[1])
+        accepted = pl.DataFrame({"child": child, "parent": parent})
+        edges = edges.join(accepted, ["child", "parent"], "semi", maintain_order="left")
     terms = hierarchy.classes["term"]
     return edges.with_columns(s=terms[edges["child"]], o=terms[edges["parent"]])
 
@@ -139,6 +184,17 @@ def _usual_kind(predicate: Term) -> Term:
     return _OBJECT if predicate.startswith(f"<{SKOS.iri}") and not is_text else _ANNOTATION
 
 
+def _kinds(hierarchy: Hierarchy, style: Style) -> list[pl.Expr]:
+    """What each class is declared to be."""
+    kind = OWL["Class"] if style.link == SUBCLASS_OF else INDIVIDUAL
+    if style.link == vocabulary.SUBPROPERTY_OF:
+        # OWL wants a property and its parent to be of one kind, so all get the commonest.
+        kinds, terms = hierarchy.result.dataset.existing.property_kinds, hierarchy.classes["term"]
+        declared = terms.replace_strict(kinds, default=None, return_dtype=pl.String)
+        kind = str(declared.drop_nulls().mode().min() or _OBJECT)
+    return [pl.lit(kind), *[pl.lit(SKOS["Concept"])] * style.is_thesaurus]
+
+
 def _classes(
     hierarchy: Hierarchy, wanted: pl.Series | None, style: Style, provenance: Provenance
 ) -> list[Part]:
@@ -153,29 +209,19 @@ def _classes(
         (KG2TAX["tagValue"], pl.when(made_for_tag & (pl.col("value") != "")).then("value")),
     ]
     parts: list[Part] = []
+    kind = [(TYPE, each) for each in _kinds(hierarchy, style)]
     if style.link == SUBCLASS_OF:
-        under_thing = pl.when(pl.col("top") & (not style.options["only_new"])).then(
-            pl.lit(vocabulary.THING)
+        is_under_thing = pl.col("top") & (not style.options["only_new"])
+        kind.append((SUBCLASS_OF, pl.when(is_under_thing).then(pl.lit(vocabulary.THING))))
+    if style.is_thesaurus and not style.for_merging:
+        scheme = f"{provenance.header[:-1]}:scheme>"
+        title = f"Concepts of {', '.join(provenance.sources[:3])}"
+        names = ((scheme, each, literal(title)) for each in (LABEL, SKOS["prefLabel"]))
+        parts.append(
+            stated([(scheme, TYPE, INDIVIDUAL), (scheme, TYPE, SKOS["ConceptScheme"]), *names])
         )
-        kind = [(TYPE, pl.lit(OWL["Class"])), (SUBCLASS_OF, under_thing)]
-    elif style.link == vocabulary.SUBPROPERTY_OF:
-        # OWL wants a property and its parent to be of one kind, so all get the commonest.
-        kinds = hierarchy.result.dataset.existing.property_kinds
-        declared = terms.replace_strict(kinds, default=None, return_dtype=pl.String)
-        kind = [(TYPE, pl.lit(declared.drop_nulls().mode().min() or _OBJECT))]
-    else:
-        kind = [(TYPE, pl.lit(INDIVIDUAL))]
-    if style.is_thesaurus:
-        kind.append((TYPE, pl.lit(SKOS["Concept"])))
-        if not style.for_merging:
-            scheme = f"{provenance.header[:-1]}:scheme>"
-            title = f"Concepts of {', '.join(provenance.sources[:3])}"
-            names = ((scheme, each, literal(title)) for each in (LABEL, SKOS["prefLabel"]))
-            parts.append(
-                stated([(scheme, TYPE, INDIVIDUAL), (scheme, TYPE, SKOS["ConceptScheme"]), *names])
-            )
-            kind.append((SKOS["inScheme"], pl.lit(scheme)))
-            kind.append((SKOS["topConceptOf"], pl.when("top").then(pl.lit(scheme))))
+        kind.append((SKOS["inScheme"], pl.lit(scheme)))
+        kind.append((SKOS["topConceptOf"], pl.when("top").then(pl.lit(scheme))))
     unordered = hierarchy.result.taxonomy.unordered
     later, firsts = ends([(tag, first) for first, *others in unordered for tag in others])
     tied = pl.select(s=terms[later], p=pl.lit(KG2TAX["unorderedWith"]), o=terms[firsts])
