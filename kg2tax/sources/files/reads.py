@@ -57,8 +57,8 @@ def _link_tags(table: pl.DataFrame, is_bucket: bool) -> Iterator[pl.DataFrame]:
     """Triples that give each node its links, as `Selection.links` asks."""
     links = table.filter(pl.col("p").is_in(_own_predicates(table)))
     objects, object_of = numbered_terms(links["o"])
-    is_literal = objects.cast(pl.String).str.starts_with('"').gather(object_of)
-    has_subject = pl.col("s").is_not_null()
+    links = links.with_columns(is_literal=objects.cast(pl.String).str.starts_with('"')[object_of])
+    has_subject, is_literal = pl.col("s").is_not_null(), pl.col("is_literal")
     outgoing, to_literal, incoming = (pl.lit(mark, table["o"].dtype) for mark in LINK_MARKS)
     yield links.filter(has_subject).select(
         "s", "p", o=pl.when(is_literal).then(to_literal).otherwise(outgoing)
