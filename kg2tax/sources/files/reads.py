@@ -55,7 +55,9 @@ def tag_triples(table: pl.DataFrame, predicates: Sequence[Term]) -> pl.DataFrame
 
 def _link_tags(table: pl.DataFrame, is_bucket: bool) -> Iterator[pl.DataFrame]:
     """Triples that give each node its links, as `Selection.links` asks."""
-    links = table.filter(pl.col("p").is_in(_own_predicates(table)))
+    # Every bucket is given the ends of the paths, which are no links.
+    plain = [predicate for predicate in _own_predicates(table) if not path_steps(predicate)]
+    links = table.filter(pl.col("p").is_in(plain))
     objects, object_of = numbered_terms(links["o"])
     links = links.with_columns(is_literal=objects.cast(pl.String).str.starts_with('"')[object_of])
     has_subject, is_literal = pl.col("s").is_not_null(), pl.col("is_literal")
