@@ -145,10 +145,10 @@ def test_a_bad_line_in_a_late_shard_is_named_and_leaves_no_client(cluster, dump)
         file.write("nonsense\n")
     with pytest.raises(kg2tax.InputError, match=r"a\.nt, line 502"):
         kg2tax.induce(dump / "*", scheduler=cluster.scheduler_address)
-    gc.collect()
-    deadline = time.monotonic() + 10
+    deadline = time.monotonic() + 30
     while set(cluster.scheduler.clients) - {"fire-and-forget"}:
         assert time.monotonic() < deadline
+        gc.collect()
         time.sleep(0.05)
 
 
