@@ -57,10 +57,14 @@ class SheetSource:
     def schema(self) -> pl.DataFrame:
         return self._read[1].filter(pl.col("p") != LABEL)
 
+    @property
+    def _headings(self) -> list[str]:
+        return [name for name in self.columns if name != EACH_ROW]
+
     @cached_property
     def tables(self) -> list[list[Table]]:
         """Those of each input, the longest first. Beside a wider one, a column is a note."""
-        wanted, found = [name for name in self.columns if name != EACH_ROW], []
+        wanted, found = self._headings, []
         for source in self.inputs:
             every = (table_in(grid, wanted) for grid in grids_of(source))
             if not (filled := [table for table in every if table and table.rows]):
@@ -82,7 +86,7 @@ class SheetSource:
         return PairSource(pairs.drop("text")), stated(triples)
 
     def _chosen(self, tables: list[Table]) -> tuple[Table, Choice]:
-        table, wanted = tables[0], [name for name in self.columns if name != EACH_ROW]
+        table, wanted = tables[0], self._headings
         if not wanted:
             if not tables[1:] and (only := columns.only_choice(table)):
                 return table, only

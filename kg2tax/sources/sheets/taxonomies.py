@@ -74,15 +74,15 @@ def _triples(table: Table) -> list[Triple]:
 
 def _with_parents(table: Table) -> Iterator[Triple]:
     """A parent may be given by its name, or by its entry in any column that identifies the rows."""
-    parents = _headed(table, _PARENTS)
+    upwards, of_names = _headed(table, _PARENTS), _headed(table, _NAMES)
     # "Parent name" only repeats "Parent ID", and need not be unique.
-    parents = [each for each in parents if not re.search(_NAMES, each.heading, re.I)] or parents
-    others = [each for each in table.columns if each not in _headed(table, _PARENTS)]
-    if not (others := [each for each in others if not each.cells.is_empty()]):
+    parents = [each for each in upwards if each not in of_names] or upwards
+    others = [each for each in table.columns if each not in upwards and len(each.cells)]
+    if not others:
         raise table.error("there are parents, but no column of the classes themselves.")
     given = {text for each in parents for text in each.texts}
     key = max(others, key=lambda each: len(given.intersection(each.texts)))
-    named = [each for each in others if each in _headed(table, _NAMES)]
+    named = [each for each in others if each in of_names]
     worded = (each for each in others if not each.texts.str.contains(r"^\S*\d\S*$").all())
     keys, names = _by_row(key), _by_row(next(iter([*named, *worded]), key))
     has_iris = (c for c in others if c.heading.lower() in ("id", "iri", "uri") or c is key)

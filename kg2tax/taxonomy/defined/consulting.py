@@ -8,8 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import polars as pl
-
 from kg2tax.chat.answers_file import NAME, SPLIT
 from kg2tax.chat.consultant import Consultant
 from kg2tax.chat.requests import NAME_SCHEMA, WordQuestions, one_line
@@ -97,6 +95,8 @@ class Consultation:
 
     def named(self, classes: Mapping[Defined, str]) -> dict[Term, str]:
         """The model's names for some classes, each of which comes with what its members have."""
+        if not self.is_capable:
+            return {}
         entries = {
             text_of(each.term): {
                 "class": self.judge.names.get(each.base, "Thing"),
@@ -104,7 +104,6 @@ class Consultation:
                 "draft": each.name,
             }
             for each, having in classes.items()
-            if self.is_capable
         }
         questions = WordQuestions(NAME, _ON_NAMES, {"name": NAME_SCHEMA}, _in_lines(entries))
         return {
@@ -122,7 +121,7 @@ class Consultation:
 
     def _answers(self, questions: WordQuestions) -> Iterator[tuple[Any, ...]]:
         rows = self.consultant.answers_to(questions, is_vital=False)
-        return rows.select("child", "words", pl.col("sureness")).iter_rows()
+        return rows.select("child", "words", "sureness").iter_rows()
 
 
 def _in_lines(entries: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, Any]]:

@@ -38,6 +38,8 @@ from kg2tax.taxonomy.defined.shaping import ShapeNames, gives_types, shaped
 from kg2tax.taxonomy.defined.values import Values, can_define, property_kinds
 from kg2tax.taxonomy.settings import Settings
 
+_Definitions = dict[Term, tuple[Term, tuple[Clause, ...]]]  # the base and the clauses of each
+
 _NEEDS_TYPES = (
     "`kinds_by` needs RDF whose tags are its types, written as classes by the auto method."
 )
@@ -50,8 +52,7 @@ def search_for(inputs: Inputs, settings: Settings, concepts: bool) -> Search | N
     if asked and not (is_of_classes and settings.has_probabilities):
         raise UsageError(_NEEDS_TYPES)
     decided = [path for (_, path), (accept, _) in inputs.decisions.splits.items() if accept]
-    spelt = filter(None, map(definition_in, wanted_classes(inputs.decisions)))
-    conditions = [tag for _, clauses in spelt for clause in clauses for tag in clause]
+    conditions = _conditions_of(_decided_definitions(inputs.decisions))
     decided += (tag.predicate for tag in conditions if tag.value)
     is_thorough = bool(consultant and (consultant.model or len(consultant.file.rows(SPLIT))))
     required, language = [*sum(asked.values(), ()), *decided], inputs.options["language"]
@@ -70,11 +71,16 @@ def _asked_paths(inputs: Inputs) -> dict[str, tuple[Term, ...]]:
     return {text: parse_predicate(text, prefixes_for(given, inputs.source)) for text in given}
 
 
-def wanted_classes(decisions: Decisions) -> list[Term]:
-    """Those that a line accepts, names, merges, or has in an accepted axiom."""
+def _decided_definitions(decisions: Decisions) -> _Definitions:
+    """Of the defined classes that a line accepts, names, merges, or has in an accepted axiom."""
     terms = {term for term, made in decisions.classes.items() if made.accept}
     terms.update(*(pair for pair, (accept, _) in decisions.axioms.items() if accept))
-    return sorted(terms.union(*decisions.merges.items()))
+    spelt = {term: definition_in(term) for term in sorted(terms.union(*decisions.merges.items()))}
+    return {term: definition for term, definition in spelt.items() if definition}
+
+
+def _conditions_of(definitions: _Definitions) -> list[Tag]:
+    return [tag for _, clauses in definitions.values() for clause in clauses for tag in clause]
 
 
 def with_discovery(plain: Dataset, search: Search, inputs: Inputs, settings: Settings) -> Dataset:
@@ -192,13 +198,12 @@ class _Discovering:
         return Values(read, types, plain.naming.terms[:tags], kinds, broader, plain.naming.language)
 
     @cached_property
-    def _decided(self) -> dict[Term, tuple[Term, tuple[Clause, ...]]]:
-        spelt = {term: definition_in(term) for term in wanted_classes(self.inputs.decisions)}
-        return {term: definition for term, definition in spelt.items() if definition}
+    def _decided(self) -> _Definitions:
+        return _decided_definitions(self.inputs.decisions)
 
-    @property
+    @cached_property
     def _decided_conditions(self) -> list[Tag]:
-        return [tag for _, clauses in self._decided.values() for each in clauses for tag in each]
+        return _conditions_of(self._decided)
 
     @cached_property
     def _described(self) -> tuple[dict[Term, str], pl.DataFrame]:

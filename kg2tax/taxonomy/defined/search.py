@@ -50,7 +50,6 @@ class Search:
     predicates: list[Term] = field(default_factory=list)  # all that the source has
     names: dict[Term, str] = field(default_factory=dict)
     hints: dict[Term, Hint] = field(default_factory=dict)
-    to_own_nodes: set[Term] = field(default_factory=set)
     failure: str = ""
     is_untyped: bool = False
 
@@ -123,8 +122,8 @@ class Search:
         pairs.update(source.paths(selection, None, roles) if roles else ())
         if further := sorted({first for first, _ in pairs if first in hints}.difference(counted)):
             counts = pl.concat([counts, source.value_counts(selection, further)])
-        self.to_own_nodes = set(counts.filter(objects >= _OWN * pl.col("triples"))["p"])
-        longer = (pair for pair in pairs if pair[0] in self.to_own_nodes)
+        to_own_nodes = set(counts.filter(objects >= _OWN * pl.col("triples"))["p"])
+        longer = (pair for pair in pairs if pair[0] in to_own_nodes)
         plain = few if self.is_thorough else few.intersection(lasts)
         return sorted([*plain, *(path_of([Link(step, False) for step in pair]) for pair in longer)])
 
