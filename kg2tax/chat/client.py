@@ -17,7 +17,7 @@ from kg2tax.options import ModelOptions, parse_headers
 from kg2tax.rdf.addresses import safe_address
 from kg2tax.sparql.address import Login, parse_address
 from kg2tax.sparql.connection import Attempt, Tls, exchange, retried
-from kg2tax.sparql.failures import is_dropped, root_cause
+from kg2tax.sparql.failures import PROXY_LOGIN, is_dropped, root_cause
 from kg2tax.sparql.masking import masked, without_secrets
 from kg2tax.version import __version__
 
@@ -30,11 +30,11 @@ _TOO_LONG = re.compile(
     r"context.{0,40}(length|size|window)|too (long|large|many tokens)|token limit", re.I
 )
 _FILTERED = re.compile(r"content.?(filter|policy|management)|moderation|flagged|prohibited", re.I)
+_CAPS = ("max_tokens", "max_completion_tokens")
 # Not every server takes these. Each is left out once a server has complained about it.
 _OPTIONAL = {
     "response_format": "response_format|schema|grammar",
-    "max_tokens": r"max_\w*tokens|in the completion|output.?tokens",
-    "max_completion_tokens": r"max_\w*tokens|in the completion|output.?tokens",
+    **dict.fromkeys(_CAPS, r"max_\w*tokens|in the completion|output.?tokens"),
 }
 # No tokenizer gets as many bytes of these prompts into one token, so a lower count shows a cut.
 _MOST_BYTES_PER_TOKEN = 5.5
@@ -46,7 +46,7 @@ _ADVICE = {
     **dict.fromkeys((401, 403), "Check the key in KG2TAX_MODEL_KEY, and what it may use."),
     402: "Check the account's credit.",
     **dict.fromkeys((404, 405), "Check `model`, and `model_url`, which mostly ends in /v1."),
-    407: "The proxy wants a login: put it in the http_proxy or https_proxy variable.",
+    407: PROXY_LOGIN,
     429: "Its rate limit or your quota is used up. Lower `model_requests`, or run again later.",
 }
 
@@ -81,12 +81,15 @@ class Chat:
         if isinstance(read := reply.at("usage", "prompt_tokens"), int):
             _require_whole(request, read)
         answers = answers_in(without_secrets(reply.text, self._keys), is_cut=reply.is_cut)
-        return answers, masked(reply.words, self._secrets, "</html>" in reply.words)
+        return answers, self._shown(reply.words)
+
+    def _shown(self, words: str) -> str:
+        return masked(words, self._secrets, "</html>" in words)
 
     def _reply(self, request: Request) -> Reply:
         schema = {"name": "answers", "schema": request.schema}
         own: dict[str, Any] = {"response_format": {"type": "json_schema", "json_schema": schema}}
-        if not self._parameters.keys() & {"max_tokens", "max_completion_tokens"}:
+        if not self._parameters.keys() & _CAPS:
             is_replaced = "max_tokens" in self._refused
             own["max_completion_tokens" if is_replaced else "max_tokens"] = _LONGEST_REPLY
         own = {k: v for k, v in own.items() if k not in {*self._refused, *self._parameters}}
@@ -108,7 +111,7 @@ class Chat:
             return self._reply(request)
         if status < 300:
             return reply
-        shown = masked(said, self._secrets, "</html>" in said)
+        shown = self._shown(said)
         cause = f"The model at {self.url} answered with status {response.status_code}. {shown}"
         kind: type[EndpointError] = EndpointError if status in _ADVICE else BatchError
         if status in (400, 403, 422) and _FILTERED.search(said):

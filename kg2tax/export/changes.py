@@ -12,14 +12,13 @@ from kg2tax.core.datatypes import Term
 from kg2tax.core.errors import InputError, LimitError
 from kg2tax.core.regime import WELL_ATTESTED
 from kg2tax.rdf import vocabulary
-from kg2tax.rdf.own_results import DEFINITION
+from kg2tax.rdf.own_results import CLUSTER, DEFINITION, SUBJECT_COUNT
 from kg2tax.rdf.terms import local_name, text_of
 from kg2tax.rdf.triples import Document
-from kg2tax.rdf.vocabulary import KG2TAX, LABEL, SKOS, SUBCLASS_OF, SUBPROPERTY_OF
+from kg2tax.rdf.vocabulary import LABEL, SKOS, SUBCLASS_OF, SUBPROPERTY_OF
 from kg2tax.sources.files.inputs import file_inputs
 from kg2tax.sources.files.parsing import read_blocks
 
-_SIZE = KG2TAX["subjectCount"]
 _MUCH = 1.5  # the factor by which a class must grow or shrink to be named
 
 
@@ -63,7 +62,7 @@ def compared(document: Document) -> list[Term]:
     if document.link == SUBPROPERTY_OF:
         return [SUBPROPERTY_OF, SUBCLASS_OF]
     links = {document.link, SUBCLASS_OF, SKOS["broader"], SUBPROPERTY_OF}
-    return sorted({*links, LABEL, DEFINITION, _SIZE})
+    return sorted({*links, LABEL, DEFINITION, SUBJECT_COUNT})
 
 
 def _outline(blocks: Iterable[pl.DataFrame], predicates: list[Term]) -> pl.DataFrame:
@@ -88,13 +87,15 @@ def outline_of_file(path: Path, predicates: list[Term]) -> pl.DataFrame | None:
 
 
 def _axioms(outline: pl.DataFrame) -> set[tuple[Term, Term]]:
-    is_link = ~pl.col("p").is_in([LABEL, DEFINITION, _SIZE]) & pl.col("s").str.starts_with("<")
+    is_link = ~pl.col("p").is_in([LABEL, DEFINITION, SUBJECT_COUNT]) & pl.col("s").str.starts_with(
+        "<"
+    )
     links = outline.filter(is_link, pl.col("o") != vocabulary.THING)
     return set(links.select("s", "o").iter_rows())
 
 
 def _sizes(outline: pl.DataFrame) -> dict[Term, int]:
-    rows = outline.filter(~pl.col("s").str.starts_with("<urn:kg2tax:cluster:"), p=_SIZE)
+    rows = outline.filter(~pl.col("s").str.starts_with(CLUSTER), p=SUBJECT_COUNT)
     return {term: int(text_of(size)) for term, _, size in rows.iter_rows()}
 
 
@@ -108,7 +109,9 @@ def change_of(
     old, new = _sizes(earlier), _sizes(current)
     # A module has no sizes, and its classes show in its axioms and definitions.
     had, has = (
-        {*sizes, *outline.filter(p=DEFINITION)["s"], *chain(*axioms)} if _SIZE in wanted else set()
+        {*sizes, *outline.filter(p=DEFINITION)["s"], *chain(*axioms)}
+        if SUBJECT_COUNT in wanted
+        else set()
         for sizes, outline, axioms in ((old, earlier, before), (new, current, now))
     )
     resized = [

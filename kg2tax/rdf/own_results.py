@@ -16,6 +16,7 @@ from kg2tax.rdf.terms import literal, local_name
 from kg2tax.rdf.vocabulary import KG2TAX, LABEL, OWL, PROV, SKOS, SUBCLASS_OF, THING, TYPE
 
 OWN = "<urn:kg2tax:"
+CLUSTER = f"{OWN}cluster:"  # how the IRI of each starts
 TRIPLE_COUNT = KG2TAX["tripleCount"]
 # The terms of other vocabularies that a result declares.
 BORROWED = (
@@ -33,13 +34,13 @@ GUESSES_WARNING = (
     "A result of kg2tax is merged into the data. The axioms and types that it added are no "
     "evidence, and are left out. To build on its axioms, give the result as `ontology`."
 )
-_STATUS, _SUBJECT_COUNT, _SETTING = KG2TAX.all("status subjectCount setting")
+_STATUS, SUBJECT_COUNT, _SETTING = KG2TAX.all("status subjectCount setting")
 _ANNOTATED = OWL.all("annotatedSource annotatedProperty annotatedTarget")
 _IN_SCHEME = SKOS.all("inScheme topConceptOf")
 _PLACING = (*_IN_SCHEME, *SKOS.all("broader narrower related"))
 # What `without_results` needs to see, beside the triples that it is to sift.
 MARK_PREDICATES = (
-    *(vocabulary.FORMAT_VERSION, _SETTING, _STATUS, FOR_MERGING, _SUBJECT_COUNT, TAG_PROPERTY),
+    *(vocabulary.FORMAT_VERSION, _SETTING, _STATUS, FOR_MERGING, SUBJECT_COUNT, TAG_PROPERTY),
     *(*_ANNOTATED, _IN_SCHEME[0], DEFINITION),
 )
 
@@ -105,7 +106,7 @@ def holds_guesses(marks: pl.DataFrame) -> bool:
         .group_by("s")
         .agg(is_addition=(_O == '"only-new=True"').any() & ~_O.str.contains('^"add-types=').any())
     )
-    return not runs["is_addition"].all() or marks["s"].str.starts_with(f"{OWN}cluster:").any()
+    return not runs["is_addition"].all() or marks["s"].str.starts_with(CLUSTER).any()
 
 
 def adopted(schema: pl.DataFrame, marks: pl.DataFrame, *, is_data: bool) -> pl.DataFrame:
@@ -162,13 +163,13 @@ def _axioms(marks: pl.DataFrame, triples: pl.DataFrame) -> pl.DataFrame:
 
 def _fillers(marks: pl.DataFrame) -> pl.DataFrame:
     """What a result states of a class with no parent or label: owl:Thing, and its local name."""
-    classes = marks.filter(p=_SUBJECT_COUNT)["s"]
+    classes = marks.filter(p=SUBJECT_COUNT)["s"]
     names = pl.Series([literal(local_name(term)) for term in classes], dtype=pl.String)
     return pl.concat([_about(classes, SUBCLASS_OF, THING), _about(classes, LABEL, names)])
 
 
 def _declarations(marks: pl.DataFrame) -> pl.DataFrame:
-    classes = marks.filter(p=_SUBJECT_COUNT)["s"]
+    classes = marks.filter(p=SUBJECT_COUNT)["s"]
     return pl.concat([_about(classes, TYPE, OWL["Class"]), _borrowed()])
 
 

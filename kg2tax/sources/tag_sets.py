@@ -77,6 +77,12 @@ def members_of(subjects: pl.Series, set_of: Ints) -> pl.DataFrame:
     return members.filter(is_iri, pl.col("set") != DROPPED).sort("subject")
 
 
+def regrouped_members(members: pl.DataFrame, set_of: Ints) -> pl.DataFrame:
+    """With each set as `set_of` numbers it, and without those that are `DROPPED`."""
+    members = members.with_columns(set=set_of[members["set"].to_numpy()])
+    return members.filter(pl.col("set") != DROPPED)
+
+
 def merge_tag_sets(parts: Sequence[TagSets], min_support: int) -> tuple[TagSets, list[Ints]]:
     """Join the tag sets of different subjects. Equal tags become one, also within a part.
 

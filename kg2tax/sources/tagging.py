@@ -20,7 +20,7 @@ from kg2tax.sources.keywords import clean_keywords, measures
 from kg2tax.sources.protocol import HasPropertyUse, Reading, Selection, Source
 from kg2tax.sources.selection import selection_of
 from kg2tax.sources.survey import no_tags_error
-from kg2tax.sources.tag_sets import DROPPED, retagged
+from kg2tax.sources.tag_sets import DROPPED, regrouped_members, retagged
 
 _SCHEMA_ORG = tuple(f"<{scheme.iri}" for scheme in SCHEMA_ORG)
 
@@ -107,8 +107,7 @@ class Tagging(Reading):
             return np.bincount(set_of_read_set[kept], numbers[kept]).astype(np.int64)
 
         if members is not None:
-            members = members.with_columns(set=set_of_read_set[members["set"].to_numpy()])
-            members = members.filter(pl.col("set") != DROPPED)
+            members = regrouped_members(members, set_of_read_set)
         return replace(
             self,
             tag_sets=TagSets(self.tag_sets.tags, sets, summed(read.tag_sets.weights)),

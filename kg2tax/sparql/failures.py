@@ -28,6 +28,7 @@ _NEEDS_AWS_SIGNATURE = re.compile("AccessDeniedException|Missing Authentication 
 _LONGEST_ERROR = 5_000_000  # in bytes: more than any query, which some stores repeat first
 
 
+PROXY_LOGIN = "The proxy wants a login: put it in the http_proxy or https_proxy variable."
 _WAYS_TO_LOG_IN = (
     "Log in with `user` and KG2TAX_PASSWORD, a bearer token in KG2TAX_TOKEN, an API key in "
     "`headers`, or `client_cert`."
@@ -168,7 +169,7 @@ def _words(reply: Response) -> str:
 
 def _login_advice(account: Account, reply: Response) -> str:
     if reply.status_code == 407:
-        return "The proxy wants a login: put it in the http_proxy or https_proxy variable."
+        return PROXY_LOGIN
     if (origin := parse_address(reply.url).origin) != account.address.origin:
         return (
             f"It redirects to {origin}, and credentials never follow a redirect "

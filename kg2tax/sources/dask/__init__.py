@@ -25,7 +25,7 @@ from kg2tax.sources.files.parsing import Scan
 from kg2tax.sources.files.source import ALWAYS_KEPT, Answer, Files, Predicates, Question
 from kg2tax.sources.files.table import Census
 from kg2tax.sources.protocol import Reading, Selection
-from kg2tax.sources.tag_sets import DROPPED, merge_tag_sets
+from kg2tax.sources.tag_sets import merge_tag_sets, regrouped_members
 
 
 class DaskSource(Files):
@@ -161,5 +161,4 @@ def _statements_and_steps(
 def _members(reading: Reading, set_of: Ints) -> pl.DataFrame:
     """The members of one bucket, with its tag sets numbered as `set_of` says."""
     assert reading.members is not None
-    members = reading.members.with_columns(set=set_of[reading.members["set"].to_numpy()])
-    return members.filter(pl.col("set") != DROPPED)
+    return regrouped_members(reading.members, set_of)

@@ -32,11 +32,12 @@ _STARTS = {
     r"(?:#.*\n\s*)*(?:Prefix|Ontology)\s*\(": Syntax.FUNCTIONAL,
     rf"(?:.*\n)*?(?:{_TERM}[ \t]+){{3}}(?:<[^<>\s]*>|_:\S+)[ \t]*\.": Syntax.LINES,
 }
+_RECORDS_START = r"FN .*\s+VR |TY  - |PMID- |%0 |@[A-Za-z]+\{[^\s,]*,"
 # These go by their start whatever their extension, as downloads and editors misname them.
 _FOREIGN_STARTS = {
     r"(?i)<!doctype html|<html": formats.WEB_PAGE,
     r"Prefix: |Ontology: ": formats.MANCHESTER,
-    r"FN .*\s+VR |TY  - |PMID- |%0 |@[A-Za-z]+\{[^\s,]*,": formats.RECORDS,
+    _RECORDS_START: formats.RECORDS,
     r'\{\s*(?:"@context"\s*:\s*"[^"]*",\s*)?"graphs"\s*:': formats.OBO_GRAPH,
     r'[\w "-]+(?:[,;\t][\w "-]+)+\r?\n': formats.TABLE,
     r"version https://git-lfs": ("a Git LFS pointer", "Fetch the file with: git lfs pull"),
@@ -106,9 +107,7 @@ def is_sheet(source: Input) -> bool:
     with source.open() as (stream, _):
         text = _text_of(stream.peek())
     is_other = re.match(r"[<@#{\[]|_:|(?i:prefix|base|ontology)[\s(:]|format-version", text)
-    is_records = any(
-        re.match(s, text) for s, kind in _FOREIGN_STARTS.items() if kind is formats.RECORDS
-    )
+    is_records = re.match(_RECORDS_START, text)
     return bool(re.search("[\t;,>]", text[:2000])) and not (is_other or is_records)
 
 

@@ -89,12 +89,12 @@ def reading(name: str) -> Iterator[None]:
         raise InputError(f"Cannot read {name}: {cause}.", source=name) from error
 
 
-def decoded(content: bytes, name: str, advice: str = "Save it as UTF-8.") -> str:
+def decoded(content: bytes, name: str) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise fault_in(name, line, "not UTF-8", advice) from error
+        raise fault_in(name, line, "not UTF-8", "Save it as UTF-8.") from error
 
 
 def text_in(path: Path) -> str:

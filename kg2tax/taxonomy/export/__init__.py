@@ -80,8 +80,7 @@ def taxonomy_document(
     """
     dataset = hierarchy.result.dataset
     members = _NO_MEMBERS if dataset.members is None else dataset.members
-    # A property keeps the kind that the user's ontology gives it, since OWL allows no second.
-    kinds = {**dataset.existing.property_kinds, **definitions.property_kinds}
+    kinds = _property_kinds(definitions)
     edges = written_edges(hierarchy, style)
     tags = (
         facts.filter(~pl.col("p").is_in([vocabulary.IN_CLUSTER, ADDED_TAG]))
@@ -89,9 +88,7 @@ def taxonomy_document(
         .unique()
     )
     wanted = pl.concat([edges["s"], edges["o"], tags["o"]]) if style.for_merging else None
-    body = _classes(hierarchy, wanted, style, provenance)
-    if not vocabulary.is_reserved(style.link):
-        body.insert(0, stated([(style.link, TYPE, kinds.get(style.link, _OBJECT))]))
+    body = [*_link_declaration(style, kinds), *_classes(hierarchy, wanted, style, provenance)]
     if kept:
         # A store, or the thesaurus that the result is merged into, has what the sources say.
         stands_alone = not (for_store or style.for_merging)
@@ -136,15 +133,25 @@ def module_document(
     if style.is_thesaurus:
         first = labels.unique("term", keep="first")
         said.append(first.select(s="term", p=pl.lit(SKOS["prefLabel"]), o="label"))
-    kinds = {**result.dataset.existing.property_kinds, **definitions.property_kinds}
-    if not vocabulary.is_reserved(style.link):
-        said.append(stated([(style.link, TYPE, kinds.get(style.link, _OBJECT))]))
+    kinds = _property_kinds(definitions)
+    said += _link_declaration(style, kinds)
     defining, declared = _definitions(hierarchy, definitions, wanted, for_store=for_store)
     plain = pl.concat([*said, declared]).unique(maintain_order=True).sort("s", maintain_order=True)
     body = [plain, *defining]
     provenance = Provenance("module", (name,), {})
     document = assemble(provenance, None, body, for_store=for_store, kinds=kinds)
     return replace(document, link=style.link)
+
+
+def _property_kinds(definitions: Definitions) -> dict[Term, Term]:
+    """A property keeps the kind that the user's ontology gives it, since OWL allows no second."""
+    return {**definitions.result.dataset.existing.property_kinds, **definitions.property_kinds}
+
+
+def _link_declaration(style: Style, kinds: Mapping[Term, Term]) -> list[pl.DataFrame]:
+    if vocabulary.is_reserved(style.link):
+        return []
+    return [stated([(style.link, TYPE, kinds.get(style.link, _OBJECT))])]
 
 
 def written_edges(hierarchy: Hierarchy, style: Style) -> pl.DataFrame:

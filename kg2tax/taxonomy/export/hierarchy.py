@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from kg2tax.core.datatypes import TOP, Ints, Term
+from kg2tax.rdf.own_results import CLUSTER
 from kg2tax.rdf.vocabulary import MINTED_CLASS, THING
 from kg2tax.taxonomy.candidates import axiom_table, candidate_table
 from kg2tax.taxonomy.dataset.ontology import respelt
@@ -86,4 +87,4 @@ class Hierarchy:
 def cluster_for(class_term: pl.Expr) -> pl.Expr:
     # An IRI may have square brackets only around an IPv6 host, and a URN has no host.
     inner = class_term.str.strip_prefix("<").str.replace_many({"[": "%5B", "]": "%5D"})
-    return pl.lit("<urn:kg2tax:cluster:") + inner
+    return pl.lit(CLUSTER) + inner
